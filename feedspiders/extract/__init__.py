@@ -1,0 +1,1 @@
+"""From a page to items. Nothing here knows the network, files or the clock."""

@@ -1,0 +1,94 @@
+"""An item's date, from the ways its page spells it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from feedspiders.extract.numeric_dates import AmbiguousDate, clear_order, has_numeric_date, read_numeric
+
+_RFC_822 = re.compile(r"(\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?)")
+_BARE_NUMBER = re.compile(r"[\d\W]*")
+_MAX_TEXT = 400
+_YEARS = range(1900, 2200)
+
+
+@dataclass(slots=True)
+class DateReader:
+    """Reads the dates of one page. `now` is in the site's zone."""
+
+    now: datetime
+    language: str = ""
+    date_format: str | None = None
+    # The user's `date_order`.
+    order: str | None = None
+    # The order that a clear date showed.
+    seen_order: str | None = None
+
+    def learn_order(self, texts: Iterable[str]) -> None:
+        self.seen_order = clear_order(map(_plain, texts)) or self.seen_order
+
+    def read(self, spellings: Sequence[str]) -> datetime | None:
+        """The first spelling that is a date. Raises AmbiguousDate if only an ambiguous one is."""
+        ambiguous = False
+        for text in spellings:
+            try:
+                moment = self._read(_plain(text))
+            except AmbiguousDate:
+                ambiguous = True
+                continue
+            if moment and moment.year in _YEARS:
+                return moment.astimezone(UTC)
+        if ambiguous:
+            raise AmbiguousDate
+        return None
+
+    def _read(self, text: str) -> datetime | None:
+        if self.date_format and (moment := self._read_by_format(text, self.date_format)):
+            return moment
+        try:
+            moment = read_numeric(text, self.now, self.order or self.seen_order, bool(self.order))
+        except AmbiguousDate:
+            # dateparser is slow to load, and most pages never need it.
+            from feedspiders.extract.worded_dates import order_of_language
+
+            moment = read_numeric(text, self.now, order_of_language(self.language))
+        if moment or has_numeric_date(text) or (_BARE_NUMBER.fullmatch(text) and ":" not in text):
+            return moment
+        if _RFC_822.fullmatch(text):
+            try:
+                moment = parsedate_to_datetime(text)
+                return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+            except ValueError:
+                pass  # The month's name may be in another language.
+        from feedspiders.extract.worded_dates import read_worded
+
+        return read_worded(text, self.language, self.now)
+
+    def _read_by_format(self, text: str, date_format: str) -> datetime | None:
+        has_year = bool(re.search(r"%[YyGcx]", date_format))
+        # A missing year is the latest that puts the date in the past; four tries reach a 29 February.
+        for year in [""] if has_year else range(self.now.year, self.now.year - 5, -1):
+            try:
+                moment = datetime.strptime(f"{text} {year}".strip(), date_format if has_year else date_format + " %Y")
+            except (ValueError, re.error):
+                continue
+            moment = moment if moment.tzinfo else moment.replace(tzinfo=self.now.tzinfo)
+            if has_year or moment <= self.now:
+                return moment
+        if has_year and re.search(r"%[aAbB]", date_format):
+            from feedspiders.extract.worded_dates import read_with_format
+
+            return read_with_format(text, date_format, self.language, self.now)
+        return None
+
+
+def _plain(text: str) -> str:
+    """With ordinary digits and spaces, and without the marks that set the direction of writing."""
+    text = " ".join(text[: _MAX_TEXT * 10].split())[:_MAX_TEXT]
+    if text.isascii():
+        return text
+    kept = (c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
+    return "".join(str(unicodedata.decimal(c)) if c.isdecimal() else c for c in kept)

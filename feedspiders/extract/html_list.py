@@ -1,0 +1,198 @@
+"""The rows of an HTML page, by selectors."""
+
+from collections.abc import Callable, Iterator, Mapping
+from urllib.parse import quote, urldefrag
+
+from feedspiders.extract import nodes
+from feedspiders.extract.links import web_url
+from feedspiders.extract.markup import outer_html, text_to_html
+from feedspiders.extract.page import Page
+from feedspiders.extract.rows import Listing, Row, Values
+from feedspiders.extract.text import Node, clean_text, shorten, text_of
+from feedspiders.selectors import Query, compile_selector, evaluate
+
+_READERS: dict[str, Callable[[Node], str]] = {
+    "link": nodes.link_of,
+    "comments": nodes.link_of,
+    "image": nodes.image_of,
+    "enclosure": nodes.media_of,
+    "description": outer_html,
+    "content": outer_html,
+    "guid": lambda node: node.get("href") or nodes.title_of(node),
+}
+_GUESSED_TITLE_LENGTH = 200
+
+
+def select_items(page: Page, item_selector: str) -> list[Node]:
+    found = evaluate(compile_selector(item_selector).on_page, page.root)
+    if len(found) > page.limits.items:
+        raise page.limits.exceeded("items", f"{page.url}, with {len(found):,} matches of item_selector,")
+    # A selector that ends in an attribute or a text node stands for the element that holds it.
+    elements = (node.getparent() if isinstance(node, str) and hasattr(node, "getparent") else node for node in found)
+    return [node for node in dict.fromkeys(elements) if isinstance(getattr(node, "tag", None), str)]
+
+
+def describe(page: Page) -> Listing:
+    """A listing with no rows yet, and what the page says about itself."""
+    return Listing(page.url, page.base_url, [], page.title, page.description, page.language)
+
+
+def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> Listing:
+    """`selectors` maps field names to selectors. A title or link without one is taken from the likeliest element."""
+    items = select_items(page, item_selector)
+    listing = describe(page)
+    rows = [Row({}, item) for item in items]
+    title_nodes: list[list[Node]] = [[]] * len(items)
+    for field, selector in selectors.items():
+        query = compile_selector(selector)
+        matches = match_field(page, items, query)
+        count = 0
+        for row, found in zip(rows, matches, strict=True):
+            if found and (values := read_values(field, found, query.take)):
+                row.values[field] = values
+                count += 1
+        listing.matches[field] = count
+        if field == "title":
+            title_nodes = matches
+    titled, linked = listing.matches.get("title"), listing.matches.get("link")
+    for row, found in zip(rows, title_nodes, strict=True):
+        # Where titles match, a match of item_selector with neither title nor link is a heading row or an advert.
+        if (
+            "title" in row.values
+            or "link" in row.values
+            or "description" in row.values
+            or not selectors.keys() & {"title"}
+        ):
+            _complete(row.values, row.node, found, guess_title=not titled, guess_link=not linked, page=page)
+            listing.rows.append(row)
+    return listing
+
+
+def _complete(
+    values: Values, item: Node, title_nodes: list[Node], guess_title: bool, guess_link: bool, page: Page
+) -> None:
+    if "title" not in values and (guess_title or "description" not in values):
+        title_nodes = [nodes.likely_title(item)]
+        values["title"] = [shorten(clean_text(nodes.title_of(title_nodes[0])), _GUESSED_TITLE_LENGTH)]
+    if "link" in values:
+        return
+    named = [node for node in title_nodes[:1] if not isinstance(node, str)]
+    if guess_link and (href := next(filter(None, map(nodes.link_of, [*named, item])), "")):
+        values["link"] = [href]
+    elif anchor := next(filter(None, map(_anchor_of, [item, *named])), ""):
+        values["link"] = [f"{urldefrag(page.url).url}#{quote(anchor, safe=':/')}"]
+
+
+def _anchor_of(node: Node) -> str:
+    targets = (target.get("name") or target.get("id") for target in node.iterchildren("a") if not target.get("href"))
+    return str(node.get("id") or next(filter(None, targets), ""))
+
+
+def match_field(page: Page, items: list[Node], query: Query) -> list[list[Node]]:
+    """For each item, the elements and strings that a field's selector matches."""
+    if query.whole_page:
+        return [evaluate(query.on_page, page.root)] * len(items)
+    if query.siblings:
+        boundaries = {holder for item in items for holder in (item, *item.iterancestors())}
+        return [_match_siblings(item, query, boundaries) for item in items]
+    matches = [_match_inside(item, query) for item in items]
+    return matches if any(matches) else _match_from_root(page, items, query)
+
+
+def _match_inside(item: Node, query: Query) -> list[Node]:
+    for path in query.in_item:
+        if found := evaluate(path, item):
+            return found[1:] if len(found) > 1 and found[0] is item else found
+    return []
+
+
+def _match_from_root(page: Page, items: list[Node], query: Query) -> list[list[Node]]:
+    """For a selector that starts above the item, as one copied from an inspector does."""
+    inside: dict[Node, list[Node]] = {item: [] for item in items}
+    for found in evaluate(query.on_page, page.root):
+        node = getattr(found, "getparent", lambda: None)() if isinstance(found, str) else found
+        if hasattr(node, "iterancestors"):
+            owner = next((holder for holder in (node, *node.iterancestors()) if holder in inside), None)
+            if owner is not None:
+                inside[owner].append(found)
+    return list(inside.values())
+
+
+def _match_siblings(item: Node, query: Query, boundaries: set[Node]) -> list[Node]:
+    following = list(_following(item, boundaries))
+    if not query.in_item:
+        return following[:1] if query.siblings == "+" else following
+    elements = [node for node in following if not isinstance(node, str)][: 1 if query.siblings == "+" else None]
+    for path in query.in_item:
+        if found := [match for sibling in elements for match in evaluate(path, sibling)]:
+            return found
+    return []
+
+
+def _following(item: Node, boundaries: set[Node]) -> Iterator[Node]:
+    """The elements and loose text after an item, up to the next item."""
+    if (item.tail or "").strip():
+        yield item.tail
+    for sibling in item.itersiblings():
+        if sibling in boundaries:
+            return
+        if isinstance(sibling.tag, str):
+            yield sibling
+        if (sibling.tail or "").strip():
+            yield sibling.tail
+
+
+def read_values(field: str, found: list[Node], take: str) -> list[str]:
+    """The raw values of a field, from what its selector matched."""
+    if field in ("description", "content"):
+        pieces = (_read(field, node, take) for node in _outermost(found))
+        as_text = [bool(take) or isinstance(node, str) for node in _outermost(found)]
+        return [
+            text_to_html(piece) if text else piece for piece, text in zip(pieces, as_text, strict=True) if piece.strip()
+        ]
+    if field == "categories":
+        return [text for node in found if (text := _read(field, node, take)).strip()]
+    if isinstance(found[0], str) and not getattr(found[0], "is_attribute", False):
+        found = ["".join(node for node in found if isinstance(node, str))]
+    for node in found:
+        if field == "date" and not take and hasattr(node, "get"):
+            texts = nodes.date_texts_of(node)
+        else:
+            texts = [_read(field, node, take)]
+        # An empty match, such as a picture's link ahead of the title's, gives way to the next.
+        if values := [text for text in texts if text and not text.isspace()]:
+            return values
+    return []
+
+
+def _outermost(found: list[Node]) -> list[Node]:
+    if len(found) == 1:
+        return found
+    matched = {node for node in found if hasattr(node, "iterancestors")}
+    return [node for node in found if node not in matched or matched.isdisjoint(node.iterancestors())]
+
+
+def _read(field: str, node: Node, take: str) -> str:
+    if isinstance(node, str):
+        return str(node)
+    if not isinstance(getattr(node, "tag", None), str):
+        return ""
+    if not take:
+        return _READERS.get(field, nodes.title_of)(node)
+    if take[0] == "@":
+        holders = (holder.attrib.items() for holder in node.iter("*"))
+        return next((value for attributes in holders for name, value in attributes if name == take[1:]), "")
+    own = " ".join(filter(None, [node.text, *(child.tail for child in node)])) if take == "own-text" else ""
+    return own if own.strip() else text_of(node)
+
+
+def read_first(page: Page, field: str, selector: str) -> list[str]:
+    """A field's raw values from the whole page."""
+    query = compile_selector(selector)
+    found = evaluate(query.on_page, page.root)
+    return read_values(field, found, query.take) if found else []
+
+
+def next_page(page: Page, selector: str) -> str | None:
+    hrefs = read_first(page, "link", selector)
+    return web_url(hrefs[0], page.base_url) if hrefs else None

@@ -1,0 +1,119 @@
+"""A fetched page, as a plain value."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
+from typing import Any
+
+from lxml import etree
+from parsel import Selector, SelectorList
+
+from feedspiders.errors import CrawlError
+from feedspiders.extract.links import web_url
+from feedspiders.extract.text import Node, clean_text
+from feedspiders.limits import Limits
+from feedspiders.selectors import compile_selector, evaluate
+
+_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*(?![A-Za-z])")
+# libxml2 silently drops what lies deeper.
+_PARSER_DEPTH = 2_040
+
+
+@lru_cache(maxsize=4)
+def _reaches_depth(depth: int) -> etree.XPath:
+    return etree.XPath("/*" * depth)
+
+
+class Page:
+    """What a per-site spider's `extract` gets: `url`, `text`, `css()`, `xpath()` and `jmespath()`."""
+
+    def __init__(
+        self,
+        url: str,
+        text: str,
+        headers: Mapping[str, str] | None = None,
+        *,
+        remove: Iterable[str] = (),
+        limits: Limits | None = None,
+    ) -> None:
+        self.url = url
+        self.text = text
+        # Names are in lower case.
+        self.headers = headers or {}
+        self.limits = limits or Limits()
+        self._remove = tuple(remove)
+
+    def css(self, query: str) -> SelectorList[Selector]:
+        return self.selector.css(query)
+
+    def xpath(self, query: str, **variables: Any) -> SelectorList[Selector]:
+        return self.selector.xpath(query, **variables)
+
+    def jmespath(self, query: str) -> SelectorList[Selector]:
+        return Selector(root=self.json, type="json").jmespath(query)
+
+    @cached_property
+    def selector(self) -> Selector:
+        # Without a type, a page that starts with "<?xml" would be read as XML.
+        selector = Selector(text=self.text, type="html")
+        depth = min(self.limits.nesting, _PARSER_DEPTH)
+        if self.text.count("<") > depth and _reaches_depth(depth + 1)(selector.root):
+            raise self.limits.exceeded("nesting", self.url)
+        for unwanted in self._remove:
+            for node in evaluate(compile_selector(unwanted).on_page, selector.root):
+                if not isinstance(node, str) and node.getparent() is not None:
+                    node.drop_tree()
+        return selector
+
+    @property
+    def root(self) -> Node:
+        return self.selector.root
+
+    @cached_property
+    def json(self) -> Any:
+        return parse_json(self.text, self.url, self.limits)
+
+    @cached_property
+    def base_url(self) -> str:
+        """What relative links are resolved against."""
+        base = next((node for node in self.root.iter("base") if node.get("href")), None)
+        return (web_url(base.get("href"), self.url) if base is not None else None) or self.url
+
+    @property
+    def title(self) -> str:
+        return clean_text(self.root.findtext("head/title") or self.meta.get("og:title", ""))
+
+    @property
+    def description(self) -> str:
+        return clean_text(self.meta.get("description") or self.meta.get("og:description", ""))
+
+    @cached_property
+    def language(self) -> str:
+        declared = (self.root.get("lang"), self.root.get("xml:lang"), self.meta.get("content-language"))
+        return language_tag(*declared, self.headers.get("content-language"), self.meta.get("og:locale"))
+
+    @cached_property
+    def meta(self) -> dict[str, str]:
+        """The first content of each <meta> name or property, by its name in lower case."""
+        found: dict[str, str] = {}
+        for node in self.root.iter("meta"):
+            name = node.get("property") or node.get("name") or node.get("http-equiv")
+            if name and node.get("content"):
+                found.setdefault(name.lower(), node.get("content"))
+        return found
+
+
+def language_tag(*declared: str | None) -> str:
+    """The first of the declared languages that is well formed."""
+    tags = (_LANGUAGE.match(text.strip().replace("_", "-")) for text in declared if text)
+    return next((tag[0] for tag in tags if tag), "")
+
+
+def parse_json(text: str, where: str, limits: Limits) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except RecursionError:
+        raise limits.exceeded("nesting", where) from None
+    except ValueError as error:
+        raise CrawlError(f"{where} is not JSON ({error}); for JSON inside a page, set json_selector") from None

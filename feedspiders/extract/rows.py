@@ -1,0 +1,36 @@
+"""Raw values, as every source hands them to the item loader."""
+
+from dataclasses import dataclass, field
+
+from feedspiders.extract.text import Node
+
+# Field name to its raw values. `description` and `content` hold HTML, and every other field holds text.
+Values = dict[str, list[str]]
+
+
+@dataclass(slots=True)
+class Row:
+    values: Values
+    # The item's element, when it came from HTML.
+    node: Node = None
+    # What its links are resolved against, where that is not the listing's base.
+    base_url: str = ""
+    # A sitemap's `lastmod` for the item's page.
+    lastmod: str = ""
+
+
+@dataclass(slots=True)
+class Listing:
+    """What one page lists."""
+
+    url: str
+    base_url: str
+    rows: list[Row] = field(default_factory=list)
+    title: str = ""
+    description: str = ""
+    language: str = ""
+    # The site's own address, where `url` is that of a feed or a sitemap.
+    home_url: str = ""
+    next_url: str | None = None
+    # For each field with a selector, the number of items in which it matched.
+    matches: dict[str, int] = field(default_factory=dict)

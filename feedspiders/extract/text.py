@@ -1,0 +1,66 @@
+"""Plain text out of markup."""
+
+import re
+from collections.abc import Iterator
+from hashlib import blake2b
+from typing import Any, TypeAlias
+
+from lxml import etree
+
+# lxml ships no types.
+Node: TypeAlias = Any
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\ufeff]")
+_UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "iframe", "head"})
+_BLOCKS = frozenset(
+    {"address", "article", "aside", "blockquote", "br", "dd", "div", "dl", "dt", "figcaption", "figure", "footer"}
+    | {"h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "ol", "p", "pre", "section", "table", "td", "th"}
+    | {"tr", "ul"}
+)
+
+
+def xml_safe(text: str) -> str:
+    """Without the characters that XML cannot hold."""
+    return _NOT_IN_XML.sub("", text)
+
+
+def clean_text(text: str) -> str:
+    """One line of text that any feed format can hold."""
+    return " ".join(xml_safe(text.replace("\x0c", " ").replace("\x0b", " ")).split())
+
+
+def text_of(node: Node, separator: str = "") -> str:
+    """What a reader sees of an element, not yet cleaned. `separator` goes around inline elements."""
+    if not len(node):
+        return node.text or ""
+    return "".join(_pieces(node, separator))
+
+
+def _pieces(root: Node, separator: str) -> Iterator[str]:
+    walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+    for event, node in walk:
+        if event == "start":
+            if node.tag in _UNSEEN and node is not root:
+                walk.skip_subtree()
+            else:
+                yield (" " if node.tag in _BLOCKS else separator) + (node.text or "")
+        elif node is not root:
+            yield (" " if node.tag in _BLOCKS else separator) + (node.tail or "")
+
+
+def html_to_text(html: str) -> str:
+    if "<" not in html and "&" not in html:
+        return clean_text(html)
+    return clean_text(text_of(etree.HTML(f"<div>{xml_safe(html)}</div>")))
+
+
+def shorten(text: str, length: int) -> str:
+    if len(text) <= length:
+        return text
+    cut = text[:length]
+    return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut) + "…"
+
+
+def digest(*parts: object) -> str:
+    """A short hash that is the same in every run."""
+    return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()

@@ -1,0 +1,163 @@
+"""The selector language of sites.json, compiled to XPath with parsel's translator."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+from cssselect import SelectorError as CssError
+from lxml import etree
+from parsel.csstranslator import HTMLTranslator
+
+_MAX_LENGTH = 2_000
+_MAX_OPTIONAL_TBODIES = 4
+_NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
+_STRING = r"""("[^"]*"|'[^']*')"""
+_XPATH_START = re.compile(r"/|\./|\.\.|\.\[|\(|@|\.$")
+_XPATH_SIGN = re.compile(r"[/@]|\w::(?!text$|attr\()\w|^[a-z-]+\(")
+_PSEUDO = re.compile(r"(\s*)::(?:(text)|attr\(\s*[\"']?([^\s()\"']+)[\"']?\s*\))$")
+_TEXT_STEP = re.compile(r"([^|]*[^/|])(//?)text\(\)")
+_ROOTED = re.compile(_STRING + r"|(^|[|(,])(\s*)(//?)")
+_TBODY = re.compile(_STRING + r"|(?<![\w:@-])(descendant(?:-or-self)?::|child::)?tbody(?![\w-])")
+_TOP_LEVEL_PART = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|\((?:[^()]|\([^()]*\))*\)|[^,])+""")
+_TRANSLATOR = HTMLTranslator()
+_PROBE = etree.HTML("<p>")
+
+
+class SelectorError(ValueError):
+    """A selector that is neither valid CSS nor valid XPath."""
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A compiled selector. The paths are alternatives, for different starting points."""
+
+    # From the page's root.
+    on_page: etree.XPath
+    # From an item or, with `siblings`, from one of its siblings. The first that matches counts.
+    in_item: tuple[etree.XPath, ...]
+    # "+" or "~" when the selector reads the item's following siblings.
+    siblings: str = ""
+    # True after "page:".
+    whole_page: bool = False
+    # What to take from a matched element: "" (what the field means), "own-text", "text" or "@name".
+    take: str = ""
+
+
+@lru_cache(maxsize=2048)
+def compile_selector(selector: str) -> Query:
+    text = selector.strip()
+    if len(text) > _MAX_LENGTH:
+        raise SelectorError(f"a selector may have at most {_MAX_LENGTH:,} characters")
+    whole_page = text.startswith("page:")
+    text = text.removeprefix("page:").strip()
+    if text.startswith("xpath:") or _XPATH_START.match(text):
+        return _from_xpath(text.removeprefix("xpath:").strip(), whole_page)
+    try:
+        return _from_css(text.removeprefix("css:").strip(), whole_page)
+    except SelectorError:
+        if _XPATH_SIGN.search(re.sub(_STRING, "", text)):
+            return _from_xpath(text, whole_page)
+        raise
+
+
+def evaluate(path: etree.XPath, node: Any) -> list[Any]:
+    """The elements and strings that a path gives."""
+    try:
+        found = path(node)
+    except (etree.XPathError, re.error, TypeError) as error:
+        # libxml2 checks a function or variable only once a node reaches it.
+        raise SelectorError(f"{path.path!r} is not valid XPath ({error})") from None
+    if isinstance(found, list):
+        return found
+    if isinstance(found, float):
+        return [] if found != found else [f"{found:.15g}"]
+    return [str(found)] if found else []
+
+
+def _from_xpath(text: str, whole_page: bool) -> Query:
+    path, take = text, ""
+    if step := _TEXT_STEP.fullmatch(text):
+        path, take = step[1], "own-text" if step[2] == "/" else "text"
+
+    def anchored(descend: str) -> str:
+        return _ROOTED.sub(lambda m: m[1] or m[2] + m[3] + (descend if m[4] == "//" else "./"), path)
+
+    try:
+        in_item = [_compile(anchored(".//"))]
+        if re.match(r"\(*//[\w*-]+(?![\w-]*(::|\())", path) and not re.search(r"[|(,]\s*//(@|\.|[\w-]+::)", path):
+            in_item.append(_compile(anchored("descendant-or-self::")))
+        return Query(_compile(path), tuple(in_item), whole_page=whole_page, take=take)
+    except (etree.XPathError, ValueError) as error:
+        raise SelectorError(f"{text!r} is not valid XPath ({error})") from None
+
+
+def _from_css(text: str, whole_page: bool) -> Query:
+    parts = [part.strip() for part in _TOP_LEVEL_PART.findall(text)]
+    takes = {_take_of(part) for part in parts}
+    take = takes.pop() if len(takes) == 1 else ""
+    if take:
+        parts = [_PSEUDO.sub("", part) for part in parts]
+    siblings = text[0] if text.startswith(("+", "~")) else ""
+    if siblings:
+        parts = [part.lstrip("+~ ") for part in parts]
+
+    def union(axis: str) -> etree.XPath:
+        return _compile(" | ".join(_translate(part, axis) for part in parts))
+
+    try:
+        on_page = union("descendant-or-self::")
+        if parts == [""]:
+            # A lone "~" stands for all that follows the item, loose text included.
+            return Query(on_page, () if siblings else (on_page,), siblings, whole_page, take)
+        return Query(on_page, (union("self::"), on_page) if siblings else (on_page,), siblings, whole_page, take)
+    except (CssError, etree.XPathError, ValueError, RecursionError) as error:
+        raise SelectorError(f"{text!r} is not valid CSS ({error})") from None
+
+
+def _take_of(part: str) -> str:
+    pseudo = _PSEUDO.search(part)
+    if not pseudo:
+        return ""
+    if pseudo[3]:
+        return "@" + pseudo[3].lower()
+    return "text" if pseudo[1] or pseudo.start() == 0 else "own-text"
+
+
+def _translate(css: str, axis: str) -> str:
+    if css in ("", ".", ":scope"):
+        return "."
+    css = css.removeprefix(":scope ").strip()
+    if css.startswith(">"):
+        css, axis = css[1:], "child::"
+    return _TRANSLATOR.css_to_xpath(css, prefix=axis)
+
+
+def _compile(path: str) -> etree.XPath:
+    compiled = _xpath(path)
+    gives_nodes = isinstance(compiled(_PROBE), list)
+    spellings = _with_optional_tbody(path)
+    return _xpath(" | ".join(spellings)) if gives_nodes and len(spellings) > 1 else compiled
+
+
+def _xpath(path: str) -> etree.XPath:
+    return etree.XPath(path, namespaces=_NAMESPACES, regexp="re:" in path)
+
+
+def _with_optional_tbody(path: str) -> list[str]:
+    """Browsers add a tbody that the page's source lacks, so a table with rows of its own may stand in for one."""
+    count = sum(not found[1] for found in _TBODY.finditer(path))
+    choices = (
+        product((False, True), repeat=count) if count <= _MAX_OPTIONAL_TBODIES else ([False] * count, [True] * count)
+    )
+
+    def spell(skips: list[bool]) -> str:
+        def step(found: re.Match[str]) -> str:
+            if found[1] or not skips.pop():
+                return found[0]
+            return ("descendant-or-self::" if "descendant" in found[0] else "self::") + "table[tr]"
+
+        return _TBODY.sub(step, path)
+
+    return [spell(list(skips)) for skips in choices]

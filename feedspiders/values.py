@@ -1,0 +1,145 @@
+"""The kinds of value that sites.json holds, each accepted as people type it."""
+
+import codecs
+import re
+from typing import Annotated, Any, TypeVar
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+import durationpy
+from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
+
+from feedspiders.errors import did_you_mean
+
+T = TypeVar("T")
+
+_MAX_DURATION = 100 * 365 * 86400
+_UNIT_WORD = re.compile(r"(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?|(d)ays?|(w)eeks?|(y)ears?")
+_XML_NAME = r"[A-Za-z_][A-Za-z0-9_.-]*"
+
+
+def _seconds(value: Any) -> float:
+    text = "".join(str(value).lower().split())
+    try:
+        if re.fullmatch(r"[\d.]+(e[+-]?\d+)?", text):
+            seconds = float(text)
+        else:
+            short = _UNIT_WORD.sub(lambda unit: unit[unit.lastindex or 0], text)
+            seconds = durationpy.from_str(short).total_seconds()
+    except ValueError:
+        seconds = -1
+    if not 0 <= seconds <= _MAX_DURATION:
+        raise ValueError(f'{value!r} is not a duration; write seconds, or text such as "30s", "90m", "1h" or "3d"')
+    return seconds
+
+
+def _positive(seconds: float) -> float:
+    if not seconds:
+        raise ValueError("must be longer than 0 seconds")
+    return seconds
+
+
+def check_web_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        (parts.hostname or "").encode("idna")
+    except ValueError:
+        usable = False
+    if not usable or re.search(r"[\x00-\x1f]", url) or " " in parts.netloc:
+        hint = f'; try "https://{url}"' if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", url) else ""
+        raise ValueError(f"{url!r} is not an http:// or https:// address{hint}")
+    if parts.username is not None:
+        raise ValueError('a password in the address would be published; send it in "headers" as "Authorization"')
+    if "${" in url:
+        raise ValueError('an address is published, so it takes no ${VARIABLE}; use "headers", "cookies" or "body"')
+    return url
+
+
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        zones = {zone.lower(): zone for zone in available_timezones()}
+        if name.lower() in zones:
+            return zones[name.lower()]
+        hint = did_you_mean(name, zones.values())
+        raise ValueError(f'{name!r} is not an IANA time zone such as "Europe/Oslo"{hint}') from None
+    return name
+
+
+def _codec(name: str) -> str:
+    try:
+        b"a".decode(codecs.lookup(name).name, "replace")
+    except (LookupError, ValueError):
+        raise ValueError(f'{name!r} is not an encoding such as "utf-8" or "windows-1252"') from None
+    return name
+
+
+def _language(tag: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*", tag):
+        raise ValueError(f'{tag!r} is not a language code such as "en" or "pt-BR"')
+    return tag.replace("_", "-")
+
+
+def _pattern(pattern: str) -> str:
+    import regex
+
+    try:
+        regex.compile(pattern)
+    except (regex.error, ValueError, KeyError, RecursionError, OverflowError) as error:
+        raise ValueError(f"{pattern!r} is not a valid regular expression ({error})") from None
+    return pattern
+
+
+def pattern_in(word: str) -> str | None:
+    """The regular expression of a filter word that is written as /.../."""
+    return word[1:-1] if len(word) > 2 and word[0] == word[-1] == "/" else None
+
+
+def _filter_word(word: str) -> str:
+    if pattern := pattern_in(word):
+        _pattern(pattern)
+    return word
+
+
+def _field_name(name: str) -> str:
+    if not re.fullmatch(rf"{_XML_NAME}:{_XML_NAME}|[\w.-]+", name):
+        raise ValueError(f'{name!r} is not a name such as "company" or "dc:subject"')
+    return name
+
+
+def _prefix(prefix: str) -> str:
+    if not re.fullmatch(_XML_NAME, prefix) or prefix.lower().startswith("xml"):
+        raise ValueError(f"{prefix!r} cannot be an XML prefix; use letters and digits")
+    return prefix
+
+
+def _namespace(uri: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*:[A-Za-z0-9._~:/?@!$&'()*+,;=-]+(#[A-Za-z0-9._~/-]*)?", uri):
+        raise ValueError(f'{uri!r} is not a namespace URI such as "https://example.org/ns#"')
+    return uri
+
+
+def as_list(value: Any) -> Any:
+    """One value stands for a list of one, and blank members are left out."""
+    members = value if isinstance(value, list | tuple) else [value]
+    return [member for member in members if member is not None and str(member).strip()]
+
+
+Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Upper = BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)
+_DURATION_SCHEMA = WithJsonSchema({"type": ["number", "string"], "examples": ["30s", "90m", "1h", "3d"]})
+
+Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
+Duration = Annotated[float, BeforeValidator(_seconds), _DURATION_SCHEMA]
+PositiveDuration = Annotated[float, BeforeValidator(_seconds), AfterValidator(_positive), _DURATION_SCHEMA]
+WebUrl = Annotated[str, AfterValidator(check_web_url)]
+Zone = Annotated[str, AfterValidator(_zone)]
+Encoding = Annotated[str, AfterValidator(_codec)]
+Language = Annotated[str, AfterValidator(_language)]
+Pattern = Annotated[str, AfterValidator(_pattern)]
+FilterWord = Annotated[str, AfterValidator(_filter_word)]
+FieldName = Annotated[str, AfterValidator(_field_name)]
+Prefix = Annotated[str, AfterValidator(_prefix)]
+Namespace = Annotated[str, AfterValidator(_namespace)]
