@@ -1,0 +1,169 @@
+"""A list on a page, written as the selectors of a site's definition."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from feedspiders.extract import nodes
+from feedspiders.extract.detect import fields
+from feedspiders.extract.detect.date_headings import date_heading_selector
+from feedspiders.extract.detect.datelike import spot_date
+from feedspiders.extract.detect.entries import Entry, entries_of, spread
+from feedspiders.extract.detect.field_paths import FieldPath, fit
+from feedspiders.extract.detect.fields import Column
+from feedspiders.extract.detect.item_paths import item_selector
+from feedspiders.extract.detect.names import is_generated, is_layout
+from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.extract.text import clean_text
+
+SAMPLE = 8
+_KEYS = {"description": "desc_selector"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    # By their keys in sites.json.
+    selectors: dict[str, str]
+    count: int
+    # The first three titles.
+    sample: tuple[str, ...]
+
+
+def propose(outline: Outline, members: list[Block]) -> Candidate | None:
+    """The candidate for these items, with every field detected."""
+    members = unwrapped(members)
+    entries = entries_of(outline, spread(members, SAMPLE), members)
+    return write(outline, members, entries, detect_columns(outline, entries, fields.titles(outline, entries)))
+
+
+def unwrapped(members: list[Block]) -> list[Block]:
+    """The cards themselves, where each sits alone in a grid's cell."""
+
+    def is_named(block: Block) -> bool:
+        return block.tag == "article" or any(not is_layout(n) and not is_generated(n) for n in block.names.lasting)
+
+    if is_named(members[0]) or members[0].tag != "div" or any(b.own or len(b.children) != 1 for b in members):
+        return members
+    inner = [block.children[0] for block in members]
+    alike = len({(block.tag, block.names.lasting[:1]) for block in inner}) == 1
+    return inner if alike and is_named(inner[0]) else members
+
+
+def detect_columns(outline: Outline, entries: list[Entry], titles: Column) -> dict[str, Column]:
+    dates = fields.dates(outline, entries, titles)
+    return {
+        "title": titles,
+        "link": fields.links(entries, titles),
+        "description": fields.descriptions(entries, titles, dates),
+        "date": dates,
+        "image": fields.images(entries),
+    }
+
+
+def agreement(outline: Outline, field: str) -> Callable[[list[Block], Block], bool]:
+    """Whether the crawl, given a selector's matches in an item, would read the same as from the target."""
+
+    def same_title(found: list[Block], target: Block) -> bool:
+        first = next((block for block in found if block.size or nodes.title_of(block.node).strip()), None)
+        return first is target or (first is not None and outline.text(first) == outline.text(target) != "")
+
+    def same_link(found: list[Block], target: Block) -> bool:
+        return found[0] is target or found[0].href == target.href != ""
+
+    def same_description(found: list[Block], target: Block) -> bool:
+        # All matches are joined, which suits the paragraphs of one text.
+        return target in found and all(
+            target.holds(block) or (block.parent is target.parent and block.tag == "p") for block in found
+        )
+
+    checks = {"title": same_title, "link": same_link, "description": same_description}
+    return checks.get(field, lambda found, target: found[0] is target)
+
+
+def write(
+    outline: Outline, members: list[Block], entries: list[Entry], columns: Mapping[str, Column]
+) -> Candidate | None:
+    """Selectors for the members and for the columns, which belong to `entries`. None if the titles have none."""
+    columns = {**columns, "link": _inside(entries, columns["link"])}
+    paths = {
+        field: path for field, column in columns.items() if (path := fit(entries, column, agreement(outline, field)))
+    }
+    if "title" not in paths:
+        return None
+    selectors = {field: path.css for field, path in paths.items()}
+    own_text = _has_date_inside(outline, columns)
+    if own_text:
+        selectors["title"] = selectors["title"].removeprefix(".") + "::text" if paths["title"].steps else "./text()"
+    if "date" not in selectors:
+        if heading := date_heading_selector(outline, entries):
+            selectors["date"] = heading
+        elif any(fields.dated_titles(outline, columns["title"])):
+            selectors["date"] = paths["title"].css
+    if "description" in columns and _runs_on(entries, columns):
+        selectors["description"] = "~"
+    items, found = _items(outline, members, paths, any(css[0] in "+~" for css in selectors.values()))
+    # Items that the title's selector passes over are not read.
+    titles = [title[0] for block in found if (title := _find(outline, paths["title"], block))]
+    texts = (outline.own_text(title) if own_text else nodes.title_of(title.node) for title in titles)
+    return Candidate(
+        {"item_selector": items, **{_KEYS.get(field, f"{field}_selector"): css for field, css in selectors.items()}},
+        len(titles),
+        tuple(islice(filter(None, map(clean_text, texts)), 3)),
+    )
+
+
+def _inside(entries: list[Entry], links: Column) -> Column:
+    """The crawl finds a link that is around an item from the item itself."""
+    return [e.block if link and link.holds(e.block) else link for e, link in zip(entries, links, strict=True)]
+
+
+def _find(outline: Outline, path: FieldPath, item: Block) -> list[Block]:
+    return path.find_in(item, outline.blocks[item.index : min(item.end, item.index + 200)])
+
+
+def _items(
+    outline: Outline, members: list[Block], paths: Mapping[str, FieldPath], reads_siblings: bool
+) -> tuple[str, list[Block]]:
+    title = paths["title"]
+    others = [paths[name] for name in ("link", "description") if name in paths and paths[name].start in ("", ">")]
+    can_filter = bool(title.steps) and (len(title.steps) == 1 or not title.direct)
+
+    def needs_filter(block: Block) -> bool:
+        """A match without a title is still read if it has a link or a description, and it cuts siblings off."""
+        return reads_siblings or any(_find(outline, path, block) for path in others)
+
+    def harm(block: Block) -> float:
+        if _find(outline, title, block):
+            return 1
+        return 0.01 if not needs_filter(block) else 0.05 if can_filter else 1
+
+    path, found = item_selector(outline, members, harm)
+    wanted = set(members)
+    doubtful = [block for block in found if block not in wanted] + spread(members, SAMPLE)
+    if can_filter and any(not _find(outline, title, block) and needs_filter(block) for block in doubtful):
+        return f"{path.css}:has({title.css})", found
+    return path.css, found
+
+
+def _has_date_inside(outline: Outline, columns: Mapping[str, Column]) -> bool:
+    """Whether the titles are the loose text of elements that also hold the date."""
+    pairs = [(title, date) for title, date in zip(columns["title"], columns["date"], strict=True) if title]
+    return all(
+        date
+        and date.parent is title
+        and title.own + date.size == title.size > date.size + 8
+        and (spotted := spot_date(outline.text(date) or "-"))
+        and spotted.share > 0.6
+        for title, date in pairs
+    )
+
+
+def _runs_on(entries: list[Entry], columns: Mapping[str, Column]) -> bool:
+    """Whether the items are headings, each followed by a text of no fixed form."""
+    if not entries[0].block.heading:
+        return False
+    dates = set(columns["date"])
+    trails = [[block for block in entry.trail if block.size and block not in dates] for entry in entries[:-1]]
+    if not any(columns["description"]):
+        return any(trails) or any((entry.block.node.tail or "").strip() for entry in entries)
+    return len({block.tag for trail in trails for block in trail}) > 1

@@ -1,0 +1,54 @@
+"""The items of a possible list, each with the elements in which its fields may lie."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from feedspiders.extract.detect.outline import Block, Outline
+
+_T = TypeVar("_T")
+# A long post has its title at the top, and its date at the top or the foot.
+_HEAD, _FOOT = 70, 30
+_MAX_TRAIL = 12
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    block: Block
+    # The block and its descendants.
+    parts: list[Block]
+    # The siblings up to the next item, where a list without wrappers keeps the rest of an item.
+    trail: list[Block]
+    # Those siblings and their descendants.
+    trail_parts: list[Block]
+
+
+def spread(values: Sequence[_T], most: int) -> list[_T]:
+    """A sample from the first value to the last."""
+    if len(values) <= most:
+        return list(values)
+    return [values[number * (len(values) - 1) // (most - 1)] for number in range(most)]
+
+
+def entries_of(outline: Outline, sample: list[Block], members: list[Block]) -> list[Entry]:
+    """The entries for some of a list's members."""
+    starts = set(members)
+    # What follows the last item of a list with wrappers belongs to the page.
+    gaps = [b.position - a.position - 1 for a, b in zip(members, members[1:50], strict=False) if a.parent is b.parent]
+    trailing = 2 * sum(gap > 0 for gap in gaps) >= len(gaps)
+    entries = []
+    for block in sample:
+        trail = []
+        for sibling in block.parent.children[block.position : block.position + _MAX_TRAIL] if trailing else ():
+            if sibling in starts:
+                break
+            trail.append(sibling)
+        trail_parts = _ends(outline, trail[0].index, trail[-1].end) if trail else []
+        entries.append(Entry(block, _ends(outline, block.index, block.end), trail, trail_parts))
+    return entries
+
+
+def _ends(outline: Outline, start: int, end: int) -> list[Block]:
+    if end - start <= _HEAD + _FOOT:
+        return outline.blocks[start:end]
+    return outline.blocks[start : start + _HEAD] + outline.blocks[end - _FOOT : end]

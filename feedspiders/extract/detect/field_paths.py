@@ -1,0 +1,138 @@
+"""The shortest selector that leads from each item to one of its fields."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from feedspiders.extract.detect.entries import Entry
+from feedspiders.extract.detect.fields import Column
+from feedspiders.extract.detect.outline import Block
+from feedspiders.extract.detect.steps import Step, link_steps, named_steps, position_steps, tag_step
+
+_MAX_REACH = 6
+_MAX_TRIED = 60
+
+
+class FieldPath(NamedTuple):
+    """No steps stand for the item itself."""
+
+    steps: tuple[Step, ...] = ()
+    # Whether each step is a child of the one before it, and not just inside it.
+    direct: bool = False
+    # ">" if the first step is a child of the item; "+" or "~" if the steps are in its following siblings.
+    start: str = ""
+
+    @property
+    def css(self) -> str:
+        return f"{self.start} {(' > ' if self.direct else ' ').join(step.css for step in self.steps)}".strip() or "."
+
+    @property
+    def cost(self) -> float:
+        return sum(step.cost for step in self.steps) + 0.3 * self.direct + (self.start == ">") + (self.start == "~") / 9
+
+    def find(self, entry: Entry) -> list[Block]:
+        """What the crawl will match."""
+        if self.start not in ("+", "~"):
+            return self.find_in(entry.block, entry.parts)
+        trail = entry.trail[:1] if self.start == "+" else entry.trail
+        if not trail:
+            return []
+        if len(self.steps) == 1 and (siblings := [block for block in trail if self.steps[0].matches(block)]):
+            return siblings
+        parts = (block for block in entry.trail_parts if block.index < trail[-1].end)
+        return self._matching(parts, trail[0].index)
+
+    def find_in(self, item: Block, parts: list[Block]) -> list[Block]:
+        if not self.steps:
+            return [item]
+        found = self._matching(parts, item.index)
+        return found[1:] if len(found) > 1 and found[0] is item else found
+
+    def _matching(self, parts: Iterable[Block], top: int) -> list[Block]:
+        _, _, tag, test = self.steps[-1]
+        found = [block for block in parts if block.tag == tag and (test is None or test(block))]
+        if len(self.steps) == 1 and self.start != ">":
+            return found
+        return [block for block in found if self._leads_to(block, top)]
+
+    def _leads_to(self, block: Block, top: int) -> bool:
+        for step in self.steps[-2::-1]:
+            while True:
+                if block.index <= top or block.parent.index < top:
+                    return False
+                block = block.parent
+                if step.matches(block):
+                    break
+                if self.direct:
+                    return False
+        return self.start != ">" or (block.index > top and block.parent.index == top)
+
+
+def paths_to(entry: Entry, target: Block) -> Iterator[list[FieldPath]]:
+    """Selectors that match the target, in batches from the plainest to the last resort."""
+    item = entry.block
+    if target is item:
+        yield [FieldPath()]
+        return
+    inside = item.holds(target)
+    starts = [""] if inside else ["+", "~"] if entry.trail[0].holds(target) else ["~"]
+    top = item if inside else item.parent
+    around = []
+    for block in target.ancestors():
+        if block is top:
+            break
+        around.append(block)
+    own = list(named_steps(target))
+    # "h2 a" stays right when an item gains another link ahead of its title, and "a" does not.
+    plain = [FieldPath((step,), False, start) for step in own for start in starts]
+    if target.heading and target.heading is not target and around and item.holds(target.heading):
+        yield [FieldPath((step, tag_step(target))) for step in named_steps(target.heading)] + plain[1:]
+    yield plain
+    own += [*link_steps(target), *position_steps(target)]
+    paths = [
+        FieldPath((step,), False, start) for step in own for start in (starts if around or not inside else ["", ">"])
+    ]
+    for block in islice(around, _MAX_REACH):
+        for outer in (*named_steps(block), *position_steps(block)):
+            for start in starts:
+                paths += [FieldPath((outer, step), False, start) for step in own]
+                if block is target.parent:
+                    paths += [FieldPath((outer, step), True, start) for step in own]
+    yield paths
+    chain = [*reversed(around), target][-2 * _MAX_REACH :]
+    start = starts[0] or (">" if chain[0].parent is item else "")
+    yield [
+        FieldPath(tuple(map(tag_step, chain)), True, start),
+        FieldPath(tuple(next(position_steps(block)) for block in chain), True, start),
+    ]
+
+
+def fit(entries: list[Entry], column: Column, agrees: Callable[[list[Block], Block], bool]) -> FieldPath | None:
+    """The cheapest selector that gives the column in the most entries. `agrees` judges its matches in one entry."""
+    wanted = [(entry, target) for entry, target in zip(entries, column, strict=True) if target]
+    if not wanted:
+        return None
+    others = [entry for entry, target in zip(entries, column, strict=True) if not target]
+    best, least = None, float("inf")
+    tried: set[str] = set()
+    # The first item is often the odd one out.
+    models = dict.fromkeys([wanted[len(wanted) // 2], wanted[0]])
+    for batches in zip(*(paths_to(*model) for model in models), strict=False):
+        paths = sorted((path for batch in batches for path in batch), key=lambda path: path.cost)
+        untried = {css: path for path in paths[: 3 * _MAX_TRIED] if (css := path.css) not in tried}
+        for css, path in islice(untried.items(), _MAX_TRIED):
+            tried.add(css)
+            # A miss outweighs any cost, and a match in an entry without the field outweighs a longer selector.
+            penalty = path.cost
+            for entry, target in wanted:
+                if penalty >= least:
+                    break
+                if not (found := path.find(entry)) or not agrees(found, target):
+                    penalty += 100
+            else:
+                penalty += 2 * sum(bool(path.find(entry)) for entry in others)
+            if penalty < least:
+                best, least = path, penalty
+        if least < 2.6:
+            break
+    return best if least < 100 * len(wanted) else None

@@ -1,0 +1,241 @@
+"""Which element of each item is its title, link, date, description and image."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from feedspiders.extract import nodes
+from feedspiders.extract.detect.datelike import spot_date
+from feedspiders.extract.detect.entries import Entry
+from feedspiders.extract.detect.outline import Block, Outline
+
+# For each entry, the element that holds a field.
+Column = list[Block | None]
+_Offers = list[tuple[Block, float]]
+
+_SIDE_LINK = re.compile(
+    r"(?:^|[/?&_.-])(?:tags?|categor(?:y|ies|ia|ie)|authors?|users?|members?|memberlist|profile|u|login|share|sharer|cart)"
+    r"(?:[/=]|\.(?:php|jsp|aspx?)\b)|#(?:comments?|respond)|add.to.cart",
+    re.IGNORECASE,
+)
+_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|zip|ics|mp[34]|jpe?g|png|gif)(?:$|\?)", re.IGNORECASE)
+_DECORATION = re.compile(r"icon|avatar|spacer|blank\.|pixel|emoji|smil|button|arrow|bullet|rating|\.svg", re.IGNORECASE)
+_LETTER = re.compile(r"[^\W\d_]")
+_INLINE = frozenset({"a", "b", "strong", "em", "i", "u", "span", "font", "mark", "code", "small"})
+_MAX_TITLE = 300
+_MAX_DATE_LINE = 160
+_MIN_DESCRIPTION = 20
+
+
+def slot_of(block: Block, entry: Entry) -> object:
+    """What the same part of different items has in common."""
+    if block is entry.block:
+        return None
+    parent = block.parent
+    cell = block if block.tag == "td" else parent if parent.tag == "td" else parent.parent
+    column = cell.position if cell.tag == "td" and entry.block.index < cell.index else 0
+    around = parent is not entry.block and (parent.tag, parent.names.lasting[:1])
+    return block.tag, block.names.lasting[:1], around, column
+
+
+def elect(entries: list[Entry], offers: Iterable[_Offers], quorum: float = 0.0) -> Column:
+    """The slot whose elements are worth the most over all entries, if that share of the entries has it."""
+    slots: dict[object, dict[Entry, tuple[Block, float]]] = defaultdict(dict)
+    for entry, offered in zip(entries, offers, strict=True):
+        for block, worth in offered:
+            best = slots[slot_of(block, entry)]
+            if entry not in best or worth > best[entry][1]:
+                best[entry] = block, worth
+    present = (slot for slot in slots.values() if len(slot) >= quorum * len(entries))
+    chosen = max(present, key=lambda slot: sum(worth for _, worth in slot.values()), default={})
+    return [chosen[entry][0] if entry in chosen else None for entry in entries]
+
+
+def is_in_prose(block: Block) -> bool:
+    """Whether the element is a few words of a running sentence."""
+    if block.heading or block.tag not in _INLINE:
+        return False
+    if block.parent.tag in _INLINE and not block.parent.own:
+        block = block.parent
+    before = block.parent.node.text if block.position == 1 else block.parent.children[block.position - 2].node.tail
+    words = (before or "").strip()
+    return block.parent.own > 40 and len(words) > 3 and words[-1] not in ":|" and not spot_date(words[-40:])
+
+
+def titles(outline: Outline, entries: list[Entry]) -> Column:
+    texts = [{block: outline.text(block) for block in _title_parts(entry)} for entry in entries]
+    uses = Counter(text for found in texts for text in set(found.values()))
+    targets = _link_uses(entries)
+    common = max(2, len(entries) / 2)
+
+    def offers(found: dict[Block, str]) -> Iterator[tuple[Block, float]]:
+        for rank, (block, text) in enumerate(found.items()):
+            worth = _title_worth(block, text) / (1 + rank / 25)
+            if uses[text] >= common:
+                worth *= 0.25
+            if block.link and targets[block.link.href] >= common:
+                worth *= 0.5
+            yield block, worth
+
+    offered = [list(offers(found)) for found in texts]
+    column = elect(entries, offered)
+    # A pinned or unread item may set its title in other markup, but it links to the same kind of page.
+    shapes = {link_shape(block.href) for block in column if block and block.href}
+    for number, block in enumerate(column):
+        if not block and offered[number]:
+            best = max(offered[number], key=lambda offer: offer[1])[0]
+            column[number] = best if best.href and link_shape(best.href) in shapes else None
+    return column
+
+
+def _title_parts(entry: Entry) -> Iterator[Block]:
+    for block in entry.parts:
+        if not 0 < block.size <= _MAX_TITLE * (2 if block.href else 1):
+            continue
+        if block.href or block.heading is block:
+            yield block
+        elif block.parent.own and block.parent.link and block.tag in _INLINE and "title" not in block.names.hints:
+            continue
+        elif block.own or ("title" in block.names.hints and not block.linked):
+            yield block
+
+
+def _title_worth(block: Block, text: str) -> float:
+    worth = 10.0 + min(block.size, 50)
+    if block.heading:
+        worth += 65 - 4 * int(block.heading.tag[1])
+    hints = block.names.hints | block.parent.names.hints
+    if "title" in hints:
+        worth += 30
+    if block.link:
+        worth += 30
+        if _SIDE_LINK.search(block.link.href):
+            worth *= 0.4
+    elif not block.heading and "title" not in hints:
+        worth *= 0.6
+    # A link around a whole card is not its title, and neither is the summary in it.
+    if block.href and not block.own and _has_several_texts(block):
+        worth *= 0.5
+    if not block.href and not block.heading and (block.size > 140 or "summary" in block.names.hints):
+        worth *= 0.6
+    if "byline" in block.names.hints and "title" not in block.names.hints:
+        worth *= 0.6
+    if not _LETTER.search(text) or (block.size < 50 and (date := spot_date(text)) and date.share > 0.5):
+        worth *= 0.3
+    return worth * 0.3 if is_in_prose(block) else worth
+
+
+def _has_several_texts(block: Block) -> bool:
+    while len(filled := [child for child in block.children if child.size]) == 1 and not block.own:
+        block = filled[0]
+    return len(filled) > 1 and not block.own
+
+
+def link_shape(href: str) -> tuple[int, str]:
+    """What links to pages of one kind share: their depth, and their script if they have arguments."""
+    path, mark, _ = href.partition("#")[0].partition("?")
+    return path.rstrip("/").count("/"), path.rpartition("/")[2] if mark and "." in path[-5:] else ""
+
+
+def _link_uses(entries: list[Entry]) -> Counter[str]:
+    return Counter(href for entry in entries for href in {block.href for block in entry.parts if block.href})
+
+
+def links(entries: list[Entry], named: Column) -> Column:
+    """The title's own link, else the link that differs from item to item."""
+    own: Column = [
+        title and (title.link or _link_inside(title, entry)) for entry, title in zip(entries, named, strict=True)
+    ]
+    if 2 * sum(map(bool, own)) > sum(map(bool, named)):
+        return own
+    uses = _link_uses(entries)
+
+    def offers(entry: Entry) -> Iterator[tuple[Block, float]]:
+        anchors = [block for block in entry.parts if block.href]
+        repeats = Counter(block.href for block in anchors)
+        for rank, block in enumerate(anchors):
+            if uses[block.href] <= max(1, len(entries) / 2) and not is_in_prose(block):
+                worth = (3 + min(repeats[block.href], 3)) / (1 + rank / 20)
+                yield block, worth * (0.3 if _SIDE_LINK.search(block.href) else 0.6 if _FILE.search(block.href) else 1)
+
+    return elect(entries, (list(offers(entry)) for entry in entries), quorum=0.4)
+
+
+def _link_inside(title: Block, entry: Entry) -> Block | None:
+    return next((block for block in entry.parts if block.href and title.holds(block)), None)
+
+
+def date_offers(outline: Outline, entry: Entry, title: Block | None) -> _Offers:
+    offers: _Offers = []
+    for block in entry.parts + entry.trail_parts:
+        if block is title or not (block.size or block.tag == "time"):
+            continue
+        if worth := date_worth(outline, block, title):
+            offers.append((block, worth / (1 + len(offers) / 10)))
+    return offers
+
+
+def date_worth(outline: Outline, block: Block, title: Block | None) -> float:
+    node, hints = block.node, block.names.hints
+    if node.get("datetime"):
+        worth = 5.0
+    elif block.size > _MAX_DATE_LINE:
+        date = spot_date(outline.own_text(block)) if 5 < block.own <= 40 else None
+        return 0.5 if date else 0
+    elif not block.own and (len(block.children) < 2 or block.size > 30):
+        return 0
+    elif title and block.holds(title):
+        date = spot_date(outline.own_text(block))
+        return 1 + date.full if date else 0
+    elif date := spot_date(outline.text(block)):
+        if date.share < 0.25 and not date.full and "date" not in hints:
+            return 0
+        worth = 0.5 + 1.5 * date.full + min(2 * date.share, 1.5)
+    elif "date" in hints and (date := spot_date(node.get("title") or node.get("content") or "-")):
+        worth = 1.5 + date.full
+    else:
+        return 0
+    worth += "date" in hints
+    return worth * 0.7 if "edited" in hints or "edited" in block.parent.names.hints else worth
+
+
+def dates(outline: Outline, entries: list[Entry], named: Column) -> Column:
+    offers = (date_offers(outline, entry, title) for entry, title in zip(entries, named, strict=True))
+    return elect(entries, offers, quorum=0.3)
+
+
+def dated_titles(outline: Outline, named: Column) -> Column:
+    """The titles, if most of them spell out a date, as those of minutes and releases do."""
+    column = [title if title and (date := spot_date(outline.text(title))) and date.full else None for title in named]
+    return column if sum(map(bool, column)) >= 0.7 * len(column) else [None] * len(column)
+
+
+def descriptions(entries: list[Entry], named: Column, dated: Column) -> Column:
+    def offers(entry: Entry, title: Block | None, date: Block | None) -> Iterator[tuple[Block, float]]:
+        for block in entry.parts + entry.trail_parts:
+            size = block.size - (0 if block.link else block.linked)
+            if size < _MIN_DESCRIPTION or not title or block.holds(title) or title.holds(block) or block.heading:
+                continue
+            if (date and block.holds(date) and size < _MAX_DATE_LINE) or (block.href and block.size < 60):
+                continue
+            hints = block.names.hints
+            if "summary" in hints or block.tag in ("p", "dd"):
+                yield block, size * (0.5 if "byline" in hints else 1.5 if "summary" in hints else 1.2)
+            elif "byline" not in hints and (block.own >= 2 * _MIN_DESCRIPTION or size > _MAX_DATE_LINE):
+                yield block, size
+
+    return elect(entries, (list(offers(*row)) for row in zip(entries, named, dated, strict=True)), quorum=0.4)
+
+
+def images(entries: list[Entry]) -> Column:
+    sources = [{block: nodes.image_source(block.node) for block in e.parts if block.tag == "img"} for e in entries]
+    uses = Counter(source for found in sources for source in set(found.values()))
+
+    def is_picture(block: Block, source: str) -> bool:
+        width = block.node.get("width", "")
+        small = width.isdecimal() and len(width) < 3 and int(width) < 40
+        decoration = _DECORATION.search(f"{source} {block.node.get('class', '')}")
+        return bool(source) and uses[source] == 1 and not small and not decoration
+
+    offers = ([(block, 1.0) for block, source in found.items() if is_picture(block, source)] for found in sources)
+    return elect(entries, offers, quorum=0.4)

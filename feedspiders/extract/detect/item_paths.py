@@ -1,0 +1,133 @@
+"""The shortest selector that matches a list's items and nothing else that would be read as one."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from feedspiders.extract.detect.entries import spread
+from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.extract.detect.steps import BARE, LAYOUT, Step, id_steps, named_steps, position_steps, tag_step
+
+_MAX_REACH = 10
+_MAX_TRIED = 50
+_MAX_CHAIN = 30
+
+
+class ItemPath(NamedTuple):
+    # An element somewhere around the steps.
+    scope: Step | None
+    # Each is a child of the one before it.
+    steps: tuple[Step, ...]
+
+    @property
+    def css(self) -> str:
+        chain = " > ".join(step.css for step in self.steps)
+        return f"{self.scope.css} {chain}" if self.scope else chain
+
+    @property
+    def cost(self) -> float:
+        steps = (self.scope, *self.steps) if self.scope else self.steps
+        # Tags alone may do today, but they will match whatever the page gains tomorrow.
+        vague = all(step.test is None and step.cost >= BARE for step in steps)
+        return sum(step.cost for step in steps) + 0.1 * bool(self.scope) + vague * LAYOUT * (3 - min(len(steps), 2))
+
+
+def item_selector(
+    outline: Outline, members: list[Block], harm: Callable[[Block], float]
+) -> tuple[ItemPath, list[Block]]:
+    """The selector and what it matches. `harm` tells how bad it is to match an element that is no member."""
+    wanted = set(members)
+    matcher = _Matcher(outline)
+    best: tuple[ItemPath, list[Block]] | None = None
+    least = float("inf")
+    harms: dict[Block, float] = {}
+    for paths in _paths(members):
+        for path in sorted(paths, key=lambda path: path.cost)[:_MAX_TRIED]:
+            if path.cost >= least:
+                break
+            found = matcher.find(path)
+            strays = [block for block in found if block not in wanted]
+            penalty = path.cost + 40 * (len(wanted) - len(found) + len(strays))
+            for block in strays:
+                if penalty >= least:
+                    break
+                if block not in harms:
+                    harms[block] = harm(block)
+                penalty += 20 * harms[block]
+            if penalty < least:
+                best, least = (path, found), penalty
+        if least < 12:
+            break
+    assert best is not None
+    return best
+
+
+class _Matcher:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._matches: dict[str, list[Block]] = {}
+
+    def find(self, path: ItemPath) -> list[Block]:
+        found = self._all(path.steps[-1])
+        tops = found
+        for step in path.steps[-2::-1]:
+            allowed = set(self._all(step))
+            kept = [number for number, top in enumerate(tops) if top.parent in allowed]
+            found, tops = [found[number] for number in kept], [tops[number].parent for number in kept]
+        if not path.scope:
+            return found
+        scopes: list[Block] = []
+        for scope in self._all(path.scope):
+            if not scopes or not scopes[-1].holds(scope):
+                scopes.append(scope)
+        starts = [scope.index for scope in scopes]
+        return [
+            block
+            for block, top in zip(found, tops, strict=True)
+            if (after := bisect_left(starts, top.index)) and top.index < scopes[after - 1].end
+        ]
+
+    def _all(self, step: Step) -> list[Block]:
+        if step.css not in self._matches:
+            blocks = self._outline.by_tag[step.tag]
+            self._matches[step.css] = list(filter(step.test, blocks)) if step.test else blocks
+        return self._matches[step.css]
+
+
+def _shared(blocks: list[Block], by_position: bool = False) -> list[Step]:
+    """The steps that match all of the blocks."""
+    model = blocks[len(blocks) // 2]
+    steps = list(named_steps(model))
+    if len(blocks) == 1:
+        steps += id_steps(model)
+    if by_position:
+        steps += position_steps(model)
+    return [step for step in steps if all(map(step.matches, blocks))]
+
+
+def _paths(members: list[Block]) -> Iterator[list[ItemPath]]:
+    """In batches, from the plainest to the last resort."""
+    sample = spread(members, 30)
+    own = _shared(sample) or [tag_step(members[0])]
+    yield [ItemPath(None, (step,)) for step in own if step.cost < BARE]
+    lines = zip(*(block.ancestors() for block in sample), strict=False)
+    levels = [list(dict.fromkeys(level)) for level in islice(lines, _MAX_CHAIN) if level[0].index]
+    around = [_shared(level) for level in levels[:_MAX_REACH]]
+    parents = around[0] if around else []
+    tails = [(step,) for step in own] + [(parent, step) for parent in parents for step in own]
+    paths = [ItemPath(None, tail) for tail in tails]
+    paths += [ItemPath(scope, tail) for steps in around[1:] for scope in steps if scope.cost != BARE for tail in tails]
+    yield paths
+    # Chains of children, with positions where the tags alone match too much.
+    paths = []
+    for by_position in (False, True):
+        chains = [(step,) for step in own[:3]]
+        for level in levels:
+            if not (steps := _shared(level, by_position)):
+                break
+            paths += [ItemPath(None, (step, *chain)) for step in steps for chain in chains]
+            placed = [step for step in steps if ":nth" in step.css and len(level[0].parent.children) > 1]
+            chains = [((placed or steps)[0], *chain) for chain in chains]
+    yield [path for path in paths if ":nth" not in path.css]
+    yield [path for path in paths if ":nth" in path.css]

@@ -1,0 +1,82 @@
+"""Where on a page the items of a site's history are."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from feedspiders.extract import nodes
+from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.extract.links import clean_link, link_key
+
+_MAX_TITLE = 600
+_MIN_PART = 8
+
+
+@dataclass(frozen=True)
+class KnownItem:
+    title: str
+    # Absolute and cleaned. For an item without a link, its page.
+    link: str
+    # HTML.
+    description: str = ""
+    # Only if it was read from the page.
+    date: datetime | None = None
+
+
+class Sighting(NamedTuple):
+    """An element whose text is a known item's title."""
+
+    block: Block
+    # Items may share a title.
+    items: list[KnownItem]
+
+
+def squashed(text: str) -> str:
+    """What is left of a text when markup, spacing and case change."""
+    return "".join(text.split()).casefold().rstrip(".…")
+
+
+def key_of(block: Block, base_url: str) -> str:
+    return link_key(clean_link(block.href, base_url) or "")
+
+
+def sightings(outline: Outline, known: Sequence[KnownItem], base_url: str) -> list[Sighting]:
+    """In the page's order."""
+    by_title: dict[str, list[KnownItem]] = defaultdict(list)
+    by_ending: dict[str, list[KnownItem]] = defaultdict(list)
+    for item in known:
+        if title := squashed(item.title):
+            by_title[title].append(item)
+            by_ending[_ending(item.link)].append(item)
+    found = []
+    for block in outline.blocks:
+        if block.size > _MAX_TITLE or not (block.size or block.href):
+            continue
+        # Of elements that hold nothing but each other, the link or else the innermost stands for all.
+        if not block.own and not block.href and any(child.size == block.size for child in block.children):
+            continue
+        text = squashed(outline.text(block) or nodes.title_of(block.node))
+        items = by_title.get(text)
+        if not items and block.own and block.children:
+            items = by_title.get(squashed(outline.own_text(block)))
+        if not items and block.href and len(text) >= _MIN_PART:
+            items = [
+                item
+                for item in by_ending.get(_ending(block.href), [])[:50]
+                if _is_reworded(text, squashed(item.title)) and link_key(item.link) == key_of(block, base_url)
+            ]
+        if items:
+            found.append(Sighting(block, items))
+    return found
+
+
+def _ending(link: str) -> str:
+    """A part of a link that resolving it leaves alone. Resolving every link of a page would be slow."""
+    return link.partition("#")[0].rstrip("/").rpartition("/")[2][-12:]
+
+
+def _is_reworded(text: str, title: str) -> bool:
+    """Whether one is the other cut short or added to, as by a template."""
+    return len(title) >= _MIN_PART and (text in title or title in text)

@@ -1,0 +1,86 @@
+"""The lists of a page that nothing is known about."""
+
+import re
+from heapq import nlargest
+
+from feedspiders.extract.detect.candidate import Candidate, propose
+from feedspiders.extract.detect.groups import like_blocks
+from feedspiders.extract.detect.names import Zone
+from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.extract.detect.signals import Signals, is_list, measure, promise, stands_out
+from feedspiders.extract.page import Page
+
+_MAX_MEASURED = 12
+# The signals seldom multiply a run's promise by more.
+_MAX_GAIN = 12
+_ITEM_NAME = re.compile(r"post|entry|article|news|story|job|product|release|event|result", re.IGNORECASE)
+
+
+def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
+    """The page's main list, then the runners-up. Empty if the page has no list."""
+    outline = Outline(page.root)
+    ranked = _ranked(outline)
+    main = next((run for run in ranked if _can_be_main(outline, *run)), None)
+    if main is None:
+        return []
+    found: list[Candidate] = []
+    taken: list[list[Block]] = []
+    for members, _ in [main, *(run for run in ranked if run is not main and stands_out(run[1]))]:
+        if len(found) >= most:
+            break
+        if not any(_overlap(members, other) for other in taken) and (candidate := propose(outline, members)):
+            taken.append(members)
+            if all(candidate.sample != other.sample for other in found):
+                found.append(candidate)
+    return found
+
+
+def _ranked(outline: Outline) -> list[tuple[list[Block], Signals]]:
+    runs = ((promise(outline, members), members) for members in map(_filled, like_blocks(outline)))
+    measured = []
+    best = 0.0
+    for promised, members in nlargest(_MAX_MEASURED, runs, key=lambda run: run[0]):
+        if promised * _MAX_GAIN < best and len(measured) > 3:
+            break
+        if (signals := measure(outline, members)) and is_list(signals):
+            measured.append((members, signals))
+            best = max(best, signals.score)
+    return sorted(measured, key=lambda run: -run[1].score)
+
+
+def _filled(members: list[Block]) -> list[Block]:
+    """Without the heading rows, spacers and second rows among items that have links."""
+    linked = [block for block in members if block.longest]
+    return linked if len(linked) >= max(2, 0.3 * len(members)) else members
+
+
+def _can_be_main(outline: Outline, members: list[Block], signals: Signals) -> bool:
+    """The less a list has to show for itself, the more of the page it has to be."""
+    if signals.zone == Zone.ASIDE:
+        return signals.dated >= 0.5 and signals.bulk >= 0.4 * outline.root.size
+    share = signals.bulk / max(_content_size(outline), 1)
+    if not stands_out(signals):
+        named = any(_ITEM_NAME.search(" ".join(block.names.lasting)) for block in (members[0], members[0].parent))
+        return share >= (0.3 if named else 0.9) or (share >= 0.5 and signals.wordy >= 12 and signals.count >= 5)
+    if signals.count >= 8 and signals.linked >= 0.5:
+        return share >= (0.02 if signals.dated >= 0.5 else 0.1)
+    return share >= (0.1 if signals.dated >= 0.5 and signals.linked >= 0.5 else 0.25)
+
+
+def _content_size(outline: Outline) -> int:
+    """The size of the page's text outside menus, sidebars and footers."""
+    size, pending = outline.root.size, [outline.root]
+    least = size / 100
+    while pending:
+        for child in pending.pop().children:
+            if child.size > least:
+                if outline.zone(child) == Zone.CONTENT:
+                    pending.append(child)
+                else:
+                    size -= child.size
+    return size
+
+
+def _overlap(members: list[Block], others: list[Block]) -> bool:
+    """Whether one run lies in the stretch of the page that the other covers."""
+    return members[0].index < others[-1].end and others[0].index < members[-1].end

@@ -1,0 +1,106 @@
+"""What class names and ids say about an element."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+
+class Zone(IntEnum):
+    """How far from the page's content an element is."""
+
+    CONTENT = 0
+    ASIDE = 1
+    NAVIGATION = 2
+
+
+class Names(NamedTuple):
+    # Without the names of single items, states and categories.
+    lasting: tuple[str, ...]
+    zone: Zone
+    # Which of "title", "date", "edited", "summary" and "byline" the names hint at.
+    hints: frozenset[str]
+
+
+def _words(alternatives: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{alternatives})(?![a-z])")
+
+
+_PASSING = re.compile(
+    r"(?:^|[-_])(?:odd|even|alt|first|last|active|current|selected|open|closed|new|old|hot|unread|sticky|pinned|locked"
+    r"|featured|highlight(?:ed)?|visited|(?:lazy)?loaded|instock|outofstock|sale)\d*$"
+    r"|^(?:is|has|no|not|with|tag|status|format|author|product_cat|product_tag)[-_](?!list|name|item|title|link|date)"
+    r"|^(?:category|cat|topic)-(?!list|name|item|title|link|date|row|page|body)|\w--[a-z]+$"
+    r"|[-_]\d{2,}$|\d{4,}$|^(?:row|bg|line|item|tr|color|windowbg|post|entry)[-_]?\d+$|[-_](?:row|item)-?\d+$"
+)
+_HASH = re.compile(r"^c[0-9a-f]{6}$|^(?:css|sc|jsx|svelte|astro|emotion|ng|jss|tw)-|^_|^jss\d")
+_RANDOM = re.compile(r"\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]|[A-Z]{2}[a-z]{1,2}[A-Z]|[A-Z][a-z]?[A-Z][a-z]?[A-Z][a-z]?\b")
+_PLAIN = re.compile(r"[^\W\d][\w-]*")
+_LAYOUT = re.compile(
+    r"(?:col|span|grid|small|medium|large|uk|pure|[mp][trblxyse]?|[whd]|gap|text|font|bg|border|flex|items|justify|align"
+    r"|float|pull|rounded|shadow|space|leading|max|min|order|position|overflow|line|fs|fw)(?:-.*|\d+)"
+    r"|row|col|columns?|clear(?:fix)?|cf|fl|fr|left|right|center|flex|grid|block|relative|border|group|container|small"
+)
+_NAVIGATION = _words(
+    r"(?:main|top|sub|side|left|mega|site)?(?:nav|menu)(?:bar|s|igation)?|(?:site|page)?footer|foot|breadcrumbs?|pagination"
+    r"|pager|pagenav|paging|dropdown|tag ?cloud|cookies?|consent|gdpr|languages|(?:lang|language) (?:switch|select|pick)\w*"
+    r"|blogroll|social|share|toc"
+)
+_ASIDE = _words(r"side(?:bar)?\d*|aside|secondary|related|popular|ranking|recommend\w*|comments|comment ?list|modal")
+_HINTS = {
+    "title": re.compile(r"(?<!sub)(?:tit(?:le|el|re|ulo|olo)|\btit\b|\bttl\b)|headline|heading|subject|\bname\b"),
+    "date": re.compile(r"(?<!up)date|time|datum|fecha|publish|posted|created|\bage\b"),
+    "edited": re.compile(r"update|modif|edited|last|expir|deadline"),
+    "summary": re.compile(r"summar|excerpt|desc|teaser|intro|abstract|snippet|\blead\b|content|body"),
+    "byline": re.compile(r"author|byline|user|categor|\btags?\b|meta|comment|avatar|share|kicker"),
+}
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[-_]+")
+_NUMBERED_WORD = re.compile(r"[^-_]*\d.*")
+
+
+@lru_cache(maxsize=8192)
+def _read_name(name: str) -> Names:
+    words = _HUMP.sub(" ", name).lower()
+    if _PASSING.search(name.lower()) and not _HASH.match(name):
+        return Names((), Zone.CONTENT, frozenset())
+    zone = Zone.NAVIGATION if _NAVIGATION.search(words) else Zone.ASIDE if _ASIDE.search(words) else Zone.CONTENT
+    return Names((name,), zone, frozenset(hint for hint, pattern in _HINTS.items() if pattern.search(words)))
+
+
+@lru_cache(maxsize=8192)
+def read_names(attribute: str) -> Names:
+    """For the value of a class or id attribute."""
+    lasting: tuple[str, ...] = ()
+    zone, hints = Zone.CONTENT, frozenset[str]()
+    for name in dict.fromkeys(attribute.split()):
+        read = _read_name(name)
+        lasting, zone, hints = lasting + read.lasting, max(zone, read.zone), hints | read.hints
+    return Names(lasting, zone, hints)
+
+
+def id_stem(name: str) -> str:
+    """What the ids of like elements share: "day-" for "day-12"."""
+    return _NUMBERED_WORD.sub("", name)
+
+
+def is_plain(name: str) -> bool:
+    """Whether CSS can spell the name without escapes."""
+    return bool(_PLAIN.fullmatch(name))
+
+
+def is_generated(name: str) -> bool:
+    return bool(_HASH.match(name) or _RANDOM.search(name))
+
+
+def is_layout(name: str) -> bool:
+    """Whether the name says how an element looks, and not what it is."""
+    return bool(_LAYOUT.fullmatch(name))
+
+
+def written_part(name: str) -> str:
+    """The part of a CSS module's class that outlasts a rebuild: "Card_title" of "Card_title__x9Zk2"."""
+    parts = (part.strip("_-") for part in name.split("__"))
+    written = [part for part in parts if len(part) > 2 and is_plain(part) and not is_generated(part)]
+    if "__" not in name or not written:
+        return ""
+    return written[-1] if name.startswith(written[-1]) else f"__{written[-1]}"

@@ -1,0 +1,149 @@
+"""A page's elements with their measures, taken in one pass so that no later step walks the tree again."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from feedspiders.extract.detect.names import Zone, read_names
+from feedspiders.extract.text import Node
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_UNSEEN = frozenset({"head", "script", "style", "template", "noscript", "svg", "iframe", "select", "textarea"})
+_ZONES = {
+    **dict.fromkeys(("nav", "footer", "navigation", "contentinfo", "menu", "menubar", "tablist"), Zone.NAVIGATION),
+    **dict.fromkeys(("aside", "header", "dialog", "complementary", "banner", "alertdialog"), Zone.ASIDE),
+}
+_NOT_PAGES = ("javascript:", "mailto:", "tel:")
+_NO_NAMES = read_names("")
+_NO_CHILDREN: Iterator[Node] = iter(())
+
+
+class Block:
+    """An element. Sizes are widths of text, in which a Chinese character counts as two letters."""
+
+    __slots__ = (
+        *("children", "end", "first_text", "heading", "href", "index", "last_text", "link", "linked", "longest"),
+        *("names", "node", "own", "parent", "position", "size", "tag"),
+    )
+
+    def __init__(self, node: Node, tag: str, parent: "Block | None", index: int, first_text: int) -> None:
+        self.node = node
+        self.tag = tag
+        self.parent: Block = parent or self
+        self.children: list[Block] = []
+        # Its number among its parent's children, from 1.
+        self.position = 1
+        # It and its descendants are `Outline.blocks[index:end]`.
+        self.index = self.end = index
+        self.first_text = self.last_text = first_text
+        classes = node.get("class")
+        self.names = read_names(classes) if classes else _NO_NAMES
+        self.href = ""
+        # The link and the heading that it is, or is inside.
+        self.link: Block | None = parent.link if parent else None
+        self.heading: Block | None = parent.heading if parent else None
+        # All its text, the text outside its children, and the text in links.
+        self.size = self.own = self.linked = 0
+        # The size of the longest link or heading in it; at least 1 if it has a link.
+        self.longest = 0
+
+    def holds(self, other: "Block") -> bool:
+        return self.index <= other.index < self.end
+
+    def ancestors(self) -> Iterator["Block"]:
+        block = self
+        while block.index:
+            block = block.parent
+            yield block
+
+
+class Outline:
+    def __init__(self, root: Node) -> None:
+        self.blocks: list[Block] = []
+        self.by_tag: dict[str, list[Block]] = defaultdict(list)
+        self._texts: list[str] = []
+        self._zones: dict[Block, Zone] = {}
+        self._walk(root)
+        self.root = self.blocks[0]
+
+    def text(self, block: Block) -> str:
+        return " ".join(self._texts[block.first_text : block.last_text])
+
+    def own_text(self, block: Block) -> str:
+        return " ".join(" ".join(filter(None, [block.node.text, *(child.tail for child in block.node)])).split())
+
+    def block_of(self, node: Node) -> Block | None:
+        """The node's block, or that of the element around it if readers do not see the node."""
+        blocks = {block.node: block for block in self.blocks}
+        return next((blocks[holder] for holder in (node, *node.iterancestors()) if holder in blocks), None)
+
+    def zone(self, block: Block) -> Zone:
+        """The farthest zone that the block or an element around it declares."""
+        unknown = []
+        while block.index and block not in self._zones:
+            unknown.append(block)
+            block = block.parent
+        zone = self._zones.get(block, Zone.CONTENT)
+        for block in reversed(unknown):
+            zone = self._zones[block] = Zone.CONTENT if block.tag == "main" else max(zone, self._declared_zone(block))
+        return zone
+
+    def _declared_zone(self, block: Block) -> Zone:
+        node, page = block.node, self.root
+        marked = _ZONES.get(block.tag) or _ZONES.get(node.get("role"), Zone.CONTENT)
+        named = max(block.names.zone, read_names(node.get("id", "")).zone)
+        if not marked and not named:
+            return Zone.CONTENT
+        # A wrapper such as "right-sidebar", or a header that was never closed, holds the content too.
+        if block.tag == "body" or (
+            2 * block.size > page.size
+            and 2 * (block.size - block.linked) >= page.size - page.linked
+            and (named == Zone.ASIDE or block.tag == "header" or any(map(block.holds, self.by_tag["h1"][:3])))
+        ):
+            return Zone.CONTENT
+        return max(marked, named)
+
+    def _walk(self, root: Node) -> None:
+        blocks, texts, by_tag = self.blocks, self._texts, self.by_tag
+        block = Block(root, root.tag, None, 0, 0)
+        blocks.append(block)
+        pending = [iter(root)]
+        while pending:
+            node = next(pending[-1], None)
+            if node is None:
+                pending.pop()
+                block.end, block.last_text = len(blocks), len(texts)
+                block.size += block.own
+                if block.href:
+                    block.linked = block.size
+                    block.longest = block.size or 1
+                elif block.heading is block:
+                    block.longest = block.size
+                if not pending:
+                    return
+                text, closed, block = block.node.tail, block, block.parent
+                block.size += closed.size
+                block.linked += closed.linked
+                if closed.longest > block.longest:
+                    block.longest = closed.longest
+            elif isinstance(tag := node.tag, str):
+                siblings = block.children
+                block = Block(node, tag, block, len(blocks), len(texts))
+                siblings.append(block)
+                block.position = len(siblings)
+                blocks.append(block)
+                by_tag[tag].append(block)
+                if tag == "a":
+                    href = node.get("href", "").strip()
+                    if href not in ("", "#", "#!") and not href[:11].lower().startswith(_NOT_PAGES):
+                        block.href, block.link = href, block
+                elif tag in HEADINGS:
+                    block.heading = block
+                seen = tag not in _UNSEEN
+                pending.append(iter(node) if seen and len(node) else _NO_CHILDREN)
+                text = node.text if seen else None
+            else:
+                text = node.tail
+            if text and not text.isspace():
+                text = " ".join(text.split())
+                texts.append(text)
+                block.own += len(text) if text.isascii() else max(len(text), len(text.encode()) * 2 // 3)

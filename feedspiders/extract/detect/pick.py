@@ -1,0 +1,121 @@
+"""Selectors for what a user clicked."""
+
+from itertools import islice
+
+from feedspiders.extract.detect.candidate import SAMPLE, Candidate, agreement, detect_columns, unwrapped, write
+from feedspiders.extract.detect.entries import Entry, entries_of, spread
+from feedspiders.extract.detect.field_paths import fit
+from feedspiders.extract.detect.fields import Column, slot_of
+from feedspiders.extract.detect.groups import like_blocks
+from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.extract.html_list import select_items
+from feedspiders.extract.page import Page
+from feedspiders.extract.text import Node
+
+_MAX_REACH = 15
+_EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark", "font", "code"})
+
+
+def pick_list(page: Page, clicked: Node) -> Candidate | None:
+    """The list of all titles like the clicked one. None if nothing on the page is like it."""
+    outline = Outline(page.root)
+    target = outline.block_of(clicked)
+    if target is None:
+        return None
+    target = _meant(outline, "title", target)
+    holders = {target, *islice(target.ancestors(), _MAX_REACH)}
+    best: tuple[float, list[Block], Block] | None = None
+    for members in like_blocks(outline):
+        item = next((block for block in members if block in holders), None)
+        if item is None:
+            continue
+        entries = _entries_with(outline, members, item, target)
+        alike = sum(map(bool, _like(entries, target))) / len(entries)
+        # Cells or links side by side in one item are not what was meant, if the item itself repeats.
+        worth = alike**2 * len(members) ** 0.5 * sum(block.size + 1 for block in members) ** 0.5
+        if alike * len(entries) > 1.5 and (best is None or worth > best[0]):
+            best = worth, members, item
+    if best is None:
+        return None
+    members = unwrapped(best[1]) if best[2] is not target else best[1]
+    if target.link:
+        members = [block for block in members if block.longest or block.link]
+    entries = _entries_with(outline, members, next(block for block in members if block.holds(target)), target)
+    return write(outline, members, entries, detect_columns(outline, entries, _like(entries, target)))
+
+
+def pick_field(page: Page, item_selector: str, field: str, clicked: Node) -> str | None:
+    """A selector that leads from each item to its like of the clicked element. None if that is in no item."""
+    outline = Outline(page.root)
+    target = outline.block_of(clicked)
+    selected = set(select_items(page, item_selector))
+    members = [block for block in outline.blocks if block.node in selected]
+    if target is None or (item := _owner(members, target)) is None:
+        return None
+    meant = _meant(outline, field, target)
+    target = item if meant.holds(item) else meant
+    entries = _entries_with(outline, members, item, target)
+    path = fit(entries, _like(entries, target), agreement(outline, field))
+    return path.css if path else None
+
+
+def _meant(outline: Outline, field: str, block: Block) -> Block:
+    """A click lands on the innermost element, which may be one bold word of the field."""
+    if field == "link":
+        return block.link or block
+    if field == "image":
+        return next((part for part in outline.blocks[block.index : block.end] if part.tag == "img"), block)
+    while (
+        block.tag in _EMPHASIS and block.parent.own and (block.parent.link or block.heading or field == "description")
+    ) or (block.parent.size == block.size and block.index and (block.parent.href or block.parent.tag == "time")):
+        block = block.parent
+    return block
+
+
+def _owner(members: list[Block], target: Block) -> Block | None:
+    """The item that holds the target, else the one that it follows."""
+    before = [block for block in members if block.index <= target.index]
+    if holder := next((block for block in reversed(before) if block.holds(target)), None):
+        return holder
+    if not before or not before[-1].parent.holds(target):
+        return None
+    item = before[-1]
+    sibling = next(block for block in item.parent.children if block.holds(target))
+    if any(map(sibling.holds, members)):
+        return None
+    # After the last item comes the rest of the page, so only what follows other items too belongs to it.
+    if item is members[-1] and len(members) > 1:
+        gaps = (a.parent.children[a.position : b.position - 1] for a, b in zip(members, members[1:], strict=False))
+        kinds = {(block.tag, block.names.lasting[:1]) for gap in gaps for block in gap}
+        return item if (sibling.tag, sibling.names.lasting[:1]) in kinds else None
+    return item
+
+
+def _entries_with(outline: Outline, members: list[Block], item: Block, target: Block) -> list[Entry]:
+    """A sample of entries. The first is the clicked item, and has the target among its parts."""
+    sample = [item, *(block for block in spread(members, SAMPLE) if block is not item)]
+    entries = entries_of(outline, sample, members)
+    own = entries[0]
+    if item.holds(target):
+        own.parts = outline.blocks[item.index : item.end]
+    elif target not in own.trail_parts:
+        own.trail = [block for block in item.parent.children[item.position :] if block.index <= target.index]
+        own.trail_parts = outline.blocks[item.end : own.trail[-1].end]
+    return entries
+
+
+def _like(entries: list[Entry], target: Block) -> Column:
+    """In each entry, the element that is where the target is in the first."""
+    inside = entries[0].block.holds(target)
+    slot = slot_of(target, entries[0])
+
+    def in_slot(entry: Entry) -> list[Block]:
+        parts = entry.parts if inside else entry.trail_parts
+        return [block for block in parts if block.tag == target.tag and slot_of(block, entry) == slot]
+
+    own = in_slot(entries[0])
+    number = own.index(target)
+    # The last of several stays the last, however many come before it.
+    if number and number == len(own) - 1:
+        return [found[-1] if found else None for found in map(in_slot, entries)]
+    return [found[number] if number < len(found) else None for found in map(in_slot, entries)]

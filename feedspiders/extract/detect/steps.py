@@ -1,0 +1,109 @@
+"""Simple CSS selectors for one element, each with a test that is far cheaper than compiling it."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from feedspiders.extract.detect.names import id_stem, is_generated, is_layout, is_plain, read_names, written_part
+from feedspiders.extract.detect.outline import HEADINGS, Block
+
+# The costs of steps. A selector costs the sum of its steps, and the cheapest one that works is taken.
+NAMED, BARE, LAYOUT, POSITION, GENERATED = 1.0, 1.5, 3.0, 4.0, 12.0
+_TELLING_TAGS = HEADINGS | {"article", "time", "main", "dt", "dd", "img"}
+_VAGUE_TAGS = frozenset({"div", "span", "font"})
+_MARKS = ("itemprop", "data-testid", "rel", "role")
+_LINK_WORD = re.compile(r"(?<!\w)[A-Za-z_]{3,20}(?=[/=]|\.(?:php|jsp|aspx?|cfm|cgi)\b)")
+_MAX_CLASSES = 4
+
+
+class Step(NamedTuple):
+    css: str
+    cost: float
+    tag: str
+    # What an element with that tag has to pass.
+    test: Callable[[Block], object] | None = None
+
+    def matches(self, block: Block) -> bool:
+        return block.tag == self.tag and (self.test is None or bool(self.test(block)))
+
+
+def tag_step(block: Block) -> Step:
+    cost = NAMED if block.tag in _TELLING_TAGS else LAYOUT if block.tag in _VAGUE_TAGS else BARE
+    return Step(_tag(block), cost, block.tag)
+
+
+def _tag(block: Block) -> str:
+    return re.sub(r"[^\w-]", lambda sign: f"\\{ord(sign[0]):x} ", block.tag) if not block.tag.isalnum() else block.tag
+
+
+def named_steps(block: Block) -> Iterator[Step]:
+    """By tag, class and the attributes that say what an element is."""
+    yield tag_step(block)
+    steps = [step for name in block.names.lasting if (step := _class_step(block, name))]
+    yield from sorted(steps, key=lambda step: step.cost)[:_MAX_CLASSES]
+    for mark in _MARKS:
+        if (value := block.node.get(mark)) and is_plain(value) and id_stem(value) == value:
+            yield _attribute_step(block, mark, value, BARE + 0.5)
+
+
+def _class_step(block: Block, name: str) -> Step | None:
+    if not is_plain(name):
+        return None
+    if not is_generated(name):
+        cost = LAYOUT + 0.2 if is_layout(name) else NAMED - 0.1 * bool(read_names(name).hints) + len(name) / 200
+    elif part := written_part(name):
+        return Step(f'{_tag(block)}[class*="{part}"]', LAYOUT, block.tag, lambda b: part in b.node.get("class", ""))
+    else:
+        cost = GENERATED
+    return Step(f"{_tag(block)}.{name}", cost, block.tag, lambda other: name in other.names.lasting)
+
+
+def _attribute_step(block: Block, name: str, value: str, cost: float) -> Step:
+    return Step(f'{_tag(block)}[{name}="{value}"]', cost, block.tag, lambda other: other.node.get(name) == value)
+
+
+def id_steps(block: Block) -> Iterator[Step]:
+    """For an element that the page has only one of."""
+    name = block.node.get("id", "")
+    if is_plain(name) and read_names(name).lasting:
+        cost = GENERATED if is_generated(name) else NAMED if id_stem(name) == name else LAYOUT
+        yield Step(f"{_tag(block)}#{name}", cost, block.tag, lambda other: other.node.get("id") == name)
+    if (width := block.node.get("width", "")).rstrip("%").isdecimal():
+        yield _attribute_step(block, "width", width, POSITION)
+
+
+def position_steps(block: Block) -> Iterator[Step]:
+    tag, position = _tag(block), block.position
+    if block.tag == "td":
+        yield Step(f"td:nth-child({position})", LAYOUT - 0.5, "td", lambda other: other.position == position)
+        return
+    number = _number_of_type(block)
+    yield Step(f"{tag}:nth-of-type({number})", POSITION + 0.1, block.tag, lambda other: _is_nth(other, number))
+    if _is_last_of_type(block):
+        yield Step(f"{tag}:last-of-type", POSITION + 0.2 * (number == 1), block.tag, _is_last_of_type)
+
+
+def _number_of_type(block: Block) -> int:
+    return sum(sibling.tag == block.tag for sibling in block.parent.children[: block.position]) or 1
+
+
+def _is_nth(block: Block, number: int) -> bool:
+    seen = 0
+    for sibling in block.parent.children:
+        seen += sibling.tag == block.tag
+        if seen == number:
+            return sibling is block
+    return False
+
+
+def _is_last_of_type(block: Block) -> bool:
+    return next((other for other in reversed(block.parent.children) if other.tag == block.tag), None) is block
+
+
+def link_steps(block: Block) -> Iterator[Step]:
+    """By a word of the address, such as "thread"."""
+
+    def step(word: str) -> Step:
+        return Step(f'a[href*="{word}"]', LAYOUT + 0.5, "a", lambda other: word in other.node.get("href", ""))
+
+    return map(step, _LINK_WORD.findall(block.href.split("//", 1)[-1])[:2])
