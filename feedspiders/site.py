@@ -18,6 +18,7 @@ from feedspiders.values import (
     Encoding,
     FieldName,
     FilterWord,
+    Host,
     Language,
     Lower,
     Many,
@@ -158,7 +159,7 @@ class Site(BaseModel):
     verify_tls: bool = True
     delay: Duration = 1
     timeout: PositiveDuration = 30
-    allow_private_hosts: Many[str] = ()
+    allow_private_hosts: Many[Host] = ()
 
     @property
     def kind(self) -> str:
@@ -172,6 +173,11 @@ class Site(BaseModel):
     @property
     def wants_full_text(self) -> bool:
         return self.full_text or bool(self.content_selector)
+
+    @property
+    def has_own_ids(self) -> bool:
+        """Whether the user or a spider decides what counts as the same item."""
+        return bool(self.guid_selector or "guid" in self.templates or self.spider)
 
     @property
     def field_selectors(self) -> dict[str, str]:

@@ -56,6 +56,15 @@ def check_web_url(url: str) -> str:
     return url
 
 
+def _host(text: str) -> str:
+    """The host alone, from a name or an address that may come with a scheme and a port."""
+    if text.count(":") > 1 and not re.search(r"[\[/]", text):
+        return text.lower()
+    if host := urlsplit(text if "//" in text else f"//{text}").hostname:
+        return host.rstrip(".")
+    raise ValueError(f'{text!r} is not a host such as "intranet.example.org"')
+
+
 def _zone(name: str) -> str:
     try:
         ZoneInfo(name)
@@ -135,6 +144,7 @@ Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 Duration = Annotated[float, BeforeValidator(_seconds), _DURATION_SCHEMA]
 PositiveDuration = Annotated[float, BeforeValidator(_seconds), AfterValidator(_positive), _DURATION_SCHEMA]
 WebUrl = Annotated[str, AfterValidator(check_web_url)]
+Host = Annotated[str, AfterValidator(_host)]
 Zone = Annotated[str, AfterValidator(_zone)]
 Encoding = Annotated[str, AfterValidator(_codec)]
 Language = Annotated[str, AfterValidator(_language)]

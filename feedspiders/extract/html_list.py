@@ -111,7 +111,7 @@ def _match_from_root(page: Page, items: list[Node], query: Query) -> list[list[N
     inside: dict[Node, list[Node]] = {item: [] for item in items}
     for found in evaluate(query.on_page, page.root):
         node = getattr(found, "getparent", lambda: None)() if isinstance(found, str) else found
-        if hasattr(node, "iterancestors"):
+        if node is not None and hasattr(node, "iterancestors"):
             owner = next((holder for holder in (node, *node.iterancestors()) if holder in inside), None)
             if owner is not None:
                 inside[owner].append(found)

@@ -16,6 +16,8 @@ from feedspiders.limits import Limits
 from feedspiders.selectors import compile_selector, evaluate
 
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*(?![A-Za-z])")
+_FIRST_TAG = re.compile(r"<!--.*?-->|<([A-Za-z][\w:.-]*)", re.DOTALL)
+_PROLOGUE = 8_000
 # libxml2 silently drops what lies deeper.
 _PARSER_DEPTH = 2_040
 
@@ -69,6 +71,12 @@ class Page:
     @property
     def root(self) -> Node:
         return self.selector.root
+
+    @cached_property
+    def root_name(self) -> str:
+        """The first element's name in lower case, without a prefix. It tells a feed from a page with no parsing."""
+        first = next((tag[1] for tag in _FIRST_TAG.finditer(self.text, 0, _PROLOGUE) if tag[1]), "")
+        return first.rpartition(":")[2].lower()
 
     @cached_property
     def json(self) -> Any:

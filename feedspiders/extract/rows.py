@@ -15,8 +15,6 @@ class Row:
     node: Node = None
     # What its links are resolved against, where that is not the listing's base.
     base_url: str = ""
-    # A sitemap's `lastmod` for the item's page.
-    lastmod: str = ""
 
 
 @dataclass(slots=True)

@@ -18,9 +18,7 @@ from dateparser.data.languages_info import language_locale_dict, language_order
 from dateparser.date import DateDataParser
 from dateparser.languages.loader import default_loader
 
-_MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october")
-_MONTHS += ("november", "december")
-_MONTH = "|".join(_MONTHS)
+_MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
 _UNIT = "year|month|week|day|hour|minute|second"
 _WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _CLOCK = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
@@ -173,7 +171,7 @@ def _languages_by_word() -> dict[str, list[str]]:
     # The list is ordered by use on the web. The long tail would turn ordinary words into months.
     for language in language_order[:60]:
         info = _info(language)
-        words = _words_in(name for month in _MONTHS for name in info.get(month, ())) | _phrase_words(language)
+        words = _words_in(name for month in _MONTH.split("|") for name in info.get(month, ())) | _phrase_words(language)
         for word in words:
             if len(word) > 2 or not word.isascii():
                 index[word].append(language)

@@ -1,0 +1,35 @@
+"""The `include` and `exclude` keys."""
+
+from collections.abc import Mapping, Sequence
+
+from feedspiders.extract.patterns import search
+from feedspiders.extract.text import html_to_text
+from feedspiders.items import FeedItem
+from feedspiders.site import SELECTOR_KEYS, Site
+from feedspiders.values import pattern_in
+
+
+def passes_filters(item: FeedItem, site: Site) -> bool:
+    wanted = not any(site.include.values()) or _matches(item, site.include)
+    return wanted and not _matches(item, site.exclude)
+
+
+def _matches(item: FeedItem, words_by_field: Mapping[str, Sequence[str]]) -> bool:
+    return any(
+        _holds(text, word) for field, words in words_by_field.items() for text in _texts(item, field) for word in words
+    )
+
+
+def _holds(text: str, word: str) -> bool:
+    pattern = pattern_in(word)
+    return bool(search(pattern, text, ignore_case=True)) if pattern else word.casefold() in text.casefold()
+
+
+def _texts(item: FeedItem, field: str) -> list[str]:
+    if not field:
+        return _texts(item, "title") + _texts(item, "description")
+    if field == "categories":
+        return item.categories
+    if field in ("description", "content"):
+        return [html_to_text(getattr(item, field) or "")]
+    return [str((getattr(item, field) if field in SELECTOR_KEYS else item.fields.get(field)) or "")]
