@@ -1,0 +1,46 @@
+"""A merged feed: the items of several sites as one history."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from feedspiders.extract.filters import passes_filters
+from feedspiders.extract.links import link_key
+from feedspiders.history.identity import Rules, recognise
+from feedspiders.history.merge import adopt
+from feedspiders.history.model import About, Entry, History, Notes
+from feedspiders.history.report import SiteDone
+from feedspiders.site import Site
+
+
+def join(site: Site, history: History, members: Sequence[tuple[Site, History]], now: float) -> SiteDone:
+    """An item is in the merged feed while it is in a member's, once, and under the guid and date it came with."""
+    drafts: dict[str, Entry] = {}
+    guids = set()
+    for member, its_history in members:
+        source = (member.title or (its_history.about or About()).title or member.name, _address_of(member))
+        shown: set[str] = set()
+        for entry in its_history.entries:
+            key = link_key(entry.link)
+            if entry.linkless or key in shown or link_key(entry.guid).startswith((f"{key}#", f"{key}-")):
+                key = entry.guid
+            shown.add(key)
+            if key not in drafts and entry.guid not in guids and passes_filters(entry.as_item(site.name), site):
+                guids.add(entry.guid)
+                drafts[key] = replace(entry, source=entry.source or (source if source[1] else None), marker="")
+    newest = sorted(drafts.values(), key=attrgetter("date"), reverse=True)[: site.limit]
+    known = history.known
+    listed = adopt(newest, recognise(newest, known, Rules())[0], known, now)
+    about = About(
+        description="Items from " + ", ".join(member.title or member.name for member, _ in members),
+        link=next((member.url[0] for member, _ in members if member.url), ""),
+    )
+    gone = {entry.guid for entry in history.entries}.difference(entry.guid for entry in listed)
+    return SiteDone(site, history, now, "ok", Notes(), listed=listed, about=about, withdrawn=gone)
+
+
+def _address_of(member: Site) -> str:
+    if member.public_url:
+        return f"{member.public_url.rstrip('/')}/{member.name}.xml"
+    return member.url[0] if member.url else ""
