@@ -1,0 +1,82 @@
+"""RSS 2.0."""
+
+from datetime import datetime
+from email.utils import formatdate
+
+from lxml import etree
+
+from feedspiders.channel import EMAIL, Channel
+from feedspiders.exporters.feed import GENERATOR, Feed, description_of, enclosure_of
+from feedspiders.exporters.xml import ATOM, CONTENT, DC, add, add_channel_extras, add_each, add_entry_extras, to_bytes
+from feedspiders.extract.text import Node
+from feedspiders.history.model import Entry
+
+
+def render_rss(feed: Feed) -> bytes:
+    root = etree.Element("rss", version="2.0", nsmap=feed.namespaces)
+    channel = add(root, "channel")
+    given = feed.channel
+    add_each(
+        channel,
+        [
+            ("title", feed.title),
+            ("link", feed.link),
+            ("description", feed.description),
+            ("language", feed.language),
+            ("lastBuildDate", _rfc822(given.lastBuildDate if given and given.lastBuildDate else feed.updated)),
+            ("generator", (given and given.generator) or GENERATOR),
+        ],
+    )
+    if feed.address:
+        add(channel, ATOM + "link", href=feed.self_link("rss"), rel="self", type="application/rss+xml")
+    if given:
+        _add_optional(channel, feed, given)
+    add_channel_extras(channel, feed)
+    for entry in feed.entries:
+        _add_item(etree.SubElement(channel, "item"), feed, entry)
+    return to_bytes(root)
+
+
+def _rfc822(moment: datetime | float) -> str:
+    return formatdate(moment.timestamp() if isinstance(moment, datetime) else moment, usegmt=True)
+
+
+def _add_optional(channel: Node, feed: Feed, given: Channel) -> None:
+    simple = ("copyright", "managingEditor", "webMaster", "docs", "ttl", "rating")
+    add_each(channel, [(name, getattr(given, name)) for name in simple])
+    add_each(channel, [("pubDate", given.pubDate and _rfc822(given.pubDate))])
+    for category in given.category:
+        add(channel, "category", category.name, domain=category.domain)
+    if given.cloud:
+        add(channel, "cloud", **dict(given.cloud))
+    if given.image:
+        image = dict(given.image) | {"title": given.image.title or feed.title, "link": given.image.link or feed.link}
+        add_each(add(channel, "image"), image.items())
+    if given.textInput:
+        add_each(add(channel, "textInput"), given.textInput)
+    if given.skipHours:
+        add_each(add(channel, "skipHours"), [("hour", str(hour)) for hour in dict.fromkeys(given.skipHours)])
+    if given.skipDays:
+        add_each(add(channel, "skipDays"), [("day", day) for day in dict.fromkeys(given.skipDays)])
+
+
+def _add_item(item: Node, feed: Feed, entry: Entry) -> None:
+    add_each(item, (("title", entry.title), ("link", entry.link), ("description", description_of(entry))))
+    is_link = entry.guid == entry.link and entry.link.startswith("http")
+    add(item, "guid", entry.guid, isPermaLink=None if is_link else "false")
+    add_each(
+        item,
+        (
+            ("pubDate", _rfc822(entry.date)),
+            ("author" if entry.author and EMAIL.fullmatch(entry.author) else DC + "creator", entry.author),
+            *(("category", category) for category in entry.categories),
+            ("comments", entry.comments),
+            (CONTENT + "encoded", entry.content),
+        ),
+    )
+    if entry.enclosure:
+        media_type, length = enclosure_of(entry)
+        add(item, "enclosure", url=entry.enclosure, length=length, type=media_type)
+    if entry.source:
+        add(item, "source", entry.source[0], url=entry.source[1])
+    add_entry_extras(item, feed, entry)

@@ -1,0 +1,46 @@
+"""Rebuilding a history from the feed that was published from it."""
+
+from email.utils import parsedate_to_datetime
+
+from lxml import etree
+
+from feedspiders.exporters.xml import CONTENT, DC, MEDIA
+from feedspiders.extract.text import Node, digest, html_to_text
+from feedspiders.history.model import STORE_VERSION, About, Entry, History, Record
+
+
+def history_from_feed(rss: bytes, now: float) -> History:
+    """An empty history if the feed is missing or damaged too."""
+    try:
+        channel = etree.fromstring(rss, etree.XMLParser(resolve_entities=False, huge_tree=True))[0]
+        entries = [_entry(item) for item in channel.iterfind("item")]
+        updated = _date(channel, "lastBuildDate")
+    except (etree.XMLSyntaxError, IndexError, ValueError):
+        return History.new()
+    about = About(*(channel.findtext(name, "") for name in ("title", "description", "language", "link")))
+    return History(STORE_VERSION, Record(items=len(entries), last_success=now), about, updated, entries=entries)
+
+
+def _date(parent: Node, tag: str) -> int:
+    return int(parsedate_to_datetime(parent.findtext(tag, "")).timestamp())
+
+
+def _entry(item: Node) -> Entry:
+    def url_of(tag: str) -> str:
+        return next((node.get("url", "") for node in item.iterfind(tag)), "")
+
+    description = item.findtext("description", "")
+    return Entry(
+        title=item.findtext("title", ""),
+        link=item.findtext("link", ""),
+        guid=item.findtext("guid", ""),
+        date=_date(item, "pubDate"),
+        description=description,
+        content=item.findtext(CONTENT + "encoded", ""),
+        author=item.findtext("author") or item.findtext(DC + "creator", ""),
+        categories=tuple(node.text or "" for node in item.iterfind("category")),
+        image=url_of(MEDIA + "thumbnail"),
+        enclosure=url_of("enclosure"),
+        comments=item.findtext("comments", ""),
+        gist=digest(text) if (text := html_to_text(description)) else "",
+    )

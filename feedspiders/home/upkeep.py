@@ -1,0 +1,67 @@
+"""Making a home, and removing, resetting and cleaning its sites."""
+
+import json
+import time
+from pathlib import Path
+
+from feedspiders.errors import StoreError
+from feedspiders.exporters.feed import SUFFIXES
+from feedspiders.home.definitions import Definitions
+from feedspiders.home.editing import editing_sites
+from feedspiders.home.files import delete_file, replace_file
+from feedspiders.home.health import forget_alert
+from feedspiders.home.paths import Home
+from feedspiders.home.publishing import clean, has_feed, publish_merged
+from feedspiders.schema import sites_schema
+from feedspiders.site import NAME
+
+_SCHEMA_FILE = "sites.schema.json"
+_STARTER_FILES = {
+    "scrapy.cfg": "[settings]\ndefault = feedspiders.settings\n",
+    "sites.json": f'{{\n  "$schema": "./{_SCHEMA_FILE}",\n  "defaults": {{ "interval": "1h" }},\n  "sites": {{}}\n}}\n',
+}
+
+
+def init_home(home: Home) -> list[Path]:
+    """Write the files that are missing, and give them. Only the schema is ever replaced."""
+    created = [home.root / name for name in _STARTER_FILES if not (home.root / name).exists()]
+    for path in created:
+        replace_file(str(path), _STARTER_FILES[path.name].encode())
+    replace_file(str(home.root / _SCHEMA_FILE), json.dumps(sites_schema(), indent=2).encode() + b"\n")
+    home.output.mkdir(exist_ok=True)
+    return created
+
+
+def remove_site(home: Home, name: str) -> None:
+    """Delete a site with its feeds and history."""
+    with editing_sites(home) as editor:
+        editor.remove(name)
+    # An entry with a wrong name has no files, and its name must not be taken for a path.
+    if NAME.fullmatch(name):
+        with home.locked(name):
+            for path in (*(home.feed_file(name, format_name) for format_name in SUFFIXES), home.store_file(name)):
+                delete_file(path)
+        forget_alert(home, name, time.time())
+
+
+def reset_site(home: Home, name: str) -> None:
+    """Forget a site's history. Its feed stays until the next good crawl."""
+    Definitions.read(home.sites_file).require(name)
+    if NAME.fullmatch(name):
+        with home.locked(name):
+            delete_file(home.store_file(name))
+
+
+def clean_sites(home: Home, definitions: Definitions, names: list[str] | None = None) -> tuple[int, list[StoreError]]:
+    """Drop expired items now. Gives their number, and the errors of the sites that could not be cleaned."""
+    now, dropped, errors = time.time(), 0, []
+    sites = definitions.validate()[0]
+    for site in sorted(sites, key=lambda site: bool(site.merge)):
+        try:
+            if site.merge and dropped and has_feed(home, site.name):
+                publish_merged(home, site, definitions, now)
+            elif not site.merge and (names is None or site.name in names):
+                dropped += clean(home, site, now)
+        except StoreError as error:
+            errors.append(error)
+    return dropped, errors
