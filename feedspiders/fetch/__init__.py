@@ -1,0 +1,1 @@
+"""Fetching with manners and guards: robots.txt, delays, private addresses, secrets and the browser."""

@@ -1,0 +1,43 @@
+"""What all the sites of one crawl share about the hosts that they visit."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain, zip_longest
+from weakref import WeakValueDictionary
+
+from boltons.cacheutils import LRU
+
+from feedspiders.fetch.addresses import origin_of
+from feedspiders.history.model import Robots
+from feedspiders.site import Site
+
+
+class Hosts:
+    def __init__(self) -> None:
+        self._last_turn: dict[str, float] = {}
+        self._robots_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # By origin, so that the sites of one host ask for its robots.txt once.
+        self.robots: dict[str, Robots] = LRU(256)
+
+    async def take_turn(self, host: str, delay: float) -> None:
+        """Wait until `delay` has passed since the last request to the host."""
+        while (wait := self._last_turn.get(host, -delay) + delay - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
+        self._last_turn[host] = time.monotonic()
+
+    def robots_lock(self, origin: str) -> asyncio.Lock:
+        return self._robots_locks.setdefault(origin, asyncio.Lock())
+
+
+def host_of(site: Site) -> str:
+    return origin_of(site.url[0])[1] if site.url else ""
+
+
+def spread_by_host(sites: Iterable[Site]) -> list[Site]:
+    """One site from each host in turn, so that many sites on one slow host do not hold up the rest."""
+    by_host = defaultdict(list)
+    for site in sites:
+        by_host[host_of(site)].append(site)
+    return [site for site in chain.from_iterable(zip_longest(*by_host.values())) if site]
