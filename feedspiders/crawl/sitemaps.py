@@ -1,0 +1,141 @@
+"""A sitemap as a source: its newest pages, each described by its own metadata."""
+
+import heapq
+from collections import deque
+from datetime import UTC, datetime
+from urllib.parse import unquote, urlsplit
+
+from feedspiders.errors import CrawlError, HttpError, LimitError
+from feedspiders.extract import sitemap
+from feedspiders.extract.dates import DateReader
+from feedspiders.extract.links import link_key, web_url
+from feedspiders.extract.page import Page
+from feedspiders.extract.rows import Listing, Row, Values
+from feedspiders.extract.sitemap import Location
+from feedspiders.extract.structured import describe_article
+from feedspiders.extract.text import digest
+from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.history.model import SitemapNotes, SitemapPage
+
+NEWEST = 50
+_MAX_FILES = 50
+
+
+class SitemapReader:
+    def __init__(self, fetch: Fetcher, url: str, before: SitemapNotes | None, problems: list[str]) -> None:
+        """`url` is the site's. Unless it is a sitemap itself, only pages under its path count."""
+        self._fetch, self._url, self._before, self._problems = fetch, url, before, problems
+        self._count = min(fetch.site.limit or NEWEST, fetch.sample or fetch.limits.items)
+        self._newest: list[tuple[float, Location]] = []
+        self._undated: dict[str, Location] = {}
+        self.notes = SitemapNotes()
+
+    async def read(self, sitemaps: list[Page]) -> Listing:
+        is_section = all(page.url != self._url for page in sitemaps) and not self._url.endswith((".xml", ".gz"))
+        await self._walk(sitemaps, _section_of(self._url) if is_section else "")
+        listing = Listing(self._url, self._url)
+        for location in self._chosen():
+            page = self.notes.pages[location.url] = await self._describe(location)
+            if page.values:
+                listing.rows.append(Row(page.values, base_url=location.url))
+        return listing
+
+    async def _walk(self, roots: list[Page], section: str) -> None:
+        waiting: deque[tuple[float, str]] = deque()
+        seen = {page.url for page in roots}
+
+        def take_in(page: Page) -> None:
+            found = sitemap.locations(page)
+            if sitemap.is_index(page):
+                # Those without a date may hold anything, and generators append their newest last.
+                children = [(_moment(child.lastmod) or float("inf"), child.url) for child in reversed(list(found))]
+                waiting.extend(sorted(children, key=lambda child: -child[0]))
+            else:
+                self._collect([location for location in found if self._counts(location.url, section)], page)
+
+        for root in roots:
+            take_in(root)
+        while waiting:
+            changed, url = waiting.popleft()
+            if url in seen or (len(self._newest) == self._count and changed < self._newest[-1][0]):
+                continue
+            if len(seen) > _MAX_FILES:
+                self._problems.append(
+                    f"only {_MAX_FILES} files of the sitemap were read; set url to the one that matters"
+                )
+                return
+            seen.add(url)
+            try:
+                take_in((await self._fetch.get(url, limit="sitemap_mb")).page)
+            except LimitError:
+                raise
+            except CrawlError as error:
+                self._problems.append(f"a part of the sitemap failed: {error}")
+
+    def _counts(self, url: str, section: str) -> bool:
+        if section and link_key(url) == link_key(self._url):
+            return False
+        return section in ("", "/") or unquote(urlsplit(url).path).startswith(section)
+
+    def _collect(self, locations: list[Location], page: Page) -> None:
+        dated = {location.url: (moment, location) for moment, location in self._newest}
+        for location in locations:
+            if moment := _moment(location.lastmod):
+                dated.setdefault(location.url, (moment, location))
+            else:
+                self._undated.setdefault(digest(link_key(location.url))[:12], location)
+        self._newest = heapq.nlargest(self._count, dated.values(), key=lambda pair: pair[0])
+        if len(self._undated) > page.limits.sitemap_urls:
+            raise page.limits.exceeded("sitemap_urls", f"the sitemap of {self._url}, counting URLs without a date,")
+
+    def _chosen(self) -> list[Location]:
+        dated = [location for _, location in self._newest]
+        if self._before is None:
+            self.notes.undated = " ".join(self._undated)
+            return [*dated, *self._undated.values()][: self._count]
+        found_before = dict.fromkeys(self._before.undated.split())
+        # Those past the count stay unseen, so that the next crawl gives them.
+        unseen = [key for key in self._undated if key not in found_before][: self._count]
+        self.notes.undated = " ".join([*found_before, *unseen][-2 * self._fetch.limits.sitemap_urls :])
+        still_there = {location.url: location for location in self._undated.values()}
+        given = [still_there[url] for url in self._before.pages if url in still_there]
+        return list(dict.fromkeys([*(self._undated[key] for key in unseen), *dated, *given]))[: self._count]
+
+    async def _describe(self, location: Location) -> SitemapPage:
+        before = self._before.pages.get(location.url) if self._before else None
+        if before and before.lastmod == location.lastmod and not before.failed:
+            return before
+        values: Values = {}
+        try:
+            if url := web_url(location.url, self._url):
+                document = await self._fetch.get(url)
+                values = {"title": [unquote(url.rstrip("/").rpartition("/")[2])]}
+                values |= describe_article(document.page) if document.is_text else {}
+        except CrawlError as error:
+            if not (isinstance(error, HttpError) and error.status in (404, 410)) and not location.title:
+                self._problems.append(f"a page of the sitemap failed: {error}")
+                return SitemapPage(location.lastmod, before.values if before else {}, failed=True)
+        if location.title:
+            values["title"] = [location.title]
+        if values:
+            dates = [location.published, *values.get("date", ()), location.lastmod]
+            values |= {"link": [location.url], "date": list(filter(None, dates))}
+        return SitemapPage(location.lastmod, values)
+
+
+def _section_of(url: str) -> str:
+    path = unquote(urlsplit(url).path)
+    folder, _, last = path.rpartition("/")
+    return f"{folder}/" if "." in last or not last else f"{path}/"
+
+
+def _moment(lastmod: str) -> float:
+    """0 for what is no date."""
+    try:
+        moment: datetime | None = datetime.fromisoformat(lastmod) if lastmod else None
+    except ValueError:
+        try:
+            moment = DateReader(datetime.now(UTC)).read([lastmod]) if lastmod[:4].isdigit() or "," in lastmod else None
+        except ValueError:
+            return 0
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment and moment.year > 1970 else 0

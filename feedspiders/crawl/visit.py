@@ -1,0 +1,220 @@
+"""One site's visit, top to bottom: pages, identity, dates, articles, verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from feedspiders.crawl.articles import add_articles, lacks_article
+from feedspiders.crawl.checks import FieldCheck, date_problems, why_empty
+from feedspiders.crawl.discovery import NotModified
+from feedspiders.crawl.drafts import Draft, Drafter, read_dates
+from feedspiders.crawl.paging import Reading
+from feedspiders.crawl.sources import Extract
+from feedspiders.errors import CrawlError, DefinitionError
+from feedspiders.extract.filters import passes_filters
+from feedspiders.extract.links import clean_link
+from feedspiders.extract.text import clean_text, digest
+from feedspiders.fetch.document import Document
+from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.history.identity import Rules, recognise, without_repeats
+from feedspiders.history.merge import adopt
+from feedspiders.history.model import About, Entry, History, Outcome, Snapshot
+from feedspiders.history.report import SiteDone
+from feedspiders.selectors import SelectorError
+from feedspiders.site import SELECTOR_KEYS
+
+
+@dataclass(frozen=True, slots=True)
+class SiteCode:
+    """A per-site spider's parsing, and a digest of its source."""
+
+    extract: Extract
+    digest: str
+
+
+class Visit:
+    def __init__(
+        self, history: History, fetch: Fetcher, now: float, force: bool = False, code: SiteCode | None = None
+    ) -> None:
+        self._history, self._fetch, self._now, self._force = history, fetch, now, force
+        self._site = site = fetch.site
+        self._revision = site.digest + (code.digest if code else "")
+        self._is_edited = history.notes.definition != self._revision
+        self._notes = replace(history.notes)
+        thorough = force or self._is_edited or history.notes.incomplete or site.reverse
+        drafter = Drafter(site, history, self._revision, reuse=not force)
+        self.reading = Reading(history, fetch, drafter, code.extract if code else None, may_stop_early=not thorough)
+
+    async def run(self) -> SiteDone:
+        """Raises only DefinitionError. Any other trouble is the outcome."""
+        snapshot = self._usable_snapshot()
+        try:
+            await self.reading.read(snapshot if snapshot and snapshot.by_first_page else None)
+            if not any(sheet.drafts for sheet in self.reading.sheets) and not self._site.allow_empty:
+                return self._empty()
+            return await self._listed(snapshot)
+        except NotModified as unchanged:
+            assert snapshot
+            return self._repeat(snapshot, unchanged.args[0])
+        except CrawlError as error:
+            return self._done("failed", str(error))
+        except SelectorError as error:
+            raise DefinitionError(self._site.name, {"a selector": str(error)}) from None
+
+    def _usable_snapshot(self) -> Snapshot | None:
+        snapshot = self._notes.snapshot
+        if self._force or not snapshot or snapshot.definition != self._revision:
+            return None
+        listed = (entry for entry in self._history.entries if entry.last_seen is None)
+        is_waiting = self._site.wants_full_text and any(lacks_article(entry, self._site) for entry in listed)
+        return None if is_waiting else snapshot
+
+    def _done(self, outcome: Outcome, message: str) -> SiteDone:
+        self._notes.robots = self._fetch.robots
+        message = clean_text(self._fetch.access.hide(message))
+        return SiteDone(
+            self._site, self._history, self._now, outcome, self._notes, message, not_before=self._fetch.not_before
+        )
+
+    def _repeat(self, snapshot: Snapshot, document: Document | None) -> SiteDone:
+        if document and not document.not_modified:
+            self._notes.snapshot = replace(snapshot, **_validators(document))
+        return self._done("unchanged" if snapshot.outcome == "ok" else snapshot.outcome, snapshot.message)
+
+    def _empty(self) -> SiteDone:
+        done = self._done("empty", "; ".join([why_empty(self._site, self.reading), *self.reading.problems[:1]]))
+        self._notes.snapshot = self._snapshot(done)
+        return done
+
+    async def _listed(self, snapshot: Snapshot | None) -> SiteDone:
+        site, notes, reading = self._site, self._notes, self.reading
+        if snapshot and snapshot.digest == self._content_digest() and not reading.problems:
+            return self._repeat(snapshot, None)
+        is_incomplete = bool(reading.problems)
+        fields = FieldCheck(reading)
+        choices = {url: found.choice for url, found in reading.firsts.items() if found.choice}
+        is_redefined = notes.identity_digest not in ("", self._identity_digest()) or (
+            choices != notes.choices and bool(notes.choices)
+        )
+        rules = Rules(notes.tokens, site.has_own_ids, is_redefined or bool(fields.rotten))
+
+        drafts = self._in_feed_order()
+        known = self._history.known
+        matches, notes.tokens = recognise([draft.entry for draft in drafts], known, rules)
+        kept = [(draft, match) for draft, match in zip(drafts, matches, strict=True) if draft.is_wanted][: site.limit]
+        listed = self._adopt(kept, drafts, fields.rotten)
+        problems = [*reading.problems, *fields.problems(site), *date_problems([draft for draft, _ in kept], listed)]
+        fresh = {entry.guid for entry, (draft, _) in zip(listed, kept, strict=True) if draft.is_fresh}
+        if site.wants_full_text:
+            fresh |= await add_articles(listed, {entry.guid: entry for entry in known}, self._fetch, problems)
+
+        done = self._done("partial" if problems else "ok", "; ".join([*problems[:5], *fields.remarks(site)]))
+        done.listed, done.fresh, done.rules, done.about = listed, fresh, rules, self._about()
+        done.withdrawn = self._withdrawn(matches, listed)
+        done.pages_read = {sheet.name for sheet in reading.sheets} if is_incomplete else None
+        notes.snapshot = None if is_incomplete else self._snapshot(done)
+        notes.incomplete, notes.fields = is_incomplete, fields.watched
+        notes.choices = {url: choice for url, choice in (notes.choices | choices).items() if url in site.url}
+        sitemaps = {url: found.sitemap for url, found in reading.firsts.items() if found.sitemap}
+        notes.sitemaps = {url: seen for url, seen in (notes.sitemaps | sitemaps).items() if url in site.url}
+        notes.definition, notes.list_digest = self._revision, site.list_digest
+        notes.identity_digest, notes.date_digest = self._identity_digest(), site.date_digest
+        return done
+
+    def _identity_digest(self) -> str:
+        return self._site.identity_digest + self._revision.removeprefix(self._site.digest)
+
+    def _in_feed_order(self) -> list[Draft]:
+        drafts = [draft for sheet in self.reading.sheets for draft in sheet.drafts]
+        by_entry = {id(draft.entry): draft for draft in drafts}
+        distinct = [by_entry[id(entry)] for entry in without_repeats([draft.entry for draft in drafts])]
+        return distinct[::-1] if self._site.reverse else distinct
+
+    def _adopt(
+        self, kept: Sequence[tuple[Draft, Entry | None]], on_page: Sequence[Draft], rotten: list[str]
+    ) -> list[Entry]:
+        site, notes = self._site, self._notes
+        redate = notes.date_digest not in ("", site.date_digest)
+        undated = [
+            draft for draft, match in kept if draft.is_fresh and (match is None or redate or match.dating != "page")
+        ]
+        notes.date_order = read_dates(undated, on_page, site, self._now, notes.date_order)
+        for draft, match in kept if rotten else ():
+            if match and draft.is_fresh:
+                _keep_values(draft.entry, match, rotten)
+        return adopt(
+            [draft.entry for draft, _ in kept], [match for _, match in kept], self._history.known, self._now, redate
+        )
+
+    def _withdrawn(self, matches: Sequence[Entry | None], listed: Sequence[Entry]) -> set[str]:
+        """What an edited filter or limit turns away leaves the feed at once, without waiting for `retention`."""
+        if not self._is_edited or not self._history.notes.definition:
+            return set()
+        site = self._site
+        unwanted = {entry.guid for entry in self._history.entries if not passes_filters(entry.as_item(site.name), site)}
+        return (unwanted | {match.guid for match in matches if match}) - {entry.guid for entry in listed}
+
+    def _about(self) -> About:
+        before = self._history.about or About()
+        listing = self.reading.sheets[0].found.listing if self.reading.sheets else None
+        if listing is None:
+            return before
+        link = listing.home_url or clean_link(self._site.url[0], "") or ""
+        return About(
+            listing.title or before.title,
+            listing.description or before.description,
+            listing.language or before.language,
+            link,
+        )
+
+    def _content_digest(self) -> str:
+        founds = [sheet.found for sheet in self.reading.sheets]
+        if self._is_told_by_first_page() and founds[0].document:
+            return founds[0].document.digest
+        return digest(
+            [
+                found.document.digest if found.document else [row.values for row in found.listing.rows]
+                for found in founds
+            ]
+        )
+
+    def _is_told_by_first_page(self) -> bool:
+        site, sheets = self._site, self.reading.sheets
+        if len(site.url) > 1 or not sheets or not sheets[0].found.document or (site.reverse and site.next_selector):
+            return False
+        # An empty page may be a shell, whose list the browser or a feed gives next time.
+        return bool(sheets[0].drafts) or site.dynamic is False
+
+    def _snapshot(self, done: SiteDone) -> Snapshot:
+        by_first_page = self._is_told_by_first_page()
+        document = self.reading.sheets[0].found.document if by_first_page else None
+        validators = _validators(document) if document else {}
+        return Snapshot(
+            self._revision,
+            self._content_digest(),
+            done.outcome,
+            done.message,
+            by_first_page=by_first_page,
+            **validators,
+        )
+
+
+def _validators(document: Document) -> dict[str, str]:
+    return {"etag": document.header("ETag"), "last_modified": document.header("Last-Modified")}
+
+
+def _keep_values(entry: Entry, stored: Entry, fields: Sequence[str]) -> None:
+    """A selector that stopped matching takes nothing away from the items that it gave values to."""
+    companions = {
+        "description": ("description", "gist"),
+        "link": ("link", "linkless"),
+        "guid": ("marker",),
+        "date": ("stamp",),
+    }
+    for field in fields:
+        if field in SELECTOR_KEYS:
+            for name in companions.get(field, (field,)):
+                setattr(entry, name, getattr(stored, name))
+        elif field in stored.fields:
+            entry.fields[field] = stored.fields[field]

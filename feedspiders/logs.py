@@ -1,0 +1,43 @@
+"""A crawl's log: a line for each site, without Scrapy's account of itself."""
+
+import logging
+from typing import Any
+
+from scrapy import Request, Spider
+from scrapy.http import Response
+from scrapy.logformatter import LogFormatter, LogFormatterResult
+from scrapy.settings import BaseSettings
+
+from feedspiders.history.report import SiteDone
+
+# These tell what was started and enabled.
+_CHATTY = (
+    "scrapy.utils.log",
+    "scrapy.addons",
+    "scrapy.crawler",
+    "scrapy.middleware",
+    "scrapy.core.engine",
+    "scrapy.statscollectors",
+    "scrapy-playwright",
+)
+# These complain about pages, which the site's outcome already covers.
+_NOISY = ("trafilatura", "htmldate", "rdflib", "scrapy.downloadermiddlewares.httpcompression")
+
+
+def quieten(settings: BaseSettings) -> None:
+    """`-L DEBUG` brings everything back."""
+    if settings["LOG_LEVEL"] != "DEBUG":
+        for name in _CHATTY:
+            logging.getLogger(name).addFilter(lambda record: record.levelno > logging.INFO)
+        for name in _NOISY:
+            logging.getLogger(name).addHandler(logging.NullHandler())
+            logging.getLogger(name).propagate = False
+
+
+class QuietLogFormatter(LogFormatter):
+    def crawled(self, request: Request, response: Response, spider: Spider) -> LogFormatterResult:
+        # A redirect may put a secret in the query.
+        return {"level": logging.DEBUG, "msg": "%s from %s", "args": (response.status, request.url.partition("?")[0])}
+
+    def dropped(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> Any:
+        return None if isinstance(item, SiteDone) else super().dropped(item, exception, response, spider)

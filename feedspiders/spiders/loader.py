@@ -1,0 +1,45 @@
+"""Finding spiders in the package and in the home's spiders/ folder."""
+
+import sys
+from importlib import import_module
+from types import ModuleType
+
+from scrapy import Spider
+from scrapy.settings import BaseSettings
+from scrapy.spiderloader import SpiderLoader
+from scrapy.utils.spider import iter_spider_classes
+
+from feedspiders.crawl.sources import describe_exception
+from feedspiders.errors import did_you_mean
+from feedspiders.home import Home
+
+# The home's folder is imported as a package of this name, so that its modules can import each other.
+_PACKAGE = "feedspiders_home_spiders"
+
+
+class HomeSpiderLoader(SpiderLoader):
+    """A file that cannot be imported is an error only for the sites that need a spider which is then missing."""
+
+    def __init__(self, settings: BaseSettings) -> None:
+        super().__init__(settings)
+        self._own: dict[str, type[Spider]] = {}
+        self._broken: list[str] = []
+        folder = Home.find(settings.get("FEEDSPIDERS_HOME")).spiders
+        package = sys.modules.setdefault(_PACKAGE, ModuleType(_PACKAGE))
+        package.__path__ = [str(folder)]
+        for path in sorted(folder.glob("[!._]*.py")):
+            try:
+                module = import_module(f"{_PACKAGE}.{path.stem}")
+            except (Exception, SystemExit) as error:
+                self._broken.append(f"{path} cannot be loaded: {describe_exception(error)}")
+            else:
+                self._own |= {spider.name: spider for spider in iter_spider_classes(module)}
+
+    def load(self, spider_name: str) -> type[Spider]:
+        if spider_name not in self.list():
+            missing = f'there is no spider "{spider_name}"{did_you_mean(spider_name, self.list())}'
+            raise KeyError("; ".join([missing, *(self._broken or ["`scrapy list` shows them all"])]))
+        return self._own.get(spider_name) or super().load(spider_name)
+
+    def list(self) -> list[str]:
+        return [*{**dict.fromkeys(super().list()), **self._own}]
