@@ -1,0 +1,47 @@
+"""The `feedspiders` command. Each subcommand imports what it needs, so that `status` never loads Scrapy."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from feedspiders import __version__
+from feedspiders.cli import crawling, trying, upkeep
+from feedspiders.cli.output import complain
+from feedspiders.errors import FeedspidersError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (
+    upkeep.init,
+    trying.add,
+    trying.preview,
+    crawling.crawl,
+    upkeep.status,
+    upkeep.check,
+    trying.repair,
+    upkeep.remove,
+    upkeep.reset,
+    upkeep.clean,
+):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _feedspiders(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Turn any website into an RSS feed."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="feedspiders")
+    except FeedspidersError as error:
+        complain(error)
+        sys.exit(error.exit_code)

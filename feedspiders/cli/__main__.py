@@ -1,0 +1,3 @@
+from feedspiders.cli import main
+
+main()

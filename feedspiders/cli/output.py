@@ -1,0 +1,55 @@
+"""Printing. Text from pages and users is never read as rich's markup or as a terminal's control codes."""
+
+import json
+import re
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_STYLES = {"ok": "green", "partial": "yellow", "empty": "red", "failed": "red", "invalid": "red", "paused": "dim"}
+_PIPE_WIDTH = 200
+
+errors = Console(stderr=True, soft_wrap=True)
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(_CONTROL.sub("", str(text)), style)
+
+
+def say(text: object = "", style: str = "") -> None:
+    Console(soft_wrap=True).print(plain(text, style))
+
+
+def complain(text: object, style: str = "red") -> None:
+    errors.print(plain(text, style))
+
+
+def style_of(state: str) -> str:
+    return _STYLES.get(state, "")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, ensure_ascii=False).encode(errors="replace").decode())
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+    console = Console()
+    (console if console.is_terminal else Console(width=_PIPE_WIDTH)).print(table)
+
+
+def local_time(moment: float | None) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)) if moment else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

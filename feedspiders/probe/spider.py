@@ -1,0 +1,69 @@
+"""The spider that answers one question, and the function that runs it."""
+
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from feedspiders.crawl.visit import Visit
+from feedspiders.errors import DefinitionError, FeedspidersError, UsageError
+from feedspiders.history.model import History
+from feedspiders.history.report import SiteDone
+from feedspiders.home import Home
+from feedspiders.home.definitions import Definitions
+from feedspiders.home.store import read_history
+from feedspiders.probe.messages import Answer, Question
+from feedspiders.probe.preview import preview
+from feedspiders.probe.repair import propose
+from feedspiders.probe.saved_page import SavedPage
+from feedspiders.runner import project_settings, run_spider
+from feedspiders.site import parse_site
+from feedspiders.spiders.base import FeedSpider
+
+_WITHOUT_NETWORK = {"robots": False, "dynamic": False, "delay": 0, "proxy": None, "full_text": False, "max_pages": 1}
+
+
+@dataclass(slots=True)
+class Trial:
+    question: Question
+    answer: Answer
+    # What a crawl would have published.
+    done: SiteDone | None = None
+
+
+class ProbeSpider(FeedSpider):
+    name = "probe"
+    trial: Trial | None = None
+
+    async def start(self) -> AsyncIterator[Any]:
+        assert self.trial
+        try:
+            await self._answer(self.trial)
+        except FeedspidersError as error:
+            problems = error.problems if isinstance(error, DefinitionError) else {}
+            self.trial.answer = Answer("invalid" if isinstance(error, UsageError) else "failed", str(error), problems)
+        return
+        yield
+
+    async def _answer(self, trial: Trial) -> None:
+        question, home = trial.question, self.run.home
+        defaults = Definitions.read(home.sites_file).defaults if home.sites_file.exists() else {}
+        saved = SavedPage.read(Path(question.file), self.run.limits) if question.file else None
+        definition = question.definition | {"url": saved.url} | _WITHOUT_NETWORK if saved else question.definition
+        site = parse_site(question.name, definition, defaults)
+        if site.merge:
+            raise UsageError(f'"{site.name}" is a merged feed and has no page; try one of {", ".join(site.merge)}')
+        history = read_history(home, site.name) if question.repair else History.new()
+        fetcher = self.fetcher_for(site, history, saved.download if saved else None)
+        fetcher.sample = 0 if question.repair else question.sample
+        visit = Visit(history, fetcher, time.time(), force=True, code=self.code_of(site))
+        trial.done = await visit.run()
+        trial.answer = (propose if question.repair else preview)(question, trial.done, visit.reading)
+
+
+def ask(home: Home, question: Question) -> Trial:
+    """Runs in this process, which can then run no other spider. Nothing is stored."""
+    trial = Trial(question, Answer("failed", "the page was not read to the end"))
+    run_spider(project_settings(home, LOG_LEVEL="WARNING", ITEM_PIPELINES={}), ProbeSpider, {"trial": trial})
+    return trial

@@ -1,0 +1,1 @@
+"""What the tests share: loopback websites, scratch homes and small pages."""
