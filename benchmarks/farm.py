@@ -1,0 +1,66 @@
+"""Thousands of websites in one process: a server that answers on every loopback address (Linux only)."""
+
+import multiprocessing
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from aiohttp import web
+
+from benchmarks import pages
+
+
+@dataclass
+class Farm:
+    port: int
+    _edition: Any
+
+    def url(self, site: int, path: str = "/list") -> str:
+        """Each site has a host of its own."""
+        return f"http://127.{1 + site // 62500}.{site // 250 % 250}.{1 + site % 250}:{self.port}{path}"
+
+    def publish_one_more(self) -> None:
+        self._edition.value += 1
+
+
+def _serve(listener: socket.socket, edition: Any) -> None:
+    listing = lru_cache(maxsize=4)(pages.listing)
+
+    async def answer(request: web.Request) -> web.Response:
+        kind, etag = request.match_info["kind"], f'"{edition.value}"'
+        if kind == "tagged" and request.headers.get("If-None-Match") == etag:
+            return web.Response(status=304)
+        if kind in ("list", "tagged"):
+            text = listing(edition.value, int(request.query.get("items", pages.ITEMS)))
+        elif kind == "scripted":
+            text = pages.scripted(edition.value)
+        elif kind == "sitemap.xml":
+            text = pages.sitemap(f"http://{request.host}", int(request.query["urls"]))
+        elif kind == "article":
+            text = f"<title>Article {request.path}</title>"
+        else:
+            return web.Response(status=404)
+        return web.Response(text=text, content_type="text/html", headers={"ETag": etag} if kind == "tagged" else {})
+
+    app = web.Application()
+    app.router.add_get("/{kind:[^/]*}{rest:.*}", answer)
+    web.run_app(app, sock=listener, print=None, access_log=None, backlog=1024)
+
+
+@contextmanager
+def farm() -> Iterator[Farm]:
+    with socket.socket() as listener:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
+        listener.bind(("", 0))
+        listener.listen(1024)
+        context = multiprocessing.get_context("fork")
+        edition = context.Value("i", 0)
+        server = context.Process(target=_serve, args=(listener, edition), daemon=True)
+        server.start()
+        try:
+            yield Farm(listener.getsockname()[1], edition)
+        finally:
+            server.kill()
