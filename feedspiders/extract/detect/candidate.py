@@ -6,14 +6,15 @@ from itertools import islice
 
 from feedspiders.extract import nodes
 from feedspiders.extract.detect import fields
-from feedspiders.extract.detect.date_headings import date_heading_selector
 from feedspiders.extract.detect.datelike import spot_date
 from feedspiders.extract.detect.entries import Entry, entries_of, spread
 from feedspiders.extract.detect.field_paths import FieldPath, fit
 from feedspiders.extract.detect.fields import Column
+from feedspiders.extract.detect.item_dates import dated_titles, dates
 from feedspiders.extract.detect.item_paths import item_selector
 from feedspiders.extract.detect.names import is_generated, is_layout
 from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.extract.detect.outside_dates import outside_date_selector
 from feedspiders.extract.text import clean_text
 
 SAMPLE = 8
@@ -50,12 +51,12 @@ def unwrapped(members: list[Block]) -> list[Block]:
 
 
 def detect_columns(outline: Outline, entries: list[Entry], titles: Column) -> dict[str, Column]:
-    dates = fields.dates(outline, entries, titles)
+    dated = dates(outline, entries, titles)
     return {
         "title": titles,
         "link": fields.links(entries, titles),
-        "description": fields.descriptions(entries, titles, dates),
-        "date": dates,
+        "description": fields.descriptions(entries, titles, dated),
+        "date": dated,
         "image": fields.images(entries),
     }
 
@@ -95,20 +96,24 @@ def write(
     if own_text:
         selectors["title"] = selectors["title"].removeprefix(".") + "::text" if paths["title"].steps else "./text()"
     if "date" not in selectors:
-        if heading := date_heading_selector(outline, entries):
-            selectors["date"] = heading
-        elif any(fields.dated_titles(outline, columns["title"])):
+        if outside := outside_date_selector(outline, entries):
+            selectors["date"] = outside
+        elif dated_titles(outline, columns["title"]):
             selectors["date"] = paths["title"].css
     if "description" in columns and _runs_on(entries, columns):
         selectors["description"] = "~"
-    items, found = _items(outline, members, paths, any(css[0] in "+~" for css in selectors.values()))
     # Items that the title's selector passes over are not read.
-    titles = [title[0] for block in found if (title := _find(outline, paths["title"], block))]
-    texts = (outline.own_text(title) if own_text else nodes.title_of(title.node) for title in titles)
+    titled = {block: found for block in members if (found := _find(outline, paths["title"], block))}
+    if not titled:
+        return None
+    items, matched = _items(outline, list(titled), paths, any(css[0] in "+~" for css in selectors.values()))
+    titles = [found for block in matched if (found := titled.get(block) or _find(outline, paths["title"], block))]
+    read = outline.own_text if own_text else lambda block: nodes.title_of(block.node)
+    texts = (next(filter(None, (clean_text(read(block)) for block in found)), "") for found in titles)
     return Candidate(
         {"item_selector": items, **{_KEYS.get(field, f"{field}_selector"): css for field, css in selectors.items()}},
         len(titles),
-        tuple(islice(filter(None, map(clean_text, texts)), 3)),
+        tuple(islice(filter(None, texts), 3)),
     )
 
 
@@ -139,8 +144,8 @@ def _items(
 
     path, found = item_selector(outline, members, harm)
     wanted = set(members)
-    doubtful = [block for block in found if block not in wanted] + spread(members, SAMPLE)
-    if can_filter and any(not _find(outline, title, block) and needs_filter(block) for block in doubtful):
+    strays = (block for block in found if block not in wanted)
+    if can_filter and any(not _find(outline, title, block) and needs_filter(block) for block in strays):
         return f"{path.css}:has({title.css})", found
     return path.css, found
 
@@ -162,8 +167,8 @@ def _runs_on(entries: list[Entry], columns: Mapping[str, Column]) -> bool:
     """Whether the items are headings, each followed by a text of no fixed form."""
     if not entries[0].block.heading:
         return False
-    dates = set(columns["date"])
-    trails = [[block for block in entry.trail if block.size and block not in dates] for entry in entries[:-1]]
+    dated = set(columns["date"])
+    trails = [[block for block in entry.trail if block.size and block not in dated] for entry in entries[:-1]]
     if not any(columns["description"]):
         return any(trails) or any((entry.block.node.tail or "").strip() for entry in entries)
     return len({block.tag for trail in trails for block in trail}) > 1

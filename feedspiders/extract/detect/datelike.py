@@ -31,6 +31,7 @@ _PARTIAL = re.compile(
 )
 _HAS_DIGIT = re.compile(r"\d")
 _VERSION = re.compile(r"(?<![\w.])v?\d+\.\d+(?:\.\d+|\.x)?(?![\d%])", re.IGNORECASE)
+_DOTTED_DATE = re.compile(rf"{_YEAR}\.\d\d?\.\d\d?|\d\d?\.\d\d?\.{_YEAR}|\d\d\.\d\d\.\d\d")
 _SHORT_PHRASE = 16
 
 
@@ -53,5 +54,9 @@ def spot_date(text: str) -> Spotted | None:
 
 def has_version(text: str) -> bool:
     """Whether a heading names a release. "2.1 Scope" numbers a section instead."""
-    found = _VERSION.search(text)
-    return bool(found and (found.start() or found[0][0] in "vV" or found[0].count(".") > 1 or found[0] == text))
+    found = _VERSION.search(_DOTTED_DATE.sub("", text))
+    if not found:
+        return False
+    # A headline about "Python 3.13" has more to say than a release's heading.
+    before, after = text[: found.start()].split(), text[found.end() :].strip()
+    return len(before) <= 2 and (not after[:1].isalpha() or found[0][0] in "vV" or bool(spot_date(after)))

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
-from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.extract.detect.outline import HEADINGS, Block, Outline
 
 _T = TypeVar("_T")
 # A long post has its title at the top, and its date at the top or the foot.
@@ -33,19 +34,34 @@ def spread(values: Sequence[_T], most: int) -> list[_T]:
 def entries_of(outline: Outline, sample: list[Block], members: list[Block]) -> list[Entry]:
     """The entries for some of a list's members."""
     starts = set(members)
-    # What follows the last item of a list with wrappers belongs to the page.
-    gaps = [b.position - a.position - 1 for a, b in zip(members, members[1:50], strict=False) if a.parent is b.parent]
-    trailing = 2 * sum(gap > 0 for gap in gaps) >= len(gaps)
+    gaps = [b.position - a.position - 1 for a, b in pairwise(members[:50]) if a.parent is b.parent]
+    # What follows an item that wraps its own fields belongs to the page.
+    trailing = 2 * sum(gap > 0 for gap in gaps) > len(gaps) or members[0].tag in HEADINGS
+    opener = _opener(members)
     entries = []
     for block in sample:
         trail = []
         for sibling in block.parent.children[block.position : block.position + _MAX_TRAIL] if trailing else ():
-            if sibling in starts:
+            if sibling in starts or kind_of(sibling) == opener:
                 break
             trail.append(sibling)
         trail_parts = _ends(outline, trail[0].index, trail[-1].end) if trail else []
         entries.append(Entry(block, _ends(outline, block.index, block.end), trail, trail_parts))
     return entries
+
+
+def kind_of(block: Block) -> tuple[str, tuple[str, ...]]:
+    return block.tag, block.names.lasting[:1]
+
+
+def _opener(members: list[Block]) -> object:
+    """The kind of sibling, such as a date, that comes before each item and not after it."""
+    first = members[0]
+    last = next(block for block in reversed(members) if block.parent is first.parent)
+    siblings = first.parent.children
+    before = next((block for block in reversed(siblings[: first.position - 1]) if block.size), None)
+    after = {kind_of(block) for block in siblings[last.position : last.position + _MAX_TRAIL] if block.size}
+    return kind_of(before) if before and kind_of(before) not in after else None
 
 
 def _ends(outline: Outline, start: int, end: int) -> list[Block]:

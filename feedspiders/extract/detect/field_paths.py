@@ -7,7 +7,7 @@ from typing import NamedTuple
 from feedspiders.extract.detect.entries import Entry
 from feedspiders.extract.detect.fields import Column
 from feedspiders.extract.detect.outline import Block
-from feedspiders.extract.detect.steps import Step, link_steps, named_steps, position_steps, tag_step
+from feedspiders.extract.detect.steps import BARE, Step, link_steps, named_steps, position_steps, tag_step
 
 _MAX_REACH = 6
 _MAX_TRIED = 60
@@ -85,8 +85,11 @@ def paths_to(entry: Entry, target: Block) -> Iterator[list[FieldPath]]:
     own = list(named_steps(target))
     # "h2 a" stays right when an item gains another link ahead of its title, and "a" does not.
     plain = [FieldPath((step,), False, start) for step in own for start in starts]
-    if target.heading and target.heading is not target and around and item.holds(target.heading):
-        yield [FieldPath((step, tag_step(target))) for step in named_steps(target.heading)] + plain[1:]
+    titled = (block for block in around[:2] if block.heading is block or "title" in block.names.hints)
+    if inside and target.href and (holder := next(titled, None)):
+        yield [FieldPath((step, tag_step(target))) for step in named_steps(holder) if step.cost < BARE]
+    else:
+        yield []
     yield plain
     own += [*link_steps(target), *position_steps(target)]
     paths = [

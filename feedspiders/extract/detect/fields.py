@@ -11,7 +11,7 @@ from feedspiders.extract.detect.outline import Block, Outline
 
 # For each entry, the element that holds a field.
 Column = list[Block | None]
-_Offers = list[tuple[Block, float]]
+Offers = list[tuple[Block, float]]
 
 _SIDE_LINK = re.compile(
     r"(?:^|[/?&_.-])(?:tags?|categor(?:y|ies|ia|ie)|authors?|users?|members?|memberlist|profile|u|login|share|sharer|cart)"
@@ -23,7 +23,7 @@ _DECORATION = re.compile(r"icon|avatar|spacer|blank\.|pixel|emoji|smil|button|ar
 _LETTER = re.compile(r"[^\W\d_]")
 _INLINE = frozenset({"a", "b", "strong", "em", "i", "u", "span", "font", "mark", "code", "small"})
 _MAX_TITLE = 300
-_MAX_DATE_LINE = 160
+_LINE = 160
 _MIN_DESCRIPTION = 20
 
 
@@ -38,7 +38,7 @@ def slot_of(block: Block, entry: Entry) -> object:
     return block.tag, block.names.lasting[:1], around, column
 
 
-def elect(entries: list[Entry], offers: Iterable[_Offers], quorum: float = 0.0) -> Column:
+def elect(entries: list[Entry], offers: Iterable[Offers], quorum: float = 0.0) -> Column:
     """The slot whose elements are worth the most over all entries, if that share of the entries has it."""
     slots: dict[object, dict[Entry, tuple[Block, float]]] = defaultdict(dict)
     for entry, offered in zip(entries, offers, strict=True):
@@ -63,13 +63,15 @@ def is_in_prose(block: Block) -> bool:
 
 
 def titles(outline: Outline, entries: list[Entry]) -> Column:
-    texts = [{block: outline.text(block) for block in _title_parts(entry)} for entry in entries]
+    texts = [
+        {block: outline.text(block) or nodes.title_of(block.node) for block in _title_parts(entry)} for entry in entries
+    ]
     uses = Counter(text for found in texts for text in set(found.values()))
     targets = _link_uses(entries)
     common = max(2, len(entries) / 2)
 
     def offers(found: dict[Block, str]) -> Iterator[tuple[Block, float]]:
-        for rank, (block, text) in enumerate(found.items()):
+        for rank, (block, text) in enumerate(pair for pair in found.items() if pair[1]):
             worth = _title_worth(block, text) / (1 + rank / 25)
             if uses[text] >= common:
                 worth *= 0.25
@@ -90,6 +92,9 @@ def titles(outline: Outline, entries: list[Entry]) -> Column:
 
 def _title_parts(entry: Entry) -> Iterator[Block]:
     for block in entry.parts:
+        # A picture's link is named by its alt text.
+        if block.href and entry.block.size < _MIN_DESCRIPTION and not block.size:
+            yield block
         if not 0 < block.size <= _MAX_TITLE * (2 if block.href else 1):
             continue
         if block.href or block.heading is block:
@@ -101,6 +106,8 @@ def _title_parts(entry: Entry) -> Iterator[Block]:
 
 
 def _title_worth(block: Block, text: str) -> float:
+    if not block.size:
+        return 15 + min(len(text), 30)
     worth = 10.0 + min(block.size, 50)
     if block.heading:
         worth += 65 - 4 * int(block.heading.tag[1])
@@ -116,7 +123,7 @@ def _title_worth(block: Block, text: str) -> float:
     # A link around a whole card is not its title, and neither is the summary in it.
     if block.href and not block.own and _has_several_texts(block):
         worth *= 0.5
-    if not block.href and not block.heading and (block.size > 140 or "summary" in block.names.hints):
+    if not block.heading and (block.size > 140 or "summary" in block.names.hints):
         worth *= 0.6
     if "byline" in block.names.hints and "title" not in block.names.hints:
         worth *= 0.6
@@ -162,52 +169,7 @@ def links(entries: list[Entry], named: Column) -> Column:
 
 
 def _link_inside(title: Block, entry: Entry) -> Block | None:
-    return next((block for block in entry.parts if block.href and title.holds(block)), None)
-
-
-def date_offers(outline: Outline, entry: Entry, title: Block | None) -> _Offers:
-    offers: _Offers = []
-    for block in entry.parts + entry.trail_parts:
-        if block is title or not (block.size or block.tag == "time"):
-            continue
-        if worth := date_worth(outline, block, title):
-            offers.append((block, worth / (1 + len(offers) / 10)))
-    return offers
-
-
-def date_worth(outline: Outline, block: Block, title: Block | None) -> float:
-    node, hints = block.node, block.names.hints
-    if node.get("datetime"):
-        worth = 5.0
-    elif block.size > _MAX_DATE_LINE:
-        date = spot_date(outline.own_text(block)) if 5 < block.own <= 40 else None
-        return 0.5 if date else 0
-    elif not block.own and (len(block.children) < 2 or block.size > 30):
-        return 0
-    elif title and block.holds(title):
-        date = spot_date(outline.own_text(block))
-        return 1 + date.full if date else 0
-    elif date := spot_date(outline.text(block)):
-        if date.share < 0.25 and not date.full and "date" not in hints:
-            return 0
-        worth = 0.5 + 1.5 * date.full + min(2 * date.share, 1.5)
-    elif "date" in hints and (date := spot_date(node.get("title") or node.get("content") or "-")):
-        worth = 1.5 + date.full
-    else:
-        return 0
-    worth += "date" in hints
-    return worth * 0.7 if "edited" in hints or "edited" in block.parent.names.hints else worth
-
-
-def dates(outline: Outline, entries: list[Entry], named: Column) -> Column:
-    offers = (date_offers(outline, entry, title) for entry, title in zip(entries, named, strict=True))
-    return elect(entries, offers, quorum=0.3)
-
-
-def dated_titles(outline: Outline, named: Column) -> Column:
-    """The titles, if most of them spell out a date, as those of minutes and releases do."""
-    column = [title if title and (date := spot_date(outline.text(title))) and date.full else None for title in named]
-    return column if sum(map(bool, column)) >= 0.7 * len(column) else [None] * len(column)
+    return next((block for block in entry.parts if block.href and title.holds(block) and not is_in_prose(block)), None)
 
 
 def descriptions(entries: list[Entry], named: Column, dated: Column) -> Column:
@@ -216,12 +178,14 @@ def descriptions(entries: list[Entry], named: Column, dated: Column) -> Column:
             size = block.size - (0 if block.link else block.linked)
             if size < _MIN_DESCRIPTION or not title or block.holds(title) or title.holds(block) or block.heading:
                 continue
-            if (date and block.holds(date) and size < _MAX_DATE_LINE) or (block.href and block.size < 60):
+            if (date and block.holds(date) and size < _LINE) or (block.href and block.size < 60):
                 continue
             hints = block.names.hints
+            if "byline" in hints and "summary" not in hints:
+                continue
             if "summary" in hints or block.tag in ("p", "dd"):
-                yield block, size * (0.5 if "byline" in hints else 1.5 if "summary" in hints else 1.2)
-            elif "byline" not in hints and (block.own >= 2 * _MIN_DESCRIPTION or size > _MAX_DATE_LINE):
+                yield block, size * (1.5 if "summary" in hints else 1.2)
+            elif block.own >= 2 * _MIN_DESCRIPTION or size > _LINE:
                 yield block, size
 
     return elect(entries, (list(offers(*row)) for row in zip(entries, named, dated, strict=True)), quorum=0.4)

@@ -2,11 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import groupby, islice
 
 from feedspiders.extract.detect.names import id_stem
 from feedspiders.extract.detect.outline import Block, Outline
 
 _NEVER_ITEMS = frozenset({"br", "script", "style", "option", "button", "label", "th", "body", "head"})
+_BUILD = 12
+_MAX_FIELDS = 12
 
 
 def like_blocks(outline: Outline) -> Iterator[list[Block]]:
@@ -23,11 +26,16 @@ def like_blocks(outline: Outline) -> Iterator[list[Block]]:
                 places.append(blocks)
                 continue
             if tag not in _NEVER_ITEMS:
-                yield from (family for family in families(blocks) if _has_siblings(family))
+                yield from (family for family in _families(blocks) if _is_run(outline, family))
             places.extend(_same_containers(blocks))
 
 
-def families(blocks: list[Block]) -> list[list[Block]]:
+def _families(blocks: list[Block]) -> Iterator[list[Block]]:
+    for family in _by_build(_by_class(blocks)):
+        yield from _by_width(family) if family[0].tag == "tr" else [family]
+
+
+def _by_class(blocks: list[Block]) -> list[list[Block]]:
     """Each block goes with the most common of its classes, so that an extra class does not set it apart."""
     spellings = Counter(block.names.lasting for block in blocks)
     if len(spellings) == 1:
@@ -39,29 +47,67 @@ def families(blocks: list[Block]) -> list[list[Block]]:
     family = {classes: max(classes, key=lambda name: (counts[name], name), default="") for classes in spellings}
     found: dict[str, list[Block]] = defaultdict(list)
     for block in blocks:
-        name = family[block.names.lasting]
-        found[name].append(block)
-    # Stripes can have any names, so they are known by taking turns.
-    if len(found) == 2 and _are_stripes(*found.values()):
-        return [blocks]
+        found[family[block.names.lasting]].append(block)
     return list(found.values())
 
 
-def _are_stripes(first: list[Block], second: list[Block]) -> bool:
-    def build(block: Block) -> list[str]:
-        return [child.tag for child in block.children]
+def _by_build(families: list[list[Block]]) -> list[list[Block]]:
+    """Stripes and states can have any names, so families that are built the same way are one."""
+    if len(families) == 1 or families[0][0].tag == "td":
+        return families
+    joined: dict[object, list[Block]] = defaultdict(list)
+    for number, family in enumerate(families):
+        model = family[len(family) // 2]
+        build = _build(model)
+        telling = model.longest and (len(build[1]) > 1 or model.tag == "li")
+        joined[build if telling else number] += family
+    return [sorted(family, key=lambda block: block.index) for family in joined.values()]
 
-    return (
-        len(first) - len(second) in (0, 1)
-        and all(one.index < other.index for one, other in zip(second, first[1:], strict=False))
-        and all(build(one) == build(other) for one, other in zip(first[:3], second, strict=False))
-        and bool(first[0].longest and second[0].longest)
-        and len(first) > 1
+
+def _build(block: Block) -> tuple[tuple[object, ...], ...]:
+    """The kinds of an element's sole wrappers, and then those of its parts."""
+    wrappers = []
+    while len(block.children) == 1 and block.children[0].children and len(wrappers) < _BUILD:
+        block = block.children[0]
+        wrappers.append(block)
+    # The cells of a row take the row's stripe too.
+    return tuple(
+        tuple((part.tag, part.tag != "td" and part.names.lasting[:1]) for part in parts)
+        for parts in (wrappers, block.children[:_BUILD])
     )
 
 
-def _has_siblings(blocks: list[Block]) -> bool:
-    return len({block.parent for block in blocks}) < len(blocks)
+def _by_width(rows: list[Block]) -> list[list[Block]]:
+    """A row that spans the table is a heading, a pager or the second line of an item."""
+    usual = sorted(len(row.children) for row in rows)[len(rows) * 3 // 4]
+    narrow = [row for row in rows if 2 * len(row.children) <= usual]
+    return [[row for row in rows if 2 * len(row.children) > usual], narrow] if narrow else [rows]
+
+
+def _is_run(outline: Outline, family: list[Block]) -> bool:
+    parents = len({block.parent for block in family})
+    if parents == len(family):
+        return False
+    return parents < 3 or len(family) > _MAX_FIELDS * parents or not _are_fields(outline, family)
+
+
+def _are_fields(outline: Outline, family: list[Block]) -> bool:
+    """Whether the siblings are parts of one item: in every parent they share a link, or the same one is far longer."""
+    rows = [list(row) for _, row in islice(groupby(family, key=lambda block: block.parent), 1, 7)]
+    rows = [row for row in rows if len(row) > 1]
+    if len(rows) < 2:
+        return False
+
+    def first_link(block: Block) -> str:
+        return next(
+            (part.href for part in outline.blocks[block.index : block.index + 8] if part.href and block.holds(part)), ""
+        )
+
+    if all(first_link(row[0]) == first_link(row[1]) != "" for row in rows):
+        return True
+    sizes = [block.size for block in rows[0]]
+    long, short = sizes.index(max(sizes)), sizes.index(min(sizes))
+    return len(rows) > 3 and all(len(row) == len(sizes) and row[long].size > 2 * row[short].size for row in rows)
 
 
 def _same_containers(blocks: list[Block]) -> list[list[Block]]:

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 from feedspiders.extract.detect.entries import spread
 from feedspiders.extract.detect.outline import Block, Outline
-from feedspiders.extract.detect.steps import BARE, LAYOUT, Step, id_steps, named_steps, position_steps, tag_step
+from feedspiders.extract.detect.steps import (
+    BARE,
+    LAYOUT,
+    Step,
+    content_steps,
+    id_steps,
+    named_steps,
+    position_steps,
+    tag_step,
+)
 
 _MAX_REACH = 10
 _MAX_TRIED = 50
@@ -29,7 +38,7 @@ class ItemPath(NamedTuple):
     def cost(self) -> float:
         steps = (self.scope, *self.steps) if self.scope else self.steps
         # Tags alone may do today, but they will match whatever the page gains tomorrow.
-        vague = all(step.test is None and step.cost >= BARE for step in steps)
+        vague = all((step.test is None or ":has" in step.css) and step.tag != "main" for step in steps)
         return sum(step.cost for step in steps) + 0.1 * bool(self.scope) + vague * LAYOUT * (3 - min(len(steps), 2))
 
 
@@ -57,7 +66,7 @@ def item_selector(
                 penalty += 20 * harms[block]
             if penalty < least:
                 best, least = (path, found), penalty
-        if least < 12:
+        if least < 9:
             break
     assert best is not None
     return best
@@ -110,7 +119,7 @@ def _paths(members: list[Block]) -> Iterator[list[ItemPath]]:
     """In batches, from the plainest to the last resort."""
     sample = spread(members, 30)
     own = _shared(sample) or [tag_step(members[0])]
-    yield [ItemPath(None, (step,)) for step in own if step.cost < BARE]
+    yield [ItemPath(None, (step,)) for step in own if step.cost < BARE and step.test]
     lines = zip(*(block.ancestors() for block in sample), strict=False)
     levels = [list(dict.fromkeys(level)) for level in islice(lines, _MAX_CHAIN) if level[0].index]
     around = [_shared(level) for level in levels[:_MAX_REACH]]
@@ -119,6 +128,8 @@ def _paths(members: list[Block]) -> Iterator[list[ItemPath]]:
     paths = [ItemPath(None, tail) for tail in tails]
     paths += [ItemPath(scope, tail) for steps in around[1:] for scope in steps if scope.cost != BARE for tail in tails]
     yield paths
+    marked = [step for step in content_steps(sample[len(sample) // 2]) if all(map(step.matches, sample))]
+    yield [ItemPath(None, tail) for step in marked for tail in [(step,), *((parent, step) for parent in parents)]]
     # Chains of children, with positions where the tags alone match too much.
     paths = []
     for by_position in (False, True):

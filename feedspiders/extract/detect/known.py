@@ -31,6 +31,8 @@ class Sighting(NamedTuple):
     block: Block
     # Items may share a title.
     items: list[KnownItem]
+    # False if the text is only part of the title, or has more to it.
+    exact: bool
 
 
 def squashed(text: str) -> str:
@@ -61,6 +63,7 @@ def sightings(outline: Outline, known: Sequence[KnownItem], base_url: str) -> li
         items = by_title.get(text)
         if not items and block.own and block.children:
             items = by_title.get(squashed(outline.own_text(block)))
+        exact = bool(items)
         if not items and block.href and len(text) >= _MIN_PART:
             items = [
                 item
@@ -68,7 +71,7 @@ def sightings(outline: Outline, known: Sequence[KnownItem], base_url: str) -> li
                 if _is_reworded(text, squashed(item.title)) and link_key(item.link) == key_of(block, base_url)
             ]
         if items:
-            found.append(Sighting(block, items))
+            found.append(Sighting(block, items, exact))
     return found
 
 

@@ -7,7 +7,7 @@ from feedspiders.extract.detect.candidate import Candidate, propose
 from feedspiders.extract.detect.groups import like_blocks
 from feedspiders.extract.detect.names import Zone
 from feedspiders.extract.detect.outline import Block, Outline
-from feedspiders.extract.detect.signals import Signals, is_list, measure, promise, stands_out
+from feedspiders.extract.detect.signals import Signals, measure, promise
 from feedspiders.extract.page import Page
 
 _MAX_MEASURED = 12
@@ -25,7 +25,8 @@ def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
         return []
     found: list[Candidate] = []
     taken: list[list[Block]] = []
-    for members, _ in [main, *(run for run in ranked if run is not main and stands_out(run[1]))]:
+    others = (run for run in ranked if run is not main and run[1].stands_out and run[1].zone != Zone.NAVIGATION)
+    for members, _ in (main, *others):
         if len(found) >= most:
             break
         if not any(_overlap(members, other) for other in taken) and (candidate := propose(outline, members)):
@@ -42,7 +43,7 @@ def _ranked(outline: Outline) -> list[tuple[list[Block], Signals]]:
     for promised, members in nlargest(_MAX_MEASURED, runs, key=lambda run: run[0]):
         if promised * _MAX_GAIN < best and len(measured) > 3:
             break
-        if (signals := measure(outline, members)) and is_list(signals):
+        if (signals := measure(outline, members)) and signals.is_list:
             measured.append((members, signals))
             best = max(best, signals.score)
     return sorted(measured, key=lambda run: -run[1].score)
@@ -56,12 +57,17 @@ def _filled(members: list[Block]) -> list[Block]:
 
 def _can_be_main(outline: Outline, members: list[Block], signals: Signals) -> bool:
     """The less a list has to show for itself, the more of the page it has to be."""
-    if signals.zone == Zone.ASIDE:
-        return signals.dated >= 0.5 and signals.bulk >= 0.4 * outline.root.size
     share = signals.bulk / max(_content_size(outline), 1)
-    if not stands_out(signals):
+    if signals.zone != Zone.CONTENT:
+        # Some sites do keep their news in an element that is named as a menu or a sidebar.
+        marked = signals.dated >= 0.5 or (signals.zone == Zone.ASIDE and signals.headed >= 0.5)
+        return marked and signals.count > 5 and signals.wordy >= 20 and share >= 2
+    if not signals.stands_out:
         named = any(_ITEM_NAME.search(" ".join(block.names.lasting)) for block in (members[0], members[0].parent))
         return share >= (0.3 if named else 0.9) or (share >= 0.5 and signals.wordy >= 12 and signals.count >= 5)
+    # Rows of logos are common, and so are the few links under a login form.
+    if not signals.wordy or (signals.count < 5 and not signals.dated and not signals.headed and not signals.detailed):
+        return share >= 0.6
     if signals.count >= 8 and signals.linked >= 0.5:
         return share >= (0.02 if signals.dated >= 0.5 else 0.1)
     return share >= (0.1 if signals.dated >= 0.5 and signals.linked >= 0.5 else 0.25)

@@ -33,8 +33,11 @@ _PASSING = re.compile(
     r"|^(?:category|cat|topic)-(?!list|name|item|title|link|date|row|page|body)|\w--[a-z]+$"
     r"|[-_]\d{2,}$|\d{4,}$|^(?:row|bg|line|item|tr|color|windowbg|post|entry)[-_]?\d+$|[-_](?:row|item)-?\d+$"
 )
-_HASH = re.compile(r"^c[0-9a-f]{6}$|^(?:css|sc|jsx|svelte|astro|emotion|ng|jss|tw)-|^_|^jss\d")
-_RANDOM = re.compile(r"\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]|[A-Z]{2}[a-z]{1,2}[A-Z]|[A-Z][a-z]?[A-Z][a-z]?[A-Z][a-z]?\b")
+_HASH = re.compile(r"c[0-9a-f]{6}$|(?:css|sc|jsx|svelte|astro|emotion|ng|jss)-|_|jss\d|[A-Za-z]+_[A-Za-z]+__[\w-]{5}$")
+# Digits amid letters, or capitals every letter or two.
+_RANDOM = re.compile(
+    r"\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]|(?<![a-zA-Z])(?=[A-Z]*[a-z])[a-z]{0,2}(?:[A-Z][a-z]{0,2}){2,}[A-Z][a-z]{0,3}(?![a-zA-Z])"
+)
 _PLAIN = re.compile(r"[^\W\d][\w-]*")
 _LAYOUT = re.compile(
     r"(?:col|span|grid|small|medium|large|uk|pure|[mp][trblxyse]?|[whd]|gap|text|font|bg|border|flex|items|justify|align"
@@ -46,7 +49,9 @@ _NAVIGATION = _words(
     r"|pager|pagenav|paging|dropdown|tag ?cloud|cookies?|consent|gdpr|languages|(?:lang|language) (?:switch|select|pick)\w*"
     r"|blogroll|social|share|toc"
 )
-_ASIDE = _words(r"side(?:bar)?\d*|aside|secondary|related|popular|ranking|recommend\w*|comments|comment ?list|modal")
+_ASIDE = _words(
+    r"side(?:bar)?\d*|aside|secondary|related|popular|ranking|recommend\w*|comments|^comment$|comment ?list|modal"
+)
 _HINTS = {
     "title": re.compile(r"(?<!sub)(?:tit(?:le|el|re|ulo|olo)|\btit\b|\bttl\b)|headline|heading|subject|\bname\b"),
     "date": re.compile(r"(?<!up)date|time|datum|fecha|publish|posted|created|\bage\b"),
@@ -103,4 +108,6 @@ def written_part(name: str) -> str:
     written = [part for part in parts if len(part) > 2 and is_plain(part) and not is_generated(part)]
     if "__" not in name or not written:
         return ""
-    return written[-1] if name.startswith(written[-1]) else f"__{written[-1]}"
+    if name.startswith(written[-1]) or "_" in written[0]:
+        return written[0]
+    return f"__{written[-1]}"

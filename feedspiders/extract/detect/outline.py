@@ -88,19 +88,23 @@ class Outline:
         return zone
 
     def _declared_zone(self, block: Block) -> Zone:
-        node, page = block.node, self.root
+        node = block.node
         marked = _ZONES.get(block.tag) or _ZONES.get(node.get("role"), Zone.CONTENT)
         named = max(block.names.zone, read_names(node.get("id", "")).zone)
         if not marked and not named:
             return Zone.CONTENT
-        # A wrapper such as "right-sidebar", or a header that was never closed, holds the content too.
-        if block.tag == "body" or (
-            2 * block.size > page.size
-            and 2 * (block.size - block.linked) >= page.size - page.linked
-            and (named == Zone.ASIDE or block.tag == "header" or any(map(block.holds, self.by_tag["h1"][:3])))
-        ):
-            return Zone.CONTENT
-        return max(marked, named)
+        return Zone.CONTENT if self._wraps_content(block, marked, named) else max(marked, named)
+
+    def _wraps_content(self, block: Block, marked: Zone, named: Zone) -> bool:
+        """As a wrapper named "right-sidebar" does, or a header that was never closed."""
+        page = self.root
+        if block.tag == "body" or any(map(block.holds, self.by_tag["main"][:1])):
+            return True
+        if marked and block.tag != "header":
+            return False
+        has_title = any(map(block.holds, self.by_tag["h1"][-1:]))
+        has_prose = 2 * (block.size - block.linked) > page.size - page.linked
+        return has_prose and block.size > page.size * (0.2 if has_title else 0.5 if named <= Zone.ASIDE else 0.8)
 
     def _walk(self, root: Node) -> None:
         blocks, texts, by_tag = self.blocks, self._texts, self.by_tag

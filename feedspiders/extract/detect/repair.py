@@ -12,6 +12,7 @@ from feedspiders.extract.detect.candidate import SAMPLE, Candidate, detect_colum
 from feedspiders.extract.detect.entries import Entry, entries_of, spread
 from feedspiders.extract.detect.fields import Column
 from feedspiders.extract.detect.groups import like_blocks
+from feedspiders.extract.detect.item_dates import date_offers
 from feedspiders.extract.detect.known import KnownItem, Sighting, key_of, sightings, squashed
 from feedspiders.extract.detect.names import Zone
 from feedspiders.extract.detect.outline import Block, Outline
@@ -49,11 +50,17 @@ def find_again(page: Page, known: Sequence[KnownItem]) -> Candidate | None:
     if not seen:
         return None
     runs = [run for run in _runs(outline, seen) if outline.zone(run.members[0].parent) != Zone.NAVIGATION]
-    runs.sort(key=lambda run: (-run.titles * (1 if _is_aside(outline, run) else 2), -sum(b.size for b in run.seen)))
+    runs.sort(key=lambda run: _fitness(outline, run), reverse=True)
     for run in runs[:_MAX_TRIED]:
         if candidate := _adopt(page, outline, run, known):
             return candidate
     return None
+
+
+def _fitness(outline: Outline, run: _Run) -> tuple[float, int]:
+    """The run with the most known titles and the least else; of equals, the one that says the most about them."""
+    purity = run.titles / len(run.members)
+    return run.titles * purity**0.25 / (1 + _is_aside(outline, run)), sum(block.size for block in run.seen)
 
 
 def _is_aside(outline: Outline, run: _Run) -> bool:
@@ -95,7 +102,7 @@ def _adopt(page: Page, outline: Outline, run: _Run, known: Sequence[KnownItem]) 
     if not any(block.longest for block in run.seen):
         members = run.members
     entries = entries_of(outline, spread([block for block in members if block in run.seen], SAMPLE), members)
-    offers = ([(s.block, _title_worth(s.block)) for s in run.seen[entry.block]] for entry in entries)
+    offers = ([(s.block, _title_worth(s)) for s in run.seen[entry.block]] for entry in entries)
     titles = fields.elect(entries, offers)
     titles = [title or run.seen[entry.block][0].block for entry, title in zip(entries, titles, strict=True)]
     matched = [
@@ -123,8 +130,8 @@ def _adopt(page: Page, outline: Outline, run: _Run, known: Sequence[KnownItem]) 
     return write(outline, members, entries, columns)
 
 
-def _title_worth(block: Block) -> float:
-    return 1 + bool(block.size) + bool(block.heading) + 0.5 * bool(block.href)
+def _title_worth(seen: Sighting) -> float:
+    return 1 + 3 * seen.exact + bool(seen.block.size) + bool(seen.block.heading) + 0.5 * bool(seen.block.href)
 
 
 def _vouches(
@@ -172,7 +179,7 @@ def _dates(page: Page, outline: Outline, entries: list[Entry], titles: Column, i
     offers = (
         [
             (block, 10 * close + worth)
-            for block, worth in fields.date_offers(outline, entry, title)[:8]
+            for block, worth in date_offers(outline, entry, title)[:8]
             if (close := closeness(block, item))
         ]
         for entry, title, item in zip(entries, titles, items, strict=True)

@@ -1,22 +1,34 @@
 """How much a run of like elements looks like the list that a reader came for."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
 
 from feedspiders.extract.detect import fields
 from feedspiders.extract.detect.datelike import has_version
-from feedspiders.extract.detect.entries import entries_of, spread
+from feedspiders.extract.detect.entries import Entry, entries_of, spread
+from feedspiders.extract.detect.item_dates import dated_titles, dates
 from feedspiders.extract.detect.names import Zone
 from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.extract.detect.outside_dates import outside_date_selector
 
 _SAMPLE = 6
 _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}
 # Past these, more items or longer titles say no more.
 _MANY_ITEMS = 60
 _FULL_TITLE = 30
+# More than the "(12)" after a category.
+_MIN_DETAIL = 6
+_PICTURE = 20
+_SIGNPOST = re.compile(
+    r"/(?:tags?|tagged|label|category)/[^/]+/?$|[?&](?:tag|lang|language|locale|hl)=[^&]*$|\bpage[=/]\d+/?$"
+    r"|^(?:(?:https?:)?//[^/]+)?/[a-z]{2}(?:[-_][a-z]{2})?/?$|//[a-z]{2}\.[^/]+/?$"
+    r"|(?:^|/)(?:log-?in|sign-?(?:in|up)|register|join|forgot|privacy|cookies?|terms|about|contact|help|imprint|impressum)"
+    r"(?:[-_](?:us|policy|password|settings|of-\w+))?(?:\.\w+|/)?$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +52,33 @@ class Signals:
     dated: float
     versioned: float
     pictured: float
-    # There is more to the item than its title.
+    # There is more to the item than links.
     detailed: float
+    # The item holds several titles, so it is a row or a section of the list.
+    crowded: float
+    # The link leads to a tag, a page number, a language or one of the pages that every site has.
+    signposts: float
+
+    @property
+    def stands_out(self) -> bool:
+        """Whether the items have something that the entries of a menu lack."""
+        marks = (self.dated, self.versioned, self.headed, self.detailed, self.pictured)
+        return self.wordy >= 20 or max(marks) >= 0.5
+
+    @property
+    def is_list(self) -> bool:
+        """Whether the items are things that could be followed, wherever on the page they are."""
+        if self.linked < 0.5:
+            return max(self.dated, self.versioned) > 0.6 and self.detailed > 0.5
+        return self.signposts < 0.5 or self.dated >= 0.5 or min(self.detailed, self.pictured) >= 0.5
 
     @property
     def score(self) -> float:
-        reach = max(self.linked, 0.3 * self.dated, 0.3 * self.versioned)
-        wordy = max(min(self.wordy / _FULL_TITLE, 1), 0.15 + 0.45 * self.headed)
-        richness = (1 + 1.5 * self.dated) * (1 + self.headed) * (1 + 0.5 * self.pictured) * (1 + 0.3 * self.detailed)
-        return _weight(self.count, self.bulk, self.zone) * wordy * self.titled * reach * (1 + self.alike) * richness
+        reach = max(self.linked, 0.3 * self.dated, 1.5 * self.versioned)
+        wordy = max(min(self.wordy / _FULL_TITLE, 1), 0.15 + 0.45 * self.headed) * (1 if self.stands_out else 0.5)
+        regular = self.titled * (1.5 + 0.5 * self.alike) * (1 - 0.6 * self.crowded)
+        rich = (1 + 1.5 * max(self.dated, self.versioned)) * (1 + 0.8 * self.headed) * (1 + 0.6 * self.pictured)
+        return _weight(self.count, self.bulk, self.zone) * reach * wordy * regular * rich * (1 + 0.5 * self.detailed)
 
 
 def _weight(count: int, bulk: int, zone: Zone) -> float:
@@ -63,65 +93,69 @@ def promise(outline: Outline, members: list[Block]) -> float:
 
 
 def _zone(outline: Outline, members: list[Block]) -> Zone:
-    return outline.zone(members[len(members) // 2].parent)
+    return min(outline.zone(members[0]), outline.zone(members[-1]))
 
 
 def _bulk(members: list[Block]) -> int:
-    bulk = sum(block.size for block in members)
+    bulk = sum(block.size or _PICTURE for block in members)
     if members[0].heading or members[0].tag in ("dt", "tr"):
         for block, following in pairwise(members):
-            if block.parent is following.parent and following.position > block.position + 1:
-                bulk += sum(part.size for part in block.parent.children[block.position : following.position - 1])
+            end = following.position - 1 if block.parent is following.parent else block.position + 1
+            if end > block.position:
+                bulk += sum(part.size for part in block.parent.children[block.position : end])
     return bulk
 
 
 def measure(outline: Outline, members: list[Block]) -> Signals | None:
     """None if the members have no titles."""
     entries = entries_of(outline, spread(members, _SAMPLE), members)
-    named = fields.titles(outline, entries)
-    titles = [title for title in named if title and not fields.is_in_prose(title)]
-    if len(titles) < 2:
+    titles = fields.titles(outline, entries)
+    titled = [(e, title) for e, title in zip(entries, titles, strict=True) if title and not fields.is_in_prose(title)]
+    if len(titled) < max(2, len(entries) / 2):
         return None
-    hrefs = {link.href for link in fields.links(entries, named) if link and link.href[0] != "#"}
-    shapes = Counter(map(fields.link_shape, hrefs))
-    dates = sum(map(bool, fields.dates(outline, entries, named))) or sum(map(bool, fields.dated_titles(outline, named)))
+    hrefs = {link.href for link in fields.links(entries, titles) if link and link.href[0] != "#"}
+    dated = sum(map(bool, dates(outline, entries, titles))) / len(titled)
+    if not dated and (dated_titles(outline, titles) or outside_date_selector(outline, entries)):
+        dated = 0.8
 
-    def share(test: Callable[[Block], object]) -> float:
-        return sum(bool(test(title)) for title in titles) / len(titles)
+    def share(test: Callable[[Entry, Block], object]) -> float:
+        return sum(bool(test(*pair)) for pair in titled) / len(titled)
 
-    rests = (
-        sum(part.size for part in (entry.block, *entry.trail)) - title.size
-        for entry, title in zip(entries, named, strict=True)
-        if title
-    )
     return Signals(
         count=len(members),
         bulk=_bulk(members),
         zone=_zone(outline, members),
-        wordy=median(title.size for title in titles),
-        titled=len(titles) / len(entries),
-        linked=min(len(hrefs) / len(titles), 1),
-        alike=max(shapes.values()) / len(hrefs) if hrefs else 1,
-        headed=share(lambda title: title.heading or "title" in title.names.hints | title.parent.names.hints),
-        dated=min(dates / len(titles), 1),
-        versioned=share(lambda title: title.heading and has_version(outline.text(title))),
+        wordy=sorted(title.size for _, title in titled)[len(titled) // 2],
+        titled=len(titled) / len(entries),
+        linked=min(len(hrefs) / len(titled), 1),
+        alike=max(Counter(map(fields.link_shape, hrefs)).values()) / len(hrefs) if hrefs else 1,
+        headed=share(_is_headed),
+        dated=min(dated, 1),
+        versioned=share(lambda _, title: title.heading and has_version(outline.text(title.heading))),
         pictured=sum(map(bool, fields.images(entries))) / len(entries),
-        detailed=min(sum(rest > 10 for rest in rests) / len(titles), 1),
+        detailed=share(_is_detailed),
+        crowded=share(_is_crowded),
+        signposts=sum(bool(_SIGNPOST.search(href[-80:])) for href in hrefs) / len(titled),
     )
 
 
-def is_list(signals: Signals) -> bool:
-    """Whether the items are things that could be followed, wherever on the page they are."""
-    if signals.titled < 0.5 or signals.zone == Zone.NAVIGATION:
-        return False
-    if signals.linked < 0.5:
-        return max(signals.dated, signals.versioned) > 0.6 and signals.detailed > 0.5
-    return True
+def _is_headed(entry: Entry, title: Block) -> bool:
+    return bool(title.heading) or entry.block.tag == "dt" or "title" in title.names.hints | title.parent.names.hints
 
 
-def stands_out(signals: Signals) -> bool:
-    """Whether the items have something that the entries of a menu lack."""
-    return (
-        signals.wordy >= 20
-        or max(signals.dated, signals.versioned, signals.headed, signals.detailed, signals.pictured) >= 0.5
+def _is_detailed(entry: Entry, title: Block) -> bool:
+    plain = sum(block.size - block.linked for block in (entry.block, *entry.trail))
+    rest = plain + title.link.size - title.size if title.link else plain - (title.size - title.linked)
+    return rest > _MIN_DETAIL or (not title.link and title.size > 2 * _FULL_TITLE)
+
+
+def _is_crowded(entry: Entry, title: Block) -> bool:
+    slot = fields.slot_of(title, entry)
+    return any(
+        block.tag == title.tag
+        and block.link is not title.link
+        and 2 * block.size > title.size
+        and not (block.link and title.link and block.link.href == title.link.href)
+        and fields.slot_of(block, entry) == slot
+        for block in entry.parts
     )

@@ -14,6 +14,7 @@ _VAGUE_TAGS = frozenset({"div", "span", "font"})
 _MARKS = ("itemprop", "data-testid", "rel", "role")
 _LINK_WORD = re.compile(r"(?<!\w)[A-Za-z_]{3,20}(?=[/=]|\.(?:php|jsp|aspx?|cfm|cgi)\b)")
 _MAX_CLASSES = 4
+_MAX_CHILDREN = 4
 
 
 class Step(NamedTuple):
@@ -50,12 +51,17 @@ def _class_step(block: Block, name: str) -> Step | None:
     if not is_plain(name):
         return None
     if not is_generated(name):
-        cost = LAYOUT + 0.2 if is_layout(name) else NAMED - 0.1 * bool(read_names(name).hints) + len(name) / 200
+        cost = LAYOUT + 0.2 if is_layout(name) else NAMED + len(name) / 200 - 0.2 * _is_telling(name)
     elif part := written_part(name):
         return Step(f'{_tag(block)}[class*="{part}"]', LAYOUT, block.tag, lambda b: part in b.node.get("class", ""))
     else:
         cost = GENERATED
     return Step(f"{_tag(block)}.{name}", cost, block.tag, lambda other: name in other.names.lasting)
+
+
+def _is_telling(name: str) -> bool:
+    hints = read_names(name).hints
+    return bool(hints) and "edited" not in hints
 
 
 def _attribute_step(block: Block, name: str, value: str, cost: float) -> Step:
@@ -107,3 +113,26 @@ def link_steps(block: Block) -> Iterator[Step]:
         return Step(f'a[href*="{word}"]', LAYOUT + 0.5, "a", lambda other: word in other.node.get("href", ""))
 
     return map(step, _LINK_WORD.findall(block.href.split("//", 1)[-1])[:2])
+
+
+def content_steps(block: Block) -> Iterator[Step]:
+    """By what an element holds, for items that have no class of their own."""
+
+    def step(chain: list[Step]) -> Step:
+        def test(other: Block) -> bool:
+            level = [other]
+            for link in chain:
+                level = [child for parent in level for child in parent.children if link.matches(child)]
+            return bool(level)
+
+        css = f"{_tag(block)}:has(> {' > '.join(link.css for link in chain)})"
+        return Step(css, sum(link.cost for link in chain) + 1, block.tag, test)
+
+    if block.tag == "tr" and block.children:
+        yield step([next(position_steps(block.children[-1]))])
+    for child in block.children[:_MAX_CHILDREN]:
+        own = min(named_steps(child), key=lambda step: step.cost)
+        yield step([own])
+        for inner in child.children[:_MAX_CHILDREN]:
+            if inner.longest or inner.tag == "time":
+                yield step([own, min(named_steps(inner), key=lambda step: step.cost)])

@@ -1,0 +1,55 @@
+"""Which element of each item is its date."""
+
+from feedspiders.extract.detect.datelike import spot_date
+from feedspiders.extract.detect.entries import Entry
+from feedspiders.extract.detect.fields import Column, Offers, elect
+from feedspiders.extract.detect.outline import Block, Outline
+
+_MAX_LINE = 160
+_MIN_DATE = 4
+
+
+def dates(outline: Outline, entries: list[Entry], titles: Column) -> Column:
+    offers = (date_offers(outline, entry, title) for entry, title in zip(entries, titles, strict=True))
+    return elect(entries, offers, quorum=0.3)
+
+
+def dated_titles(outline: Outline, titles: Column) -> bool:
+    """Whether most titles spell out a date, as those of minutes and releases do."""
+    spotted = (spot_date(outline.text(title)) for title in titles if title)
+    return sum(bool(date and date.full) for date in spotted) >= 0.7 * len(titles)
+
+
+def date_offers(outline: Outline, entry: Entry, title: Block | None) -> Offers:
+    offers: Offers = []
+    for block in entry.parts + entry.trail_parts:
+        if block is title or (block.size < _MIN_DATE and block.tag != "time" and "date" not in block.names.hints):
+            continue
+        if worth := _worth(outline, block, title):
+            beside = block.index >= entry.block.end
+            offers.append((block, worth / (1 + len(offers) / 10 + beside)))
+    return offers
+
+
+def _worth(outline: Outline, block: Block, title: Block | None) -> float:
+    hints = block.names.hints
+    if "time" in block.tag and block.node.get("datetime"):
+        worth = 6.0
+    elif block.size > _MAX_LINE or (title and block.holds(title)):
+        # Loose text beside the title.
+        date = spot_date(outline.own_text(block)) if _MIN_DATE <= block.own <= 60 else None
+        return 0.5 + date.full if date else 0
+    elif "date" in hints and (date := spot_date(block.node.get("title") or block.node.get("content") or "")):
+        worth = 2.5 + 1.5 * date.full
+    elif not block.own and "date" not in hints and (len(block.children) < 2 or block.size > 30):
+        return 0
+    elif date := spot_date(outline.text(block)):
+        in_sentence = date.share < 0.25 and "date" not in hints and "byline" not in hints
+        if (in_sentence and not date.full) or (title and title.holds(block) and date.share < 0.6):
+            return 0
+        worth = (0.5 + 1.5 * date.full + min(2 * date.share, 1.5)) * (0.5 if in_sentence else 1)
+    else:
+        return 0
+    worth += "date" in hints
+    edited = "edited" in hints or "edited" in block.parent.names.hints
+    return worth * 0.7 if edited and "publish" not in block.node.get("class", "") else worth

@@ -1,0 +1,78 @@
+"""Dates that stand outside the items: above a day's items, or as loose text beside each."""
+
+from collections import Counter
+from itertools import islice
+
+from feedspiders.extract.detect.datelike import has_version, spot_date
+from feedspiders.extract.detect.entries import Entry
+from feedspiders.extract.detect.names import is_plain
+from feedspiders.extract.detect.outline import Block, Outline
+
+_MAX_LEVELS = 4
+_MAX_LOOK_BACK = 30
+_MAX_HEADING = 50
+
+
+def outside_date_selector(outline: Outline, entries: list[Entry]) -> str | None:
+    """An XPath from each item to its date, if most items have one in the same place."""
+    items = [entry.block for entry in entries]
+    return _loose_text(items) or _heading(outline, items)
+
+
+def _is_date(text: str) -> bool:
+    date = spot_date(text.strip()) if len(text) < 4 * _MAX_HEADING else None
+    return bool(date and date.share > 0.4)
+
+
+def _loose_text(items: list[Block]) -> str | None:
+    if not items[0].parent.own:
+        return None
+    before = (item.parent.node.text if (node := item.node.getprevious()) is None else node.tail for item in items)
+    counts = {
+        "preceding": sum(_is_date(text or "") for text in before),
+        "following": sum(_is_date(item.node.tail or "") for item in items),
+    }
+    side = max(counts, key=counts.__getitem__)
+    return f"./{side}-sibling::text()[1]" if counts[side] >= 0.7 * len(items) else None
+
+
+def _heading(outline: Outline, items: list[Block]) -> str | None:
+    found = []
+    for number, item in enumerate(items):
+        if heading := _heading_before(outline, item):
+            found.append(heading)
+        elif number - len(found) >= 0.3 * len(items):
+            return None
+    # One date above the whole list is the page's, and not its items'.
+    if len({block for _, block in found}) < 2:
+        return None
+    selector, count = Counter(selector for selector, _ in found).most_common(1)[0]
+    return selector if count >= 0.7 * len(items) else None
+
+
+def _heading_before(outline: Outline, item: Block) -> tuple[str, Block] | None:
+    for level, holder in enumerate((item, *islice(item.ancestors(), _MAX_LEVELS - 1))):
+        if holder.tag == "td":
+            break
+        before = holder.parent.children[max(0, holder.position - 1 - _MAX_LOOK_BACK) : holder.position - 1]
+        for block in reversed(before):
+            if not 0 < block.size <= _MAX_HEADING or (test := _test_for(block, holder)) is None:
+                continue
+            text = outline.text(block)
+            if _is_date(text) and not (block.heading and has_version(text)):
+                return f"{'../' * level or './'}preceding-sibling::{block.tag}{test}[1]", block
+    return None
+
+
+def _test_for(heading: Block, holder: Block) -> str | None:
+    """The predicate that tells the heading from the items beside it, if there is one."""
+    if not heading.tag.isalnum():
+        return None
+    if heading.tag != holder.tag and heading.tag not in ("div", "p", "span"):
+        return ""
+    own = (name for name in heading.names.lasting if is_plain(name) and name not in holder.node.get("class", ""))
+    if name := next(own, ""):
+        return f'[contains(@class, "{name}")]'
+    if heading.tag != holder.tag:
+        return ""
+    return "[not(.//a)]" if holder.linked and not heading.linked else None
