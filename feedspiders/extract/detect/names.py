@@ -37,12 +37,14 @@ _HASH = re.compile(r"c[0-9a-f]{6}$|(?:css|sc|jsx|svelte|astro|emotion|ng|jss)-|_
 # Digits amid letters, or capitals every letter or two.
 _RANDOM = re.compile(
     r"\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]|(?<![a-zA-Z])(?=[A-Z]*[a-z])[a-z]{0,2}(?:[A-Z][a-z]{0,2}){2,}[A-Z][a-z]{0,3}(?![a-zA-Z])"
+    r"|^[a-z]{1,3}[A-Z][a-z]?[A-Z][a-zA-Z]{0,3}$"
 )
 _PLAIN = re.compile(r"[^\W\d][\w-]*")
 _LAYOUT = re.compile(
     r"(?:col|span|grid|small|medium|large|uk|pure|[mp][trblxyse]?|[whd]|gap|text|font|bg|border|flex|items|justify|align"
     r"|float|pull|rounded|shadow|space|leading|max|min|order|position|overflow|line|fs|fw)(?:-.*|\d+)"
     r"|row|col|columns?|clear(?:fix)?|cf|fl|fr|left|right|center|flex|grid|block|relative|border|group|container|small"
+    r"|(?:body|heading|headline|display)-\d"
 )
 _NAVIGATION = _words(
     r"(?:main|top|sub|side|left|mega|site)?(?:nav|menu)(?:bar|s|igation)?|(?:site|page)?footer|foot|breadcrumbs?|pagination"
@@ -102,12 +104,10 @@ def is_layout(name: str) -> bool:
     return bool(_LAYOUT.fullmatch(name))
 
 
-def written_part(name: str) -> str:
-    """The part of a CSS module's class that outlasts a rebuild: "Card_title" of "Card_title__x9Zk2"."""
-    parts = (part.strip("_-") for part in name.split("__"))
-    written = [part for part in parts if len(part) > 2 and is_plain(part) and not is_generated(part)]
-    if "__" not in name or not written:
-        return ""
-    if name.startswith(written[-1]) or "_" in written[0]:
-        return written[0]
-    return f"__{written[-1]}"
+def written_parts(name: str) -> list[str]:
+    """The parts of a CSS module's class that outlast a rebuild: "Card_title" of "Card_title__x9Zk2"."""
+    first, *rest = name.split("__")
+    parts = [first.partition("-module")[0]] if rest else []
+    if len(rest) > 1:
+        parts.insert(0, f"__{rest[-1]}")
+    return [part for part in parts if len(part) > 3 and is_plain(part) and not is_generated(part.strip("_"))]

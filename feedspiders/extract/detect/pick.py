@@ -1,5 +1,6 @@
 """Selectors for what a user clicked."""
 
+from collections import Counter
 from itertools import islice
 
 from feedspiders.extract.detect.candidate import SAMPLE, Candidate, agreement, detect_columns, unwrapped, write
@@ -31,8 +32,9 @@ def pick_list(page: Page, clicked: Node) -> Candidate | None:
             continue
         entries = _entries_with(outline, members, item, target)
         alike = sum(map(bool, _like(entries, target))) / len(entries)
-        # Cells or links side by side in one item are not what was meant, if the item itself repeats.
         worth = alike**2 * len(members) ** 0.5 * sum(block.size + 1 for block in members) ** 0.5
+        if item.size == target.size and item.tag != "li" and _are_columns(members):
+            worth /= len(members)
         if alike * len(entries) > 1.5 and (best is None or worth > best[0]):
             best = worth, members, item
     if best is None:
@@ -42,6 +44,12 @@ def pick_list(page: Page, clicked: Node) -> Candidate | None:
         members = [block for block in members if block.longest or block.link]
     entries = _entries_with(outline, members, next(block for block in members if block.holds(target)), target)
     return write(outline, members, entries, detect_columns(outline, entries, _like(entries, target)))
+
+
+def _are_columns(members: list[Block]) -> bool:
+    """Whether the elements stand side by side in equal rows, where a click means one column."""
+    rows = Counter(block.parent for block in members)
+    return len(rows) > 2 and 2 * Counter(rows.values()).most_common(1)[0][1] > len(rows)
 
 
 def pick_field(page: Page, item_selector: str, field: str, clicked: Node) -> str | None:

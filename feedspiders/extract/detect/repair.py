@@ -37,8 +37,8 @@ class _Run:
     @property
     def titles(self) -> int:
         """How many members are a known item that no other member is."""
-        spare = {id(found[0].items): len(found[0].items) for found in self.seen.values()}
-        return min(len(self.seen), sum(spare.values()))
+        items = {found[0].items[0].title: found[0].items for found in self.seen.values()}
+        return min(len(self.seen), sum(map(len, items.values())))
 
 
 def find_again(page: Page, known: Sequence[KnownItem]) -> Candidate | None:

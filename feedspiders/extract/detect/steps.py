@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from feedspiders.extract.detect.names import id_stem, is_generated, is_layout, is_plain, read_names, written_part
+from feedspiders.extract.detect.names import id_stem, is_generated, is_layout, is_plain, read_names, written_parts
 from feedspiders.extract.detect.outline import HEADINGS, Block
 
 # The costs of steps. A selector costs the sum of its steps, and the cheapest one that works is taken.
@@ -40,23 +40,24 @@ def _tag(block: Block) -> str:
 def named_steps(block: Block) -> Iterator[Step]:
     """By tag, class and the attributes that say what an element is."""
     yield tag_step(block)
-    steps = [step for name in block.names.lasting if (step := _class_step(block, name))]
+    steps = [step for name in block.names.lasting if is_plain(name) for step in _class_steps(block, name)]
     yield from sorted(steps, key=lambda step: step.cost)[:_MAX_CLASSES]
     for mark in _MARKS:
         if (value := block.node.get(mark)) and is_plain(value) and id_stem(value) == value:
             yield _attribute_step(block, mark, value, BARE + 0.5)
 
 
-def _class_step(block: Block, name: str) -> Step | None:
-    if not is_plain(name):
-        return None
-    if not is_generated(name):
-        cost = LAYOUT + 0.2 if is_layout(name) else NAMED + len(name) / 200 - 0.2 * _is_telling(name)
-    elif part := written_part(name):
-        return Step(f'{_tag(block)}[class*="{part}"]', LAYOUT, block.tag, lambda b: part in b.node.get("class", ""))
-    else:
+def _class_steps(block: Block, name: str) -> Iterator[Step]:
+    def part_step(part: str) -> Step:
+        css = f'{_tag(block)}[class*="{part}"]'
+        return Step(css, BARE + 0.5, block.tag, lambda other: part in other.node.get("class", ""))
+
+    if is_generated(name):
         cost = GENERATED
-    return Step(f"{_tag(block)}.{name}", cost, block.tag, lambda other: name in other.names.lasting)
+        yield from map(part_step, written_parts(name))
+    else:
+        cost = LAYOUT + 0.2 if is_layout(name) else NAMED + len(name) / 200 - 0.2 * _is_telling(name)
+    yield Step(f"{_tag(block)}.{name}", cost, block.tag, lambda other: name in other.names.lasting)
 
 
 def _is_telling(name: str) -> bool:
