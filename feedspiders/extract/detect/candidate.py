@@ -17,7 +17,7 @@ from feedspiders.extract.detect.outline import Block, Outline
 from feedspiders.extract.detect.outside_dates import outside_date_selector
 from feedspiders.extract.text import clean_text
 
-SAMPLE = 8
+SAMPLE = 10
 _KEYS = {"description": "desc_selector"}
 
 
@@ -94,7 +94,7 @@ def write(
     selectors = {field: path.css for field, path in paths.items()}
     own_text = _has_date_inside(outline, columns)
     if own_text:
-        selectors["title"] = selectors["title"].removeprefix(".") + "::text" if paths["title"].steps else "./text()"
+        selectors["title"] = selectors["title"] + "::text" if paths["title"].steps else "./text()"
     if "date" not in selectors:
         if outside := outside_date_selector(outline, entries):
             selectors["date"] = outside

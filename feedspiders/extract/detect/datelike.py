@@ -9,14 +9,16 @@ _DAY = r"(?:[0-2]?\d|3[01])"
 _WORD = r"[^\s\d.,:;|/()-]{3,12}"
 _MONTH = (
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary?|ruary?|ch|il|e|y|i|ust|t|tember|ober|ember)?\b"
-    r"|(?:janv|f[eé]v|mars|märz|maart|avr|mai\b|mei\b|maj|juin|juil|ao[uû]t|okt|d[eé][cz]|ene|febr|marz|março|abr|mayo|ju[nl][ih]o"
-    r"|ago|se[pt]t?[ie]|o[cut]t[ou]b|nov[ie]|dic|genn|magg|giu|lug|янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек)\w{0,6}"
+    r"|(?:janv|f[eé]v|mars|märz|maart|avr|mai\b|mei\b|maj|juin|juil|ao[uû]t|okt|d[eé][cz]|ene|febr|marz|março|abr|mayo"
+    r"|ju[nl][ih]o|ago|se[pt]t?[ie]|o[cut]t[ou]b|nov[ie]|dic|genn|magg|giu|lug"
+    r"|янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек)\w{0,6}"
 )
 _FULL = re.compile(
     rf"(?<![\d.]){_YEAR} ?[-/.年년] ?[01]?\d ?[-/.月월] ?{_DAY}(?!\d)"
     rf"|(?<![\d.]){_DAY}(?:\. ?|[/-]){_DAY}(?:\. ?|[/-]){_YEAR}"
     rf"|(?<![\d.-])(?:\d\d?/\d\d?/\d\d|\d\d-\d\d-\d\d|\d\d\.\d\d\.\d\d)(?![\d-]|\.\d)"
-    rf"|(?<!\d){_DAY} ?(?:st|nd|rd|th|er|º|\.)?[ /-]?(?:de |of |tháng )?(?:{_WORD}|(?<=tháng )\d\d?)\.?[ ,،/-]{{0,3}}(?:de |năm )?{_YEAR}"
+    rf"|(?<!\d){_DAY} ?(?:st|nd|rd|th|er|º|\.)?[ /-]?(?:de |of |tháng )?"
+    rf"(?:{_WORD}|(?<=tháng )\d\d?)\.?[ ,،/-]{{0,3}}(?:de |năm )?{_YEAR}"
     rf"|(?<=[^\W\d]{{3}})\.?[ /-]{_DAY} ?(?:st|nd|rd|th)?[ ,،/-]{{1,3}}{_YEAR}"
     rf"|{_YEAR}\.? (?:{_MONTH})\.? {_DAY}\b",
     re.IGNORECASE,
@@ -26,7 +28,8 @@ _PARTIAL = re.compile(
     r"|\d\d? ?[月월] ?\d\d? ?[日일号]|^[\[(]?[0-3]\d[-/][0-3]\d(?:[\])]?$| \d\d?:\d\d)|\b[0-3]?\d\. ?[01]?\d\.(?! ?\d)"
     r"|\b(?:\d+\+?|an?) ?[^\W\d]+\.? (?:ago|fa|назад|тому|temu|geleden|önce|sedan|siden|atrás|sitten|lalu|trước)\b"
     r"|\b(?:vor|hace|há|il y a|před|acum|منذ|قبل|לפני) \d+ ?[^\W\d]+|\d ?[^\W\d]{1,3} ?[前전]"
-    r"|^(?:today|yesterday|heute|gestern|hier|aujourd.hui|hoy|ayer|oggi|ieri|hoje|ontem|сегодня|вчера|今天|昨天)\W*(?:$|\w{0,3} ?\d)",
+    r"|^(?:today|yesterday|heute|gestern|hier|aujourd.hui|hoy|ayer|oggi|ieri|hoje|ontem"
+    r"|сегодня|вчера|今天|昨天)\W*(?:$|\w{0,3} ?\d)",
     re.IGNORECASE,
 )
 _HAS_DIGIT = re.compile(r"\d")

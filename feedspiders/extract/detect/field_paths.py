@@ -10,7 +10,9 @@ from feedspiders.extract.detect.outline import Block
 from feedspiders.extract.detect.steps import BARE, Step, link_steps, named_steps, position_steps, tag_step
 
 _MAX_REACH = 6
-_MAX_TRIED = 60
+_MAX_TRIED = 40
+# The cost of two plain steps.
+_GOOD_ENOUGH = 2.6
 
 
 class FieldPath(NamedTuple):
@@ -86,7 +88,7 @@ def paths_to(entry: Entry, target: Block) -> Iterator[list[FieldPath]]:
     # "h2 a" stays right when an item gains another link ahead of its title, and "a" does not.
     plain = [FieldPath((step,), False, start) for step in own for start in starts]
     titled = (block for block in around[:2] if block.heading is block or "title" in block.names.hints)
-    if inside and target.href and (holder := next(titled, None)):
+    if inside and "title" not in target.names.hints and target.href and (holder := next(titled, None)):
         yield [FieldPath((step, tag_step(target))) for step in named_steps(holder) if step.cost < BARE]
     else:
         yield []
@@ -124,6 +126,8 @@ def fit(entries: list[Entry], column: Column, agrees: Callable[[list[Block], Blo
         paths = sorted((path for batch in batches for path in batch), key=lambda path: path.cost)
         untried = {css: path for path in paths[: 3 * _MAX_TRIED] if (css := path.css) not in tried}
         for css, path in islice(untried.items(), _MAX_TRIED):
+            if path.cost >= least:
+                break
             tried.add(css)
             # A miss outweighs any cost, and a match in an entry without the field outweighs a longer selector.
             penalty = path.cost
@@ -136,6 +140,6 @@ def fit(entries: list[Entry], column: Column, agrees: Callable[[list[Block], Blo
                 penalty += 2 * sum(bool(path.find(entry)) for entry in others)
             if penalty < least:
                 best, least = path, penalty
-        if least < 2.6:
+        if least < _GOOD_ENOUGH:
             break
     return best if least < 100 * len(wanted) else None

@@ -91,7 +91,13 @@ def titles(outline: Outline, entries: list[Entry]) -> Column:
 
 
 def _title_parts(entry: Entry) -> Iterator[Block]:
+    skipped = 0
     for block in entry.parts:
+        # Nothing in a paragraph of a post is the post's title.
+        if block.tag == "p" and block.own > _LINE and block is not entry.block and entry.block.size > 2 * block.size:
+            skipped = block.end
+        if block.index < skipped:
+            continue
         # A picture's link is named by its alt text.
         if block.href and entry.block.size < _MIN_DESCRIPTION and not block.size:
             yield block
@@ -108,7 +114,8 @@ def _title_parts(entry: Entry) -> Iterator[Block]:
 def _title_worth(block: Block, text: str) -> float:
     if not block.size:
         return 15 + min(len(text), 30)
-    worth = 10.0 + min(block.size, 50)
+    # Of the lines in a card's link, the first that is long enough is the title.
+    worth = 10.0 + min(block.size, 24 if block.link and not block.href else 50)
     if block.heading:
         worth += 65 - 4 * int(block.heading.tag[1])
     hints = block.names.hints | block.parent.names.hints
@@ -122,7 +129,7 @@ def _title_worth(block: Block, text: str) -> float:
         worth *= 0.6
     # A link around a whole card is not its title, and neither is the summary in it.
     if block.href and not block.own and _has_several_texts(block):
-        worth *= 0.5
+        worth *= 0.4
     if not block.heading and (block.size > 140 or "summary" in block.names.hints):
         worth *= 0.6
     if "byline" in block.names.hints and "title" not in block.names.hints:

@@ -4,15 +4,40 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby, islice
 
-from feedspiders.extract.detect.names import id_stem
+from feedspiders.extract.detect.names import id_stem, is_layout
 from feedspiders.extract.detect.outline import Block, Outline
 
 _NEVER_ITEMS = frozenset({"br", "script", "style", "option", "button", "label", "th", "body", "head"})
 _BUILD = 12
 _MAX_FIELDS = 12
+# Pieces of text between two parts of a list: enough for a heading and the names of columns.
+_MAX_BREAK = 15
 
 
-def like_blocks(outline: Outline) -> Iterator[list[Block]]:
+def like_blocks(outline: Outline) -> list[list[Block]]:
+    """Every run of the page. A list that goes on in a second container of the same class is one run."""
+    runs: list[list[Block]] = []
+    latest: dict[object, list[Block]] = {}
+    for run in sorted(_runs(outline), key=lambda run: run[0].index):
+        look = _look(outline, run[-1])
+        before = latest.get(look) if look else None
+        if before and 0 <= run[0].first_text - before[-1].last_text <= _MAX_BREAK and before[-1].end <= run[0].index:
+            before += run
+        else:
+            runs.append(list(run))
+            latest[look] = runs[-1]
+    return runs
+
+
+def _look(outline: Outline, item: Block) -> object:
+    """What the parts of one list share, or None if nothing would tell them from another list."""
+    container = item.parent.parent if item.parent.tag == "tbody" else item.parent
+    if all(map(is_layout, container.names.lasting)) or len((build := _build(item))[1]) < 2:
+        return None
+    return container.tag, container.names.lasting, item.tag, item.names.lasting[:1], build, outline.zone(container)
+
+
+def _runs(outline: Outline) -> Iterator[list[Block]]:
     """Siblings that share a tag and a class, joined with their cousins in containers that look the same."""
     places = [[outline.root]]
     while places:
@@ -66,7 +91,7 @@ def _by_build(families: list[list[Block]]) -> list[list[Block]]:
 
 def _build(block: Block) -> tuple[tuple[object, ...], ...]:
     """The kinds of an element's sole wrappers, and then those of its parts."""
-    wrappers = []
+    wrappers: list[Block] = []
     while len(block.children) == 1 and block.children[0].children and len(wrappers) < _BUILD:
         block = block.children[0]
         wrappers.append(block)

@@ -6,6 +6,7 @@ from feedspiders.extract.detect.fields import Column, Offers, elect
 from feedspiders.extract.detect.outline import Block, Outline
 
 _MAX_LINE = 160
+_MAX_LOOSE = 60
 _MIN_DATE = 4
 
 
@@ -36,8 +37,9 @@ def _worth(outline: Outline, block: Block, title: Block | None) -> float:
     if "time" in block.tag and block.node.get("datetime"):
         worth = 6.0
     elif block.size > _MAX_LINE or (title and block.holds(title)):
-        # Loose text beside the title.
-        date = spot_date(outline.own_text(block)) if _MIN_DATE <= block.own <= 60 else None
+        # Loose text beside the title or ahead of it.
+        loose = outline.own_text(block) if _MIN_DATE <= block.own <= _MAX_LOOSE else (block.node.text or "").strip()
+        date = spot_date(loose) if _MIN_DATE <= len(loose) <= _MAX_LOOSE else None
         return 0.5 + date.full if date else 0
     elif "date" in hints and (date := spot_date(block.node.get("title") or block.node.get("content") or "")):
         worth = 2.5 + 1.5 * date.full

@@ -21,6 +21,8 @@ from feedspiders.extract.detect.steps import (
 _MAX_REACH = 10
 _MAX_TRIED = 50
 _MAX_CHAIN = 30
+# Less than the cost of a generated class, or of one wrong match.
+_GOOD_ENOUGH = 9
 
 
 class ItemPath(NamedTuple):
@@ -66,7 +68,7 @@ def item_selector(
                 penalty += 20 * harms[block]
             if penalty < least:
                 best, least = (path, found), penalty
-        if least < 9:
+        if least < _GOOD_ENOUGH:
             break
     assert best is not None
     return best
@@ -133,7 +135,7 @@ def _paths(members: list[Block]) -> Iterator[list[ItemPath]]:
     # Chains of children, with positions where the tags alone match too much.
     paths = []
     for by_position in (False, True):
-        chains = [(step,) for step in own[:3]]
+        chains: list[tuple[Step, ...]] = [(step,) for step in own[:3]]
         for level in levels:
             if not (steps := _shared(level, by_position)):
                 break

@@ -38,14 +38,14 @@ def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
 
 def _ranked(outline: Outline) -> list[tuple[list[Block], Signals]]:
     runs = ((promise(outline, members), members) for members in map(_filled, like_blocks(outline)))
-    measured = []
-    best = 0.0
+    measured: list[tuple[list[Block], Signals]] = []
     for promised, members in nlargest(_MAX_MEASURED, runs, key=lambda run: run[0]):
-        if promised * _MAX_GAIN < best and len(measured) > 3:
-            break
+        # A run that cannot win matters only as a runner-up, and what lies inside a better list is none.
+        better = [other for other, signals in measured if signals.score > promised * _MAX_GAIN]
+        if better and (len(measured) > 3 or any(_overlap(members, other) for other in better)):
+            continue
         if (signals := measure(outline, members)) and signals.is_list:
             measured.append((members, signals))
-            best = max(best, signals.score)
     return sorted(measured, key=lambda run: -run[1].score)
 
 
@@ -60,7 +60,8 @@ def _can_be_main(outline: Outline, members: list[Block], signals: Signals) -> bo
     share = signals.bulk / max(_content_size(outline), 1)
     if signals.zone != Zone.CONTENT:
         # Some sites do keep their news in an element that is named as a menu or a sidebar.
-        marked = signals.dated >= 0.5 or (signals.zone == Zone.ASIDE and signals.headed >= 0.5)
+        rich = max(signals.headed, signals.detailed, signals.pictured) >= 0.5
+        marked = signals.dated >= 0.5 or (signals.zone == Zone.ASIDE and rich)
         return marked and signals.count > 5 and signals.wordy >= 20 and share >= 2
     if not signals.stands_out:
         named = any(_ITEM_NAME.search(" ".join(block.names.lasting)) for block in (members[0], members[0].parent))
@@ -68,9 +69,11 @@ def _can_be_main(outline: Outline, members: list[Block], signals: Signals) -> bo
     # Rows of logos are common, and so are the few links under a login form.
     if not signals.wordy or (signals.count < 5 and not signals.dated and not signals.headed and not signals.detailed):
         return share >= 0.6
+    # A date, or a picture with a price or a summary, marks an item even beside a long introduction.
+    marked = signals.linked >= 0.5 and (signals.dated >= 0.5 or min(signals.pictured, signals.detailed) >= 0.5)
     if signals.count >= 8 and signals.linked >= 0.5:
-        return share >= (0.02 if signals.dated >= 0.5 else 0.1)
-    return share >= (0.1 if signals.dated >= 0.5 and signals.linked >= 0.5 else 0.25)
+        return share >= (0.02 if marked else 0.1)
+    return share >= (0.12 if marked else 0.25)
 
 
 def _content_size(outline: Outline) -> int:

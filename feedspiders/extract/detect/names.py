@@ -47,9 +47,9 @@ _LAYOUT = re.compile(
     r"|(?:body|heading|headline|display)-\d"
 )
 _NAVIGATION = _words(
-    r"(?:main|top|sub|side|left|mega|site)?(?:nav|menu)(?:bar|s|igation)?|(?:site|page)?footer|foot|breadcrumbs?|pagination"
-    r"|pager|pagenav|paging|dropdown|tag ?cloud|cookies?|consent|gdpr|languages|(?:lang|language) (?:switch|select|pick)\w*"
-    r"|blogroll|social|share|toc"
+    r"(?:main|top|sub|side|left|mega|site)?(?:nav|menu)(?:bar|s|igation)?|(?:site|page)?footer|foot|breadcrumbs?"
+    r"|pagination|pager|pagenav|paging|dropdown|tag ?cloud|cookies?|consent|gdpr|languages|blogroll|social|share|toc"
+    r"|(?:lang|language) (?:switch|select|pick)\w*"
 )
 _ASIDE = _words(
     r"side(?:bar)?\d*|aside|secondary|related|popular|ranking|recommend\w*|comments|^comment$|comment ?list|modal"

@@ -1,10 +1,10 @@
 """Selectors for what a user clicked."""
 
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 
 from feedspiders.extract.detect.candidate import SAMPLE, Candidate, agreement, detect_columns, unwrapped, write
-from feedspiders.extract.detect.entries import Entry, entries_of, spread
+from feedspiders.extract.detect.entries import Entry, entries_of, kind_of, spread
 from feedspiders.extract.detect.field_paths import fit
 from feedspiders.extract.detect.fields import Column, slot_of
 from feedspiders.extract.detect.groups import like_blocks
@@ -73,11 +73,16 @@ def _meant(outline: Outline, field: str, block: Block) -> Block:
         return block.link or block
     if field == "image":
         return next((part for part in outline.blocks[block.index : block.end] if part.tag == "img"), block)
-    while (
-        block.tag in _EMPHASIS and block.parent.own and (block.parent.link or block.heading or field == "description")
-    ) or (block.parent.size == block.size and block.index and (block.parent.href or block.parent.tag == "time")):
+    while block.index and _is_part_of_parent(block, field):
         block = block.parent
     return block
+
+
+def _is_part_of_parent(block: Block, field: str) -> bool:
+    parent = block.parent
+    if parent.size == block.size:
+        return bool(parent.href) or parent.tag == "time"
+    return block.tag in _EMPHASIS and bool(parent.own and (parent.link or block.heading or field == "description"))
 
 
 def _owner(members: list[Block], target: Block) -> Block | None:
@@ -93,9 +98,9 @@ def _owner(members: list[Block], target: Block) -> Block | None:
         return None
     # After the last item comes the rest of the page, so only what follows other items too belongs to it.
     if item is members[-1] and len(members) > 1:
-        gaps = (a.parent.children[a.position : b.position - 1] for a, b in zip(members, members[1:], strict=False))
-        kinds = {(block.tag, block.names.lasting[:1]) for gap in gaps for block in gap}
-        return item if (sibling.tag, sibling.names.lasting[:1]) in kinds else None
+        gaps = (a.parent.children[a.position : b.position - 1] for a, b in pairwise(members))
+        kinds = {kind_of(block) for gap in gaps for block in gap}
+        return item if kind_of(sibling) in kinds else None
     return item
 
 

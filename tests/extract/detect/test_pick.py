@@ -6,7 +6,8 @@ from .pages import TITLES, each, page_with, rows_of
 
 CARDS = each(
     '<div class="card"><a class="tag" href="/tag/{n}">Tag {n}</a><a href="{href}"><img src="/{n}.jpg"></a>'
-    '<h2><a href="{href}"><em>New:</em> {title}</a></h2><time>{date}</time><p>The summary of <b>story</b> {n}, in full.</p></div>'
+    '<h2><a href="{href}"><em>New:</em> {title}</a></h2><time>{date}</time>'
+    "<p>The summary of <b>story</b> {n}, in full.</p></div>"
 )
 ROWS = (
     "<table>"
