@@ -35,7 +35,7 @@ class FieldCheck:
         return [f"{key_of(field)} matches nothing" for field in self.never_matched if field in site.field_selectors]
 
 
-def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry]) -> list[str]:
+def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry], is_order_known: bool) -> list[str]:
     """An odd unreadable date among many is a badge such as "New" in the date's place, and no fault."""
     texts: dict[str, list[str]] = {"ambiguous": [], "unreadable": []}
     dated = 0
@@ -45,7 +45,7 @@ def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry]) -> list[str]
             if entry.dating in texts:
                 texts[entry.dating].append(shorten(clean_text(draft.dates[-1]), 60))
     problems = []
-    if ambiguous := texts["ambiguous"]:
+    if (ambiguous := texts["ambiguous"]) and not is_order_known:
         problems.append(f'the date "{ambiguous[0]}" could be day or month first; set date_order to "DMY" or "MDY"')
     if (unreadable := texts["unreadable"]) and len(unreadable) * 2 >= dated:
         problems.append(

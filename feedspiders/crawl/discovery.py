@@ -5,7 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from feedspiders.crawl.known import find_stored_list, has_same_items, holds_stored_items, recent_entries
+from feedspiders.crawl.known import (
+    find_stored_list,
+    has_same_items,
+    holds_stored_items,
+    recent_entries,
+    resembles_stored_items,
+)
 from feedspiders.crawl.sitemaps import SitemapReader
 from feedspiders.crawl.sources import Extract, read_page
 from feedspiders.errors import CrawlError, HttpError, LimitError
@@ -49,6 +55,7 @@ class Discovery:
         asks_for_browser = site.dynamic == "auto" and bool(site.wait_for or site.click or site.scroll)
         self._in_browser = site.dynamic is True or asks_for_browser
         self._documents: dict[tuple[str, bool], Document] = {}
+        self._browser_error: CrawlError | None = None
 
     async def find(self, since: Snapshot | None) -> Found:
         """The list, which has no rows if none was found. Raises NotModified if the page still fits `since`."""
@@ -60,17 +67,25 @@ class Discovery:
             except HttpError as error:
                 if not choice.urls or error.status not in _GONE:
                     raise
-            if found and found.listing.rows:
-                return self._verified(found)
+            if found and found.listing.rows and (verified := self._verified(found)):
+                return verified
         if self._is_written and found and choice:
-            if self._browser_may_help(found.document) and not choice.browser:
-                return await self._read(Choice(choice.source, browser=True), None)
-            return found
+            in_browser = Choice(choice.source, browser=True)
+            if not choice.browser and (document := await self._try_browser(found.document, in_browser)):
+                rendered = self._found_in(document, in_browser)
+                if rendered.listing.rows:
+                    return rendered
+            return self._nothing(found)
         stored = recent_entries(self._history) if choice else []
         async for candidate in self._candidates():
             if candidate.listing.rows and (not stored or holds_stored_items(candidate.listing, stored)):
                 return candidate
-        return Found(Listing(self._url, self._url), choice)
+        return self._nothing(Found(Listing(self._url, self._url), choice))
+
+    def _nothing(self, found: Found) -> Found:
+        if self._browser_error:
+            self._problems.append(f"the browser was tried too, but {self._browser_error}")
+        return found
 
     async def read_next(self, url: str, choice: Choice) -> Found:
         return await self._read(choice, None, url)
@@ -88,15 +103,21 @@ class Discovery:
         document = await self._render(url, choice) if choice.browser else await self._get(url, since)
         if since and (document.not_modified or document.digest == since.digest):
             raise NotModified(document)
+        return self._found_in(document, choice)
+
+    def _found_in(self, document: Document, choice: Choice) -> Found:
         return Found(read_page(document.page, self._site, choice, self._extract), choice, document)
 
-    def _verified(self, found: Found) -> Found:
+    def _verified(self, found: Found) -> Found | None:
         """After a redesign, detected selectors may still match, but something else."""
         if found.choice and found.choice.selectors and found.document:
             stored = recent_entries(self._history)
             is_rotten = any(found.listing.matches.get(field) == 0 for field in self._history.notes.fields)
-            if is_rotten or not holds_stored_items(found.listing, stored):
-                return self._detected(found.document, found.choice.browser) or found
+            is_known = not stored or holds_stored_items(found.listing, stored)
+            if stored and (is_rotten or not is_known):
+                # A busy list may turn over completely between two crawls, but its links still look the same.
+                may_stand = is_known or resembles_stored_items(found.listing, stored)
+                return self._detected(found.document, found.choice.browser) or (found if may_stand else None)
         return found
 
     async def _get(self, url: str, since: Snapshot | None = None, limit: str = "page_mb") -> Document:
@@ -121,17 +142,23 @@ class Discovery:
             self._documents[url, True] = await self._fetch.render(url, count_items)
         return self._documents[url, True]
 
-    def _browser_may_help(self, document: Document | None) -> bool:
-        if self._site.dynamic != "auto" or document is None or not document.page.root_name:
-            return False
-        return bool(document.page.root.xpath("boolean(//script[not(contains(@type, 'json'))] | //body[@onload])"))
+    async def _try_browser(self, plain: Document | None, choice: Choice | None) -> Document | None:
+        """The page in the browser, if `dynamic` leaves that open and the plain page has scripts."""
+        if self._site.dynamic != "auto" or plain is None or not plain.page.has_scripts:
+            return None
+        try:
+            return await self._render(self._url, choice)
+        except CrawlError as error:
+            self._browser_error = error
+            return None
 
     async def _candidates(self) -> AsyncIterator[Found]:
         """The lists that the site's `source` allows, likeliest first. Each is fetched only when it is asked for."""
         kind = self._site.kind
+        sought = Choice(kind) if kind == "jsonld" else None
         try:
             if self._in_browser and kind in ("auto", "page", "jsonld"):
-                document = await self._render(self._url, Choice(kind) if kind == "jsonld" else None)
+                document = await self._render(self._url, sought)
             else:
                 document = await self._get(self._url, limit="sitemap_mb" if self._looks_like_sitemap() else "page_mb")
         except HttpError as error:
@@ -148,9 +175,8 @@ class Discovery:
         if document and kind in ("auto", "page", "jsonld"):
             async for found in self._lists_on(document, self._in_browser):
                 yield found
-            if not self._in_browser and self._browser_may_help(document):
-                document = await self._render(self._url, Choice(kind) if kind == "jsonld" else None)
-                async for found in self._lists_on(document, in_browser=True):
+            if not self._in_browser and (rendered := await self._try_browser(document, sought)):
+                async for found in self._lists_on(rendered, in_browser=True):
                     yield found
         if kind in ("auto", "feed"):
             usual = [urljoin(page.url, path) for path in _FEED_PATHS]
@@ -192,8 +218,7 @@ class Discovery:
         candidate = find_stored_list(page, stored) if stored else next(iter(detect_lists(page, 1)), None)
         if candidate is None:
             return None
-        choice = Choice("page", selectors=candidate.selectors, browser=in_browser)
-        return Found(read_page(page, self._site, choice), choice, document)
+        return self._found_in(document, Choice("page", selectors=candidate.selectors, browser=in_browser))
 
     async def _feeds(self, urls: Iterable[str]) -> AsyncIterator[Found]:
         for url in dict.fromkeys(urls):

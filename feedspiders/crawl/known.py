@@ -1,5 +1,6 @@
 """Whether a list is the one whose items are stored."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -45,6 +46,21 @@ def holds_stored_items(listing: Listing, entries: Sequence[Entry]) -> bool:
         for row, key in zip(listing.rows, _link_keys(listing), strict=True)
     )
     return shared > 0 and shared >= min(2, len(entries), len(listing.rows))
+
+
+def resembles_stored_items(listing: Listing, entries: Sequence[Entry]) -> bool:
+    """Whether the links lead where the stored ones do. A list that links all over the web allows any."""
+    stored = {_shape(link_key(entry.link)) for entry in entries}
+    shapes = [_shape(key or link_key(listing.url)) for key in _link_keys(listing)]
+    if len(stored) > max(1, len(entries) / 3):
+        return len(set(shapes)) > 1 or len(shapes) > len(entries) / 2 or shapes[0] in stored
+    return sum(shape in stored for shape in shapes) * 2 >= len(shapes)
+
+
+def _shape(key: str) -> tuple[str, str, int]:
+    """A link's host, its first folder with any number blanked, and its depth."""
+    host, *path = re.split("[?#]", key)[0].split("/")
+    return host, re.sub(r"\d+", "0", path[0]) if len(path) > 1 else "", len(path)
 
 
 def has_same_items(feed: Listing, page: Listing) -> bool:

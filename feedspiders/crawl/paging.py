@@ -64,7 +64,7 @@ class Reading:
             following = found.listing.next_url
             if not following or not found.choice or not found.listing.rows:
                 return
-            if link_key(following) in visited or self._is_all_known(sheet):
+            if link_key(following) in visited or self._has_enough() or self._is_all_known(sheet):
                 return
             visited.add(link_key(following))
             try:
@@ -77,6 +77,11 @@ class Reading:
     def _add(self, found: Found, name: str) -> Sheet:
         self.sheets.append(Sheet(found, self.drafter.draft(found.listing, name), name))
         return self.sheets[-1]
+
+    def _has_enough(self) -> bool:
+        site = self.fetch.site
+        wanted = {draft.entry.fingerprint for sheet in self.sheets for draft in sheet.drafts if draft.is_wanted}
+        return bool(site.limit and len(wanted) >= site.limit and not site.reverse)
 
     def _is_all_known(self, sheet: Sheet) -> bool:
         if not self.may_stop_early:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
+from feedspiders.extract.text import counted
 from feedspiders.history.health import Finding, examine
 from feedspiders.history.report import GOOD_OUTCOMES
 from feedspiders.history.schedule import next_due
@@ -38,7 +39,7 @@ class Result:
         return 0 if self.outcome in GOOD_OUTCOMES else 2 if self.outcome == "invalid" else 1
 
     def __str__(self) -> str:
-        counts = f", {self.items} items, {self.new_items} new" if self.outcome in GOOD_OUTCOMES else ""
+        counts = f", {counted(self.items, 'item')}, {self.new_items} new" if self.outcome in GOOD_OUTCOMES else ""
         summary = f"{self.name}: {self.outcome}{counts}" if self.name and self.outcome != "invalid" else ""
         return ": ".join(filter(None, (summary, self.message)))
 

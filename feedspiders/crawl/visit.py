@@ -104,7 +104,8 @@ class Visit:
         matches, notes.tokens = recognise([draft.entry for draft in drafts], known, rules)
         kept = [(draft, match) for draft, match in zip(drafts, matches, strict=True) if draft.is_wanted][: site.limit]
         listed = self._adopt(kept, drafts, fields.rotten)
-        problems = [*reading.problems, *fields.problems(site), *date_problems([draft for draft, _ in kept], listed)]
+        problems = [*reading.problems, *fields.problems(site)]
+        problems += date_problems([draft for draft, _ in kept], listed, bool(notes.date_order and not site.date_order))
         fresh = {entry.guid for entry, (draft, _) in zip(listed, kept, strict=True) if draft.is_fresh}
         if site.wants_full_text:
             fresh |= await add_articles(listed, {entry.guid: entry for entry in known}, self._fetch, problems)

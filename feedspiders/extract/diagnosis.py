@@ -11,7 +11,7 @@ _STEP_END = re.compile(r"(?<=[\w\])*])(?=[\s>+~/.#\[:])")
 
 def explain_no_match(page: Page, selector: str, in_browser: bool) -> list[str]:
     hints = [*_unknown_names(page, selector), *_working_start(page, selector)]
-    if not in_browser and page.root.xpath("boolean(//script)"):
+    if not in_browser and page.has_scripts:
         hints.append('the page has scripts; if they build the list, set "dynamic": true')
     if frames := page.root.xpath("//iframe/@src"):
         hints.append(f"the page has a frame; if the list is inside it, use the frame's address: {frames[0]}")

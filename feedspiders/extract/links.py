@@ -15,6 +15,8 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
+# What is left of a line break in an href once a tool has rewritten the page.
+_ESCAPED_LINE_END = re.compile(r"%0[9AD](%0[9AD]|%20){0,200}$")
 _SCHEMES = ("http://", "https://", "ftp://", "mailto:", "magnet:")
 _MAX_LENGTH = 8_000
 _SCHEME_AND_HOST = re.compile(r"https?://(?:(?:www\d?|m|mobile)\.(?=[^/.]+\.))*([^/?#]*?)(?::80|:443)?(?=[/?#]|$)")
@@ -22,7 +24,7 @@ _SCHEME_AND_HOST = re.compile(r"https?://(?:(?:www\d?|m|mobile)\.(?=[^/.]+\.))*(
 
 def absolute(href: str, base: str) -> str | None:
     """The address that `href` leads to, or None if it leads to no document."""
-    href = xml_safe(href).strip()
+    href = _ESCAPED_LINE_END.sub("", xml_safe(href).strip()[: _MAX_LENGTH + 1])
     if href in ("", "#", "#!") or len(href) > _MAX_LENGTH:
         return None
     path, mark, query = href.partition("?")

@@ -78,6 +78,11 @@ class Page:
         first = next((tag[1] for tag in _FIRST_TAG.finditer(self.text, 0, _PROLOGUE) if tag[1]), "")
         return first.rpartition(":")[2].lower()
 
+    @property
+    def has_scripts(self) -> bool:
+        """Whether a browser could show more than the HTML holds."""
+        return bool(self.root_name and self.root.xpath("boolean(//script[not(contains(@type, 'json'))] | //@onload)"))
+
     @cached_property
     def json(self) -> Any:
         return parse_json(self.text, self.url, self.limits)

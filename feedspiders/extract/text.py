@@ -61,6 +61,10 @@ def shorten(text: str, length: int) -> str:
     return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut) + "…"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def digest(*parts: object) -> str:
     """A short hash that is the same in every run."""
     return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()

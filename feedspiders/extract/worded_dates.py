@@ -27,7 +27,8 @@ _CALENDAR_DATE = re.compile(rf"\b\d\d?\W*({_MONTH})|({_MONTH})\W*\d\d?\b(?!:)")
 _RELATIVE_DATE = re.compile(rf"\d ?({_UNIT})\W*ago|\bago\W*\d+ ?({_UNIT})|\bin \d+ ?({_UNIT})\W*($|\d)")
 # Among other words "5 min" is a reading time, so these count only when they are all there is.
 _DATE_IF_ALONE = re.compile(
-    rf"\W*(\d+ ?({_UNIT})|({_WEEKDAY})?\W*({_CLOCK})?|({_MONTH})\W*\d{{4}}|\d{{4}}\W*({_MONTH}))\W*"
+    rf"\W*(\d+ ?({_UNIT})|({_WEEKDAY})?\W*({_CLOCK})?"
+    rf"|({_MONTH})\W*\d{{4}}(\W+\d\d?)?|\d{{4}}\W*({_MONTH}))\W*"
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _TOKEN = re.compile(r"[^\s|·•()\[\]]+")

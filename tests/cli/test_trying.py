@@ -1,0 +1,78 @@
+import json
+
+import pytest
+
+from tests.support.pages import STORY, html, stories, story
+
+TITLES = [
+    "New bridge opens in May",
+    "Library keeps [bold]longer hours",
+    "Ferry fares go up again",
+    "School wins a prize",
+]
+PAGE = stories(
+    *(story(title, f"/story/{n}", f'<span class="on">2026-05-0{9 - n}</span>') for n, title in enumerate(TITLES))
+)
+REDESIGNED = PAGE.replace('"story"', '"teaser"').replace("h2", "h3").replace('"on"', '"when"')
+
+
+@pytest.fixture
+def url(workspace, website):
+    workspace.write_sites()
+    return website.serve("/", PAGE)
+
+
+def test_preview_of_a_url_a_name_and_a_file_stores_nothing(workspace, url):
+    shown = json.loads(workspace.cli("preview", url, "--json").stdout)
+    assert [item["title"] for item in shown["items"]] == TITLES and shown["items"][0]["date"] == "2026-05-09T00:00:00Z"
+    workspace.write_sites(town=shown["site"])
+    (workspace.root / "saved.html").write_bytes(PAGE.encode("utf-16"))
+    for target in ("town", "saved.html"):
+        assert all(title in workspace.cli("preview", target).stdout for title in TITLES[1:2])
+    assert not workspace.home.state.exists() and not workspace.home.output.exists()
+
+
+def test_preview_says_why_a_selector_fails_and_offers_the_pages_lists(workspace, url):
+    done = workspace.cli("preview", url, "--item", "div.storie")
+    assert done.returncode == 1 and 'did you mean "story"' in done.output and "--item div.story" in done.output
+    assert "date_selector" in workspace.cli("preview", url, "--item", "div.story", "--date", "time").stderr
+    assert [workspace.cli("preview", *wrong).returncode for wrong in ([url, "--item", "div["], ["missing.html"])] == [
+        2,
+        2,
+    ]
+
+
+def test_add_saves_only_what_was_given_and_never_overwrites(workspace, website, url):
+    assert workspace.cli("add", url, "--name", "town").returncode == 0
+    saved = workspace.home.sites_file.read_text()
+    assert json.loads(saved)["sites"] == {"town": {"url": url}} and workspace.titles() == TITLES
+    refused = [[url], [url, "--name", "town"], [url, "--name", "../up"], [website.serve("/about", html("<p>Us</p>"))]]
+    assert [workspace.cli("add", *arguments).returncode for arguments in refused] == [2, 2, 2, 1]
+    assert workspace.home.sites_file.read_text() == saved
+    assert "town: unchanged" in workspace.cli("crawl").stdout
+
+
+def test_repair_proposes_applies_and_keeps_guids_and_dates(workspace, website, url):
+    workspace.write_sites(town={"url": url, "date_selector": ".on", **STORY})
+    workspace.cli("crawl")
+    before, written = workspace.feed().entries, workspace.home.sites_file.read_text()
+    assert "nothing to repair" in workspace.cli("repair", "town").output
+    website.serve(
+        "/", stories(*(story(f"While we are away, tip {n}", f"/help/{n}") for n in range(4))).replace("story", "tip")
+    )
+    assert workspace.cli("repair", "town", "--apply").returncode == 1
+    website.serve("/", REDESIGNED)
+    assert "teaser" in workspace.cli("repair", "town").stdout
+    assert workspace.home.sites_file.read_text() == written
+    workspace.cli("repair", "town", "--apply")
+    assert "town: ok, 4 items, 0 new" in workspace.cli("crawl").stdout
+    assert workspace.feed().entries == before
+
+
+def test_repair_of_one_rotten_field_leaves_the_other_selectors(workspace, website, url):
+    workspace.write_sites(town={"url": url, "date_selector": ".on", **STORY})
+    workspace.cli("crawl")
+    website.serve("/", PAGE.replace('"on"', '"when"'))
+    workspace.cli("repair", "town", "--apply")
+    repaired = json.loads(workspace.home.sites_file.read_text())["sites"]["town"]
+    assert repaired.pop("date_selector") != ".on" and repaired == {"url": url, **STORY}
