@@ -1,0 +1,62 @@
+"""A scrapyd job, and how due sites are split into jobs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from feedspiders.fetch.pacing import host_of
+from feedspiders.service.board import Standing
+from feedspiders.service.nodes import Node
+from feedspiders.site import Site
+
+K = TypeVar("K")
+
+# The names become one command-line argument, which Linux limits to 128 KB.
+NAMES_BYTES = 100_000
+
+
+@dataclass(slots=True)
+class Job:
+    node: Node
+    id: str
+    # The sites that it has not finished, as they stood when it was sent.
+    waiting: dict[str, Standing]
+    # When it was sent or last finished a site: in all, and by host.
+    progressed: float
+    progressed_on: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def hosts(self) -> set[str]:
+        return {host_of(sent.site) for sent in self.waiting.values() if sent.site}
+
+    def take_finished(self, sites: Mapping[str, Standing], now: float) -> list[Standing]:
+        """A site is finished once its store tells of another attempt, even if the job still runs."""
+        finished = []
+        for name, sent in list(self.waiting.items()):
+            if name not in sites:
+                del self.waiting[name]
+            elif sent.site and sites[name].record.last_attempt not in (None, sent.record.last_attempt):
+                del self.waiting[name]
+                self.progressed = self.progressed_on[host_of(sent.site)] = now
+                finished.append(sites[name])
+        return finished
+
+
+def split_by_host(sites: Iterable[Site], loads: Mapping[K, int]) -> dict[K, list[str]]:
+    """One job's names for each node. A host goes whole to the node with least to do, so that its `delay` holds.
+
+    Sites that do not fit are left for a later job.
+    """
+    by_host = defaultdict(list)
+    for site in sites:
+        by_host[host_of(site)].append(site.name)
+    batches: dict[K, list[str]] = {node: [] for node in loads}
+    room = dict.fromkeys(loads, NAMES_BYTES)
+    for names in by_host.values() if loads else ():
+        node = min(loads, key=lambda node: loads[node] + len(batches[node]))
+        for name in names:
+            room[node] -= len(name) + 1
+            if room[node] >= 0:
+                batches[node].append(name)
+    return {node: names for node, names in batches.items() if names}

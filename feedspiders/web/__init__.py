@@ -1,0 +1,1 @@
+"""The service over HTTP: feeds for readers, and pages for their owner."""

@@ -1,0 +1,103 @@
+"""Filling templates. Whatever goes into one is text."""
+
+import re
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from feedspiders import __version__
+from feedspiders.exporters.feed import rfc3339
+from feedspiders.extract.links import absolute
+from feedspiders.extract.text import html_to_text, shorten, xml_safe
+from feedspiders.history.report import CHART_DAYS, day_of
+from feedspiders.site import NAME
+from feedspiders.web.service import service_of
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "private, no-cache",
+}
+_UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
+_CHART_HEIGHT, _BAR_STEP = 24, 4
+_EXCERPT = 220
+
+
+def span(seconds: float) -> str:
+    """In the largest unit that fits twice, or exactly."""
+    unit, size = next((pair for pair in _UNITS if seconds >= 2 * pair[1] or seconds == pair[1]), _UNITS[-1])
+    return f"{round(seconds / size)} {unit}"
+
+
+def ago(moment: float) -> str:
+    passed = time.time() - moment
+    return "just now" if passed < 5 else f"{span(passed)} ago"
+
+
+def ahead(moment: float) -> str:
+    left = moment - time.time()
+    return "now" if left < 1 else f"in {span(left)}"
+
+
+def by_day(arrivals: Mapping[str, int]) -> list[int]:
+    """New items on each of the chart's days, oldest first."""
+    now = time.time()
+    return [arrivals.get(day_of(now - age * 86400), 0) for age in reversed(range(CHART_DAYS))]
+
+
+def bars(counts: list[int]) -> str:
+    """An SVG path with a stroke for each day that had items."""
+    most = max(counts)
+    heights = ((day, max(3, round(count / most * _CHART_HEIGHT))) for day, count in enumerate(counts) if count > 0)
+    return "".join(f"M{day * _BAR_STEP + 2} {_CHART_HEIGHT}v-{height}" for day, height in heights)
+
+
+def sentence(message: str) -> Markup:
+    """A message of the command line, with its `commands` set as code."""
+    start = message[:1].upper() if re.match(r"[a-z]+ ", message) else message[:1]
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(start + message[1:]))))
+
+
+def _encodable(value: object) -> object:
+    """JSON can spell half a character, which UTF-8 cannot."""
+    return type(value)(xml_safe(value)) if isinstance(value, str) else value
+
+
+_templates = Environment(
+    loader=PackageLoader("feedspiders.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_encodable,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals["version"] = __version__
+_templates.tests["site_name"] = NAME.fullmatch
+_templates.filters |= {
+    "ago": ago,
+    "ahead": ahead,
+    "bars": bars,
+    "by_day": by_day,
+    "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+    "excerpt": lambda html: shorten(html_to_text(html or ""), _EXCERPT),
+    "href": lambda link: absolute(link or "", "") or "",
+    "rfc3339": rfc3339,
+    "sentence": sentence,
+    "span": span,
+}
+
+
+def fragment(template: str, **values: Any) -> str:
+    return _templates.get_template(template).render(values)
+
+
+def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    html = fragment(template, service=service_of(request), path=request.url.path, **values)
+    return HTMLResponse(html, status, _HEADERS)

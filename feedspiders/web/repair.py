@@ -1,0 +1,35 @@
+"""Repairing a site whose page was redesigned."""
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+
+from feedspiders.home.editing import editing_sites
+from feedspiders.probe.messages import Question
+from feedspiders.site import SELECTOR_KEYS
+from feedspiders.web.form import posted_text
+from feedspiders.web.rendering import page
+from feedspiders.web.site_page import back_to_site, named_site, stored_items
+
+_REPAIRABLE = ("item_selector", *SELECTOR_KEYS.values())
+
+
+async def propose(request: Request) -> Response:
+    service, standing = await run_in_threadpool(named_site, request)
+    name, definitions = standing.name, service.board.definitions
+    definitions.site(name)
+    answer = await service.previews.probes.ask(Question(name, definitions.written[name], repair=True))
+    before = await run_in_threadpool(stored_items, service, name)
+    return page(request, "repair.html", one=standing, answer=answer, before=before)
+
+
+async def apply(request: Request) -> Response:
+    posted = await posted_text(request)
+    service, standing = await run_in_threadpool(named_site, request)
+
+    def save() -> None:
+        with editing_sites(service.board.home) as editor:
+            editor.update(standing.name, {key: posted[key] for key in _REPAIRABLE if posted.get(key)})
+
+    await run_in_threadpool(save)
+    return back_to_site(standing.name, "repair")
