@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from feedspiders import __version__
-from feedspiders.cli import crawling, trying, upkeep
+from feedspiders.cli import crawling, moving, serving, trying, upkeep
 from feedspiders.cli.output import complain
 from feedspiders.errors import FeedspidersError
 
@@ -16,6 +16,7 @@ for command in (
     trying.add,
     trying.preview,
     crawling.crawl,
+    serving.serve,
     upkeep.status,
     upkeep.check,
     trying.repair,
@@ -24,6 +25,8 @@ for command in (
     upkeep.clean,
 ):
     app.command()(command)
+app.command("import")(moving.import_files)
+app.command()(moving.xpath2rss)
 
 
 def _show_version(wanted: bool) -> None:

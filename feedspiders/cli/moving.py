@@ -1,0 +1,138 @@
+"""The subcommands for those who come from another tool."""
+
+import logging
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from feedspiders.cli.output import complain, counted, say, style_of
+from feedspiders.errors import StoreError, UsageError
+from feedspiders.home import Home
+from feedspiders.limits import Limits
+
+if TYPE_CHECKING:
+    from feedspiders.crawl.run import Result
+    from feedspiders.importers.adding import Arrival
+    from feedspiders.importers.xpath2rss_job import Job
+    from feedspiders.spiders.base import FeedSpider
+
+# With more sites than this, only those that need a look get a line.
+_LISTED_IN_FULL = 40
+
+
+def import_files(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="The kind of each is told by its content.", readable=False)
+    ],
+) -> None:
+    """Add sites from feedcreator, xpath2rss, html2rss or OPML."""
+    from feedspiders.importers.adding import add_sites
+    from feedspiders.importers.reading import read_foreign
+
+    home, limits = Home.find(), Limits.load()
+    sites, skipped, errors = [], [], []
+    for path in files:
+        try:
+            found = read_foreign(path, limits)
+        except UsageError as error:
+            errors.append(str(error))
+        else:
+            sites += found.sites
+            skipped += [f"warning: {path}, {entry}" for entry in found.skipped]
+    if errors:
+        raise UsageError("\n".join([*errors, "Nothing was imported."]))
+    arrivals = add_sites(home, sites)
+    for warning in skipped:
+        complain(warning, "yellow")
+    for arrival in arrivals:
+        _report(arrival, in_full=len(arrivals) <= _LISTED_IN_FULL)
+    _summarise(arrivals, home)
+
+
+def _report(arrival: "Arrival", in_full: bool) -> None:
+    site, name = arrival.site, arrival.name
+    if not arrival.is_new:
+        if arrival.differs:
+            say(f"{name}: already there with other settings, which stay; remove it first to import it anew")
+        elif in_full:
+            say(f"{name}: already there, and left as it is", "dim")
+        return
+    if site.missing:
+        causes = "".join(f"\n  - {cause}" for cause in dict.fromkeys(site.missing))
+        complain(f"warning: {name} is paused, since not all of it could be translated:{causes}", "yellow")
+    elif in_full:
+        say(f"{name}: added", "green")
+    if name != site.name and site.name_is_address:
+        why = "is taken" if site.name == arrival.wanted else "is not a valid name"
+        complain(
+            f'warning: "{site.name}" {why}, so it came in as {name}, and its old address will not reach it', "yellow"
+        )
+    elif name != arrival.wanted and in_full:
+        say(f'{name}: has this name since "{arrival.wanted}" is taken')
+    for note in site.notes:
+        say(f"{name}: {note}")
+
+
+def _summarise(arrivals: list["Arrival"], home: Home) -> None:
+    new = [arrival.site for arrival in arrivals if arrival.is_new]
+    paused, present = sum(bool(site.missing) for site in new), len(arrivals) - len(new)
+    summary = f"Added {counted(len(new), 'site')} to {home.sites_file}"
+    say(
+        summary
+        + (f", {paused:,} of them paused" if paused else "")
+        + (f"; {present:,} already there" if present else "")
+    )
+    if paused:
+        say('For a paused site: complete it there, try `feedspiders preview NAME`, and take out "enabled": false')
+    if len(new) > paused:
+        say("Next: feedspiders crawl")
+
+
+def xpath2rss(
+    config: Annotated[Path, typer.Argument(metavar="CONFIG", help="The configuration file.", readable=False)],
+) -> None:
+    """Run an xpath2rss configuration as it is, writing ID.rdf into its output_base."""
+    from feedspiders.importers.xpath2rss_job import Job
+
+    job = Job(config, Limits.load())
+    for fault in job.faults:
+        complain(f"{config}: {fault}")
+    exit_code = _run(job) if job.channels else 0
+    raise typer.Exit(UsageError.exit_code if job.faults else exit_code)
+
+
+def _run(job: "Job") -> int:
+    from feedspiders.runner import project_settings, run_spider
+
+    results: list[Result] = []
+
+    def watch(spider: "FeedSpider") -> None:
+        spider.run.on_result = results.append
+
+    job.define_sites()
+    logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
+    settings = project_settings(job.home, LOG_LEVEL="WARNING")
+    exit_code = run_spider(settings, "selector2rss", {"site": ",".join(job.channels)}, watch)
+    return max([exit_code, *(_deliver(job, result) for result in results)])
+
+
+def _deliver(job: "Job", result: "Result") -> int:
+    if channel := job.channels.get(result.name):
+        try:
+            if not result.exit_code:
+                job.publish(result.name)
+        except StoreError as error:
+            result = replace(result, outcome="failed", message=str(error))
+        result = replace(result, name=channel.site.name)
+    if result.outcome == "empty":
+        # The usual advice is about sites.json.
+        result = replace(result, message="the path of its <item> gives no items; compare it with the page")
+    if result.exit_code or result.outcome == "partial":
+        complain(result, style_of(result.outcome))
+    elif sys.stdout.isatty():
+        # cron would mail any output.
+        say(result, style_of(result.outcome))
+    return result.exit_code

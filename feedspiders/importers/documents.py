@@ -1,0 +1,84 @@
+"""Parsing XML and YAML that came from anywhere."""
+
+import codecs
+import re
+from typing import Any
+
+import yaml
+from lxml import etree
+
+from feedspiders.extract.text import Node
+from feedspiders.importers.foreign import BrokenFile
+from feedspiders.limits import MB, Limits
+
+_MAX_YAML_DEPTH = 50
+# What a value counts for besides its text, so that the limit on a file's size also bounds their number.
+_YAML_VALUE_BYTES = 64
+
+
+def is_xml(data: bytes) -> bool:
+    return data[:1000].lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16 + b"\0 \t\r\n").startswith(b"<")
+
+
+def parse_xml(data: bytes) -> Node:
+    """The root. Entities never read a file or an address, and libxml2 bounds how far they expand."""
+    parser = etree.XMLParser(resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True)
+    # XML allows nothing before its declaration, but a pasted file often starts with a blank line.
+    blank, declaration, rest = data.partition(b"<?xml ")
+    if declaration and not blank.removeprefix(codecs.BOM_UTF8).strip():
+        data = declaration + rest.replace(b"?>", b"?>" + b"\n" * blank.count(b"\n"), 1)
+    try:
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        hints = {"EntityRef": 'write each "&" as "&amp;"', "encoding": "save it in the encoding that it declares"}
+        hint = next((hint for sign, hint in hints.items() if sign in error.msg), "correct it, or export it again")
+        raise BrokenFile(f"it is not well-formed XML: {' '.join(error.msg.split())}; {hint}") from None
+
+
+class _TextLoader(yaml.CSafeLoader):
+    """Leaves scalars as they were typed: `no` is a language, and `010` a parameter."""
+
+
+def _as_typed(loader: _TextLoader, node: Any) -> str:
+    return loader.construct_scalar(node)
+
+
+for _tag in ("bool", "int", "float", "timestamp", "binary", "value"):
+    _TextLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _as_typed)
+
+
+def parse_yaml(data: bytes, limits: Limits) -> Any:
+    try:
+        _check_yaml_size(data, limits)
+        return yaml.load(data, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        problem = " ".join(filter(None, (error.problem, error.context)))
+        hint = "indent with spaces, not tabs" if re.search(rb"(?m)^ *\t", data) else "check its indentation and quotes"
+        raise BrokenFile(f"{line}{problem}; {hint}") from None
+    except yaml.YAMLError:
+        raise BrokenFile("it is not text in UTF-8 or UTF-16") from None
+
+
+def _check_yaml_size(data: bytes, limits: Limits) -> None:
+    """Measures the document as if its aliases were written out, before anything is built from it."""
+    size, anchored = 0, dict[str | None, int]()
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(data, _TextLoader):
+        if isinstance(event, yaml.AliasEvent):
+            if any(anchor == event.anchor for anchor, _ in opened):
+                raise BrokenFile(f"the alias *{event.anchor} stands inside what it names")
+            size += anchored.get(event.anchor, 0)
+        elif isinstance(event, yaml.ScalarEvent):
+            anchored[event.anchor] = _YAML_VALUE_BYTES + len(event.value)
+            size += anchored[event.anchor]
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, size))
+            size += _YAML_VALUE_BYTES
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            anchored[anchor] = size - start
+        if len(opened) > _MAX_YAML_DEPTH:
+            raise BrokenFile(f"it is nested more than {_MAX_YAML_DEPTH} levels deep")
+        if size > limits.file_mb * MB:
+            raise BrokenFile(str(limits.exceeded("file_mb", "what it holds, with aliases written out,")))

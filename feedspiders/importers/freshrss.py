@@ -1,0 +1,120 @@
+"""The `frss:` attributes that FreshRSS adds to OPML. Their names are in lower case here."""
+
+import json
+import re
+
+from feedspiders.importers import xpaths
+from feedspiders.importers.foreign import ForeignSite, Untranslatable, as_template, css_members
+from feedspiders.importers.freshrss_options import add_filters, add_request, date_format
+from feedspiders.site import SELECTOR_KEYS
+
+Settings = dict[str, str]
+
+_FIELDS = {
+    "title": "title",
+    "uri": "link",
+    "content": "description",
+    "timestamp": "date",
+    "author": "author",
+    "categories": "categories",
+    "thumbnail": "image",
+    "uid": "guid",
+}
+_IDENTITY_PARTS = {"link": "{link}", "published": "{date}", "title": "{title}", "content": "{description}"}
+# These say how the reader shows a feed.
+_READER_ONLY = {"priority", "unicitycriteriaforced"}
+_JOINED_PART = re.compile(xpaths.STRING + r"""|([^&"'\s][^&"']*)""")
+_MAX_REMOVALS = 500
+
+
+def add_freshrss_settings(site: ForeignSite, kind: str, settings: Settings) -> None:
+    """Each step takes the settings that it knows out of `settings`."""
+    if "dot" in kind or "jsonitem" in settings:
+        _add_json(site, settings)
+    elif "xpath" in kind or "xpathitem" in settings:
+        _add_xpaths(site, settings)
+    if kind == "xml+xpath":
+        site.missing.append("XML+XPath: selectors read a page as HTML, which loses CDATA, <link> and the case of names")
+    if site.keys["source"] != "feed" and "item_selector" not in site.keys:
+        site.missing.append("item_selector: the entry does not say where its items are")
+    _add_full_text(site, settings)
+    add_request(site, settings)
+    add_filters(site, settings.pop("filtersactionread", ""))
+    with site.translating("frss:unicityCriteria"):
+        _add_identity(site, settings.pop("unicitycriteria", "id"))
+    # The sign marks a muted feed.
+    ttl = settings.pop("ttl", "")
+    site.set(interval=(seconds := ttl.lstrip("-0")) and seconds + "s")
+    if ttl.startswith("-"):
+        site.keys["enabled"] = False
+        site.notes.append("it is paused, as it was muted in FreshRSS")
+    site.missing += [f"frss:{name} has no counterpart" for name in settings if name not in _READER_ONLY]
+
+
+def _add_xpaths(site: ForeignSite, settings: Settings) -> None:
+    site.set(source="page", item_selector=xpaths.marked(settings.pop("xpathitem", "")))
+    if any("<" in text for text in re.findall(xpaths.STRING, settings.get("xpathitemcontent", ""))):
+        site.missing.append("frss:xPathItemContent builds markup from strings; write that in templates.description")
+    for suffix, field in _FIELDS.items():
+        site.set(**{SELECTOR_KEYS[field]: xpaths.from_item(settings.pop("xpathitem" + suffix, ""))})
+    with site.translating("frss:xPathItemTimeFormat"):
+        site.set(date_format=date_format(settings.pop("xpathitemtimeformat", "")))
+
+
+def _add_json(site: ForeignSite, settings: Settings) -> None:
+    site.set(source="json", json_selector=xpaths.marked(settings.pop("xpathtojson", "")))
+    if items := settings.pop("jsonitem", ""):
+        site.set(item_selector=_jmespath(items))
+    for suffix, field in _FIELDS.items():
+        path = settings.pop("jsonitem" + suffix, "")
+        if re.search("[&\"']", path):
+            site.put("templates", field, _joined(site, field, path))
+        elif path:
+            site.keys[SELECTOR_KEYS[field]] = _jmespath(path)
+    with site.translating("frss:jsonItemTimeFormat"):
+        site.set(date_format=date_format(settings.pop("jsonitemtimeformat", "")))
+
+
+def _jmespath(dotted: str) -> str:
+    path = ""
+    for step in re.findall(r"[^.\[\]]+", dotted.strip().removeprefix("$.")) if dotted != "$" else ():
+        is_plain = re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", step)
+        path += f"[{step}]" if step.isdecimal() else "." + (step if is_plain else json.dumps(step, ensure_ascii=False))
+    return path.removeprefix(".") or "@"
+
+
+def _joined(site: ForeignSite, field: str, expression: str) -> str:
+    """The template for paths and quoted texts that are joined with "&"."""
+    template = ""
+    for number, (text, path) in enumerate(_JOINED_PART.findall(expression), 1):
+        if path:
+            site.put("fields", f"{field}_{number}", _jmespath(path))
+        template += f"{{{field}_{number}}}" if path else as_template(text[1:-1])
+    if field == "description" and re.search(r"\{description_\d+\}", template):
+        site.notes.append("values that are joined into the description are shown as text, even if they hold markup")
+    return template
+
+
+def _add_full_text(site: ForeignSite, settings: Settings) -> None:
+    content = settings.pop("cssfullcontent", "")
+    unwanted = settings.pop("csscontentfilter", "") or settings.get("cssfullcontentfilter", "")
+    settings.pop("cssfullcontentfilter", None)
+    site.set(content_selector=content)
+    if unwanted and not content:
+        site.missing.append(f"frss:cssContentFilter: {unwanted!r} cannot be taken out of a feed's own text")
+    elif unwanted:
+        # FreshRSS filters inside the article, whereas remove_selector also applies to the list.
+        articles, inside = css_members(content), css_members(unwanted)
+        if len(articles) * len(inside) > _MAX_REMOVALS:
+            site.missing.append("frss:cssContentFilter has too many selectors")
+        else:
+            site.set(remove_selector=[f"{article} {part}" for article in articles for part in inside])
+
+
+def _add_identity(site: ForeignSite, criteria: str) -> None:
+    if criteria == "id":
+        return
+    words = criteria.removeprefix("sha1:").split("_")
+    if not set(words) <= _IDENTITY_PARTS.keys():
+        raise Untranslatable(f"{criteria!r} is unknown")
+    site.put("templates", "guid", " ".join(_IDENTITY_PARTS[word] for word in words))

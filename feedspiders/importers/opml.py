@@ -1,0 +1,49 @@
+"""OPML subscription lists."""
+
+import re
+
+from lxml import etree
+
+from feedspiders.extract.text import Node, clean_text
+from feedspiders.importers.foreign import BrokenFile, ForeignFile, ForeignSite
+from feedspiders.importers.freshrss import add_freshrss_settings
+
+_FRESHRSS = re.compile(r"https?://freshrss\.org/opml/?")
+
+
+def read_opml(root: Node) -> ForeignFile:
+    found = ForeignFile()
+    for outline in root.iter("*"):
+        if etree.QName(outline).localname.lower() == "outline":
+            _read_outline(outline, found)
+    if not found.sites:
+        raise BrokenFile("it is OPML without subscriptions: no <outline> has an xmlUrl")
+    return found
+
+
+def _read_outline(outline: Node, found: ForeignFile) -> None:
+    # Readers disagree on the case of attributes.
+    plain: dict[str, str] = {}
+    freshrss: dict[str, str] = {}
+    for name, value in outline.attrib.items():
+        namespace, _, local = name.lstrip("{").rpartition("}")
+        if value.strip() and (not namespace or _FRESHRSS.fullmatch(namespace)):
+            (freshrss if namespace else plain)[local.lower()] = value.strip()
+    title, kind = clean_text(plain.get("text") or plain.get("title", "")), plain.get("type", "").lower()
+    url = plain.get("xmlurl") or (plain.get("url") if kind in ("rss", "atom") else None)
+    where = f'line {outline.sourceline}, "{title}"'
+    if url:
+        site = ForeignSite("")
+        site.set(url=_web_address(url), title=title, description=clean_text(plain.get("description", "")))
+        site.set(source="feed")
+        add_freshrss_settings(site, kind, freshrss)
+        found.sites.append(site)
+    elif remote := freshrss.get("opmlurl") or (kind == "include" and plain.get("url")):
+        found.skipped.append(f"{where}: the list at {remote} is not followed; download it and import that file")
+    elif not len(outline) and (freshrss or plain.keys() & {"type", "url", "htmlurl"}) and kind != "folder":
+        found.skipped.append(f"{where}: it has no xmlUrl, so it is left out; `feedspiders add URL` follows a page")
+
+
+def _web_address(url: str) -> str:
+    """Without the `feed:` scheme that some readers write."""
+    return re.sub(r"^feed:(//)?(?=https?:)|^(feed:)(?=//)", lambda found: "http:" if found[2] else "", url, flags=re.I)

@@ -1,0 +1,56 @@
+"""Telling the kind of a file by its content."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lxml import etree
+
+from feedspiders.errors import UsageError
+from feedspiders.home.files import read_input
+from feedspiders.importers.documents import is_xml, parse_xml, parse_yaml
+from feedspiders.importers.feedcreator import SQLITE_HEADER, read_feedcreator
+from feedspiders.importers.foreign import BrokenFile, ForeignFile
+from feedspiders.importers.html2rss import is_html2rss, read_html2rss
+from feedspiders.importers.opml import read_opml
+from feedspiders.importers.xpath2rss import read_xpath2rss
+from feedspiders.limits import Limits
+
+_KINDS = "import takes OPML, an html2rss or xpath2rss configuration, or a feedcreator database"
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenFile as cause:
+        raise UsageError(f"{path}: {cause}") from None
+
+
+def read_foreign(path: Path, limits: Limits) -> ForeignFile:
+    """Raises UsageError for a file that is broken or of no known kind."""
+    data = read_input(path, limits)
+    with blaming(path):
+        if data.startswith(SQLITE_HEADER):
+            return read_feedcreator(path, data, limits)
+        return _from_xml(data) if is_xml(data) else _from_yaml(data, path.stem, limits)
+
+
+def _from_xml(data: bytes) -> ForeignFile:
+    root = parse_xml(data)
+    name = etree.QName(root).localname
+    if name.lower() == "opml":
+        return read_opml(root)
+    if name == "channels":
+        return read_xpath2rss(root)
+    raise BrokenFile(f"it is XML of no known kind, with the root <{name}>; {_KINDS}")
+
+
+def _from_yaml(data: bytes, stem: str, limits: Limits) -> ForeignFile:
+    try:
+        document = parse_yaml(data, limits)
+    except BrokenFile as cause:
+        raise BrokenFile(f"it is neither XML nor SQLite, and cannot be read as YAML: {cause}") from None
+    if not is_html2rss(document):
+        raise BrokenFile(f"it is {'of no known kind' if data.strip() else 'empty'}; {_KINDS}")
+    return read_html2rss(document, stem)

@@ -1,0 +1,143 @@
+"""The configurations of Mark Nottingham's xpath2rss."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import chain, count
+
+from lxml import etree
+
+from feedspiders.extract.text import Node, clean_text
+from feedspiders.importers import xpaths
+from feedspiders.importers.foreign import BrokenFile, ForeignFile, ForeignSite
+from feedspiders.site import KNOWN_NAMESPACES
+
+RSS = "{http://purl.org/rss/1.0/}"
+
+_OWN_URI = "http://www.mnot.net/xpath2rss/"
+_OWN = f"{{{_OWN_URI}}}"
+_XHTML_URI = "http://www.w3.org/1999/xhtml"
+_ID = re.compile(r"[\w-]{1,60}|[A-Za-z0-9_-]{1,200}")
+_CHANNEL_KEYS = {RSS + "link": "url", RSS + "title": "title", RSS + "description": "description"}
+_ITEM_KEYS = {
+    RSS + "title": "title_selector",
+    RSS + "link": "link_selector",
+    RSS + "description": "desc_selector",
+    f"{{{KNOWN_NAMESPACES['dc']}}}date": "date_selector",
+}
+# A string that is compared with name() is an element's name, so it is not kept as other strings are.
+_PATH_PART = re.compile(r"""(?i:name)\(\.?\)\s*!?=\s*["']\w+["']|""" + xpaths.STRING + r"|([\w-]+):(?=[\w*])|[\w-]+|.")
+
+
+@dataclass(slots=True)
+class Channel:
+    site: ForeignSite
+    # Metadata with attributes or children, which sites.json cannot hold.
+    structured: list[Node] = field(default_factory=list)
+
+
+def read_xpath2rss(root: Node) -> ForeignFile:
+    channels, faults = read_channels(root)
+    if faults:
+        raise BrokenFile("; ".join(faults))
+    for channel in channels:
+        channel.site.missing += [
+            f"{_shown(node)} has attributes or children, which only `feedspiders xpath2rss` writes"
+            for node in channel.structured
+        ]
+    return ForeignFile([channel.site for channel in channels])
+
+
+def read_channels(root: Node) -> tuple[list[Channel], list[str]]:
+    """The sound channels, and what is wrong with the others."""
+    if root.tag != _OWN + "channels":
+        raise BrokenFile(f'the root of an xpath2rss configuration is <channels xmlns="{_OWN_URI}">, not {root.tag}')
+    channels: dict[str, Channel] = {}
+    faults = []
+    for node in root.iterchildren(_OWN + "channel"):
+        name = node.get("id", "").strip()
+        try:
+            if name in channels:
+                raise BrokenFile("an earlier channel has the same id; rename one of the two")
+            channels[name] = _channel(node, name)
+        except BrokenFile as fault:
+            faults.append(f'line {node.sourceline}, channel "{name}": {fault}')
+    if not channels and not faults:
+        raise BrokenFile(f"it has no <channel> in the namespace {_OWN_URI}")
+    return list(channels.values()), faults
+
+
+def _channel(node: Node, name: str) -> Channel:
+    if not _ID.fullmatch(name):
+        raise BrokenFile('it needs an id of letters, digits, "-" and "_", short enough to name a file')
+    if not node.findtext(RSS + "link", "").strip():
+        raise BrokenFile(f"it needs a <link> in the namespace {RSS[1:-1]}, with the page to read")
+    items = node.findall(_OWN + "item")
+    if len(items) != 1:
+        raise BrokenFile(f'it needs one <item path="...">, and has {len(items)}')
+    channel = Channel(ForeignSite(name, name_is_address=True))
+    site = channel.site
+    for child in node.iterchildren("*"):
+        if child is not items[0]:
+            _add_metadata(channel, child)
+    site.set(formats=["rss", "rdf"], item_selector=xpaths.from_document(_path_of(items[0])))
+    for child in items[0].iterchildren("*"):
+        _add_field(site, child)
+    site.set(
+        reverse=node.get("reverse", "").strip().lower() not in ("", "0", "false", "no"),
+        strip_params=node.get("rm_args", "").split(),
+    )
+    return channel
+
+
+def _add_metadata(channel: Channel, node: Node) -> None:
+    site, key, text = channel.site, _CHANNEL_KEYS.get(node.tag), clean_text("".join(node.itertext()))
+    if key and key not in site.keys:
+        site.set(**{key: text})
+    elif len(node) or node.attrib:
+        channel.structured.append(node)
+    elif text and (name := _prefixed(site, node)):
+        earlier = site.keys.get("channel", {}).get(name)
+        site.put("channel", name, [*([earlier] if isinstance(earlier, str) else earlier), text] if earlier else text)
+
+
+def _add_field(site: ForeignSite, node: Node) -> None:
+    key, selector = _ITEM_KEYS.get(node.tag), xpaths.from_item(_path_of(node))
+    if key and key not in site.keys:
+        site.keys[key] = selector
+    elif name := _prefixed(site, node, taken=tuple(site.keys.get("fields", ()))):
+        site.put("fields", name, selector)
+
+
+def _prefixed(site: ForeignSite, node: Node, taken: tuple[str, ...] = ()) -> str | None:
+    """The element's name in sites.json. A second field of one name gets another prefix for the same namespace."""
+    tag = etree.QName(node)
+    if not tag.namespace:
+        site.missing.append(f"{_shown(node)} is in no namespace")
+        return None
+    declared = KNOWN_NAMESPACES | site.keys.get("namespaces", {})
+    usual = [prefix for prefix, uri in declared.items() if uri == tag.namespace]
+    own = re.findall(r"^(?!rdf$|(?i:xml))[A-Za-z_][A-Za-z0-9_.-]*$", node.prefix or "")
+    prefix = next(
+        prefix
+        for prefix in chain(usual, own, (f"ns{number}" for number in count(1)))
+        if declared.get(prefix, tag.namespace) == tag.namespace and f"{prefix}:{tag.localname}" not in taken
+    )
+    if prefix not in declared:
+        site.put("namespaces", prefix, tag.namespace)
+    return f"{prefix}:{tag.localname}"
+
+
+def _path_of(node: Node) -> str:
+    """With names as the HTML parser gives them: in lower case, and without a prefix for XHTML."""
+    path = node.get("path", "").strip()
+    if not path:
+        raise BrokenFile(f'{_shown(node)} needs a path="..."')
+
+    def respell(part: re.Match[str]) -> str:
+        return part[1] or ("" if part[2] and node.nsmap.get(part[2]) == _XHTML_URI else part[0].lower())
+
+    return _PATH_PART.sub(respell, path)
+
+
+def _shown(node: Node) -> str:
+    return f"<{node.prefix + ':' if node.prefix else ''}{etree.QName(node).localname}>"

@@ -1,0 +1,47 @@
+"""Small files of the other tools."""
+
+import sqlite3
+from contextlib import closing
+from xml.sax.saxutils import quoteattr
+
+URL = "https://town.example/"
+COLUMNS = "title, name, url, description, item_selector, title_selector, link_selector, desc_selector"
+
+
+def outline(text="Town", url=URL, kind="rss", **frss):
+    extras = "".join(f" frss:{name}={quoteattr(value)}" for name, value in frss.items())
+    return f'<outline text={quoteattr(text)} type="{kind}" xmlUrl={quoteattr(url)}{extras}/>'
+
+
+def opml(*outlines):
+    return f'<opml version="2.0" xmlns:frss="https://freshrss.org/opml"><body>{"".join(outlines)}</body></opml>'
+
+
+def channel(name="town", url=URL, items="//UL/LI", fields="", metadata="", attributes=""):
+    return f"""<x:channel id="{name}" {attributes}><link>{url}</link>{metadata}
+      <x:item path={quoteattr(items)}><title path="A/descendant::text()"/><link path="A/@HREF"/>{fields}</x:item>
+    </x:channel>"""
+
+
+def channels(*members, output="www"):
+    return f"""<?xml version="1.0" encoding="UTF-8"?>
+<x:channels xmlns:x="http://www.mnot.net/xpath2rss/" xmlns="http://purl.org/rss/1.0/"
+    xmlns:dublin="http://purl.org/dc/elements/1.1/" xmlns:h="http://www.w3.org/1999/xhtml" output_base="{output}">
+  {"".join(members)}
+</x:channels>"""
+
+
+def html2rss(selectors="", items="{selector: li}", channel="", top="", url=URL):
+    """`selectors` and `channel` are members of a YAML mapping in braces."""
+    return f"{top}\nchannel: {{url: '{url}', {channel}}}\nselectors: {{items: {items}, {selectors}}}\n"
+
+
+def feed_row(name="jobs.xml", url=URL, items="li"):
+    return ("Jobs", name, url, None, items, "b", "a", "")
+
+
+def write_database(path, *rows, columns=COLUMNS):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(f"create table feed ({columns})")
+        for row in rows:
+            database.execute(f"insert into feed values ({', '.join('?' * len(row))})", row)
