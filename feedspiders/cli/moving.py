@@ -25,7 +25,7 @@ _LISTED_IN_FULL = 40
 
 def import_files(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="The kind of each is told by its content.", readable=False)
+        list[Path], typer.Argument(metavar="FILE", help="The kind of each is told by its content.", readable=False)
     ],
 ) -> None:
     """Add sites from feedcreator, xpath2rss, html2rss or OPML."""
