@@ -43,7 +43,7 @@ class Previews:
         self._fetches: dict[str, asyncio.Task[Fetched]] = LRU(_KEPT_PAGES)
 
     def page(self, token: str) -> Fetched | None:
-        done = (task.result() for task in self._fetches.values() if _succeeded(task))
+        done = (task.result() for task in self._fetches.values() if _has_result(task))
         return next((fetched for fetched in done if fetched.token == token), None)
 
     async def preview(self, site: Site, definition: dict[str, Any], afresh: bool = False) -> tuple[Answer, Fetched]:
@@ -52,7 +52,7 @@ class Previews:
         has_selectors = any(definition.get(key) for key in _SELECTORS)
         by_page = digest(sorted((key, value) for key, value in definition.items() if key not in _SELECTORS))
         fetched = await self._fetch(by_page, definition, afresh)
-        if fetched.definition == definition or fetched.answer.outcome == "failed":
+        if fetched.definition == definition or fetched.answer.outcome in ("failed", "invalid"):
             return fetched.answer, fetched
         first = fetched.answer
         if not (first.html and has_selectors and site.kind in ("auto", "page", "json")):
@@ -74,7 +74,7 @@ class Previews:
 
     async def _fetch(self, key: str, definition: dict[str, Any], afresh: bool) -> Fetched:
         task = self._fetches.get(key)
-        if task is None or (task.done() and (afresh or not _succeeded(task))):
+        if task is None or (task.done() and (afresh or not _has_result(task))):
             task = self._fetches[key] = asyncio.create_task(self._probe(definition))
             asyncio.get_running_loop().call_later(_KEPT_SECONDS, self._forget, key, id(task))
         return await asyncio.shield(task)
@@ -90,7 +90,5 @@ class Previews:
             del self._fetches[key]
 
 
-def _succeeded(task: asyncio.Task[Fetched]) -> bool:
-    if not task.done() or task.cancelled() or task.exception():
-        return False
-    return task.result().answer.outcome not in ("failed", "invalid")
+def _has_result(task: asyncio.Task[Fetched]) -> bool:
+    return task.done() and not task.cancelled() and not task.exception()

@@ -22,6 +22,7 @@ class HealthWatch:
         self._told: dict[str, str] = {_FILE: ""}
 
     def look(self) -> None:
+        self._board.refresh()
         findings = self._findings(time.time())
         news = {name: one for name, one in findings.items() if one.state != self._told.get(name, "well")}
         if not news:
@@ -31,6 +32,9 @@ class HealthWatch:
         except StoreError as error:
             logger.error("%s", error)
         self._told |= {name: finding.state for name, finding in news.items()}
+        # A job that read the file before it broke says at its end that all is well, so this is said again.
+        if self._board.error:
+            self._told[_FILE] = ""
 
     def _findings(self, now: float) -> dict[str, Finding]:
         findings, error = {}, self._board.error

@@ -15,7 +15,7 @@ from feedspiders.service.board import Board
 PASSWORD_VARIABLE = "FEEDSPIDERS_PASSWORD"
 
 # The feed routes ask for the password themselves, where a feed needs it.
-_OPEN_PATHS = re.compile(r"/healthz\Z|/feeds/|/static/rss/")
+OPEN_PATHS = re.compile(r"/healthz\Z|/feeds/|/static/rss/")
 _PORT = re.compile(r":\d*\Z")
 
 
@@ -48,7 +48,7 @@ class Access:
             return PlainTextResponse(f"This service does not answer to that host name. {advice}\n", 403)
         if scope["method"] not in ("GET", "HEAD") and is_from_elsewhere(headers):
             return PlainTextResponse("Other sites may not post to this service. Use its own pages.\n", 403)
-        return None if _OPEN_PATHS.match(scope["path"]) else self.challenge(headers)
+        return None if OPEN_PATHS.match(scope["path"]) else self.challenge(headers)
 
     def _is_own(self, host: str) -> bool:
         return host in self._own_hosts or host in self.board.public_hosts

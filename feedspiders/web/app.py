@@ -18,7 +18,7 @@ from feedspiders.service.metrics import metrics_of
 from feedspiders.service.previews import Previews
 from feedspiders.service.scheduler import Scheduler
 from feedspiders.web import dashboard, editor, feeds, picker, repair, site_page
-from feedspiders.web.access import Access, Guard
+from feedspiders.web.access import OPEN_PATHS, Access, Guard
 from feedspiders.web.rendering import page
 from feedspiders.web.service import Service
 
@@ -86,7 +86,7 @@ def _explain(request: Request, error: Exception) -> Response:
         status, message = error.status_code, error.detail
     else:
         status, message = 409 if isinstance(error, UsageError) else 500, str(error)
-    # Feed routes are open to all, and a page may tell of sites.json.
-    if request.url.path.startswith(("/feeds/", "/static/")):
+    # A page may tell of sites.json, which is not for all to see.
+    if OPEN_PATHS.match(request.scope["path"]):
         return PlainTextResponse(f"{message}\n", status)
     return page(request, "error.html", status, message=message, is_missing=status == 404)

@@ -38,22 +38,22 @@ function announce(text) {
   progress.replaceChildren(Object.assign(document.createElement("span"), { className: "unseen", textContent: text }));
 }
 
-function refreshAfter(pause) {
+function refreshAfter(pause, options) {
   clearTimeout(timer);
-  if (form.elements.url.value.trim()) timer = setTimeout(refresh, pause);
+  if (form.elements.url.value.trim()) timer = setTimeout(refresh, pause, options);
 }
 
 form.addEventListener("input", ({ target, inputType }) => {
   if (target.name !== "url") return refreshAfter(SELECTOR_PAUSE_MS);
   pickerButton.disabled = true;
-  refreshAfter(["insertFromPaste", "insertFromDrop"].includes(inputType) ? 0 : URL_PAUSE_MS);
+  refreshAfter(["insertFromPaste", "insertFromDrop"].includes(inputType) ? 0 : URL_PAUSE_MS, { afresh: true });
 });
 form.addEventListener("selectors", () => refresh());
 
 form.elements.url.addEventListener("keydown", event => {
   if (event.key !== "Enter") return;
   event.preventDefault();
-  refresh();
+  refresh({ afresh: true });
 });
 document.getElementById("fetch").addEventListener("click", () => refresh({ afresh: true }));
 pickerButton.addEventListener("click", () => openPicker(picker));
@@ -65,4 +65,6 @@ preview.addEventListener("click", ({ target }) => {
   pickerButton.focus();
 });
 
-if ("startsAtOnce" in form.dataset && form.elements.url.value) refresh({ keepProblems: Boolean(document.querySelector(".problem:not(:empty)")) });
+if ("startsAtOnce" in form.dataset && form.elements.url.value) {
+  refresh({ afresh: true, keepProblems: Boolean(document.querySelector(".problem:not(:empty)")) });
+}

@@ -1,0 +1,153 @@
+"""The dispatcher's decisions, with nodes that only record their jobs and a clock that the test sets."""
+
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from feedspiders.history.model import STORE_VERSION, History, Record
+from feedspiders.home.store import save_store
+from feedspiders.service.board import Board
+from feedspiders.service.dispatcher import Dispatcher
+from feedspiders.service.jobs import NAMES_BYTES, split_by_host
+from feedspiders.service.nodes import NodeError
+from feedspiders.site import Site
+
+
+class RecordingNode:
+    name, next_check, is_up, is_dead = "node", 0, True, False
+
+    def __init__(self):
+        self.sent, self.running = [], set()
+
+    def unfinished_jobs(self):
+        self.is_up = not self.is_dead
+        if self.is_dead:
+            raise NodeError
+        return set(self.running)
+
+    def schedule(self, arguments, settings):
+        self.sent.append(arguments)
+        self.running.add(str(len(self.sent)))
+        return str(len(self.sent))
+
+    def kill(self, job):
+        self.running.remove(job)
+
+
+class Rig:
+    def __init__(self, workspace, monkeypatch):
+        self.workspace, self.now, self.node = workspace, time.time(), RecordingNode()
+        monkeypatch.setattr(time, "time", lambda: self.now)
+
+    def start(self, *more_nodes, **sites):
+        self.workspace.write_sites(**sites)
+        self.board = Board(self.workspace.home)
+        self.dispatcher = Dispatcher(self.board, [self.node, *more_nodes])
+        return self.tick()
+
+    def tick(self, after=1):
+        """The names in each job that the first node is sent."""
+        self.now += after
+        before = len(self.node.sent)
+        self.board.refresh(thorough=True)
+        self.dispatcher.tick()
+        return [job["site"] for job in self.node.sent[before:]]
+
+    def crawled(self, name):
+        record = Record("ok", last_attempt=self.now, definition=self.board.sites[name].site.digest)
+        save_store(self.workspace.home.store_file(name), History(STORE_VERSION, record))
+
+
+@pytest.fixture
+def rig(workspace, monkeypatch):
+    return Rig(workspace, monkeypatch)
+
+
+def at(host, **keys):
+    return {"url": f"https://{host}.example/", **keys}
+
+
+def test_due_sites_go_in_one_job_and_only_once(rig):
+    assert rig.start(a=at("a"), b=at("b"), paused=at("c", enabled=False), wrong={"url": 5}) == ["a,b"]
+    assert rig.node.sent[0]["due"] == "1"
+    assert rig.tick() == []
+
+
+def test_a_due_site_waits_briefly_for_others_to_share_its_job(rig):
+    rig.start(a=at("a"), b=at("b"))
+    rig.crawled("a")
+    rig.tick(30)
+    rig.crawled("b")
+    assert rig.tick(3400) == []
+    assert rig.tick(51) == ["a,b"]
+
+
+def test_a_stalled_site_does_not_hold_up_the_others_of_its_job(rig):
+    rig.start(quick=at("a", interval=5), stalled=at("a", interval=5))
+    rig.crawled("quick")
+    assert rig.tick(6) == ["quick"]
+
+
+def test_a_job_that_stalls_for_long_is_stopped(rig):
+    rig.start(a=at("a"))
+    rig.tick(3600)
+    assert not rig.node.running
+
+
+def test_a_host_with_a_delay_gets_one_job_at_a_time_unless_that_stalls(rig):
+    rig.start(first=at("a", delay=1, interval=2), second=at("a", delay=1))
+    rig.crawled("first")
+    assert rig.tick(3) == []
+    assert rig.tick(11) == ["first"]
+
+
+def test_a_site_that_records_nothing_is_tried_ever_more_rarely_until_it_is_edited(rig):
+    rig.start(a=at("a", interval=1, headers={"Key": "${NOT_SET_ANYWHERE}"}))
+    jobs = []
+    for _ in range(600):
+        rig.node.running.clear()
+        jobs += rig.tick()
+    assert len(jobs) == 4
+    assert "NOT_SET_ANYWHERE" in rig.dispatcher.setbacks["a"].cause
+    rig.workspace.write_sites(a=at("a"))
+    assert rig.tick() == ["a"]
+
+
+def test_the_sites_of_a_dead_node_move_at_once(rig):
+    other = RecordingNode()
+    assert rig.start(other, a=at("a"), b=at("b")) == ["a"]
+    other.is_dead = True
+    assert rig.tick() == ["b"]
+
+
+def test_a_merged_feed_is_not_sent_while_its_members_are(rig):
+    assert rig.start(a=at("a"), both={"merge": ["a"]}) == ["a"]
+    assert rig.tick() == []
+    rig.crawled("a")
+    assert rig.tick() == ["both"]
+
+
+def test_a_requested_site_is_forced_after_its_running_crawl(rig):
+    rig.start(a=at("a"))
+    rig.dispatcher.request("a")
+    assert rig.tick() == []
+    rig.crawled("a")
+    rig.tick()
+    assert rig.node.sent[1:] == [{"site": "a", "force": "1"}]
+
+
+def test_thousands_of_long_names_are_split_to_fit_an_argument(rig):
+    jobs = rig.start(**{f"{n:0120}": at(n) for n in range(2000)}) + rig.tick() + rig.tick()
+    assert max(map(len, jobs)) <= NAMES_BYTES
+    assert len({name for job in jobs for name in job.split(",")}) == 2000
+
+
+@given(st.lists(st.integers(0, 5), max_size=30), st.integers(1, 4))
+def test_each_host_goes_whole_to_one_node(hosts, nodes):
+    sites = [Site(name=f"{host}-{n}", url=f"https://h{host}.example/") for n, host in enumerate(hosts)]
+    batches = split_by_host(sites, dict.fromkeys(range(nodes), 0)).values()
+    assert sorted(name for names in batches for name in names) == sorted(site.name for site in sites)
+    assert sum(len({name[0] for name in names}) for names in batches) == len(set(hosts))
+    assert len(batches) == min(nodes, len(set(hosts)))

@@ -1,0 +1,64 @@
+"""Previews and the picker's server side."""
+
+import asyncio
+
+import pytest
+from parsel import Selector
+
+from feedspiders.errors import CrawlError
+from feedspiders.extract.page import Page
+from feedspiders.probe.messages import Question
+from feedspiders.service.picking import inert_copy, pick
+from feedspiders.service.probes import Probes
+from feedspiders.service.workbench import Pick, Show, Workbench
+from tests.support.pages import STORY, html, stories, story
+
+URL = "https://town.example/"
+
+
+def clicked(page, css, field, selectors):
+    number = Selector(inert_copy(page)).css(css).attrib["data-feedspiders-node"]
+    return pick(page, Pick(URL, page.text, {}, selectors, field, int(number)))
+
+
+def test_the_copy_for_the_frame_holds_nothing_that_runs_or_leads_away():
+    head = '<meta http-equiv="refresh" content="0;/away"><link rel="preload" href="/away"><base href="/news/">'
+    body = """<script>away()</script><svg><script>away()</script></svg><iframe src="/away"></iframe>
+        <a href="javascript:away()" onclick="away()">Fair</a><form action="/away"></form><img data-src="fair.png">"""
+    copy = inert_copy(Page(URL, html(body, head + '<link rel="stylesheet" href="town.css">')))
+    assert "away" not in copy
+    assert all(kept in copy for kept in ("Fair", "town.css", f'src="{URL}news/fair.png"', f'<base href="{URL}news/"'))
+
+
+def test_numbers_in_the_copy_fit_the_page_though_scripts_are_gone():
+    cards = (story(title, more=f"<script>1</script><!-- --><p>About the {title}.</p>") for title in ("Fair", "Flood"))
+    page = Page(URL, stories(*cards))
+    picked = clicked(page, "p", "description", STORY)
+    assert picked.selectors == {"desc_selector": "p"}
+    assert picked.marks["description"] == list(map(int, Selector(inert_copy(page)).xpath("//p/@*").getall()))
+
+
+@pytest.mark.parametrize(
+    ("field", "selectors", "advice"), [("date", {}, "title first"), ("date", STORY, "no item"), ("title", {}, "list")]
+)
+def test_a_click_that_gives_nothing_says_what_to_click(field, selectors, advice):
+    picked = clicked(Page(URL, stories("Fair", "Flood", below="<address>Us</address>")), "address", field, selectors)
+    assert not picked.selectors
+    assert advice in picked.problem
+
+
+def test_probes_are_bounded_in_time_and_number(workspace, website):
+    question = Question("town", {"url": website.serve("/", wait=30), "dynamic": False})
+
+    async def crowd():
+        probes = Probes(workspace.home, seconds=0.1)
+        return await asyncio.gather(*(probes.ask(question) for _ in range(9)))
+
+    messages = [answer.message for answer in asyncio.run(crowd())]
+    assert all("more than 0.1 s" in message for message in messages[:8])
+    assert "too many" in messages[8]
+
+
+def test_a_workbench_that_takes_too_long_is_ended(workspace):
+    with pytest.raises(CrawlError, match=r"within 0\.01 s"):
+        asyncio.run(Workbench(workspace.home, seconds=0.01).do(Show(URL, stories("Fair"), {}), str))

@@ -1,0 +1,132 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from parsel import Selector
+
+from feedspiders.home.definitions import Definitions
+from feedspiders.web.form import FIELDS, SiteForm
+
+PORT = "https://port.example/ships"
+
+
+def written(offline):
+    return Definitions.read(offline.home.sites_file).written
+
+
+def fields_of(response):
+    inputs = Selector(response.text).css("#editor input:not([type=radio]), #editor input[checked]")
+    return {one.attrib["name"]: one.attrib["value"] for one in inputs}
+
+
+def problem_at(response, key):
+    return Selector(response.text).xpath(f"string(//*[@id='{key}-problem'])").get()
+
+
+def submit(client, path, **values):
+    return client.post(path, data=fields_of(client.get(path)) | values)
+
+
+def test_a_bare_address_is_enough(visit, offline):
+    response = submit(visit(), "/new", url=" port.example/ships ")
+    assert written(offline)["port-example-ships"] == {"url": PORT}
+    assert "http://localhost/feeds/port-example-ships.xml" in response.text
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "cause"),
+    [
+        ("url", "", "is required"),
+        ("url", "file:///srv/notes.html", "not an http"),
+        ("url", "https://port.example/?key=${HOME}", "takes no ${VARIABLE}"),
+        ("url", "http://[port", "not an http"),
+        ("name", "town", "is taken"),
+        ("name", "../port", "letters"),
+        ("item_selector", "li[[", "not valid"),
+        ("interval", "soon", "not a duration"),
+        ("description", "x" * 4001, "longer than"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_wrong_value_comes_back_beside_its_field_with_the_rest_kept(visit, offline, key, value, cause):
+    values = {"url": PORT, "title": '"Ships" <b>', "dynamic": "true", key: value}
+    response = submit(visit(), "/new", **values)
+    assert response.status_code == 422
+    assert cause in problem_at(response, key)
+    assert values.items() <= fields_of(response).items()
+    assert list(written(offline)) == ["town"]
+
+
+def test_keys_that_read_the_environment_or_run_code_cannot_be_posted(visit, offline):
+    extra = dict.fromkeys(("headers", "cookies", "proxy", "body", "spider", "file"), "${HOME}")
+    submit(visit(), "/new", url=PORT, name="port", **extra)
+    assert written(offline)["port"] == {"url": PORT}
+
+
+def test_a_new_address_inherits_no_secret(visit, offline):
+    defaults = {"headers": {"User-Agent": "me", "X-Key": "literal", "Accept": "${TOKEN}"}, "body": "${TOKEN}"}
+    client = visit(defaults=defaults)
+    submit(client, "/new", url=PORT, name="port")
+    submit(client, "/sites/town/edit", url=PORT)
+    for name in ("port", "town"):
+        site = Definitions.read(offline.home.sites_file).site(name)
+        assert (site.url, site.headers, site.body) == ((PORT,), {"User-Agent": "me"}, None)
+
+
+@pytest.mark.parametrize("keys", [{"headers": {"Authorization": "${TOKEN}"}}, {"Cookies": "id=1"}, {"body": "key=1"}])
+def test_a_site_with_secrets_moves_only_within_its_server(visit, offline, website, neighbour, keys):
+    client = visit(url=website.origin, **keys)
+    for url in (neighbour.origin, f"{website.origin} {neighbour.origin}"):
+        assert "another server" in problem_at(submit(client, "/sites/town/edit", url=url), "url")
+        assert "another server" in client.post("/sites/town/preview", data={"url": url}).json()["problems"]["url"]
+    assert not neighbour.calls
+    submit(client, "/sites/town/edit", url=f"{website.origin}/news")
+    assert written(offline)["town"] == offline.definition | keys | {"url": f"{website.origin}/news"}
+
+
+def test_saving_an_untouched_form_changes_no_byte(visit, offline):
+    client = visit(url=["https://town.example/a b", PORT], description="Two\nlines", interval=90, dynamic="True")
+    before = offline.home.sites_file.read_bytes()
+    assert submit(client, "/sites/town/edit").status_code == 200
+    assert offline.home.sites_file.read_bytes() == before
+
+
+def test_an_emptied_field_goes_back_to_its_default(visit, offline):
+    submit(visit(defaults={"interval": "6h"}, interval="5m", title="Mine"), "/sites/town/edit", interval="", title="")
+    site = Definitions.read(offline.home.sites_file).site("town")
+    assert (site.interval, site.title) == (6 * 3600, None)
+
+
+def test_two_forms_of_one_site_lose_neither_edit(visit, offline):
+    client, path = visit(), "/sites/town/edit"
+    opened = fields_of(client.get(path))
+    client.post(path, data=opened | {"title": "First"})
+    client.post(path, data=opened | {"interval": "2h"})
+    clash = client.post(path, data=opened | {"title": "Second"})
+    assert '"First" meanwhile' in problem_at(clash, "title")
+    assert written(offline)["town"] == offline.definition | {"title": "First", "interval": "2h"}
+    client.post(path, data=fields_of(clash))
+    assert written(offline)["town"] == offline.definition | {"title": "Second", "interval": "2h"}
+
+
+def test_sites_that_are_added_at_once_are_all_kept(visit, offline):
+    client = visit()
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda _: client.post("/new", data={"url": PORT}), range(6)))
+    assert len(written(offline)) == 7
+
+
+def test_a_half_saved_file_is_not_written_over(visit, offline):
+    client = visit()
+    offline.home.sites_file.write_text('{"sites": {')
+    response = submit(client, "/new", url=PORT)
+    assert "line 1" in problem_at(response, "")
+    assert fields_of(response)["url"] == PORT
+    assert offline.home.sites_file.read_text() == '{"sites": {'
+
+
+@given(st.dictionaries(st.sampled_from([*FIELDS, "name"]), st.text(max_size=20) | st.sampled_from([PORT, "http://["])))
+def test_any_values_give_a_site_or_a_problem(posted):
+    form = SiteForm(None, {}, {}, posted)
+    assert form.check() or form.problems
