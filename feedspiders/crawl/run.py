@@ -9,6 +9,7 @@ from pathlib import Path
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
 from feedspiders.extract.text import counted
 from feedspiders.history.health import Finding, examine
+from feedspiders.history.model import Record
 from feedspiders.history.report import GOOD_OUTCOMES
 from feedspiders.history.schedule import next_due
 from feedspiders.home import Home
@@ -56,6 +57,7 @@ class Run:
         self._latest = self._definitions, _stamp_of(home.sites_file)
         self._merged: dict[str, Site] = {}
         self._findings: dict[str, Finding] = {}
+        self._insists = False
 
     @property
     def exit_code(self) -> int:
@@ -73,7 +75,8 @@ class Run:
             return []
         self._latest = self._definitions, self._latest[1]
         self._findings["sites.json"] = Finding("well", "It can be read again.")
-        chosen = [site for site in self._chosen(names, spider) if self._is_ready(site, bool(names), due, force)]
+        chosen = [site for site in self._chosen(names, spider) if not due or self._is_due(site)]
+        self._insists = bool(names) or force
         self._merged = {site.name: site for site in chosen if site.merge}
         self.planned = len(self.results) + len(chosen)
         if not self.planned:
@@ -100,15 +103,17 @@ class Run:
                 listed.update(site.merge)
                 yield site
 
-    def _is_ready(self, site: Site, by_name: bool, due: bool, force: bool) -> bool:
-        if due:
-            return next_due(site, read_record(self.home, site.name)) <= time.time()
-        if by_name or force:
-            return True
-        wait = (read_record(self.home, site.name).not_before or 0) - time.time()
-        if wait > 0:
-            logger.info("%s: skipped, since the site asked to be left alone for another %d s", site.name, wait)
-        return wait <= 0
+    def _is_due(self, site: Site) -> bool:
+        return next_due(site, read_record(self.home, site.name)) <= time.time()
+
+    def skips(self, site: Site, record: Record) -> bool:
+        """A crawl of all sites honours a Retry-After. Naming the site, or `force`, overrides it."""
+        wait = (record.not_before or 0) - time.time()
+        if wait <= 0 or self._insists:
+            return False
+        logger.info("%s: skipped, since the site asked to be left alone for another %d s", site.name, wait)
+        self.planned -= 1
+        return True
 
     def is_still_defined(self, name: str) -> bool:
         """A site that is removed during its crawl must not come back as files."""

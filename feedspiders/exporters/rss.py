@@ -1,7 +1,7 @@
 """RSS 2.0."""
 
 from datetime import datetime
-from email.utils import formatdate
+from wsgiref.handlers import format_date_time
 
 from lxml import etree
 
@@ -38,7 +38,7 @@ def render_rss(feed: Feed) -> bytes:
 
 
 def _rfc822(moment: datetime | float) -> str:
-    return formatdate(moment.timestamp() if isinstance(moment, datetime) else moment, usegmt=True)
+    return format_date_time(moment.timestamp() if isinstance(moment, datetime) else moment)
 
 
 def _add_optional(channel: Node, feed: Feed, given: Channel) -> None:
@@ -62,18 +62,15 @@ def _add_optional(channel: Node, feed: Feed, given: Channel) -> None:
 
 def _add_item(item: Node, feed: Feed, entry: Entry) -> None:
     add_each(item, (("title", entry.title), ("link", entry.link), ("description", description_of(entry))))
-    is_link = entry.guid == entry.link and entry.link.startswith("http")
-    add(item, "guid", entry.guid, isPermaLink=None if is_link else "false")
-    add_each(
-        item,
-        (
-            ("pubDate", _rfc822(entry.date)),
-            ("author" if entry.author and EMAIL.fullmatch(entry.author) else DC + "creator", entry.author),
-            *(("category", category) for category in entry.categories),
-            ("comments", entry.comments),
-            (CONTENT + "encoded", entry.content),
-        ),
-    )
+    guid = add(item, "guid", entry.guid)
+    if entry.guid != entry.link or not entry.link.startswith("http"):
+        guid.set("isPermaLink", "false")
+    add(item, "pubDate", format_date_time(entry.date))
+    if entry.author:
+        add(item, "author" if EMAIL.fullmatch(entry.author) else DC + "creator", entry.author)
+    for category in entry.categories:
+        add(item, "category", category)
+    add_each(item, (("comments", entry.comments), (CONTENT + "encoded", entry.content)))
     if entry.enclosure:
         media_type, length = enclosure_of(entry)
         add(item, "enclosure", url=entry.enclosure, length=length, type=media_type)

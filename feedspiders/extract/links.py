@@ -22,6 +22,7 @@ _MAX_LENGTH = 8_000
 _SCHEME_AND_HOST = re.compile(r"https?://(?:(?:www\d?|m|mobile)\.(?=[^/.]+\.))*([^/?#]*?)(?::80|:443)?(?=[/?#]|$)")
 
 
+@lru_cache(maxsize=256)
 def absolute(href: str, base: str) -> str | None:
     """The address that `href` leads to, or None if it leads to no document."""
     href = _ESCAPED_LINE_END.sub("", xml_safe(href).strip()[: _MAX_LENGTH + 1])

@@ -17,6 +17,8 @@ from feedspiders.selectors import compile_selector, evaluate
 
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*(?![A-Za-z])")
 _FIRST_TAG = re.compile(r"<!--.*?-->|<([A-Za-z][\w:.-]*)", re.DOTALL)
+# Browsers read on after </html>, and libxml2 does not.
+_EARLY_END = re.compile(r"</(?:html|HTML)>(?=\s*\S)")
 _PROLOGUE = 8_000
 # libxml2 silently drops what lies deeper.
 _PARSER_DEPTH = 2_040
@@ -58,7 +60,7 @@ class Page:
     @cached_property
     def selector(self) -> Selector:
         # Without a type, a page that starts with "<?xml" would be read as XML.
-        selector = Selector(text=self.text, type="html")
+        selector = Selector(text=_EARLY_END.sub("", self.text), type="html")
         depth = min(self.limits.nesting, _PARSER_DEPTH)
         if self.text.count("<") > depth and _reaches_depth(depth + 1)(selector.root):
             raise self.limits.exceeded("nesting", self.url)

@@ -21,7 +21,7 @@ _BLOCKS = frozenset(
 
 def xml_safe(text: str) -> str:
     """Without the characters that XML cannot hold."""
-    return _NOT_IN_XML.sub("", text)
+    return text if text.isprintable() else _NOT_IN_XML.sub("", text)
 
 
 def clean_text(text: str) -> str:
@@ -33,6 +33,9 @@ def text_of(node: Node, separator: str = "") -> str:
     """What a reader sees of an element, not yet cleaned. `separator` goes around inline elements."""
     if not len(node):
         return node.text or ""
+    if len(node) == 1 and not len(child := node[0]) and child.tag == "a":
+        # The usual title, a heading around a link, needs no walk.
+        return separator.join((node.text or "", child.text or "", child.tail or ""))
     return "".join(_pieces(node, separator))
 
 

@@ -1,12 +1,13 @@
 """Where things are in a home."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import lock_descriptor
 
 from feedspiders.errors import StoreError
 from feedspiders.exporters.feed import SUFFIXES
@@ -14,7 +15,7 @@ from feedspiders.exporters.feed import SUFFIXES
 HOME_VARIABLE = "FEEDSPIDERS_HOME"
 HEALTH = "_health"
 
-_LOCK_WAIT = 60
+_LOCK_WAIT, _LOCK_POLL = 60, 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +62,15 @@ class Home:
         path = self.lock_file(name)
         with ExitStack() as held:
             try:
-                held.enter_context(FileLock(path, timeout=_LOCK_WAIT))
-            except Timeout:
-                raise StoreError(f"{path} has been locked for {_LOCK_WAIT} s; stop the process that holds it") from None
+                if not os.path.exists(path):
+                    os.makedirs(os.path.dirname(path), exist_ok=True)
+                # A FileLock costs a tenth of an unchanged site's crawl. Closing the file releases this lock.
+                descriptor = held.enter_context(open(path, "ab", buffering=0)).fileno()
+                give_up = time.monotonic() + _LOCK_WAIT
+                while not lock_descriptor(descriptor, blocking=False):
+                    if time.monotonic() > give_up:
+                        raise StoreError(f"{path} has been locked for {_LOCK_WAIT} s; stop the process that holds it")
+                    time.sleep(_LOCK_POLL)
             except OSError as error:
                 raise StoreError(f"cannot lock {path}: {error.strerror}; check the disk and its permissions") from None
             yield

@@ -90,6 +90,8 @@ class FeedSpider(scrapy.Spider):
         history, now = None, time.time()
         try:
             history = read_history(self.run.home, site.name)
+            if self.run.skips(site, history.record):
+                return None
             return await Visit(history, self.fetcher_for(site, history), now, force, self.code_of(site)).run()
         except FeedspidersError as error:
             self.run.fail(site.name, error)

@@ -99,6 +99,10 @@ def test_xhtml_with_a_declaration_is_read_as_html():
     assert values(page, "p", "title", ".") == [["A"]]
 
 
+def test_what_follows_a_stray_end_of_the_page_is_read():
+    assert values(html("<p>A</p>") + "<p>B</p>", "p", "title", ".") == [["A"], ["B"]]
+
+
 def test_too_many_items_and_too_deep_nesting_are_refused_by_name():
     with pytest.raises(LimitError, match=r"limit of 1 items.*FEEDSPIDERS_MAX_ITEMS"):
         read_list(Page("https://town.example/", JOBS, limits=Limits(items=1)), "li", {})
