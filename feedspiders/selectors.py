@@ -47,7 +47,8 @@ class Query:
 
 @lru_cache(maxsize=2048)
 def compile_selector(selector: str) -> Query:
-    text = selector.strip()
+    # A selector that was copied from a web page may have no-break spaces.
+    text = selector.replace("\xa0", " ").strip()
     if len(text) > _MAX_LENGTH:
         raise SelectorError(f"a selector may have at most {_MAX_LENGTH:,} characters")
     whole_page = text.startswith("page:")

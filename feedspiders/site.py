@@ -259,7 +259,9 @@ def _canonical(definition: Mapping[str, Any], problems: dict[str, str], where: s
     for written, value in definition.items():
         key = canonical_key(written)
         if key is None:
-            problems[where + written] = "unknown key" + did_you_mean(written, KEYS)
+            problems[where + written] = "unknown key" + (
+                did_you_mean(written, KEYS) or "; remove it, or put // before it"
+            )
         elif key in values:
             problems[where + written] = f'repeats "{key}"; keep one of the two'
         elif where and key in NOT_IN_DEFAULTS:

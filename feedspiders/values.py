@@ -94,6 +94,8 @@ def _language(tag: str) -> str:
 def _pattern(pattern: str) -> str:
     import regex
 
+    if "\b" in pattern:
+        raise ValueError('in JSON, "\\b" is a backspace; write "\\\\b" for the edge of a word')
     try:
         regex.compile(pattern)
     except (regex.error, ValueError, KeyError, RecursionError, OverflowError) as error:
@@ -109,7 +111,8 @@ def pattern_in(word: str) -> str | None:
 def _filter_word(word: str) -> str:
     if pattern := pattern_in(word):
         _pattern(pattern)
-    return word
+        return word
+    return " ".join(word.split())
 
 
 def _field_name(name: str) -> str:

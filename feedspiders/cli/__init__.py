@@ -1,6 +1,7 @@
 """The `feedspiders` command. Each subcommand imports what it needs, so that `status` never loads Scrapy."""
 
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -43,6 +44,9 @@ def _feedspiders(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A title must not crash a terminal that cannot show it.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="feedspiders")
     except FeedspidersError as error:

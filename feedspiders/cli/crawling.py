@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from feedspiders.cli.output import complain, counted, errors, say, style_of
+from feedspiders.cli.output import complain, errors, say, style_of
+from feedspiders.extract.text import counted
 from feedspiders.home import Home
 
 if TYPE_CHECKING:

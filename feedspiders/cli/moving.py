@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from feedspiders.cli.output import complain, counted, say, style_of
+from feedspiders.cli.output import complain, say, style_of
 from feedspiders.errors import StoreError, UsageError
+from feedspiders.extract.text import counted
 from feedspiders.home import Home
 from feedspiders.limits import Limits
 

@@ -34,7 +34,7 @@ def style_of(state: str) -> str:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=False).encode(errors="replace").decode())
+    print(json.dumps(value, indent=2))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -49,7 +49,3 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 def local_time(moment: float | None) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)) if moment else ""
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

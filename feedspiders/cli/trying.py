@@ -9,11 +9,11 @@ from typing import Annotated, Any
 
 import typer
 
-from feedspiders.cli.output import complain, counted, print_json, print_table, say
+from feedspiders.cli.output import complain, print_json, print_table, say
 from feedspiders.cli.upkeep import AsJson, Name
 from feedspiders.errors import UsageError, did_you_mean
 from feedspiders.extract.links import link_key
-from feedspiders.extract.text import html_to_text, shorten
+from feedspiders.extract.text import counted, html_to_text, shorten
 from feedspiders.history.health import examine
 from feedspiders.history.report import GOOD_OUTCOMES, SiteDone
 from feedspiders.home import Home

@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from feedspiders.cli.output import complain, counted, local_time, plain, print_json, print_table, say, style_of
+from feedspiders.cli.output import complain, local_time, plain, print_json, print_table, say, style_of
 from feedspiders.errors import DefinitionError
 from feedspiders.exporters.feed import rfc3339
+from feedspiders.extract.text import counted
 from feedspiders.fetch.secrets import Access
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions

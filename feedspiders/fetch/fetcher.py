@@ -10,7 +10,7 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 from scrapy.utils.gz import gunzip, gzip_magic_number
 
-from feedspiders.errors import CrawlError, HttpError
+from feedspiders.errors import CrawlError, HttpError, LimitError
 from feedspiders.fetch import robots
 from feedspiders.fetch.addresses import Reach, origin_of
 from feedspiders.fetch.answers import http_error, redirect_target, retry_after
@@ -198,7 +198,10 @@ class Fetcher:
         return self.robots[origin].text
 
     async def _fetch_robots(self, url: str, stale: Robots | None) -> Robots:
-        response = await self._follow(urljoin(url, "/robots.txt"), None, {}, "page_mb", obey=False)
+        try:
+            response = await self._follow(urljoin(url, "/robots.txt"), None, {}, "page_mb", obey=False)
+        except LimitError:
+            return Robots(time.time())  # Endless redirects mean that there is no such file.
         if response.status < 500 and response.status != 429:
             text = Document(response, self.limits, hide=self.access.hide).page.text if response.status < 300 else ""
             return Robots(time.time(), robots.essentials(text))

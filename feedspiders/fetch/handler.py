@@ -14,7 +14,8 @@ import aiohttp
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 from yarl import URL
 
 from feedspiders.errors import CrawlError
@@ -100,7 +101,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
                 chunks.append(chunk)
                 if (size := size + len(chunk)) > max_size:
                     raise TooLarge
-            return Response(request.url, answer.status, answer.raw_headers, b"".join(chunks))
+        headers, body = Headers(answer.raw_headers), b"".join(chunks)
+        return responsetypes.from_args(headers, request.url, body=body)(request.url, answer.status, headers, body)
 
     async def close(self) -> None:
         if self._session:

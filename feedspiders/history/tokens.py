@@ -48,7 +48,7 @@ def find_tokens(drafts: Sequence[Entry], stored: Sequence[Entry], earlier: Itera
     changed = Counter(name for draft in moved for name in _changed_parts(draft, namesakes[draft.title]))
     convincing = [name for name, count in changed.most_common() if _convincing(name, count, links, stored_keys)]
     tokens: list[str] = []
-    for name in dict.fromkeys([*earlier, *convincing]):
+    for name in dict.fromkeys([*convincing, *earlier]):
         if len({_joined(parts, [*tokens, name]) for parts in links.values()}) == len(links):
             tokens.append(name)
     return tuple(tokens)

@@ -56,6 +56,8 @@ def decode(data: bytes | str, path: Path) -> Any:
         hint = next((hint for sign, hint in _HINTS.items() if sign in error.msg), "fix it and try again")
         if any(quote in near for quote in "“”„‘’") or near.startswith("'"):
             hint = 'JSON needs straight double quotes (")'
+        if near.startswith("```"):
+            hint = "remove the ``` lines around the JSON"
         problem = error.msg.replace("Missing commas are not allowed", "a comma is missing")
         if not data.strip():
             problem, hint = "the file is empty", 'the least it needs is {"sites": {}}'

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from feedspiders.errors import DefinitionError
+from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters import RENDERERS
 from feedspiders.exporters.feed import SUFFIXES, Feed
 from feedspiders.history.joining import join
@@ -84,9 +84,14 @@ def _write(home: Home, site: Site, history: History, changed: bool, only_missing
     kept = {name: checksum for name, checksum in history.published.items() if name not in dropped}
     history.published = kept | {name: _checksum(data) for name, data in files.items()}
     save_store(home.store_file(site.name), history)
-    for name, data in files.items():
-        if history.published[name] != on_disk[name]:
-            replace_file(home.feed_file(site.name, name), data)
+    try:
+        for name, data in files.items():
+            if history.published[name] != on_disk[name]:
+                replace_file(home.feed_file(site.name, name), data)
+    except StoreError as error:
+        history.record.outcome, history.record.message = "failed", str(error)
+        save_store(home.store_file(site.name), history)
+        raise
 
 
 def _checksum(data: bytes | None) -> str:

@@ -35,7 +35,8 @@ def preview(question: Question, done: SiteDone, reading: Reading) -> Answer:
     found = {key: selector for key, selector in choice.selectors.items() if not getattr(site, key)}
     answer = Answer(
         done.outcome,
-        done.message,
+        # A crawl's advice is to look at a preview.
+        done.message.partition("; test selectors")[0],
         site=_written_out(question.definition, site, choice, found),
         found=found,
         source=choice.source,

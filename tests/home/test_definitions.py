@@ -89,6 +89,7 @@ def test_a_file_past_the_limit_is_refused(read):
         ({"templates": {"title": "{titel}"}}, "templates.title", 'did you mean "title"'),
         ({"fields": {"geo:lat": "i"}}, "fields.geo:lat", "namespaces"),
         ({"exclude": ["/(/"]}, "exclude", "regular expression"),
+        ({"exclude": ["/\bgo\b/"]}, "exclude", "backspace"),
         ({"channel": {"skipHours": [24]}}, "channel.skipHours", "23"),
         ({"channel": {"copyrite": "x"}}, "channel", 'did you mean "copyright"'),
         ({"merge": ["a"]}, "merge", 'no "url"'),

@@ -74,6 +74,16 @@ def test_a_full_disk_leaves_the_old_files_whole_and_no_others(offline):
     assert offline.titles() == ["B", "A"]
 
 
+def test_a_feed_that_cannot_be_written_is_a_failure_and_follows_later(offline):
+    (offline.home.output / ".town.xml.part").mkdir(parents=True)
+    with pytest.raises(StoreError, match=r"town\.xml"):
+        offline.crawl(stories("A"))
+    assert read_record(offline.home, "town").outcome == "failed"
+    (offline.home.output / ".town.xml.part").rmdir()
+    offline.crawl()
+    assert offline.titles() == ["A"]
+
+
 def test_the_same_items_rewrite_no_feed(offline):
     offline.crawl(stories("A", "B"))
     written = os.stat(offline.home.feed_file("town"))

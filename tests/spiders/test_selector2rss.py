@@ -125,6 +125,11 @@ def test_a_site_that_is_removed_during_its_crawl_stays_removed(workspace, websit
     assert not workspace.store().exists()
 
 
+def test_scrapy_shell_still_works_for_trying_selectors(workspace, website, town):
+    moved = website.serve("/old", status=301, Location="/")
+    assert workspace.run("scrapy", "shell", moved, "-c", "response.css('h2 a::text').get()").stdout.strip() == "B"
+
+
 def test_heavy_libraries_load_only_when_needed(workspace, town):
     def imported(*command):
         lines = workspace.run(sys.executable, "-X", "importtime", "-m", *command).stderr.splitlines()
