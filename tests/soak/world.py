@@ -1,0 +1,84 @@
+"""Websites that publish, stall, fail and redesign."""
+
+import json
+import time
+from contextlib import ExitStack
+
+from tests.support.pages import STORY, html, scripted_stories, stories, story
+from tests.support.website import Website
+
+LISTED = 8
+KINDS = ("plain", "tagged", "token", "linkless", "detected", "scripted")
+MOODS = ("well", "well", "well", "stalling", "failing", "maintenance")
+
+
+def title_of(number):
+    return f"Story-number-{number}-of-the-town"
+
+
+class ChangingSite:
+    def __init__(self, kind, web):
+        self.kind, self.web = kind, web
+        self.mood, self.design, self.newest, self.edition = "well", 0, LISTED, 0
+        # When each item was listed, and when it left.
+        self.came = dict.fromkeys(range(1, LISTED + 1), 0)
+        self.left = {}
+        self.refresh()
+
+    @property
+    def definition(self):
+        selectors = {} if self.kind == "detected" else STORY
+        return {"url": self.web.origin + "/", "dynamic": self.kind == "scripted", **selectors}
+
+    def listed_throughout(self, start, end):
+        return {title_of(n) for n, came in self.came.copy().items() if came < start and self.left.get(n, end + 1) > end}
+
+    def publish(self):
+        self.newest += 1
+        self.left[self.newest - LISTED] = time.time()
+        self.refresh()
+        self.came[self.newest] = time.time()
+
+    def refresh(self):
+        self.edition += 1
+        titles = [title_of(number) for number in range(self.newest, self.newest - LISTED, -1)]
+        self.web.serve("/stories.json", json.dumps(titles))
+        page = html("<h1>Back soon</h1>") if self.mood == "maintenance" else self._page(titles)
+        validator = {"ETag": f'"{self.edition}"'} if self.kind == "tagged" else {}
+        status, wait = 503 if self.mood == "failing" else 200, 30 * (self.mood == "stalling")
+        self.web.serve("/", page, status=status, wait=wait, **validator)
+
+    def _page(self, titles):
+        if self.kind == "scripted":
+            return scripted_stories()
+        href = {"token": f"/read?id={{}}&session=s{self.edition}x", "linkless": ""}.get(self.kind, "/story/{}")
+        page = stories(*(story(title, href.format(title)) for title in titles))
+        if self.kind == "detected" and self.design:
+            page = page.replace('"story"', f'"look-{"abcdefg"[self.design % 7]}"').replace(
+                "h2", f"h{2 + self.design % 3}"
+            )
+        return page
+
+
+class World(ExitStack):
+    def __init__(self):
+        super().__init__()
+        self.sites = {
+            kind: ChangingSite(kind, self.enter_context(Website(f"127.0.0.{number}")))
+            for number, kind in enumerate(KINDS, 11)
+        }
+
+    def change(self, chance):
+        site = chance.choice(list(self.sites.values()))
+        if chance.random() < 0.3:
+            site.mood = chance.choice(MOODS)
+            site.design += chance.random() < 0.5
+            site.refresh()
+        # A list that turned over completely during a redesign could not be known again by anyone.
+        elif site.mood == "well":
+            site.publish()
+
+    def calm_down(self):
+        for site in self.sites.values():
+            site.mood = "well"
+            site.publish()
