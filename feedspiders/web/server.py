@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+from asyncio import CancelledError
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from ipaddress import ip_address
@@ -28,6 +29,7 @@ def run_server(home: Home, host: str, port: int, node_urls: Sequence[str]) -> No
     """Runs until a signal ends it."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("feedspiders").setLevel(logging.INFO)
+    logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
     password = os.environ.get(PASSWORD_VARIABLE, "").strip()
     nodes = list({node.name: node for node in map(Node, node_urls)}.values())
     with _only_service(home), closing(_listen(host, port, is_guarded=bool(password))) as listener:
@@ -44,6 +46,11 @@ def run_server(home: Home, host: str, port: int, node_urls: Sequence[str]) -> No
         # uvicorn raises Ctrl-C again once it has shut down.
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A preview that the shutdown cuts short deserves no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], CancelledError))
 
 
 @contextmanager

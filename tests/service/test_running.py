@@ -55,11 +55,15 @@ def test_its_scrapyd_is_guarded_is_restarted_and_never_outlives_it(workspace, we
         eventually(lambda: are_gone(second))
 
 
-def test_a_second_service_is_refused_and_ctrl_c_ends_the_first(workspace):
+def test_a_second_service_is_refused_and_ctrl_c_ends_the_first_in_mid_preview(workspace, website):
     with serving(workspace) as served:
         second = workspace.cli("serve", "--port", unused_port())
         assert (second.returncode, "another `feedspiders serve`" in second.output) == (2, True)
-        children = eventually(served.process.children)
+        with pytest.raises(httpx.ReadTimeout):
+            served.post("/preview", data={"url": website.serve("/", wait=60)}, timeout=1)
+        eventually(lambda: website.calls)
+        children = served.process.children()
+        assert len(children) == 2
         served.process.send_signal(signal.SIGINT)
         assert served.process.wait(30) == 0
         assert are_gone(children)
