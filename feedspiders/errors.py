@@ -41,6 +41,10 @@ class HttpError(CrawlError):
         super().__init__(message)
         self.status = status
 
+    @property
+    def is_gone(self) -> bool:
+        return self.status in (404, 410)
+
 
 class StoreError(FeedspidersError):
     """A file of the home cannot be read or written."""

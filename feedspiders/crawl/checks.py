@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from feedspiders.crawl.drafts import Draft
 from feedspiders.crawl.paging import Reading
+from feedspiders.extract.loader import narrowed
 from feedspiders.extract.text import clean_text, shorten
 from feedspiders.history.model import Entry
 from feedspiders.site import Site, key_of
@@ -17,7 +18,12 @@ class FieldCheck:
         matches: Counter[str] = Counter()
         for sheet in reading.sheets:
             matches.update(sheet.found.listing.matches)
-        rows = sum(len(sheet.found.listing.rows) for sheet in reading.sheets)
+        values = [row.values for sheet in reading.sheets for row in sheet.found.listing.rows]
+        rows = len(values)
+        for field, pattern in reading.fetch.site.patterns.items():
+            # A title or link stays whole where its pattern does not fit, so nothing is lost there.
+            if matches[field] and field not in ("title", "link"):
+                matches[f"patterns.{field}"] = sum(bool(narrowed(field, one.get(field, []), pattern)) for one in values)
         watched = reading.history.notes.fields
         missing = [field for field, count in matches.items() if rows and not count]
         self.rotten = [field for field in missing if field in watched]
@@ -32,7 +38,11 @@ class FieldCheck:
         return [f"{keys} stopped matching; correct it, or run `feedspiders repair {site.name}`"]
 
     def remarks(self, site: Site) -> list[str]:
-        return [f"{key_of(field)} matches nothing" for field in self.never_matched if field in site.field_selectors]
+        return [
+            f"{key_of(field)} matches nothing"
+            for field in self.never_matched
+            if field in site.field_selectors or field.startswith("patterns.")
+        ]
 
 
 def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry], is_order_known: bool) -> list[str]:

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from feedspiders.crawl.discovery import Discovery, Found
+from feedspiders.crawl.discovery import find_list
 from feedspiders.crawl.drafts import Draft, Drafter
+from feedspiders.crawl.lists import Found, ListReader
 from feedspiders.crawl.sources import Extract
 from feedspiders.errors import CrawlError
 from feedspiders.extract.links import link_key
 from feedspiders.extract.page import Page
+from feedspiders.extract.text import digest
+from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.identity import Rules, recognise
 from feedspiders.history.model import History, Snapshot
@@ -50,11 +53,32 @@ class Reading:
             raise errors[0]
         self.problems += map(str, errors)
 
+    @property
+    def telling_document(self) -> Document | None:
+        """The first page, if it alone tells whether anything changed."""
+        site = self.fetch.site
+        if len(site.url) > 1 or not self.sheets or (site.reverse and site.next_selector):
+            return None
+        # An empty page may be a shell, whose list the browser or a feed gives next time.
+        return self.sheets[0].found.document if self.sheets[0].drafts or site.dynamic is False else None
+
+    @property
+    def digest(self) -> str:
+        """Of the content that was read."""
+        if document := self.telling_document:
+            return document.digest
+        founds = (sheet.found for sheet in self.sheets)
+        return digest(
+            [one.document.digest if one.document else [row.values for row in one.listing.rows] for one in founds]
+        )
+
     async def _read_from(self, url: str, since: Snapshot | None) -> None:
         site = self.fetch.site
-        discovery = Discovery(url, self.history, self.fetch, self.extract, self.problems)
-        found = self.firsts[url] = await discovery.find(since)
-        self.page = self.page or discovery.last_page()
+        reader = ListReader(url, self.history, self.fetch, self.extract, self.problems)
+        found = self.firsts[url] = await find_list(reader, since)
+        self.page = self.page or reader.page
+        if not found.listing.rows and reader.browser_error:
+            self.problems.append(f"the browser was tried too, but {reader.browser_error}")
         if not found.listing.rows and len(site.url) > 1 and not site.allow_empty:
             self.problems.append(f"{url} gives no items")
             return
@@ -68,7 +92,7 @@ class Reading:
                 return
             visited.add(link_key(following))
             try:
-                found = await discovery.read_next(following, found.choice)
+                found = await reader.read(found.choice, url=following)
             except CrawlError as error:
                 self.problems.append(f"a later page failed: {error}")
                 return

@@ -112,7 +112,7 @@ class SitemapReader:
                 values = {"title": [unquote(url.rstrip("/").rpartition("/")[2])]}
                 values |= describe_article(document.page) if document.is_text else {}
         except CrawlError as error:
-            if not (isinstance(error, HttpError) and error.status in (404, 410)) and not location.title:
+            if not (isinstance(error, HttpError) and error.is_gone) and not location.title:
                 self._problems.append(f"a page of the sitemap failed: {error}")
                 return SitemapPage(location.lastmod, before.values if before else {}, failed=True)
         if location.title:

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from feedspiders.crawl.articles import add_articles, lacks_article
+from feedspiders.crawl.articles import add_articles
 from feedspiders.crawl.checks import FieldCheck, date_problems, why_empty
-from feedspiders.crawl.discovery import NotModified
 from feedspiders.crawl.drafts import Draft, Drafter, read_dates
 from feedspiders.crawl.paging import Reading
+from feedspiders.crawl.snapshots import NotModified, usable_snapshot, with_validators
 from feedspiders.crawl.sources import Extract
 from feedspiders.errors import CrawlError, DefinitionError
 from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.links import clean_link
-from feedspiders.extract.text import clean_text, digest
+from feedspiders.extract.text import clean_text
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.identity import Rules, recognise, without_repeats
@@ -23,6 +23,8 @@ from feedspiders.history.model import About, Entry, History, Outcome, Snapshot
 from feedspiders.history.report import SiteDone
 from feedspiders.selectors import SelectorError
 from feedspiders.site import SELECTOR_KEYS
+
+_EVIDENCE_FIELDS = frozenset({"title", "link", "guid", "description"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ class Visit:
 
     async def run(self) -> SiteDone:
         """Raises only DefinitionError. Any other trouble is the outcome."""
-        snapshot = self._usable_snapshot()
+        snapshot = None if self._force else usable_snapshot(self._site, self._history, self._revision)
         try:
             await self.reading.read(snapshot if snapshot and snapshot.by_first_page else None)
             if not any(sheet.drafts for sheet in self.reading.sheets) and not self._site.allow_empty:
@@ -56,19 +58,11 @@ class Visit:
             return await self._listed(snapshot)
         except NotModified as unchanged:
             assert snapshot
-            return self._repeat(snapshot, unchanged.args[0])
+            return self._repeat(snapshot, unchanged.document)
         except CrawlError as error:
             return self._done("failed", str(error))
         except SelectorError as error:
             raise DefinitionError(self._site.name, {"a selector": str(error)}) from None
-
-    def _usable_snapshot(self) -> Snapshot | None:
-        snapshot = self._notes.snapshot
-        if self._force or not snapshot or snapshot.definition != self._revision:
-            return None
-        listed = (entry for entry in self._history.entries if entry.last_seen is None)
-        is_waiting = self._site.wants_full_text and any(lacks_article(entry, self._site) for entry in listed)
-        return None if is_waiting else snapshot
 
     def _done(self, outcome: Outcome, message: str) -> SiteDone:
         self._notes.robots = self._fetch.robots
@@ -78,8 +72,7 @@ class Visit:
         )
 
     def _repeat(self, snapshot: Snapshot, document: Document | None) -> SiteDone:
-        if document and not document.not_modified:
-            self._notes.snapshot = replace(snapshot, **_validators(document))
+        self._notes.snapshot = with_validators(snapshot, document)
         return self._done("unchanged" if snapshot.outcome == "ok" else snapshot.outcome, snapshot.message)
 
     def _empty(self) -> SiteDone:
@@ -89,15 +82,11 @@ class Visit:
 
     async def _listed(self, snapshot: Snapshot | None) -> SiteDone:
         site, notes, reading = self._site, self._notes, self.reading
-        if snapshot and snapshot.digest == self._content_digest() and not reading.problems:
+        if snapshot and snapshot.digest == reading.digest and not reading.problems:
             return self._repeat(snapshot, None)
         is_incomplete = bool(reading.problems)
         fields = FieldCheck(reading)
-        choices = {url: found.choice for url, found in reading.firsts.items() if found.choice}
-        is_redefined = notes.identity_digest not in ("", self._identity_digest()) or (
-            choices != notes.choices and bool(notes.choices)
-        )
-        rules = Rules(notes.tokens, site.has_own_ids, is_redefined or bool(fields.rotten))
+        rules = self._rules(fields.rotten)
 
         drafts = self._in_feed_order()
         known = self._history.known
@@ -116,12 +105,28 @@ class Visit:
         done.pages_read = {sheet.name for sheet in reading.sheets} if is_incomplete else None
         notes.snapshot = None if is_incomplete else self._snapshot(done)
         notes.incomplete, notes.fields = is_incomplete, fields.watched
-        notes.choices = {url: choice for url, choice in (notes.choices | choices).items() if url in site.url}
-        sitemaps = {url: found.sitemap for url, found in reading.firsts.items() if found.sitemap}
-        notes.sitemaps = {url: seen for url, seen in (notes.sitemaps | sitemaps).items() if url in site.url}
+        self._note_sources()
+        return done
+
+    def _rules(self, rotten: Sequence[str]) -> Rules:
+        notes = self._notes
+        is_edited = notes.identity_digest not in ("", self._identity_digest())
+        has_moved = any(notes.choices.get(url, one.choice) != one.choice for url, one in self.reading.firsts.items())
+        lost_evidence = not _EVIDENCE_FIELDS.isdisjoint(rotten)
+        return Rules(notes.tokens, self._site.has_own_ids, redefined=is_edited or has_moved or lost_evidence)
+
+    def _note_sources(self) -> None:
+        """Where the items were found, and under which definition. A URL that failed keeps its notes."""
+        site, notes = self._site, self._notes
+        notes.choices = {url: choice for url, choice in notes.choices.items() if url in site.url}
+        notes.sitemaps = {url: seen for url, seen in notes.sitemaps.items() if url in site.url}
+        for url, found in self.reading.firsts.items():
+            if found.choice:
+                notes.choices[url] = found.choice
+            if found.sitemap:
+                notes.sitemaps[url] = found.sitemap
         notes.definition, notes.list_digest = self._revision, site.list_digest
         notes.identity_digest, notes.date_digest = self._identity_digest(), site.date_digest
-        return done
 
     def _identity_digest(self) -> str:
         return self._site.identity_digest + self._revision.removeprefix(self._site.digest)
@@ -169,40 +174,9 @@ class Visit:
             link,
         )
 
-    def _content_digest(self) -> str:
-        founds = [sheet.found for sheet in self.reading.sheets]
-        if self._is_told_by_first_page() and founds[0].document:
-            return founds[0].document.digest
-        return digest(
-            [
-                found.document.digest if found.document else [row.values for row in found.listing.rows]
-                for found in founds
-            ]
-        )
-
-    def _is_told_by_first_page(self) -> bool:
-        site, sheets = self._site, self.reading.sheets
-        if len(site.url) > 1 or not sheets or not sheets[0].found.document or (site.reverse and site.next_selector):
-            return False
-        # An empty page may be a shell, whose list the browser or a feed gives next time.
-        return bool(sheets[0].drafts) or site.dynamic is False
-
     def _snapshot(self, done: SiteDone) -> Snapshot:
-        by_first_page = self._is_told_by_first_page()
-        document = self.reading.sheets[0].found.document if by_first_page else None
-        validators = _validators(document) if document else {}
-        return Snapshot(
-            self._revision,
-            self._content_digest(),
-            done.outcome,
-            done.message,
-            by_first_page=by_first_page,
-            **validators,
-        )
-
-
-def _validators(document: Document) -> dict[str, str]:
-    return {"etag": document.header("ETag"), "last_modified": document.header("Last-Modified")}
+        snapshot = Snapshot(self._revision, self.reading.digest, done.outcome, done.message)
+        return with_validators(snapshot, self.reading.telling_document)
 
 
 def _keep_values(entry: Entry, stored: Entry, fields: Sequence[str]) -> None:
@@ -213,7 +187,7 @@ def _keep_values(entry: Entry, stored: Entry, fields: Sequence[str]) -> None:
         "guid": ("marker",),
         "date": ("stamp",),
     }
-    for field in fields:
+    for field in (name.removeprefix("patterns.") for name in fields):
         if field in SELECTOR_KEYS:
             for name in companions.get(field, (field,)):
                 setattr(entry, name, getattr(stored, name))

@@ -75,7 +75,7 @@ def load_item(values: Values, site: Site, base_url: str) -> tuple[FeedItem, list
     loader = FeedItemLoader(base=base_url, strip_params=site.strip_params)
     for field, raw in values.items():
         pattern = site.patterns.get(field)
-        loader.add_value(_slot(field), _narrowed(field, raw, pattern) if pattern else raw)
+        loader.add_value(_slot(field), narrowed(field, raw, pattern) if pattern else raw)
     if site.templates:
         _apply_templates(loader, site.templates)
     loaded = loader.load_item()
@@ -97,7 +97,7 @@ def _slot(field: str) -> str:
     return field if field in _BUILT_IN else f"fields.{field}"
 
 
-def _narrowed(field: str, raw: list[str], pattern: str) -> list[str]:
+def narrowed(field: str, raw: list[str], pattern: str) -> list[str]:
     texts = [html_to_text(" ".join(raw))] if field in _HTML_FIELDS else map(clean_text, raw)
     groups = _each(partial(first_group, pattern), texts)
     if field in _HTML_FIELDS:

@@ -248,3 +248,11 @@ def test_a_list_that_turned_over_completely_must_still_look_the_same(auto, folde
     auto.crawl(stories(*TITLES))
     others = [story(f"Something else entirely, part {n}", f"/{folder}/{n}") for n in range(4)]
     assert auto.crawl(stories(*others)).outcome == outcome
+
+
+def test_a_selector_that_is_added_later_brings_a_site_back_from_its_feed_to_its_page(auto):
+    auto.web.serve("/news.xml", rss(*TITLES))
+    auto.crawl(stories(*(story(title, more="<i>Kim</i>") for title in TITLES), head=advertised("/news.xml")))
+    before = auto.guids
+    auto.crawl(author_selector="i")
+    assert (auto.guids, auto.entries[0].author) == (before, "Kim")

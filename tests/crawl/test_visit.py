@@ -119,6 +119,12 @@ def test_a_field_that_stops_matching_is_named_and_takes_nothing_away(offline):
     assert offline.crawl(stories(story("B", more="<p>Back</p>"))).outcome == "ok"
 
 
+def test_a_pattern_that_stops_matching_is_named(offline):
+    offline.crawl(stories(story("A", more="<i>By Kim</i>")), author_selector="i", patterns={"author": "By (.*)"})
+    assert "patterns.author stopped matching" in offline.crawl(stories(story("A", more="<i>Author: Kim</i>"))).message
+    assert offline.entry("A").author == "Kim"
+
+
 def test_remove_selector_works_before_anything_is_read(offline):
     offline.crawl(
         stories(story("A<sup>new</sup> bridge", "/a"), '<div class="story ad"><h2>Buy</h2></div>'),

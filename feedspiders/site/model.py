@@ -1,18 +1,15 @@
 """A validated site: every key of sites.json, with its default and its meaning."""
 
 import re
-from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Iterable
+from functools import cached_property
 from hashlib import blake2b
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from feedspiders import __version__
 from feedspiders.channel import Channel
-from feedspiders.errors import DefinitionError, did_you_mean
-from feedspiders.selectors import SelectorError, compile_selector
-from feedspiders.templates import placeholders
 from feedspiders.values import (
     Duration,
     Encoding,
@@ -175,6 +172,10 @@ class Site(BaseModel):
         return self.full_text or bool(self.content_selector)
 
     @property
+    def asks_for_browser(self) -> bool:
+        return self.dynamic is True or (self.dynamic == "auto" and bool(self.wait_for or self.click or self.scroll))
+
+    @property
     def has_own_ids(self) -> bool:
         """Whether the user or a spider decides what counts as the same item."""
         return bool(self.guid_selector or "guid" in self.templates or self.spider)
@@ -197,7 +198,9 @@ class Site(BaseModel):
     @property
     def list_digest(self) -> str:
         """Changes when the user points at a different list."""
-        return self._digest_of(_LIST_KEYS)
+        # These rule out a feed or a plain page that was chosen without them.
+        needs = bool(self.field_selectors or self.next_selector), self.asks_for_browser
+        return self._digest_of(_LIST_KEYS, *needs)
 
     @property
     def identity_digest(self) -> str:
@@ -226,153 +229,4 @@ def canonical_key(key: str) -> str | None:
 
 def key_of(field: str) -> str:
     """The key that holds a field's selector, for messages."""
-    return SELECTOR_KEYS.get(field, f"fields.{field}")
-
-
-def parse_site(name: str, definition: Any, defaults: Mapping[str, Any] | None = None) -> Site:
-    """Validate one entry of sites.json, or raise DefinitionError with every wrong key."""
-    if not NAME.fullmatch(name):
-        raise DefinitionError(name, {"name": NAME_RULE})
-    if not isinstance(definition, Mapping):
-        raise DefinitionError(name, {"": 'a site is an object such as {"url": "https://example.org/news"}'})
-    problems: dict[str, str] = {}
-    own = _canonical(definition, problems)
-    values = _canonical(defaults or {}, problems, "defaults.") | own
-    try:
-        site = Site(name=name, **{key: value for key, value in values.items() if value is not None})
-    except ValidationError as error:
-        for problem in error.errors():
-            path = [
-                str(part) for part in problem["loc"] if isinstance(part, str) and part not in ("", "[key]", "prefixed")
-            ]
-            key = ".".join(path if path[0] in own else ["defaults", *path])
-            problems.setdefault(key, _explain(problem))
-    else:
-        problems = problems or _conflicts(site)
-    if problems:
-        raise DefinitionError(name, problems)
-    return site
-
-
-def _canonical(definition: Mapping[str, Any], problems: dict[str, str], where: str = "") -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for written, value in definition.items():
-        key = canonical_key(written)
-        if key is None:
-            problems[where + written] = "unknown key" + (
-                did_you_mean(written, KEYS) or "; remove it, or put // before it"
-            )
-        elif key in values:
-            problems[where + written] = f'repeats "{key}"; keep one of the two'
-        elif where and key in NOT_IN_DEFAULTS:
-            problems[where + written] = "belongs in a site, not in the defaults"
-        else:
-            # A body is sent as it was written.
-            values[key] = (value or None) if key == "body" and value != {} else _trimmed(value)
-    return values
-
-
-def _trimmed(value: Any) -> Any:
-    if isinstance(value, str):
-        return value.strip() or None
-    if isinstance(value, list):
-        return [_trimmed(member) for member in value]
-    if isinstance(value, dict):
-        members = ((key.strip(), _trimmed(member)) for key, member in value.items())
-        return {key: member for key, member in members if member is not None}
-    return value
-
-
-def _explain(problem: Mapping[str, Any]) -> str:
-    if problem["type"] == "value_error":
-        return str(problem["ctx"]["error"])
-    plain = {"missing": "is required", "extra_forbidden": "unknown key"}
-    wanted = {
-        "string_type": "must be text in quotes",
-        "dict_type": "must be an object of names and values",
-        "model_type": "must be an object of names and values",
-        "bool_parsing": "must be true or false",
-        "bool_type": "must be true or false",
-        "int_parsing": "must be a whole number",
-        "string_pattern_mismatch": "must be a name without spaces or punctuation",
-    }.get(problem["type"], problem["msg"].replace("Input should", "must"))
-    # A wrong header or cookie may be a secret.
-    given = "" if problem["loc"][0] in ("headers", "cookies", "proxy") else f", not {problem['input']!r:.80}"
-    return plain.get(problem["type"], wanted + given)
-
-
-def _conflicts(site: Site) -> dict[str, str]:
-    """What is wrong between keys that are each well formed."""
-    problems = _selector_problems(site) | _field_problems(site)
-    if site.merge and site.url:
-        problems["merge"] = 'a merged feed has no "url"; keep one of the two'
-    elif not site.merge and not site.url:
-        problems["url"] = "is required: the address of the page to follow"
-    if site.kind == "json" and not site.item_selector:
-        problems["item_selector"] = 'is required with "source": "json": the JMESPath of the list, or "@" for the whole'
-    if site.json_selector and site.kind != "json":
-        problems["json_selector"] = 'needs "source": "json"'
-    if site.date_format and "%" not in site.date_format:
-        problems["date_format"] = f'{site.date_format!r} is not a strptime format such as "%d.%m.%Y"'
-    if site.proxy and not re.match(r"https?://.|\$\{", site.proxy):
-        problems["proxy"] = "must start with http:// or https://"
-    if not isinstance(site.body, str | dict | list | None):
-        problems["body"] = "must be text or an object"
-    for prefix in site.namespaces.keys() & KNOWN_NAMESPACES.keys():
-        if site.namespaces[prefix] != KNOWN_NAMESPACES[prefix]:
-            problems[f"namespaces.{prefix}"] = f"already stands for {KNOWN_NAMESPACES[prefix]}; choose another prefix"
-    return problems
-
-
-def _selector_problems(site: Site) -> dict[str, str]:
-    of_items = [("item_selector", site.item_selector), ("next_selector", site.next_selector)]
-    of_items += [(key_of(field), selector) for field, selector in site.field_selectors.items()]
-    of_html = [(key, getattr(site, key)) for key in ("json_selector", "content_selector", "wait_for")]
-    of_html += [(key, selector) for key in ("remove_selector", "click") for selector in getattr(site, key)]
-    checked = [(key, _selector_problem(text, site.kind == "json")) for key, text in of_items if text]
-    checked += [(key, _selector_problem(text, False)) for key, text in of_html if text]
-    return {key: problem for key, problem in checked if problem}
-
-
-@lru_cache(maxsize=2048)
-def _selector_problem(selector: str, for_json: bool) -> str | None:
-    if for_json:
-        import jmespath
-
-        try:
-            jmespath.compile(selector.removeprefix("page:"))
-        except (ValueError, RecursionError):
-            return f'{selector!r} is not valid JMESPath, such as "data.items"; a key with "-" needs double quotes'
-        return None
-    try:
-        compile_selector(selector)
-    except SelectorError as error:
-        return str(error)
-    return None
-
-
-def _field_problems(site: Site) -> dict[str, str]:
-    problems = {}
-    for name in site.fields.keys() & {*SELECTOR_KEYS, *FIELD_ALIASES, "content"}:
-        key = SELECTOR_KEYS.get(FIELD_ALIASES.get(name, name), "content_selector")
-        problems[f"fields.{name}"] = f'is a built-in field; use "{key}"'
-    known = {*SELECTOR_KEYS, *FIELD_ALIASES, "content", *site.fields, *site.templates}
-    used = [
-        (f"{key}.{name}", name) for key in ("patterns", "include", "exclude") for name in getattr(site, key) if name
-    ]
-    used += [(f"templates.{field}", name) for field, text in site.templates.items() for name in placeholders(text)]
-    # A per-site spider may give fields that sites.json does not list.
-    for key, name in used if not site.spider else ():
-        if name not in known:
-            problems[key] = f'there is no field "{name}"{did_you_mean(name, known)}; add it to "fields"'
-    named = {
-        "fields": site.fields,
-        "templates": site.templates,
-        "channel": site.channel.prefixed if site.channel else {},
-    }
-    for key, names in named.items():
-        for name in names:
-            prefix, colon, _ = name.partition(":")
-            if colon and prefix not in site.all_namespaces:
-                problems[f"{key}.{name}"] = f'the prefix "{prefix}" is unknown; add it to "namespaces"'
-    return problems
+    return SELECTOR_KEYS.get(field, field if field.startswith("patterns.") else f"fields.{field}")

@@ -1,0 +1,94 @@
+"""What is wrong between keys that are each well formed."""
+
+import re
+from functools import lru_cache
+
+from feedspiders.errors import did_you_mean
+from feedspiders.selectors import SelectorError, compile_selector
+from feedspiders.site.model import (
+    FIELD_ALIASES,
+    KNOWN_NAMESPACES,
+    SELECTOR_KEYS,
+    Site,
+    key_of,
+)
+from feedspiders.templates import placeholders
+
+
+def conflicts_in(site: Site) -> dict[str, str]:
+    """The cause, by key."""
+    problems = _selector_problems(site) | _field_problems(site)
+    if site.merge and site.url:
+        problems["merge"] = 'a merged feed has no "url"; keep one of the two'
+    elif not site.merge and not site.url:
+        problems["url"] = "is required: the address of the page to follow"
+    if site.kind == "json" and not site.item_selector:
+        problems["item_selector"] = 'is required with "source": "json": the JMESPath of the list, or "@" for the whole'
+    if site.json_selector and site.kind != "json":
+        problems["json_selector"] = 'needs "source": "json"'
+    if site.wants_full_text and "content" in site.include | site.exclude:
+        problems["full_text"] = 'articles are fetched after the filters, so a filter cannot look in "content"'
+    if site.date_format and "%" not in site.date_format:
+        problems["date_format"] = f'{site.date_format!r} is not a strptime format such as "%d.%m.%Y"'
+    if site.proxy and not re.match(r"https?://.|\$\{", site.proxy):
+        problems["proxy"] = "must start with http:// or https://"
+    if not isinstance(site.body, str | dict | list | None):
+        problems["body"] = "must be text or an object"
+    for prefix in site.namespaces.keys() & KNOWN_NAMESPACES.keys():
+        if site.namespaces[prefix] != KNOWN_NAMESPACES[prefix]:
+            problems[f"namespaces.{prefix}"] = f"already stands for {KNOWN_NAMESPACES[prefix]}; choose another prefix"
+    return problems
+
+
+def _selector_problems(site: Site) -> dict[str, str]:
+    of_items = [("item_selector", site.item_selector), ("next_selector", site.next_selector)]
+    of_items += [(key_of(field), selector) for field, selector in site.field_selectors.items()]
+    of_html = [(key, getattr(site, key)) for key in ("json_selector", "content_selector", "wait_for")]
+    of_html += [(key, selector) for key in ("remove_selector", "click") for selector in getattr(site, key)]
+    checked = [(key, _selector_problem(text, site.kind == "json")) for key, text in of_items if text]
+    checked += [(key, _selector_problem(text, False)) for key, text in of_html if text]
+    return {key: problem for key, problem in checked if problem}
+
+
+@lru_cache(maxsize=2048)
+def _selector_problem(selector: str, for_json: bool) -> str | None:
+    if for_json:
+        import jmespath
+
+        try:
+            jmespath.compile(selector.removeprefix("page:"))
+        except (ValueError, RecursionError):
+            return f'{selector!r} is not valid JMESPath, such as "data.items"; a key with "-" needs double quotes'
+        return None
+    try:
+        compile_selector(selector)
+    except SelectorError as error:
+        return str(error)
+    return None
+
+
+def _field_problems(site: Site) -> dict[str, str]:
+    problems = {}
+    for name in site.fields.keys() & {*SELECTOR_KEYS, *FIELD_ALIASES, "content"}:
+        key = SELECTOR_KEYS.get(FIELD_ALIASES.get(name, name), "content_selector")
+        problems[f"fields.{name}"] = f'is a built-in field; use "{key}"'
+    known = {*SELECTOR_KEYS, *FIELD_ALIASES, "content", *site.fields, *site.templates}
+    used = [
+        (f"{key}.{name}", name) for key in ("patterns", "include", "exclude") for name in getattr(site, key) if name
+    ]
+    used += [(f"templates.{field}", name) for field, text in site.templates.items() for name in placeholders(text)]
+    # A per-site spider may give fields that sites.json does not list.
+    for key, name in used if not site.spider else ():
+        if name not in known:
+            problems[key] = f'there is no field "{name}"{did_you_mean(name, known)}; add it to "fields"'
+    named = {
+        "fields": site.fields,
+        "templates": site.templates,
+        "channel": site.channel.prefixed if site.channel else {},
+    }
+    for key, names in named.items():
+        for name in names:
+            prefix, colon, _ = name.partition(":")
+            if colon and prefix not in site.all_namespaces:
+                problems[f"{key}.{name}"] = f'the prefix "{prefix}" is unknown; add it to "namespaces"'
+    return problems
