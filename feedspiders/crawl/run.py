@@ -57,6 +57,7 @@ class Run:
         self._latest = self._definitions, _stamp_of(home.sites_file)
         self._merged: dict[str, Site] = {}
         self._findings: dict[str, Finding] = {}
+        self._examined: dict[str, Site] = {}
         self._insists = False
 
     @property
@@ -132,7 +133,7 @@ class Run:
             return
         record = published.record
         if finding := examine(site, record, time.time()):
-            self._findings[site.name] = finding
+            self._findings[site.name], self._examined[site.name] = finding, site
         self._report(Result(site.name, record.outcome or "ok", record.message, record.items, published.new_items))
 
     def fail(self, name: str, error: FeedspidersError) -> None:
@@ -147,9 +148,15 @@ class Run:
         if self._findings and (self.results or self.home.state.is_dir()):
             public_url = self._definitions.public_url
             try:
-                report_health(self.home, self._findings, time.time(), public_url)
+                report_health(self.home, self._findings, time.time(), public_url, self._look_again)
             except StoreError as error:
                 self._report(Result("", "failed", str(error)))
+
+    def _look_again(self, name: str) -> Finding | None:
+        """Another crawl may have visited the site since this one did."""
+        if site := self._examined.get(name):
+            return examine(site, read_record(self.home, name), time.time())
+        return self._findings[name]
 
     def _publish_merged(self) -> None:
         touched, visited = {result.name for result in self.results}, set()

@@ -16,6 +16,7 @@ def render_rss(feed: Feed) -> bytes:
     root = etree.Element("rss", version="2.0", nsmap=feed.namespaces)
     channel = add(root, "channel")
     given = feed.channel
+    built = (given and given.lastBuildDate) or feed.updated
     add_each(
         channel,
         [
@@ -23,7 +24,7 @@ def render_rss(feed: Feed) -> bytes:
             ("link", feed.link),
             ("description", feed.description),
             ("language", feed.language),
-            ("lastBuildDate", _rfc822(given.lastBuildDate if given and given.lastBuildDate else feed.updated)),
+            ("lastBuildDate", built and _rfc822(built)),
             ("generator", (given and given.generator) or GENERATOR),
         ],
     )

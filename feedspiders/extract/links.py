@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import lru_cache
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from w3lib.url import safe_url_string
 
@@ -17,6 +17,8 @@ _TRACKING = re.compile(
 _PATH_SESSION = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
 # What is left of a line break in an href once a tool has rewritten the page.
 _ESCAPED_LINE_END = re.compile(r"%0[9AD](%0[9AD]|%20){0,200}$")
+# Browsers let these stand, and feed validators do not. The brackets of an IPv6 host must stay.
+_NOT_IN_A_URI = re.compile(r"^(\w+://[^/?#]*)|[\[\]{}|^`\\]")
 _SCHEMES = ("http://", "https://", "ftp://", "mailto:", "magnet:")
 _MAX_LENGTH = 8_000
 _SCHEME_AND_HOST = re.compile(r"https?://(?:(?:www\d?|m|mobile)\.(?=[^/.]+\.))*([^/?#]*?)(?::80|:443)?(?=[/?#]|$)")
@@ -35,7 +37,7 @@ def absolute(href: str, base: str) -> str | None:
             return None
     except ValueError:
         return None
-    return url
+    return _NOT_IN_A_URI.sub(lambda found: found[1] or quote(found[0]), url)
 
 
 def web_url(href: str, base: str) -> str | None:

@@ -1,7 +1,7 @@
 """The health feed's files."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from feedspiders.exporters.feed import Feed
 from feedspiders.exporters.rss import render_rss
@@ -17,11 +17,23 @@ logger = logging.getLogger(__name__)
 _DEFAULT_LINK = "http://127.0.0.1:8080/"
 
 
-def report_health(home: Home, findings: Mapping[str, Finding], now: float, public_url: str | None = None) -> None:
-    """Announce what changed. The feed is written even with no entries, so that it can be subscribed to early."""
+def report_health(
+    home: Home,
+    findings: Mapping[str, Finding],
+    now: float,
+    public_url: str | None = None,
+    look_again: Callable[[str], Finding | None] | None = None,
+) -> None:
+    """Announce what changed. The feed is written even with no entries, so that it can be subscribed to early.
+
+    `look_again` gives a site's present state, for findings that may be old by now.
+    """
     store_file, feed_file = home.store_file(HEALTH), home.feed_file(HEALTH)
     with home.locked(HEALTH):
         before, is_sound = _read(home, now)
+        if look_again:
+            changed = [name for name, finding in findings.items() if finding.state != before.alerts.get(name, "well")]
+            findings = {name: finding for name in changed if (finding := look_again(name))}
         health = announce(before, findings, now)
         if health is not before or not is_sound:
             save_store(store_file, health)

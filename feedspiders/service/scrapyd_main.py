@@ -13,7 +13,7 @@ import threading
 from logging.handlers import RotatingFileHandler
 from typing import Any
 
-from scrapyd import Config, get_application  # type: ignore[import-untyped]
+from scrapyd import Config, get_application
 from twisted.application.internet import TCPServer
 from twisted.application.service import IService
 from twisted.internet import reactor

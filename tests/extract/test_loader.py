@@ -30,6 +30,7 @@ def load(values, **keys):
         ("//other.example/ü", "https://other.example/%C3%BC"),
         ("a?utm_medium=x&b=1%2c2&gclid=9&ref=top#end", BASE + "a?b=1%2c2#end"),
         ("a;jsessionid=F00?flag", BASE + "a?flag"),
+        ("http://[::1]/a|b?c[]={d}", "http://[::1]/a%7Cb?c%5B%5D=%7Bd%7D"),
         ("javascript:go()", None),
         ("data:text/html,x", None),
         ("http://[broken", None),

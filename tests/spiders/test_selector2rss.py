@@ -107,6 +107,19 @@ def test_the_health_feed_reports_a_break_and_the_recovery_once_each(workspace, w
     assert "div.story" in alert.summary
 
 
+def test_a_long_crawl_does_not_report_trouble_that_has_passed_meanwhile(workspace, website, town):
+    website.serve("/", html("Soon"))
+    workspace.write_sites(town=town, slow=town | {"url": website.serve("/slow", stories("A"), wait=3)})
+    with workspace.start("scrapy", "crawl", "selector2rss") as crawl:
+        eventually(lambda: "town: empty" in crawl.log.read_text())
+        crawl.suspend()
+        website.serve("/", stories("A"))
+        workspace.scrapy_crawl("-a", "site=town")
+        crawl.resume()
+        crawl.wait(60)
+    assert workspace.titles("_health") == []
+
+
 def test_an_interrupted_crawl_keeps_what_it_finished_and_does_not_claim_success(workspace, website, town):
     workspace.write_sites(town=town, slow=town | {"url": website.serve("/slow", wait=30), "timeout": 4})
     with workspace.start("scrapy", "crawl", "selector2rss") as crawl:
