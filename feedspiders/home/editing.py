@@ -1,6 +1,6 @@
 """Editing sites.json. Edits take turns under a lock, and each is read back before it replaces the file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -39,15 +39,15 @@ class SitesEditor:
         self.text = JsonObject(self.text, "sites").with_added(sites)
         self.written |= sites
 
-    def update(self, name: str, changes: Mapping[str, Any]) -> None:
-        """Set keys of a site. None unsets a key, and cancels its default if it has one."""
+    def update(self, name: str, changes: Mapping[str, Any], reset: Collection[str] = ()) -> None:
+        """Set keys of a site. None unsets a key, and cancels its default; a key in `reset` goes back to its default."""
         self._before.require(name)
         if not isinstance(self.written[name], dict):
             self._before.site(name)
         definition = dict(self.written[name])
-        for key, value in changes.items():
+        for key, value in {**changes, **dict.fromkeys(reset)}.items():
             spelling = next((written for written in definition if canonical_key(written) == key), key)
-            if value is not None or key in map(canonical_key, self.defaults):
+            if value is not None or (key not in reset and key in map(canonical_key, self.defaults)):
                 self.text = JsonObject(self.text, "sites", name).with_value(spelling, value)
                 definition[spelling] = value
             elif spelling in definition:

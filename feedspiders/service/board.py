@@ -4,7 +4,8 @@ import logging
 import os
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ from feedspiders.errors import DefinitionError, StoreError, UsageError
 from feedspiders.history.model import About, Record
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions, decode
+from feedspiders.home.editing import SitesEditor, editing_sites
 from feedspiders.home.files import read_if_present, read_input
 from feedspiders.home.status import SiteStatus
 from feedspiders.home.store import decode_store, read_record
@@ -84,6 +86,15 @@ class Board:
                 self.sites = self.sites | {name: self._standing(name) for name in changed}
             self._sites_stamp = stamp
 
+    @contextmanager
+    def editing(self) -> Iterator[SitesEditor]:
+        """An edit would start a missing sites.json afresh, which would then replace the last good copy too."""
+        self.refresh()
+        if self.error:
+            raise UsageError(self.error)
+        with editing_sites(self.home) as editor:
+            yield editor
+
     def _read_definitions(self) -> bool:
         path = self.home.sites_file
         try:
@@ -91,7 +102,9 @@ class Board:
             self.definitions, self.error = Definitions(decode(data, path), path), ""
         except UsageError as error:
             self.error = str(error)
-            logger.error("%s; the last good definitions stay in use", error)
+            if not path.exists() and last_good_file(self.home).exists():
+                self.error = f"{path} is gone; put it back, or copy {last_good_file(self.home)} there"
+            logger.error("%s", self.error)
             return False
         copy = last_good_file(self.home)
         try:
@@ -154,4 +167,5 @@ def _stamp_of(path: str | Path) -> Stamp | None:
         found = os.stat(path)
     except OSError:
         return None
-    return found.st_mtime_ns, found.st_size, found.st_ino
+    # Unlike the time of the last write, this also changes when a file is made readable.
+    return found.st_ctime_ns, found.st_size, found.st_ino

@@ -32,12 +32,13 @@ _LAST_GOOD = {"EXTENSIONS": json.dumps({"feedspiders.service.last_good.LastGoodD
 
 @dataclass(frozen=True, slots=True)
 class Setback:
-    """A job ended without recording anything for a site, which therefore stays due."""
+    """A job ended without recording anything for a site, which is therefore tried again."""
 
     standing: Standing
     cause: str
     pause: float
     until: float
+    is_forced: bool
 
     def holds_for(self, standing: Standing | None) -> bool:
         """An edit or a crawl ends it."""
@@ -46,7 +47,7 @@ class Setback:
 
 
 class Dispatcher:
-    """One thread calls `tick`. Others may call `request`, and read `nodes`, `setbacks` and `is_busy_with`."""
+    """One thread calls `tick` and `forget_jobs`. Others may call `request`, and ask about `nodes` and sites."""
 
     def __init__(self, board: Board, nodes: Sequence[Node]) -> None:
         self.nodes = nodes
@@ -65,6 +66,23 @@ class Dispatcher:
     def is_busy_with(self, name: str) -> bool:
         return name in self._requested or any(name in job.waiting for job in self.jobs)
 
+    def state_of(self, standing: Standing) -> str:
+        """The site's state, with what no store shows."""
+        return "failed" if standing.name in self.setbacks else standing.state
+
+    def next_crawl(self, standing: Standing) -> float | None:
+        due, setback = standing.next_due, self.setbacks.get(standing.name)
+        if due is None or setback is None:
+            return due
+        return setback.until if setback.is_forced else max(due, setback.until)
+
+    def forget_jobs(self, node: Node) -> None:
+        """For a node that died. Its due sites are simply still due."""
+        for job in self.jobs:
+            if job.node is node and job.is_forced:
+                self._requested.update(job.waiting)
+        self.jobs, self._quiet = [job for job in self.jobs if job.node is not node], ({}, 0)
+
     def tick(self) -> None:
         # The nodes are asked before the stores are read, so that all that an ended job wrote is seen.
         ended = [job for node in self.nodes for job in self._ended_jobs(node)]
@@ -74,13 +92,14 @@ class Dispatcher:
             for standing in job.take_finished(sites, now):
                 _log(standing)
         self.setbacks = {name: one for name, one in self.setbacks.items() if one.holds_for(sites.get(name))}
-        # The sites of a dead node are simply still due.
+        for node in {job.node for job in ended if not job.node.is_up}:
+            self.forget_jobs(node)
         for job in (job for job in ended if job.node.is_up):
             for standing in job.waiting.values():
                 self._set_back(standing, job, now)
         if ended:
             self.jobs, self._quiet = [job for job in self.jobs if job not in ended], ({}, 0)
-        self._send_requested(sites)
+        self._send_requested(sites, now)
         if sites is not self._quiet[0] or now >= self._quiet[1]:
             self._send_due(sites, now)
 
@@ -107,12 +126,14 @@ class Dispatcher:
             cause = str(unset)
         before = self.setbacks.get(standing.name)
         pause = min(before.pause * 3, _LONGEST_PAUSE) if before else _FIRST_PAUSE
-        self.setbacks[standing.name] = Setback(standing, cause, pause, now + pause)
+        self.setbacks[standing.name] = Setback(standing, cause, pause, now + pause, job.is_forced)
         logger.warning("%s: %s; next try in %d s", standing.name, cause, pause)
 
-    def _send_requested(self, sites: Mapping[str, Standing]) -> None:
+    def _send_requested(self, sites: Mapping[str, Standing], now: float) -> None:
         wanted = []
-        for name in list(self._requested):
+        forced = (sites[name] for name, setback in self.setbacks.items() if setback.is_forced)
+        again = [one.name for one in forced if (moment := self.next_crawl(one)) is not None and moment <= now]
+        for name in self._requested.union(again):
             if name not in sites or not (site := sites[name].site):
                 self._requested.discard(name)
             elif not any(name in job.waiting for job in self.jobs):
@@ -123,9 +144,9 @@ class Dispatcher:
         busy = {name for job in self.jobs for name in job.waiting}
         due, deadline = [], math.inf
         for name, standing in sites.items():
-            if standing.site and name not in busy and (moment := standing.next_due) is not None:
-                moment = max(moment, self.setbacks[name].until) if name in self.setbacks else moment
-                deadline = min(deadline, moment + min(standing.site.interval * _WAIT_SHARE, _LONGEST_WAIT))
+            if standing.site and name not in busy and (moment := self.next_crawl(standing)) is not None:
+                wait = 0 if name in self.setbacks else min(standing.site.interval * _WAIT_SHARE, _LONGEST_WAIT)
+                deadline = min(deadline, moment + wait)
                 if moment <= now:
                     due.append((moment, standing.site))
         self._quiet = sites, deadline
@@ -154,7 +175,7 @@ class Dispatcher:
         for node, names in split_by_host(wanted, loads).items():
             with suppress(NodeError):
                 job_id = node.schedule({"site": ",".join(names), switch: "1"}, settings)
-                job = Job(node, job_id, {name: sites[name] for name in names}, time.time())
+                job = Job(node, job_id, switch == "force", {name: sites[name] for name in names}, time.time())
                 job.progressed_on = dict.fromkeys(job.hosts, job.progressed)
                 self.jobs.append(job)
                 self.jobs_sent += 1

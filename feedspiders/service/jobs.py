@@ -20,6 +20,8 @@ NAMES_BYTES = 100_000
 class Job:
     node: Node
     id: str
+    # Whether it crawls its sites even if they are not due.
+    is_forced: bool
     # The sites that it has not finished, as they stood when it was sent.
     waiting: dict[str, Standing]
     # When it was sent or last finished a site: in all, and by host.

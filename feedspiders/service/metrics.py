@@ -27,7 +27,7 @@ class _ServiceCollector(Collector):
 
     def collect(self) -> Iterator[Metric]:
         sites, dispatcher = self._board.sites, self._dispatcher
-        states = Counter(one.state for one in sites.values())
+        states = Counter(map(dispatcher.state_of, sites.values()))
         yield _gauge("sites", "Sites by state.", "state", {state: states[state] for state in _STATES})
         yield _gauge(
             "site_up",

@@ -29,14 +29,21 @@ class OwnScrapyd:
         self._next_start = 0.0
         self.node = Node(f"http://feedspiders:{self._password}@127.0.0.1:{self._socket.getsockname()[1]}")
 
+    @property
+    def has_died(self) -> bool:
+        return self._process is not None and self._process.poll() is not None
+
     def keep_running(self) -> None:
-        if self._process and self._process.poll() is not None:
+        if self.has_died:
             logger.warning("scrapyd ended, and is started again; its log is in %s", self._folder)
             self._end_process()
+            # A job that was sent to the open socket now would hold up this thread, and so the restart.
+            self.node.is_up = False
         if self._process is None and time.monotonic() >= self._next_start:
             self._next_start = time.monotonic() + _RESTART_PAUSE
             try:
                 self._start()
+                self.node.next_check = 0
             except OSError as error:
                 logger.error("cannot start scrapyd in %s: %s", self._folder, error.strerror)
 

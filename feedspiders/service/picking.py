@@ -19,6 +19,8 @@ from feedspiders.site import SELECTOR_KEYS
 _FIELDS = ("title", "link", "description", "date")
 _ACTIVE_TAGS = ("script", "noscript", "template", "iframe", "frame", "object", "embed", "meta", "base", "dialog")
 _ACTIVE_ATTRIBUTES = ("action", "formaction", "target", "ping", "autofocus", "autoplay", "integrity", "crossorigin")
+# A page sets this on all that is behind its cookie notice.
+_UNCLICKABLE = "inert"
 _FOCUSABLE = ("a", "area", "button", "input", "select", "textarea", "summary")
 
 
@@ -27,7 +29,7 @@ def inert_copy(page: Page) -> str:
     root = deepcopy(page.root)
     for number, node in enumerate(list(root.iter("*"))):
         for name in node.keys():  # noqa: SIM118 - an element is no dictionary
-            if name.isidentifier() and (name.startswith("on") or name in _ACTIVE_ATTRIBUTES):
+            if name.isidentifier() and (name.startswith("on") or name in (*_ACTIVE_ATTRIBUTES, _UNCLICKABLE)):
                 del node.attrib[name]
         node.set("data-feedspiders-node", str(number))
         if node.tag in _FOCUSABLE or "tabindex" in node.attrib:
@@ -58,7 +60,8 @@ def _selectors_for(page: Page, task: Pick, clicked: Node) -> tuple[dict[str, str
     if task.field == "title":
         if (candidate := pick_list(page, clicked)) is None:
             return {}, "Nothing else on the page is like that. Pick the title of one item in a list."
-        keys = ("item_selector", *(SELECTOR_KEYS[field] for field in _FIELDS))
+        # Once the item selector is written, the image is no longer detected.
+        keys = ("item_selector", *(SELECTOR_KEYS[field] for field in (*_FIELDS, "image")))
         return {key: candidate.selectors.get(key, "") for key in keys}, ""
     if not (item_selector := task.selectors.get("item_selector")):
         return {}, "Pick a title first, so that the items are known."

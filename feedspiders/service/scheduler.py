@@ -56,5 +56,7 @@ class Scheduler:
 
     def _tick(self) -> None:
         if self._own:
+            if self._own.has_died:
+                self.dispatcher.forget_jobs(self._own.node)
             self._own.keep_running()
         self.dispatcher.tick()

@@ -62,6 +62,7 @@ def create_app(scheduler: Scheduler, access: Access) -> Starlette:
         Route("/sites/{name}/clean", site_page.clean, methods=_POST),
         Route("/sites/{name}/delete", site_page.confirm_delete),
         Route("/sites/{name}/delete", site_page.delete, methods=_POST),
+        Route("/sites/{name}/repair", repair.leave),
         Route("/sites/{name}/repair", repair.propose, methods=_POST),
         Route("/sites/{name}/repair/apply", repair.apply, methods=_POST),
         Mount("/static", StaticFiles(packages=[("feedspiders.web", "static")])),

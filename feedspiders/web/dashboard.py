@@ -20,7 +20,7 @@ def show(request: Request) -> Response:
     query, view = xml_safe(given.get("q", "")).strip(), given.get("show", "")
     words = query.casefold().split()
     found = [one for one in service.board.sites.values() if _matches(one, words)]
-    group_of = {one.name: _GROUPS.get(service.state_of(one)) for one in found}
+    group_of = {one.name: _GROUPS.get(service.dispatcher.state_of(one)) for one in found}
     found.sort(key=lambda one: (group_of[one.name] != "trouble", one.title.casefold()))
     views = {"": found} | {
         group: [one for one in found if group_of[one.name] == group] for group in ("trouble", "paused")

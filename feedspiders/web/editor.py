@@ -8,7 +8,6 @@ from starlette.responses import JSONResponse, Response
 
 from feedspiders.errors import FeedspidersError
 from feedspiders.extract.text import xml_safe
-from feedspiders.home.editing import editing_sites
 from feedspiders.web.access import is_from_elsewhere
 from feedspiders.web.form import SiteForm, posted_text
 from feedspiders.web.rendering import fragment, page
@@ -38,7 +37,7 @@ async def save(request: Request) -> Response:
 def _save(request: Request, posted: Mapping[str, str]) -> Response:
     form = _form(request, posted)
     try:
-        with editing_sites(service_of(request).board.home) as editor:
+        with service_of(request).board.editing() as editor:
             form = SiteForm(form.name, editor.written, editor.defaults, posted)
             saved = form.save(editor)
     except FeedspidersError as error:

@@ -16,11 +16,12 @@ from feedspiders.site import NAME, NAME_RULE, Site, canonical_key, parse_site
 from feedspiders.values import as_list
 from feedspiders.web.withholding import cancelling, secret_keys
 
-SELECTORS = ("item_selector", "title_selector", "link_selector", "desc_selector", "date_selector")
+SELECTORS = ("item_selector", "title_selector", "link_selector", "desc_selector", "date_selector", "image_selector")
 FIELDS = ("url", "title", "description", "interval", *SELECTORS, "dynamic")
 
 _LONGEST_VALUE = 4000
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
+_BETWEEN_URLS = re.compile(r"[,;]?\s+(?=https?://)", re.IGNORECASE)
 _SWITCH = {"true": True, "false": False}
 
 
@@ -42,9 +43,7 @@ class SiteForm:
         self.name, self._taken = name, written
         self.defaults, self._own = _canonical(defaults), _canonical(written.get(name) if name else {})
         self._current = {key: _as_text(self._own.get(key)) for key in FIELDS}
-        dynamic = _as_text((self.defaults | self._own).get("dynamic")).lower()
-        self._current["dynamic"] = {"yes": "true", "1": "true", "no": "false", "0": "false"}.get(dynamic, dynamic)
-        self._current["dynamic"] = self._current["dynamic"] or "auto"
+        self._current["dynamic"] = _dynamic_choice(self.defaults | self._own)
         self.shown = {key: posted.get(f"shown.{key}", self._current[key]) for key in FIELDS}
         self.values = {key: posted.get(key, self.shown[key]) for key in FIELDS} | {"name": posted.get("name", "")}
         # By field; "" holds what belongs to none.
@@ -68,7 +67,7 @@ class SiteForm:
     @property
     def definition(self) -> dict[str, Any]:
         """The site as it would be saved, with the defaults filled in."""
-        return self.defaults | self._own | self._changes()
+        return self.defaults | self._as_saved()
 
     def check(self) -> Site | None:
         """The site, if its definition is sound. Fills `problems`."""
@@ -83,7 +82,7 @@ class SiteForm:
             self.problems["url"] = f"would send this site's {keys} to another server; change it in sites.json"
             return None
         try:
-            return parse_site(self.name or "new", self._own | self._changes(), self.defaults)
+            return parse_site(self.name or "new", self._as_saved(), self.defaults)
         except DefinitionError as error:
             self.problems |= {key: cause for key, cause in error.problems.items() if key in FIELDS}
             if others := [f"{key}: {cause}" for key, cause in error.problems.items() if key not in FIELDS]:
@@ -100,7 +99,7 @@ class SiteForm:
         if self.problems:
             return None
         if self.name:
-            editor.update(self.name, self._changes())
+            editor.update(self.name, self._changes(), reset=self._emptied())
             return self.name
         name = self.values["name"] or self.suggested_name
         editor.add({name: self._changes()})
@@ -109,8 +108,16 @@ class SiteForm:
     def _edited(self) -> list[str]:
         return [key for key in FIELDS if self.values[key] != self.shown[key]]
 
+    def _emptied(self) -> list[str]:
+        """The keys that go back to their defaults. The switch cannot be empty, so its default's choice does that."""
+        unset = {"dynamic": _dynamic_choice(self.defaults)}
+        return [key for key in self._edited() if self.values[key] in ("", unset.get(key))]
+
+    def _as_saved(self) -> dict[str, Any]:
+        return {key: value for key, value in self._own.items() if key not in self._emptied()} | self._changes()
+
     def _changes(self) -> dict[str, Any]:
-        changes = {key: self._value_of(key) for key in self._edited()}
+        changes = {key: self._value_of(key) for key in self._edited() if key not in self._emptied()}
         return changes | cancelling(self.defaults, self._own) if self._leads_elsewhere() else changes
 
     def _value_of(self, key: str) -> Any:
@@ -118,10 +125,7 @@ class SiteForm:
         if key == "url":
             urls = _urls(text)
             return urls if len(urls) > 1 else next(iter(urls), None)
-        if key == "dynamic":
-            return None if text == "auto" and key not in self.defaults else _SWITCH.get(text, text)
-        # None would cancel a default, where an emptied field means to go back to it.
-        return text or self.defaults.get(key)
+        return _SWITCH.get(text, text) if key == "dynamic" else text
 
     def _leads_elsewhere(self) -> bool:
         known = _origins(as_list(self._own.get("url")))
@@ -133,6 +137,11 @@ def _canonical(definition: Any) -> dict[str, Any]:
     return {canonical_key(key) or key: value for key, value in pairs}
 
 
+def _dynamic_choice(definition: Mapping[str, Any]) -> str:
+    written = _as_text(definition.get("dynamic")).lower()
+    return {"yes": "true", "1": "true", "no": "false", "0": "false", "": "auto"}.get(written, written)
+
+
 def _one_line(value: object) -> str:
     return re.sub(r"[\r\n]+", " ", xml_safe(str(value))).strip()
 
@@ -142,8 +151,12 @@ def _as_text(value: Any) -> str:
 
 
 def _urls(text: str) -> list[str]:
-    """Addresses as people type them: with spaces between them, and "https://" going without saying."""
-    typed = filter(None, re.split(r"\s+(?=https?://)", text))
+    """Addresses as people type them: with spaces or commas between them, and "https://" going without saying."""
+    typed = []
+    for part in filter(None, _BETWEEN_URLS.split(text)):
+        words = re.split(r"[,;]?\s+", part)
+        # A whole address may hold a space, as in "/annual report.html".
+        typed += words if all(map(_BARE_HOST.match, words)) else [part]
     return [f"https://{url}" if _BARE_HOST.match(url) else url for url in typed]
 
 

@@ -35,6 +35,12 @@ def span(seconds: float) -> str:
     return f"{round(seconds / size)} {unit}"
 
 
+def duration(seconds: float) -> str:
+    """A setting, in the largest unit that gives it exactly."""
+    unit, size = next((pair for pair in _UNITS if seconds >= pair[1] and seconds % pair[1] == 0), _UNITS[-1])
+    return f"{seconds / size:.10g} {unit}"
+
+
 def ago(moment: float) -> str:
     passed = time.time() - moment
     return "just now" if passed < 5 else f"{span(passed)} ago"
@@ -86,11 +92,11 @@ _templates.filters |= {
     "bars": bars,
     "by_day": by_day,
     "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+    "duration": duration,
     "excerpt": lambda html: shorten(html_to_text(html or ""), _EXCERPT),
     "href": lambda link: absolute(link or "", "") or "",
     "rfc3339": rfc3339,
     "sentence": sentence,
-    "span": span,
 }
 
 

@@ -1,10 +1,11 @@
 """Repairing a site whose page was redesigned."""
 
+from urllib.parse import quote
+
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
-from feedspiders.home.editing import editing_sites
 from feedspiders.probe.messages import Question
 from feedspiders.site import SELECTOR_KEYS
 from feedspiders.web.form import posted_text
@@ -23,12 +24,17 @@ async def propose(request: Request) -> Response:
     return page(request, "repair.html", one=standing, answer=answer, before=before)
 
 
+def leave(request: Request) -> Response:
+    """For a proposal's address in a bookmark or a restored tab. Only a post may start a fetch."""
+    return RedirectResponse(f"/sites/{quote(named_site(request)[1].name)}", 303)
+
+
 async def apply(request: Request) -> Response:
     posted = await posted_text(request)
     service, standing = await run_in_threadpool(named_site, request)
 
     def save() -> None:
-        with editing_sites(service.board.home) as editor:
+        with service.board.editing() as editor:
             editor.update(standing.name, {key: posted[key] for key in _REPAIRABLE if posted.get(key)})
 
     await run_in_threadpool(save)

@@ -25,19 +25,11 @@ class Service:
             raise HTTPException(404, f'There is no site "{name}"{did_you_mean(name, sites)}.')
         return sites[name]
 
-    def state_of(self, standing: Standing) -> str:
-        """The site's state, with what only the scheduler knows."""
-        return "failed" if standing.name in self.dispatcher.setbacks else standing.state
-
     def cause_of(self, standing: Standing) -> str:
         setback = self.dispatcher.setbacks.get(standing.name)
         # A store that cannot be used has a message, and no attempt.
         is_about_store = standing.message and not standing.record.last_attempt
         return setback.cause if setback and not is_about_store else standing.message
-
-    def next_crawl(self, standing: Standing) -> float | None:
-        due, setback = standing.next_due, self.dispatcher.setbacks.get(standing.name)
-        return max(due, setback.until) if setback and due is not None else due
 
 
 def service_of(request: Request) -> Service:

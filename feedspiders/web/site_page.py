@@ -6,7 +6,6 @@ from starlette.responses import RedirectResponse, Response
 from feedspiders.errors import StoreError
 from feedspiders.exporters.feed import description_of, rfc3339
 from feedspiders.history.model import Entry
-from feedspiders.home.editing import editing_sites
 from feedspiders.home.store import read_history
 from feedspiders.home.upkeep import clean_sites, remove_site
 from feedspiders.service.board import Standing
@@ -73,7 +72,7 @@ def resume(request: Request) -> Response:
 
 def _enable(request: Request, enabled: bool) -> Response:
     service, standing = named_site(request)
-    with editing_sites(service.board.home) as editor:
+    with service.board.editing() as editor:
         # A site is enabled unless it says otherwise, so resuming takes the key out.
         editor.update(standing.name, {"enabled": None if enabled else False})
     return back_to_site(standing.name, "resume" if enabled else "pause")

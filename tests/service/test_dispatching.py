@@ -122,6 +122,36 @@ def test_the_sites_of_a_dead_node_move_at_once(rig):
     assert rig.tick() == ["b"]
 
 
+def test_a_site_that_records_nothing_is_tried_again_when_the_log_says(rig):
+    rig.start(a=at("a"))
+    rig.node.running.clear()
+    assert rig.tick() == []
+    assert rig.tick(10) == ["a"]
+
+
+def test_a_requested_crawl_that_records_nothing_is_tried_again_though_not_due(rig):
+    rig.start(a=at("a"))
+    rig.crawled("a")
+    rig.dispatcher.request("a")
+    assert rig.tick() == ["a"]
+    rig.node.running.clear()
+    assert rig.tick() == []
+    assert rig.tick(10) == ["a"]
+    rig.crawled("a")
+    assert rig.tick() == []
+    assert rig.dispatcher.state_of(rig.board.sites["a"]) == "ok"
+
+
+def test_a_requested_crawl_moves_when_its_node_dies(rig):
+    other = RecordingNode()
+    rig.start(other, a=at("a", enabled=False))
+    rig.dispatcher.request("a")
+    assert rig.tick() == ["a"]
+    rig.node.is_dead = True
+    rig.tick()
+    assert other.sent == [{"site": "a", "force": "1"}]
+
+
 def test_a_merged_feed_is_not_sent_while_its_members_are(rig):
     assert rig.start(a=at("a"), both={"merge": ["a"]}) == ["a"]
     assert rig.tick() == []

@@ -49,6 +49,7 @@ def test_its_scrapyd_is_guarded_is_restarted_and_never_outlives_it(workspace, we
 
         scrapyd.kill()
         eventually(lambda: are_gone(first) and len(website.calls_to("/")) == 2)
+        assert "stored nothing" not in served.log
         second = served.process.children(recursive=True)
         assert len(second) == 2
         served.process.kill()

@@ -2,6 +2,7 @@ import pytest
 from lxml import etree
 from prometheus_client.parser import text_string_to_metric_families
 
+from feedspiders.service.dispatcher import Setback
 from tests.support.pages import stories
 
 
@@ -52,3 +53,15 @@ def test_metrics_tell_each_sites_state(visit):
     assert values["feedspiders_site_items", "town"] == 2
     assert (values["feedspiders_site_up", "town"], values["feedspiders_site_up", "wrong"]) == (1, 0)
     assert values["feedspiders_sites", "invalid"] == 1
+
+
+def test_metrics_count_a_site_that_stores_nothing_as_failed(visit):
+    client = visit(others={"new": {"url": "https://new.example/"}})
+    service = client.app.state.service
+    service.dispatcher.setbacks["new"] = Setback(service.standing("new"), "the disk is full", 10, 0, False)
+    assert 'feedspiders_sites{state="failed"} 1.0' in client.get("/metrics").text
+
+
+def test_a_format_that_a_site_does_not_write_names_the_key(visit):
+    response = visit(others={"new": {"url": "https://new.example/"}}).get("/feeds/new.atom")
+    assert (response.status_code, '"formats"' in response.text) == (404, True)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from parsel import Selector
 
 from feedspiders.home.definitions import Definitions
+from feedspiders.service.board import last_good_file
 from feedspiders.web.form import FIELDS, SiteForm
 
 PORT = "https://port.example/ships"
@@ -94,8 +95,31 @@ def test_saving_an_untouched_form_changes_no_byte(visit, offline):
 
 def test_an_emptied_field_goes_back_to_its_default(visit, offline):
     submit(visit(defaults={"interval": "6h"}, interval="5m", title="Mine"), "/sites/town/edit", interval="", title="")
-    site = Definitions.read(offline.home.sites_file).site("town")
-    assert (site.interval, site.title) == (6 * 3600, None)
+    assert written(offline)["town"] == offline.definition
+
+
+@pytest.mark.parametrize(("choice", "kept"), [("false", {}), ("auto", {"dynamic": "auto"})])
+def test_the_switch_is_written_only_where_it_differs_from_its_default(visit, offline, choice, kept):
+    submit(visit(defaults={"dynamic": False}, dynamic=True), "/sites/town/edit", dynamic=choice)
+    assert written(offline)["town"] == offline.definition | kept
+
+
+def test_one_wrong_value_is_emptied_and_another_corrected_in_one_save(visit, offline):
+    submit(visit(interval="soon", descSelector="p[["), "/sites/town/edit", interval="2h", desc_selector="")
+    assert written(offline)["town"] == offline.definition | {"interval": "2h"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [
+        (f"{PORT}, {PORT}/2", [PORT, f"{PORT}/2"]),
+        ("port.example/ships port.example/ships/2", [PORT, f"{PORT}/2"]),
+        (f"{PORT}/annual report.html", f"{PORT}/annual report.html"),
+    ],
+)
+def test_several_addresses_are_read_as_people_type_them(visit, offline, typed, url):
+    submit(visit(), "/new", url=typed, name="port")
+    assert written(offline)["port"] == {"url": url}
 
 
 def test_two_forms_of_one_site_lose_neither_edit(visit, offline):
@@ -124,6 +148,14 @@ def test_a_half_saved_file_is_not_written_over(visit, offline):
     assert "line 1" in problem_at(response, "")
     assert fields_of(response)["url"] == PORT
     assert offline.home.sites_file.read_text() == '{"sites": {'
+
+
+def test_a_file_that_is_gone_is_not_started_afresh(visit, offline):
+    client, before = visit(), offline.home.sites_file.read_bytes()
+    offline.home.sites_file.unlink()
+    assert str(last_good_file(offline.home)) in problem_at(submit(client, "/new", url=PORT), "")
+    assert not offline.home.sites_file.exists()
+    assert last_good_file(offline.home).read_bytes() == before
 
 
 @given(st.dictionaries(st.sampled_from([*FIELDS, "name"]), st.text(max_size=20) | st.sampled_from([PORT, "http://["])))

@@ -147,6 +147,43 @@ def test_the_picker_works_by_keyboard_on_a_page_that_a_script_builds(page, websi
     expect(shown_titles(page)).to_have_text(TITLES)
 
 
+def test_a_picked_list_keeps_its_pictures(page, website, folder, served):
+    cards = (story(title, more=f'<img src="/photo/{n}.jpg" width="300">') for n, title in enumerate(TITLES))
+    page.goto("/new?url=" + website.serve("/", stories(*cards)))
+    press(page, "Pick on the page")
+    page.frame_locator("iframe").get_by_text(TITLES[1]).click()
+    expect(page.get_by_label("Image selector")).to_have_value("img")
+    press(page, "Done")
+    page.get_by_label("Name").fill("pictured")
+    press(page, "Save feed")
+    eventually(lambda: "/photo/1.jpg" in served.get("/feeds/pictured.xml").text)
+
+
+def test_the_picker_opens_at_the_list_of_a_page_that_waits_for_its_scripts(page, website):
+    hiding = "<style>html, body { height: 100%; overflow: hidden } body { display: none } .story { opacity: 0 }</style>"
+    notice = '<aside style="position: fixed; inset: 0">We use cookies</aside>'
+    waiting = stories(*TITLES, below=notice, head=hiding)
+    page.goto(
+        "/new?url=" + website.serve("/", waiting.replace("<main>", '<p style="height: 300vh">Hi</p><main inert>'))
+    )
+    press(page, "Pick on the page")
+    frame = page.frame_locator("iframe")
+    expect(frame.get_by_text(TITLES[0])).to_be_in_viewport()
+    expect(frame.locator(".story").first).to_have_css("opacity", "1")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#picker-status")).to_contain_text(TITLES[0])
+    frame.get_by_text(TITLES[1]).click()
+    expect(page.get_by_label("Item selector")).to_have_value("div.story")
+
+
+def test_an_emptied_address_takes_its_preview_along(page, website):
+    page.goto("/new?url=" + website.serve("/", NEWS))
+    expect(shown_titles(page)).to_have_text(TITLES)
+    page.get_by_label("URL").clear()
+    expect(shown_titles(page)).to_have_count(0)
+    expect(page.get_by_label("Item selector")).to_have_attribute("placeholder", "")
+
+
 def test_a_site_is_updated_repaired_edited_paused_and_deleted(page, website, folder, served):
     with editing_sites(folder.home) as editor:
         editor.add({"town": {"url": website.serve("/", NEWS), "title": "Our town", "dynamic": False, **STORY}})
@@ -160,6 +197,7 @@ def test_a_site_is_updated_repaired_edited_paused_and_deleted(page, website, fol
     website.serve("/", NEWS.replace('"story"', '"report"'))
     press(page, "Update now")
     expect(page.locator(".badge")).to_have_text("Empty")
+    expect(page.get_by_role("status")).to_have_text("The update is over.")
     press(page, "Repair")
     before, after = page.locator(".halves > section").first, page.locator(".halves > section").last
     expect(before).to_contain_text("div.story")

@@ -1,10 +1,13 @@
 import time
+from dataclasses import replace
 
 import pytest
 from parsel import Selector
 
+from feedspiders.service.board import Board, last_good_file
 from tests.support.offline import DAY
 from tests.support.pages import stories
+from tests.support.workspace import eventually
 
 MARKUP = '<img src=x onerror="alert(1)">'
 
@@ -71,3 +74,29 @@ def test_an_unknown_site_suggests_the_nearest(visit):
     response = visit().get("/sites/towm")
     assert response.status_code == 404
     assert 'did you mean "town"' in Selector(response.text).css("main p::text").get()
+
+
+@pytest.mark.parametrize(("interval", "shown"), [("150m", "150 min"), ("60h", "60 h"), ("48h", "2 d"), (0.5, "0.5 s")])
+def test_the_interval_is_shown_exactly(visit, interval, shown):
+    facts = Selector(visit(interval=interval).get("/sites/town").text)
+    assert facts.xpath("//dt[.='Interval']/following-sibling::dd[1]/text()").get() == shown
+
+
+def test_the_address_of_a_repair_leads_back_to_the_site(visit):
+    assert visit().get("/sites/town/repair").url.path == "/sites/town"
+
+
+def test_a_broken_file_with_no_good_copy_is_not_shown_as_a_fresh_start(visit, offline):
+    client = visit()
+    offline.home.sites_file.write_text('{"sites": {')
+    last_good_file(offline.home).unlink()
+    service = client.app.state.service
+    client.app.state.service = replace(service, board=Board(offline.home))
+    text = client.get("/").text
+    assert "line 1" in text
+    assert "last good" not in text and "Find items" not in text
+
+
+def test_the_file_is_read_again_when_only_its_permissions_change(visit, offline):
+    board = visit().app.state.service.board
+    eventually(lambda: offline.home.sites_file.chmod(0o640) or board.is_behind)

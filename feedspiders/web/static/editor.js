@@ -7,6 +7,7 @@ import { openPicker } from "./picker.js";
 const SELECTOR_PAUSE_MS = 200, URL_PAUSE_MS = 1200;
 
 const preview = document.getElementById("preview");
+const blank = preview.innerHTML;
 const progress = document.getElementById("progress");
 const pickerButton = document.getElementById("open-picker");
 let timer, picker, newest = 0;
@@ -24,7 +25,7 @@ async function refresh({ afresh = false, keepProblems = false } = {}) {
   if (turn !== newest) return;
   preview.removeAttribute("aria-busy");
   preview.classList.toggle("outdated", !answer.html);
-  progress.textContent = answer.html ? "" : "Correct the marked fields";
+  progress.textContent = answer.html ? "" : answer.problems[""] ? "See the message at the top" : "Correct the marked fields";
   if (!keepProblems) showProblems(answer.problems);
   if (!answer.html) return;
   preview.innerHTML = answer.html;
@@ -38,9 +39,19 @@ function announce(text) {
   progress.replaceChildren(Object.assign(document.createElement("span"), { className: "unseen", textContent: text }));
 }
 
+function clearPreview() {
+  newest++;
+  preview.removeAttribute("aria-busy");
+  preview.classList.remove("outdated");
+  preview.innerHTML = blank;
+  progress.textContent = "";
+  showDetected({});
+}
+
 function refreshAfter(pause, options) {
   clearTimeout(timer);
   if (form.elements.url.value.trim()) timer = setTimeout(refresh, pause, options);
+  else clearPreview();
 }
 
 form.addEventListener("input", ({ target, inputType }) => {

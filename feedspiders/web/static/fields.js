@@ -1,7 +1,7 @@
 // The editor's fields. A detected value is a placeholder, so it is not saved unless the user changes it.
 
 export const form = document.getElementById("editor");
-export const SELECTORS = ["item_selector", "title_selector", "link_selector", "desc_selector", "date_selector"];
+export const SELECTORS = ["item_selector", "title_selector", "link_selector", "desc_selector", "date_selector", "image_selector"];
 
 // A field that has the focus is lent its detected value, as a start for editing.
 const lent = new Set();

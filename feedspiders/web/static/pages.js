@@ -27,8 +27,10 @@ async function followCrawl() {
   while (document.querySelector("[data-busy]")) {
     await new Promise(resolve => setTimeout(resolve, FOLLOW_MS));
     if (document.hidden) continue;
-    const response = await fetch(location.origin + location.pathname).catch(() => null);
-    if (!response?.ok) return;
+    const response = await fetch(location.origin + location.pathname + location.search).catch(() => null);
+    // The service may be restarting.
+    if (!response) continue;
+    if (!response.ok) return;
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const region of document.querySelectorAll("[data-live]")) {
       const next = fresh.getElementById(region.id);

@@ -5,7 +5,8 @@
   const selectAll = document.querySelectorAll.bind(document);
   const all = selector => [...selectAll(selector)];
   const tell = message => parent.postMessage(message, "*");
-  let cursor = null;
+  const ITEM = `[${MARK}~="item"]`;
+  let cursor = null, wasMarked = false, isInUse = false;
 
   function moveTo(element) {
     cursor?.removeAttribute(CURSOR);
@@ -27,8 +28,28 @@
   function step(distance) {
     const hasText = element => [...element.childNodes].some(child => child.nodeType === Node.TEXT_NODE && child.data.trim());
     const stops = all(`body [${NODE}]`).filter(one => one === cursor || (hasText(one) && one.getClientRects().length));
-    const index = cursor ? stops.indexOf(cursor) + distance : 0;
+    const index = cursor ? stops.indexOf(cursor) + distance : stops.findIndex(one => one.closest(ITEM));
     goTo(stops[Math.max(0, Math.min(index, stops.length - 1))]);
+  }
+
+  // No script of the page is left to close its cookie notice or its loading screen.
+  function uncover() {
+    const [body] = all("body"), [item] = all(ITEM);
+    if (getComputedStyle(body).display === "none") body.style.setProperty("display", "block", "important");
+    const holdsTheList = element => (item ? element.contains(item) : 2 * element.innerText?.length > body.innerText.length);
+    const covers = all("body *").filter(element => {
+      if (getComputedStyle(element).position !== "fixed") return false;
+      const { left, right, top, bottom } = element.getBoundingClientRect();
+      const isInTheMiddle = left < innerWidth / 2 && innerWidth / 2 < right && top < innerHeight / 2 && innerHeight / 2 < bottom;
+      return isInTheMiddle && !holdsTheList(element);
+    });
+    for (const cover of covers) cover.style.setProperty("display", "none", "important");
+  }
+
+  function showTheList() {
+    uncover();
+    const [item] = all(ITEM);
+    if (!isInUse && item?.getBoundingClientRect().top > innerHeight / 2) item.scrollIntoView({ block: "center" });
   }
 
   const keys = {
@@ -50,6 +71,8 @@
     keys[event.key]();
   }, true);
 
+  for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, () => (isInUse = true), true);
+
   addEventListener("mousemove", event => moveTo(event.target.closest?.(`body [${NODE}]`)), true);
 
   addEventListener("click", event => {
@@ -67,7 +90,12 @@
         element?.setAttribute(MARK, `${element.getAttribute(MARK) ?? ""} ${field}`);
       }
     }
+    if (!wasMarked) showTheList();
+    wasMarked = true;
   });
+
+  // The page's styles may arrive after the marks.
+  addEventListener("load", () => wasMarked && showTheList());
 
   addEventListener("DOMContentLoaded", () => tell({ ready: true }));
 })();
