@@ -35,7 +35,7 @@ def run_spider(
     try:
         crawler = process.create_crawler(spider)
     except KeyError as error:
-        raise UsageError(error.args[0]) from None
+        raise UsageError(f"{error.args[0]}; a site is crawled with: scrapy crawl selector2rss -a site=NAME") from None
     # Scrapy would log these mistakes with a traceback.
     Limits.load(settings)
     if issubclass(crawler.spidercls, FeedSpider):

@@ -15,12 +15,14 @@ _MAX_OPTIONAL_TBODIES = 4
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
 _STRING = r"""("[^"]*"|'[^']*')"""
 _XPATH_START = re.compile(r"/|\./|\.\.|\.\[|\(|@|\.$")
-_XPATH_SIGN = re.compile(r"[/@]|\w::(?!text$|attr\()\w|^[a-z-]+\(")
+_XPATH_SIGN = re.compile(r"[/@|]|\[\d+\]|\w::(?!text$|attr\()\w|^[a-z-]+\(")
 _PSEUDO = re.compile(r"(\s*)::(?:(text)|attr\(\s*[\"']?([^\s()\"']+)[\"']?\s*\))$")
 _TEXT_STEP = re.compile(r"([^|]*[^/|])(//?)text\(\)")
 _ROOTED = re.compile(_STRING + r"|(^|[|(,])(\s*)(//?)")
 _TBODY = re.compile(_STRING + r"|(?<![\w:@-])(descendant(?:-or-self)?::|child::)?tbody(?![\w-])")
 _TOP_LEVEL_PART = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|\((?:[^()]|\([^()]*\))*\)|[^,])+""")
+_NOT_LIST = re.compile(r""":not\(([^()"']*,[^()"']*)\)""")
+_UTILITY_CLASS = re.compile(r"\.[a-z][\w-]*[:/\[]\w")
 _TRANSLATOR = HTMLTranslator()
 _PROBE = etree.HTML("<p>")
 
@@ -57,7 +59,9 @@ def compile_selector(selector: str) -> Query:
         return _from_xpath(text.removeprefix("xpath:").strip(), whole_page)
     try:
         return _from_css(text.removeprefix("css:").strip(), whole_page)
-    except SelectorError:
+    except SelectorError as error:
+        if _UTILITY_CLASS.search(re.sub(_STRING, "", text)):
+            raise SelectorError(f'{error}; for a class with ":" or "/" in its name, write [class~="md:flex"]') from None
         if _XPATH_SIGN.search(re.sub(_STRING, "", text)):
             return _from_xpath(text, whole_page)
         raise
@@ -132,6 +136,8 @@ def _translate(css: str, axis: str) -> str:
     css = css.removeprefix(":scope ").strip()
     if css.startswith(">"):
         css, axis = css[1:], "child::"
+    # cssselect takes one selector in :not(), and browsers take a list.
+    css = _NOT_LIST.sub(lambda found: "".join(f":not({one.strip()})" for one in found[1].split(",")), css)
     return _TRANSLATOR.css_to_xpath(css, prefix=axis)
 
 

@@ -105,7 +105,9 @@ def _pattern(pattern: str) -> str:
 
 def pattern_in(word: str) -> str | None:
     """The regular expression of a filter word that is written as /.../."""
-    return word[1:-1] if len(word) > 2 and word[0] == word[-1] == "/" else None
+    # Case never counts, so the flag that says so is allowed and changes nothing.
+    written = re.fullmatch(r"/(.+)/i?", word, re.DOTALL)
+    return written[1] if written else None
 
 
 def _filter_word(word: str) -> str:

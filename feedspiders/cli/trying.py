@@ -40,6 +40,7 @@ Link = Annotated[str | None, _selector_option("--link", "an item's link")]
 Desc = Annotated[str | None, _selector_option("--desc", "an item's description")]
 Date = Annotated[str | None, _selector_option("--date", "an item's date")]
 Dynamic = Annotated[bool | None, typer.Option("--dynamic/--static", help="Always, or never, use the browser.")]
+Source = Annotated[str | None, typer.Option(help="page, feed, sitemap, jsonld or json; by default it is detected.")]
 
 
 def preview(
@@ -50,12 +51,13 @@ def preview(
     desc: Desc = None,
     date: Date = None,
     dynamic: Dynamic = None,
+    source: Source = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a page's items, and store nothing. Selectors that are left out are detected."""
     home = Home.find()
     question = _question_about(target, _definitions(home, required=False))
-    question.definition |= _given(item, title, link, desc, date, dynamic)
+    question.definition |= _given(item, title, link, desc, date, dynamic, source)
     answer, _ = _ask(home, question)
     if as_json:
         others = [{"site": other.selectors, "count": other.count, "titles": other.sample} for other in answer.others]
@@ -77,10 +79,11 @@ def add(
     desc: Desc = None,
     date: Date = None,
     dynamic: Dynamic = None,
+    source: Source = None,
 ) -> None:
     """Find a page's items, save the site and write its first feed."""
     home, url = Home.find(), _web_url(url)
-    definition = {"url": url, **_given(item, title, link, desc, date, dynamic)}
+    definition = {"url": url, **_given(item, title, link, desc, date, dynamic, source)}
     name = _name_for(url, name, _definitions(home, required=False), is_plain=len(definition) == 1)
     answer, done = _ask(home, Question(name, definition))
     if done and answer.outcome in GOOD_OUTCOMES:
@@ -124,7 +127,7 @@ def _definitions(home: Home, required: bool = True) -> Definitions:
 
 
 def _given(*options: str | bool | None) -> dict[str, Any]:
-    keys = ("item_selector", "title_selector", "link_selector", "desc_selector", "date_selector", "dynamic")
+    keys = ("item_selector", "title_selector", "link_selector", "desc_selector", "date_selector", "dynamic", "source")
     return {key: value for key, value in zip(keys, options, strict=True) if value is not None}
 
 

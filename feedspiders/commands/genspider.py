@@ -30,4 +30,4 @@ class Command(genspider.Command):
         # Without NEWSPIDER_MODULE, Scrapy writes into the current folder.
         with chdir(folder):
             super().run(args, opts)
-        print(f"in {folder}")
+        print(f'The spiders are in {folder}. Next: write its extract method, and give a site "spider": "{args[0]}"')

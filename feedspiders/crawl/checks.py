@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from feedspiders.crawl.drafts import Draft
 from feedspiders.crawl.paging import Reading
+from feedspiders.extract.feed import is_feed
 from feedspiders.extract.loader import narrowed
-from feedspiders.extract.text import clean_text, shorten
+from feedspiders.extract.text import clean_text, counted, shorten
 from feedspiders.history.model import Entry
 from feedspiders.site import Site, key_of
 
@@ -65,11 +66,32 @@ def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry], is_order_kno
     return problems
 
 
+def id_problems(reading: Reading, distinct: Sequence[Draft]) -> list[str]:
+    site = reading.fetch.site
+    if not site.has_own_ids:
+        return []
+    links = {draft.entry.link for sheet in reading.sheets for draft in sheet.drafts}
+    if len(links) <= 2 * len(distinct):
+        return []
+    key = "guid_selector" if site.guid_selector else "the guid"
+    return [f"{key} makes {counted(len(distinct), 'item')} of {len(links)} with different links; give each its own id"]
+
+
+def paging_remarks(reading: Reading) -> list[str]:
+    first = reading.sheets[0].found.listing if reading.sheets else None
+    return ["next_selector gives no link"] if reading.fetch.site.next_selector and first and not first.next_url else []
+
+
 def why_empty(site: Site, reading: Reading) -> str:
     url, had_items = site.url[0], bool(reading.history.known)
     first = reading.firsts.get(url)
     if site.spider:
         return f'the spider "{site.spider}" finds no items on {url}; compare its extract method with the page'
+    page = reading.page
+    if page and site.kind in ("auto", "page") and not page.root_name and page.text.lstrip().startswith(("{", "[")):
+        return f'{url} is JSON; set "source" to "json", and item_selector to the JMESPath of its list'
+    if page and site.kind in ("auto", "feed") and is_feed(page):
+        return f"the feed {url} has no items; set allow_empty if that is normal"
     if site.item_selector and site.kind in ("page", "json"):
         matched = f'item_selector "{site.item_selector}" gives no items on {url}'
         if had_items and site.kind == "page":

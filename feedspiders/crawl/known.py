@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from feedspiders.extract.detect import Candidate
 
 _ENOUGH_TO_COMPARE = 300
+_TOP = 3
 _SAME_ITEMS = 0.8
 
 
@@ -69,3 +70,7 @@ def has_same_items(feed: Listing, page: Listing) -> bool:
     length = min(len(in_feed), len(on_page))
     shared = set(in_feed[:length]) & set(on_page)
     return length > 0 and len(shared) >= _SAME_ITEMS * length and length >= min(len(on_page), 10)
+
+
+def is_ahead_of(page: Listing, feed: Listing) -> bool:
+    return not set(_link_keys(page)[:_TOP]) <= set(_link_keys(feed))

@@ -88,7 +88,9 @@ class ListReader:
             page = Page(address, html, remove=self.site.remove_selector, limits=self.fetch.limits)
             try:
                 if choice:
-                    return len(read_page(page, self.site, choice, self._extract).rows)
+                    # A "Loading" placeholder has the items' markup, but no link.
+                    listing = read_page(page, self.site, choice, self._extract)
+                    return listing.matches.get("link", len(listing.rows))
                 return found.count if (found := _main_list(page)) else 0
             except CrawlError as error:
                 # A page that is half built may trip a spider. One past a limit will not get better.

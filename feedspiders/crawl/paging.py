@@ -7,13 +7,15 @@ from feedspiders.crawl.drafts import Draft, Drafter
 from feedspiders.crawl.lists import Found, ListReader
 from feedspiders.crawl.sources import Extract
 from feedspiders.errors import CrawlError
+from feedspiders.extract.feed import is_feed
 from feedspiders.extract.links import link_key
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import digest
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
-from feedspiders.history.identity import Rules, recognise
+from feedspiders.history.identity import recognise
 from feedspiders.history.model import History, Snapshot
+from feedspiders.history.pairing import Rules
 
 
 @dataclass(slots=True)
@@ -32,6 +34,7 @@ class Reading:
     fetch: Fetcher
     drafter: Drafter
     extract: Extract | None
+    now: float
     # Whether paging may stop at a page that holds only known items.
     may_stop_early: bool
     sheets: list[Sheet] = field(default_factory=list)
@@ -75,8 +78,10 @@ class Reading:
     async def _read_from(self, url: str, since: Snapshot | None) -> None:
         site = self.fetch.site
         reader = ListReader(url, self.history, self.fetch, self.extract, self.problems)
-        found = self.firsts[url] = await find_list(reader, since)
+        found = self.firsts[url] = await find_list(reader, since, self.now)
         self.page = self.page or reader.page
+        if site.kind == "page" and found.listing.rows and reader.page and is_feed(reader.page):
+            self.problems.append(f'{url} is a feed, which selectors misread; set "source" to "feed"')
         if not found.listing.rows and reader.browser_error:
             self.problems.append(f"the browser was tried too, but {reader.browser_error}")
         if not found.listing.rows and len(site.url) > 1 and not site.allow_empty:

@@ -46,15 +46,17 @@ class Result:
 
 
 class Run:
-    def __init__(self, home: Home, limits: Limits) -> None:
+    def __init__(self, home: Home, limits: Limits, sites_copy: str | None = None) -> None:
+        """`sites_copy` is read in place of sites.json. The service gives its last good one while that is broken."""
         self.home, self.limits = home, limits
+        self._sites_file = Path(sites_copy) if sites_copy else home.sites_file
         self.results: list[Result] = []
         # Called after each site.
         self.on_result: Callable[[Result], None] = lambda result: None
         # The number of results to expect.
         self.planned = 0
-        self._definitions = Definitions({}, home.sites_file)
-        self._latest = self._definitions, _stamp_of(home.sites_file)
+        self._definitions = Definitions({}, self._sites_file)
+        self._latest = self._definitions, _stamp_of(self._sites_file)
         self._merged: dict[str, Site] = {}
         self._findings: dict[str, Finding] = {}
         self._examined: dict[str, Site] = {}
@@ -68,23 +70,22 @@ class Run:
     def plan(self, names: list[str], spider: str | None, due: bool, force: bool) -> list[Site]:
         """The sites to fetch: those named, or else all that are enabled. With `spider`, only those that use it."""
         try:
-            self._definitions = Definitions.read(self.home.sites_file, self.limits)
+            self._definitions = Definitions.read(self._sites_file, self.limits)
         except UsageError as error:
             self.fail("", error)
             if self.home.state.is_dir():
                 self._findings["sites.json"] = Finding("invalid", str(error))
             return []
         self._latest = self._definitions, self._latest[1]
-        self._findings["sites.json"] = Finding("well", "It can be read again.")
+        if self._sites_file == self.home.sites_file:
+            self._findings["sites.json"] = Finding("well", "It can be read again.")
         chosen = [site for site in self._chosen(names, spider) if not due or self._is_due(site)]
         self._insists = bool(names) or force
         self._merged = {site.name: site for site in chosen if site.merge}
         self.planned = len(self.results) + len(chosen)
         if not self.planned:
             uses = f' with "spider": "{spider}"' if spider else ""
-            logger.info(
-                "No site is due" if due else f"There is no enabled site{uses} to crawl in {self.home.sites_file}"
-            )
+            logger.info("No site is due" if due else f"There is no enabled site{uses} to crawl in {self._sites_file}")
         return [site for site in chosen if not site.merge]
 
     def _chosen(self, names: list[str], spider: str | None) -> Iterator[Site]:
@@ -119,9 +120,9 @@ class Run:
     def is_still_defined(self, name: str) -> bool:
         """A site that is removed during its crawl must not come back as files."""
         definitions, stamp = self._latest
-        if (current := _stamp_of(self.home.sites_file)) != stamp:
+        if (current := _stamp_of(self._sites_file)) != stamp:
             try:
-                definitions = Definitions.read(self.home.sites_file, self.limits)
+                definitions = Definitions.read(self._sites_file, self.limits)
             except UsageError:
                 return True
             self._latest = definitions, current

@@ -25,7 +25,10 @@ class SitemapReader:
     def __init__(self, fetch: Fetcher, url: str, before: SitemapNotes | None, problems: list[str]) -> None:
         """`url` is the site's. Unless it is a sitemap itself, only pages under its path count."""
         self._fetch, self._url, self._before, self._problems = fetch, url, before, problems
-        self._count = min(fetch.site.limit or NEWEST, fetch.sample or fetch.limits.items)
+        site = fetch.site
+        # `limit` counts what the filters let through.
+        wanted = max(site.limit or 0, NEWEST) if site.include or site.exclude else site.limit or NEWEST
+        self._count = min(wanted, fetch.sample or fetch.limits.items)
         self._newest: list[tuple[float, Location]] = []
         self._undated: dict[str, Location] = {}
         self.notes = SitemapNotes()
@@ -79,8 +82,10 @@ class SitemapReader:
 
     def _collect(self, locations: list[Location], page: Page) -> None:
         dated = {location.url: (moment, location) for moment, location in self._newest}
+        # One date on more pages than are taken is that of the site's last build, and says nothing about them.
+        is_build_date = len(locations) > max(self._count, NEWEST) and len({one.lastmod for one in locations}) == 1
         for location in locations:
-            if moment := _moment(location.lastmod):
+            if not is_build_date and (moment := _moment(location.lastmod)):
                 dated.setdefault(location.url, (moment, location))
             else:
                 self._undated.setdefault(digest(link_key(location.url))[:12], location)

@@ -46,7 +46,7 @@ def _read_with_spider(page: Page, site: Site, extract: Extract) -> Listing:
     try:
         for item in extract(page) or ():
             if not isinstance(item, FeedItem):
-                raise TypeError(f"extract must yield FeedItems, not {type(item).__name__}")
+                raise CrawlError(f'the spider "{site.spider}" must yield FeedItems, not {type(item).__name__}')
             listing.rows.append(Row(values_of(item)))
             if len(listing.rows) > page.limits.items:
                 raise page.limits.exceeded("items", f'what the spider "{site.spider}" finds on {page.url}')

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from feedspiders.crawl.articles import add_articles
-from feedspiders.crawl.checks import FieldCheck, date_problems, why_empty
-from feedspiders.crawl.drafts import Draft, Drafter, read_dates
+from feedspiders.crawl.checks import FieldCheck, date_problems, id_problems, paging_remarks, why_empty
+from feedspiders.crawl.dating import read_dates, stamp_short_dates
+from feedspiders.crawl.drafts import Draft, Drafter
 from feedspiders.crawl.paging import Reading
 from feedspiders.crawl.snapshots import NotModified, usable_snapshot, with_validators
 from feedspiders.crawl.sources import Extract
@@ -17,9 +18,11 @@ from feedspiders.extract.links import clean_link
 from feedspiders.extract.text import clean_text
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
-from feedspiders.history.identity import Rules, recognise, without_repeats
+from feedspiders.history.identity import recognise
 from feedspiders.history.merge import adopt
 from feedspiders.history.model import About, Entry, History, Outcome, Snapshot
+from feedspiders.history.pairing import Rules
+from feedspiders.history.repeats import first_mentions
 from feedspiders.history.report import SiteDone
 from feedspiders.selectors import SelectorError
 from feedspiders.site import SELECTOR_KEYS
@@ -46,7 +49,9 @@ class Visit:
         self._notes = replace(history.notes)
         thorough = force or self._is_edited or history.notes.incomplete or site.reverse
         drafter = Drafter(site, history, self._revision, reuse=not force)
-        self.reading = Reading(history, fetch, drafter, code.extract if code else None, may_stop_early=not thorough)
+        self.reading = Reading(
+            history, fetch, drafter, code.extract if code else None, now, may_stop_early=not thorough
+        )
 
     async def run(self) -> SiteDone:
         """Raises only DefinitionError. Any other trouble is the outcome."""
@@ -91,15 +96,20 @@ class Visit:
         drafts = self._in_feed_order()
         known = self._history.known
         matches, notes.tokens = recognise([draft.entry for draft in drafts], known, rules)
+        if not any(matches) and ("title" in fields.rotten or "link" in fields.rotten):
+            # What item_selector matches has neither the form nor the items of the list: a notice, most likely.
+            return self._empty()
         kept = [(draft, match) for draft, match in zip(drafts, matches, strict=True) if draft.is_wanted][: site.limit]
         listed = self._adopt(kept, drafts, fields.rotten)
-        problems = [*reading.problems, *fields.problems(site)]
+        problems = [*reading.problems, *fields.problems(site), *id_problems(reading, drafts)]
         problems += date_problems([draft for draft, _ in kept], listed, bool(notes.date_order and not site.date_order))
         fresh = {entry.guid for entry, (draft, _) in zip(listed, kept, strict=True) if draft.is_fresh}
         if site.wants_full_text:
             fresh |= await add_articles(listed, {entry.guid: entry for entry in known}, self._fetch, problems)
 
-        done = self._done("partial" if problems else "ok", "; ".join([*problems[:5], *fields.remarks(site)]))
+        done = self._done(
+            "partial" if problems else "ok", "; ".join([*problems[:5], *fields.remarks(site), *paging_remarks(reading)])
+        )
         done.listed, done.fresh, done.rules, done.about = listed, fresh, rules, self._about()
         done.withdrawn = self._withdrawn(matches, listed)
         done.pages_read = {sheet.name for sheet in reading.sheets} if is_incomplete else None
@@ -113,7 +123,7 @@ class Visit:
         is_edited = notes.identity_digest not in ("", self._identity_digest())
         has_moved = any(notes.choices.get(url, one.choice) != one.choice for url, one in self.reading.firsts.items())
         lost_evidence = not _EVIDENCE_FIELDS.isdisjoint(rotten)
-        return Rules(notes.tokens, self._site.has_own_ids, redefined=is_edited or has_moved or lost_evidence)
+        return Rules(notes.tokens, self._site.has_own_ids, is_edited or has_moved or lost_evidence, self._now)
 
     def _note_sources(self) -> None:
         """Where the items were found, and under which definition. A URL that failed keeps its notes."""
@@ -133,8 +143,8 @@ class Visit:
 
     def _in_feed_order(self) -> list[Draft]:
         drafts = [draft for sheet in self.reading.sheets for draft in sheet.drafts]
-        by_entry = {id(draft.entry): draft for draft in drafts}
-        distinct = [by_entry[id(entry)] for entry in without_repeats([draft.entry for draft in drafts])]
+        stamp_short_dates(drafts, self._site, self._now)
+        distinct = [drafts[at] for at in first_mentions([draft.entry for draft in drafts], self._site.has_own_ids)]
         return distinct[::-1] if self._site.reverse else distinct
 
     def _adopt(

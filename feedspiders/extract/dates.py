@@ -6,10 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from zoneinfo import ZoneInfo
 
 from feedspiders.extract.numeric_dates import AmbiguousDate, clear_order, has_numeric_date, read_numeric
 
 _RFC_822 = re.compile(r"(\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?)")
+_COMPACT_ISO = re.compile(r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)")
+_ZONE_NAME = re.compile(r"(?<=[\dmM.] )\(?([A-Z]{1,3}T)\b\)?")
+# These names stand for summer and winter time alike.
+_US_ZONES = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
 _BARE_NUMBER = re.compile(r"[\d\W]*")
 _MAX_TEXT = 400
 _YEARS = range(1900, 2200)
@@ -48,13 +53,8 @@ class DateReader:
     def _read(self, text: str) -> datetime | None:
         if self.date_format and (moment := self._read_by_format(text, self.date_format)):
             return moment
-        try:
-            moment = read_numeric(text, self.now, self.order or self.seen_order, bool(self.order))
-        except AmbiguousDate:
-            # dateparser is slow to load, and most pages never need it.
-            from feedspiders.extract.worded_dates import order_of_language
-
-            moment = read_numeric(text, self.now, order_of_language(self.language))
+        text, now = _without_zone(_COMPACT_ISO.sub(r"\1-\2-\3T\4:\5:", text), self.now)
+        moment = read_numeric(text, now, self.order or self.seen_order, bool(self.order), self._order_of_language)
         if moment or has_numeric_date(text) or (_BARE_NUMBER.fullmatch(text) and ":" not in text):
             return moment
         if _RFC_822.fullmatch(text):
@@ -65,7 +65,13 @@ class DateReader:
                 pass  # The month's name may be in another language.
         from feedspiders.extract.worded_dates import read_worded
 
-        return read_worded(text, self.language, self.now)
+        return read_worded(text, self.language, now)
+
+    def _order_of_language(self) -> str | None:
+        # dateparser is slow to load, and most pages never need it.
+        from feedspiders.extract.worded_dates import order_of_language
+
+        return order_of_language(self.language)
 
     def _read_by_format(self, text: str, date_format: str) -> datetime | None:
         has_year = bool(re.search(r"%[YyGcx]", date_format))
@@ -83,6 +89,17 @@ class DateReader:
 
             return read_with_format(text, date_format, self.language, self.now)
         return None
+
+
+def _without_zone(text: str, now: datetime) -> tuple[str, datetime]:
+    """Takes out a zone's name that dateparser would get wrong: the site's own, since IST and CST mean several."""
+    if not (named := _ZONE_NAME.search(text)):
+        return text, now
+    bare = text.replace(named[0], "").strip()
+    if named[1] in _US_ZONES:
+        return bare, now.astimezone(ZoneInfo(_US_ZONES[named[1]]))
+    is_own = named[1] != "GMT" and any(now.replace(month=month, day=1).tzname() == named[1] for month in (1, 7))
+    return bare if is_own else text, now
 
 
 def _plain(text: str) -> str:

@@ -1,5 +1,6 @@
 """The `include` and `exclude` keys."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 from feedspiders.extract.patterns import search
@@ -22,7 +23,12 @@ def _matches(item: FeedItem, words_by_field: Mapping[str, Sequence[str]]) -> boo
 
 def _holds(text: str, word: str) -> bool:
     pattern = pattern_in(word)
-    return bool(search(pattern, text, ignore_case=True)) if pattern else word.casefold() in text.casefold()
+    return bool(search(pattern, text, ignore_case=True)) if pattern else _folded(word) in _folded(text)
+
+
+def _folded(text: str) -> str:
+    """As people type it, whatever accents and apostrophes the page prints."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
 
 
 def _texts(item: FeedItem, field: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The rows of an HTML page, by selectors."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote, urldefrag
 
@@ -21,6 +22,9 @@ _READERS: dict[str, Callable[[Node], str]] = {
     "guid": lambda node: node.get("href") or nodes.title_of(node),
 }
 _GUESSED_TITLE_LENGTH = 200
+_MAIN_FIELDS = frozenset({"title", "link", "description"})
+# What a script would have filled in.
+_PLACEHOLDER = re.compile(r"\s*(\{\{[^{}]*\}\}|\$\{[^{}]*\})\s*")
 
 
 def select_items(page: Page, item_selector: str) -> list[Node]:
@@ -29,7 +33,10 @@ def select_items(page: Page, item_selector: str) -> list[Node]:
         raise page.limits.exceeded("items", f"{page.url}, with {len(found):,} matches of item_selector,")
     # A selector that ends in an attribute or a text node stands for the element that holds it.
     elements = (node.getparent() if isinstance(node, str) and hasattr(node, "getparent") else node for node in found)
-    return [node for node in dict.fromkeys(elements) if isinstance(getattr(node, "tag", None), str)]
+    items = [node for node in dict.fromkeys(elements) if isinstance(getattr(node, "tag", None), str)]
+    if "<template" in page.text:
+        return [item for item in items if next(item.iterancestors("template"), None) is None]
+    return items
 
 
 def describe(page: Page) -> Listing:
@@ -56,23 +63,19 @@ def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> L
             title_nodes = matches
     titled, linked = listing.matches.get("title"), listing.matches.get("link")
     for row, found in zip(rows, title_nodes, strict=True):
-        # Where titles match, a match of item_selector with neither title nor link is a heading row or an advert.
-        if (
-            "title" in row.values
-            or "link" in row.values
-            or "description" in row.values
-            or not selectors.keys() & {"title"}
-        ):
+        # A match of item_selector with none of these is a heading row or an advert.
+        if "title" not in selectors or not _MAIN_FIELDS.isdisjoint(row.values):
             _complete(row.values, row.node, found, guess_title=not titled, guess_link=not linked, page=page)
-            listing.rows.append(row)
+            if not _PLACEHOLDER.fullmatch(row.values.get("title", ("",))[0]):
+                listing.rows.append(row)
     return listing
 
 
 def _complete(
     values: Values, item: Node, title_nodes: list[Node], guess_title: bool, guess_link: bool, page: Page
 ) -> None:
-    if "title" not in values and (guess_title or "description" not in values):
-        title_nodes = [nodes.likely_title(item)]
+    if "title" not in values and (guess_title or "description" not in values or nodes.heading_in(item) is not None):
+        title_nodes, guess_link = [nodes.likely_title(item)], True
         values["title"] = [shorten(clean_text(nodes.title_of(title_nodes[0])), _GUESSED_TITLE_LENGTH)]
     if "link" in values:
         return

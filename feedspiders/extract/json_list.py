@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from html import unescape
 from typing import Any
 
 import jmespath
@@ -16,6 +17,7 @@ from feedspiders.extract.rows import Listing, Row
 from feedspiders.selectors import compile_selector, evaluate
 
 _USUAL_KEYS = {"title": "title || name || headline", "link": "html_url || url || link || href"}
+_REFERENCE = re.compile(r"&#?\w{1,8};")
 _ASSIGNMENT = re.compile(r"\s*(?:(?:var|let|const)\s+)?[\w$][\w$.\[\]\"']*\s*=\s*(?=[\[{])")
 
 
@@ -42,6 +44,8 @@ def read_json(
             field: on_page[field] if field in on_page else _texts(_search(path, member))
             for field, path in paths.items()
         }
+        # Many APIs give a title with its character references still in it.
+        read["title"] = [_REFERENCE.sub(lambda found: unescape(found[0]), text) for text in read["title"]]
         listing.rows.append(Row({field: texts for field, texts in read.items() if texts}))
     listing.matches = {field: sum(field in row.values for row in listing.rows) for field in selectors}
     if next_selector and (following := _texts(_search(next_selector.removeprefix("page:"), document))):

@@ -18,7 +18,8 @@ _PATH_SESSION = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
 # What is left of a line break in an href once a tool has rewritten the page.
 _ESCAPED_LINE_END = re.compile(r"%0[9AD](%0[9AD]|%20){0,200}$")
 # Browsers let these stand, and feed validators do not. The brackets of an IPv6 host must stay.
-_NOT_IN_A_URI = re.compile(r"^(\w+://[^/?#]*)|[\[\]{}|^`\\]")
+_NOT_IN_A_URI = re.compile(r"^(\w+://[^/?#]*)|[\[\]{}|^`\\]|%(?![0-9A-Fa-f]{2})")
+_INDEX_FILE = re.compile(r"/index\.html?$")
 _SCHEMES = ("http://", "https://", "ftp://", "mailto:", "magnet:")
 _MAX_LENGTH = 8_000
 _SCHEME_AND_HOST = re.compile(r"https?://(?:(?:www\d?|m|mobile)\.(?=[^/.]+\.))*([^/?#]*?)(?::80|:443)?(?=[/?#]|$)")
@@ -71,7 +72,7 @@ def link_key(link: str) -> str:
         return link
     rest, _, fragment = link[start.end() :].partition("#")
     path, _, query = rest.partition("?")
-    key = start[1].lower() + unquote(path).rstrip("/")
+    key = start[1].lower() + _INDEX_FILE.sub("", unquote(path)).rstrip("/")
     if query:
         key += "?" + "&".join(sorted(unquote(pair.replace("+", " ")) for pair in query.split("&")))
     return f"{key}#{fragment}" if fragment else key

@@ -61,10 +61,16 @@ def image_of(node: Node) -> str:
 
 def title_of(node: Node) -> str:
     text = text_of(node)
-    if text and not text.isspace():
-        return text
+    if stem := text.strip():
+        return _uncut(node, stem.rstrip(".…").rstrip()) or text if stem.endswith(("...", "…")) else text
     labels = (child.get(name) for child in node.iter("*") for name in ("content", "title", "aria-label", "alt"))
     return next(filter(None, labels), "")
+
+
+def _uncut(node: Node, stem: str) -> str:
+    """The whole of a title that the page cut short, where a tooltip has it."""
+    tooltips = (child.get("title", "").strip() for child in node.iter("*"))
+    return next((tooltip for tooltip in tooltips if len(tooltip) > len(stem) and tooltip.startswith(stem)), "")
 
 
 def date_texts_of(node: Node) -> list[str]:
@@ -75,10 +81,13 @@ def date_texts_of(node: Node) -> list[str]:
     return [*exact, text_of(node, " ")]
 
 
+def heading_in(item: Node) -> Node | None:
+    return next((node for node in item.iter(*_HEADINGS) if text_of(node).strip()), None)
+
+
 def likely_title(item: Node) -> Node:
     """The part of an item that names it: its first heading, else its wordiest link, else all of it."""
-    heading = next((node for node in item.iter(*_HEADINGS) if text_of(node).strip()), None)
-    if heading is not None:
+    if (heading := heading_in(item)) is not None:
         return heading
     named = (node for node in item.iterdescendants("*") if "title" in node.get("class", "").lower())
     titled = next((node for node in named if text_of(node).strip()), None)

@@ -1,12 +1,12 @@
 """Dates written in digits alone, whose order of day and month must never be guessed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
-_EPOCH = re.compile(r"(1\d{9}|2[01]\d{8}|9\d{8})(\d{3}|\d{6}|\.\d+)?")
+_EPOCH = re.compile(r"(?:/Date\()?(1\d{9}|2[01]\d{8}|9\d{8})(?:\d{3}|\d{6}|\.\d+)?(?:(?:[+-]\d{4})?\)/)?")
 _YEAR_FIRST = re.compile(r"(?<![\d.])((?:19|2\d)\d\d)\s*[-/.年년]\s*(\d\d?)\s*[-/.月월]\s*(\d\d?)(?!\d)")
-_YEAR_LAST = re.compile(r"(?<![\d.:/-])(?<!\bv)(\d\d?)(\. ?|[/-])(\d\d?)\2((?:19|2\d)\d\d|\d\d(?![.:]\d))(?!\d)")
+_YEAR_LAST = re.compile(r"(?<![\d.:/-])(?<![A-Za-z])(\d\d?)(\. ?|[/-])(\d\d?)\2((?:19|2\d)\d\d|\d\d(?![.:]\d))(?!\d)")
 _MONTH_DAY = re.compile(r"(?<!\d)(\d\d?)\s*[月월]\s*(\d\d?)\s*[日일号]")
 # Without a year, only a final dot, a time or standing alone sets a date apart from a score or a version.
 _NO_YEAR = re.compile(r"(?<![\d.:/-])(\d\d?)(?:(\.) ?(\d\d?)\.(?! ?\d{2,4}\b(?!:))|([/-])(\d\d?)(?=,? \d\d?:\d\d))")
@@ -37,7 +37,9 @@ def has_numeric_date(text: str) -> bool:
     return bool(_YEAR_FIRST.search(text) or _MONTH_DAY.search(text) or _day_and_month(text))
 
 
-def read_numeric(text: str, now: datetime, order: str | None, order_is_set: bool = False) -> datetime | None:
+def read_numeric(
+    text: str, now: datetime, order: str | None, order_is_set: bool, language_order: Callable[[], str | None]
+) -> datetime | None:
     """The first such date in the text, in the zone of `now` unless it names its own. May raise AmbiguousDate."""
     if epoch := _EPOCH.fullmatch(text):
         return datetime.fromtimestamp(int(epoch[1]), UTC)
@@ -48,8 +50,11 @@ def read_numeric(text: str, now: datetime, order: str | None, order_is_set: bool
         year, month, day, end = None, int(found[1]), int(found[2]), found.end()
     elif parts := _day_and_month(text):
         first, second, separator, last, end = parts
-        if separator == "." and not order_is_set and order != "YMD":
-            order = "DMY"
+        if separator == "." and not order_is_set:
+            # Where the year comes first, as in Korea, 26.06.03 is in June 2026.
+            order = "YMD" if len(last) == 2 and language_order() == "YMD" else "DMY"
+        elif order is None and (len(last) == 2 or (first != second and max(first, second) <= 12)):
+            order = language_order()
         year, month, day = _in_order(first, second, last, order, now.year)
     else:
         return None

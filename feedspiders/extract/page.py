@@ -19,6 +19,7 @@ _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*(?![A-Za-z])")
 _FIRST_TAG = re.compile(r"<!--.*?-->|<([A-Za-z][\w:.-]*)", re.DOTALL)
 # Browsers read on after </html>, and libxml2 does not.
 _EARLY_END = re.compile(r"</(?:html|HTML)>(?=\s*\S)")
+_HEAD_TAGS = frozenset({"title", "meta", "link", "base", "style", "script", "noscript", "template"})
 _PROLOGUE = 8_000
 # libxml2 silently drops what lies deeper.
 _PARSER_DEPTH = 2_040
@@ -27,6 +28,16 @@ _PARSER_DEPTH = 2_040
 @lru_cache(maxsize=4)
 def _reaches_depth(depth: int) -> etree.XPath:
     return etree.XPath("/*" * depth)
+
+
+def _open_body(root: Node) -> None:
+    """A page may leave out <body>. libxml2 then keeps <main> and other newer elements in <head>, unlike a browser."""
+    strays = [
+        node for head in root.iterchildren("head") for node in head.iterchildren("*") if node.tag not in _HEAD_TAGS
+    ]
+    if strays:
+        body = root.find("body")
+        (etree.SubElement(root, "body") if body is None else body)[:0] = strays
 
 
 class Page:
@@ -64,6 +75,7 @@ class Page:
         depth = min(self.limits.nesting, _PARSER_DEPTH)
         if self.text.count("<") > depth and _reaches_depth(depth + 1)(selector.root):
             raise self.limits.exceeded("nesting", self.url)
+        _open_body(selector.root)
         for unwanted in self._remove:
             for node in evaluate(compile_selector(unwanted).on_page, selector.root):
                 if not isinstance(node, str) and node.getparent() is not None:

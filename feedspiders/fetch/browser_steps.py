@@ -19,6 +19,8 @@ _POLL = 0.15
 _SETTLED, _SETTLED_ANYWAY = 0.3, 2.0
 # A page with no items is given up when it has been silent for this long.
 _SILENT = 4.0
+# The same for a click or a scroll that brings no more.
+_SILENT_AFTER_STEP = 2.0
 _CLICK_WAIT = 5.0
 _DATA_REQUESTS = ("document", "script", "xhr", "fetch")
 
@@ -60,29 +62,35 @@ class Steps:
         for selector in site.click:
             # A consent button or a "more" link is not always there, and the list may be whole without it.
             with suppress(PlaywrightTimeout):
-                await _locate(page, selector).click(timeout=min(self._milliseconds_left(), _CLICK_WAIT * 1000))
-                await self._settle(page, needs_items=False)
-        await self._settle(page, needs_items=True)
+                target = _locate(page, selector)
+                await target.wait_for(timeout=min(self._milliseconds_left(), _CLICK_WAIT * 1000))
+                before = self._rendering.count_items(page.url, await page.content())
+                await target.click(timeout=min(self._milliseconds_left(), _CLICK_WAIT * 1000))
+                await self._settle(page, before, _SILENT_AFTER_STEP)
+        count = await self._settle(page, 0, _SILENT)
         for _ in range(site.scroll):
-            if time.monotonic() > self._deadline:
-                break
             await page.evaluate("window.scrollTo(0, document.documentElement.scrollHeight)")
-            await self._settle(page, needs_items=False, at_least=_SETTLED * 2)
+            before, count = count, await self._settle(page, count, _SILENT_AFTER_STEP)
+            if count == before:
+                break
 
-    async def _settle(self, page: Page, needs_items: bool, at_least: float = _SETTLED) -> None:
-        html, count, changed = "", 0, time.monotonic()
+    async def _settle(self, page: Page, before: int, patience: float) -> int:
+        """The number of items, once one other than `before` holds or the page has been silent for `patience`."""
+        html, count, changed = "", before, time.monotonic()
         self._last_activity = changed
-        while (now := time.monotonic()) < self._deadline:
+        while (now := time.monotonic()) < self._deadline and not page.is_closed() and self.status < 400:
             with suppress(Error):  # The page is in the middle of a navigation.
                 if (latest := await page.content()) != html:
-                    html, before, count = latest, count, self._rendering.count_items(page.url, latest)
-                    changed = changed if count == before else now
+                    html, last, count = latest, count, self._rendering.count_items(page.url, latest)
+                    changed = changed if count == last else now
             silent = 0 if self._loading else now - max(self._last_activity, changed)
-            if page.is_closed() or self.status >= 400 or silent > _SILENT:
-                return
-            if (count or not needs_items) and (silent > at_least or now - changed > _SETTLED_ANYWAY):
-                return
+            has_news = count not in (0, before)
+            if silent > (_SETTLED if has_news else patience) or (
+                count and now - changed > (_SETTLED_ANYWAY if has_news else _CLICK_WAIT)
+            ):
+                break
             await asyncio.sleep(_POLL)
+        return count
 
     def _milliseconds_left(self) -> float:
         return max(self._deadline - time.monotonic(), 0.001) * 1000

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.links import link_key
-from feedspiders.history.identity import Rules, recognise
+from feedspiders.history.identity import recognise
 from feedspiders.history.merge import adopt
 from feedspiders.history.model import About, Entry, History, Notes
+from feedspiders.history.pairing import Rules
 from feedspiders.history.report import SiteDone
 from feedspiders.site import Site
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from feedspiders.history.identity import Rules, recognise
+from feedspiders.history.identity import recognise
 from feedspiders.history.merge import adopt, expire, merge
 from feedspiders.history.model import About, Entry, History, Notes, Outcome, Record
+from feedspiders.history.pairing import Rules
 from feedspiders.site import Site
 
 GOOD_OUTCOMES = ("ok", "unchanged", "partial")

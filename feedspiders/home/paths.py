@@ -13,6 +13,7 @@ from feedspiders.errors import StoreError
 from feedspiders.exporters.feed import SUFFIXES
 
 HOME_VARIABLE = "FEEDSPIDERS_HOME"
+SITES_COPY_SETTING = "FEEDSPIDERS_SITES_COPY"
 HEALTH = "_health"
 
 _LOCK_WAIT, _LOCK_POLL = 60, 0.02
@@ -52,6 +53,9 @@ class Home:
 
     def store_file(self, name: str) -> str:
         return f"{self.root}/state/{name}.json"
+
+    def reset_mark(self, name: str) -> str:
+        return f"{self.root}/state/reset/{name}"
 
     def lock_file(self, name: str) -> str:
         return f"{self.root}/state/locks/{name}"

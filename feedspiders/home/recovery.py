@@ -6,7 +6,7 @@ from lxml import etree
 
 from feedspiders.exporters.xml import CONTENT, DC, MEDIA
 from feedspiders.extract.text import Node, digest, html_to_text
-from feedspiders.history.model import STORE_VERSION, About, Entry, History, Record
+from feedspiders.history.model import STORE_VERSION, About, Entry, History, Notes, Record
 
 
 def history_from_feed(rss: bytes, now: float) -> History:
@@ -18,7 +18,11 @@ def history_from_feed(rss: bytes, now: float) -> History:
     except (etree.XMLSyntaxError, IndexError, ValueError):
         return History.new()
     about = About(*(channel.findtext(name, "") for name in ("title", "description", "language", "link")))
-    return History(STORE_VERSION, Record(items=len(entries), last_success=now), about, updated, entries=entries)
+    # A feed lacks the sites' own ids, so the next crawl matches as it does after an edit.
+    notes = Notes(identity_digest="unknown")
+    return History(
+        STORE_VERSION, Record(items=len(entries), last_success=now), about, updated, notes=notes, entries=entries
+    )
 
 
 def _date(parent: Node, tag: str) -> int:

@@ -1,6 +1,7 @@
 """A site's store: state/NAME.json."""
 
 import logging
+import os
 import time
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ import msgspec
 from feedspiders.errors import StoreError
 from feedspiders.extract.text import digest
 from feedspiders.history.model import STORE_VERSION, History, Record
-from feedspiders.home.files import read_if_present, replace_file
+from feedspiders.home.files import delete_file, read_if_present, replace_file
 from feedspiders.home.paths import Home
 from feedspiders.home.recovery import history_from_feed
 
@@ -74,7 +75,7 @@ def read_history(home: Home, name: str) -> History:
     path = home.store_file(name)
     data = read_if_present(path)
     try:
-        return History.new() if data is None else decode_store(data, History, path)
+        return _without_store(home, name) if data is None else decode_store(data, History, path)
     except DamagedStore:
         return _recovered(home, name)
 
@@ -84,7 +85,9 @@ def open_history(home: Home, name: str) -> tuple[History, str]:
     path = home.store_file(name)
     data = read_if_present(path)
     if data is None:
-        return History.new(), ""
+        history = _without_store(home, name)
+        delete_file(home.reset_mark(name))
+        return history, ""
     try:
         return decode_store(data, History, path), ""
     except DamagedStore as error:
@@ -93,5 +96,10 @@ def open_history(home: Home, name: str) -> tuple[History, str]:
         return _recovered(home, name), report
 
 
+def _without_store(home: Home, name: str) -> History:
+    """A store that was lost is rebuilt like a damaged one, unless it was reset on purpose."""
+    return History.new() if os.path.exists(home.reset_mark(name)) else _recovered(home, name)
+
+
 def _recovered(home: Home, name: str) -> History:
-    return history_from_feed(read_if_present(home.feed_file(name)) or b"", time.time())
+    return history_from_feed(rss, time.time()) if (rss := read_if_present(home.feed_file(name))) else History.new()

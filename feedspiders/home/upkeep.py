@@ -49,6 +49,7 @@ def reset_site(home: Home, name: str) -> None:
     Definitions.read(home.sites_file).require(name)
     if NAME.fullmatch(name):
         with home.locked(name):
+            replace_file(home.reset_mark(name), b"")
             delete_file(home.store_file(name))
 
 

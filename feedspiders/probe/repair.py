@@ -3,7 +3,8 @@
 import time
 
 from feedspiders.crawl.checks import FieldCheck
-from feedspiders.crawl.drafts import Drafter, read_dates
+from feedspiders.crawl.dating import read_dates
+from feedspiders.crawl.drafts import Drafter
 from feedspiders.crawl.known import find_stored_list, holds_stored_items, recent_entries
 from feedspiders.crawl.paging import Reading
 from feedspiders.crawl.sources import read_page

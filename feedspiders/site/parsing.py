@@ -9,6 +9,8 @@ from feedspiders.errors import DefinitionError, did_you_mean
 from feedspiders.site.conflicts import conflicts_in
 from feedspiders.site.model import KEYS, NAME, NAME_RULE, NOT_IN_DEFAULTS, Site, canonical_key
 
+_KEYS_OF_A_MERGED_FEED = {*KEYS[: KEYS.index("merge") + 1], "include", "exclude", "limit"}
+
 
 def parse_site(name: str, definition: Any, defaults: Mapping[str, Any] | None = None) -> Site:
     """Validate one entry of sites.json, or raise DefinitionError with every wrong key."""
@@ -30,6 +32,9 @@ def parse_site(name: str, definition: Any, defaults: Mapping[str, Any] | None = 
             problems.setdefault(key, _explain(problem))
     else:
         problems = problems or conflicts_in(site)
+        ignored = (key for key, value in own.items() if value is not None and key not in _KEYS_OF_A_MERGED_FEED)
+        for key in ignored if site.merge and not problems else ():
+            problems[key] = "has no effect on a merged feed; set it in the sites that are merged"
     if problems:
         raise DefinitionError(name, problems)
     return site

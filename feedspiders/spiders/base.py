@@ -14,7 +14,7 @@ from scrapy.spiderloader import SpiderLoaderProtocol, get_spider_loader
 
 from feedspiders.crawl.run import Run
 from feedspiders.crawl.visit import SiteCode, Visit
-from feedspiders.errors import DefinitionError, FeedspidersError, UsageError, did_you_mean
+from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, UsageError, did_you_mean
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import digest
 from feedspiders.fetch.fetcher import Download, Fetcher
@@ -22,6 +22,7 @@ from feedspiders.fetch.pacing import Hosts, spread_by_host
 from feedspiders.history.model import History
 from feedspiders.history.report import SiteDone
 from feedspiders.home import Home
+from feedspiders.home.paths import HOME_VARIABLE, SITES_COPY_SETTING
 from feedspiders.home.store import read_history
 from feedspiders.items import FeedItem
 from feedspiders.limits import Limits
@@ -54,7 +55,10 @@ class FeedSpider(scrapy.Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider.run = Run(Home.find(crawler.settings.get("FEEDSPIDERS_HOME")), Limits.load(crawler.settings))
+        settings = crawler.settings
+        spider.run = Run(
+            Home.find(settings.get(HOME_VARIABLE)), Limits.load(settings), settings.get(SITES_COPY_SETTING)
+        )
         return spider
 
     async def start(self) -> AsyncIterator[FeedItem | SiteDone]:
@@ -132,7 +136,7 @@ class SiteSpider(FeedSpider):
 
     def extract(self, page: Page) -> Iterable[FeedItem]:
         """The items of one page, with raw values. Fetching, paging, cleaning, history and feeds are taken care of."""
-        raise NotImplementedError("a per-site spider needs an extract method")
+        raise CrawlError(f'the spider "{self.name}" needs a method extract(self, page)')
 
 
 def site_spider_class(loader: SpiderLoaderProtocol, site: Site) -> type[SiteSpider]:

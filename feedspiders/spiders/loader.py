@@ -38,7 +38,7 @@ class HomeSpiderLoader(SpiderLoader):
     def load(self, spider_name: str) -> type[Spider]:
         if spider_name not in self.list():
             missing = f'there is no spider "{spider_name}"{did_you_mean(spider_name, self.list())}'
-            raise KeyError("; ".join([missing, *(self._broken or ["`scrapy list` shows them all"])]))
+            raise KeyError("; ".join([missing, *(self._broken or ["`scrapy list` shows the spiders"])]))
         return self._own.get(spider_name) or super().load(spider_name)
 
     def list(self) -> list[str]:

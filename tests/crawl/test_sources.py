@@ -4,6 +4,7 @@ import json
 import pytest
 
 from feedspiders.limits import Limits
+from tests.support.offline import DAY
 from tests.support.pages import html, stories, story
 
 TITLES = ["New bridge opens in May", "Library keeps longer hours", "Ferry fares go up again", "School wins a prize"]
@@ -256,3 +257,43 @@ def test_a_selector_that_is_added_later_brings_a_site_back_from_its_feed_to_its_
     before = auto.guids
     auto.crawl(author_selector="i")
     assert (auto.guids, auto.entries[0].author) == (before, "Kim")
+
+
+def test_a_feed_that_the_site_left_behind_gives_way_to_the_page(auto):
+    auto.web.serve("/news.xml", rss(*TITLES[1:]))
+    auto.crawl(stories(*TITLES[1:], head=advertised("/news.xml")))
+    assert auto.crawl(after=8 * DAY).outcome == "unchanged"
+    assert auto.crawl(stories(*TITLES), after=DAY).outcome == "unchanged"
+    auto.crawl(after=6 * DAY)
+    assert auto.titles() == TITLES
+
+
+def test_a_feed_that_gives_one_id_to_all_its_items_loses_none(auto):
+    for titles in ("BA", "CBA"):
+        auto.crawl(rss(*titles).replace("</item>", "<guid>1</guid></item>"))
+    assert auto.titles() == list("CBA")
+
+
+def test_a_sitemap_that_dates_every_page_by_its_build_gives_the_unseen_ones(auto):
+    auto.crawl(urlset(("/a", on(1)), *((f"/gone/{n}", on(1)) for n in range(60))))
+    auto.crawl(urlset(("/a", on(2)), *((f"/gone/{n}", on(2)) for n in range(60)), ("/b", on(2))))
+    assert auto.titles() == ["Page b", "Page a"]
+
+
+def test_a_sitemaps_limit_counts_after_the_filters(auto):
+    auto.crawl(urlset(("/a", on(3)), ("/blog/d", on(2))), limit=1, include={"link": "/blog"})
+    assert auto.titles() == ["Page blog/d"]
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        "<details><summary>{title}</summary><p>1 May 2026. {text}</p><a href='/story/{n}'>Read more</a></details>",
+        "<div><b>{title}</b><p>1 May 2026</p><p>{text}</p><a href='/story/{n}'>Read more</a></div>",
+        "<h3>{title}</h3><p>{text}</p><p><a href='/story/{n}'>More</a></p><hr>",
+    ],
+)
+def test_a_list_whose_titles_are_no_links(auto, card):
+    text = "The council tells at some length what was decided about matter number"
+    auto.crawl(html("".join(card.format(title=title, n=n, text=f"{text} {n}.") for n, title in enumerate(TITLES))))
+    assert (auto.titles(), auto.guids) == (TITLES, [f"https://town.example/story/{n}" for n in range(4)])

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from feedspiders.crawl import articles, drafts
+from feedspiders.crawl import articles, dating, drafts
 from tests.support.offline import DAY, HOUR
 from tests.support.pages import html, stories, story
 
@@ -58,9 +58,9 @@ def test_no_items_are_fine_when_allowed_or_filtered_away(offline):
 def test_known_items_skip_the_loader_and_their_dates(offline, monkeypatch):
     offline.crawl(stories(dated("A", "2 hours ago"), dated("B", "1 May 2026")), date_selector="time")
     first, loaded, read = offline.entry("A").date, [], []
-    load_item, read_date = drafts.load_item, drafts._read_date
+    load_item, read_date = drafts.load_item, dating._read_date
     monkeypatch.setattr(drafts, "load_item", lambda *args: loaded.append(args[0]["link"]) or load_item(*args))
-    monkeypatch.setattr(drafts, "_read_date", lambda *args: read.append(args[0].entry.title) or read_date(*args))
+    monkeypatch.setattr(dating, "_read_date", lambda *args: read.append(args[0].entry.title) or read_date(*args))
     offline.crawl(stories(dated("C", "now"), dated("A", "yesterday"), dated("B", "1 May 2026")), after=7 * HOUR)
     assert (loaded, read, offline.entry("A").date) == ([["/story/c"], ["/story/a"]], ["C"], first)
 
@@ -218,3 +218,45 @@ def test_encodings(offline, encoding, content_type, head, keys):
     offline.web.serve("/", stories(story("港のお知らせ", "/1"), head=head).encode(encoding), content_type=content_type)
     offline.crawl(**keys)
     assert offline.titles() == ["港のお知らせ"]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    ["<h2>Down for maintenance</h2>", '<h2><a :href="post.url">{{ post.title }}</a></h2>'],
+)
+def test_a_notice_or_a_placeholder_in_the_items_markup_is_no_item(offline, notice):
+    offline.crawl(stories("A", "B"))
+    page = html(f'<div class="story">{notice}</div><template>{story("Unseen")}</template>')
+    assert (offline.crawl(page).outcome, offline.titles()) == ("empty", ["A", "B"])
+
+
+def test_a_title_that_the_page_cuts_short_is_taken_whole_from_its_tooltip(offline):
+    offline.crawl(
+        stories(story("Harbour bri...", '/a" title="Harbour bridge opens'), story("Wait...", '/b" title="Permalink'))
+    )
+    assert offline.titles() == ["Harbour bridge opens", "Wait..."]
+
+
+def test_a_card_with_another_heading_keeps_its_title_and_link(offline):
+    lead = story("Lead", more="<p>Summary</p>").replace("h2", "h1")
+    offline.crawl(stories(lead, "B"), desc_selector="p")
+    assert offline.entry("Lead").link == "https://town.example/story/lead"
+
+
+@pytest.mark.parametrize(
+    ("page", "keys", "outcome", "said"),
+    [
+        ('{"posts": []}', {}, "empty", 'set "source" to "json"'),
+        (
+            "<rss><item><title>A</title></item></rss>",
+            {"item_selector": "item", "title_selector": "title"},
+            "partial",
+            "is a feed",
+        ),
+        (stories("A"), {"next_selector": "button"}, "ok", "next_selector gives no link"),
+        (stories("A", "B", "C"), {"guid_selector": "page:title"}, "partial", "guid_selector makes 1 item of 3"),
+    ],
+)
+def test_a_definition_that_does_not_fit_its_page_is_explained(offline, page, keys, outcome, said):
+    record = offline.crawl(page, **keys)
+    assert record.outcome == outcome and said in record.message

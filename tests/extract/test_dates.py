@@ -44,6 +44,11 @@ def read(text, language="en", now=NOW, **options):
         ("02/07/2026", "en-US", "2026-02-07"),
         ("02-07 09:30", "zh", "2026-02-07 09:30"),
         ("3 hours ago by kim", "en", "2026-06-15 09:00"),
+        ("26.06.03", "ko", "2026-06-03"),
+        ("03.06.26", "de", "2026-06-03"),
+        ("June 3, 2026 10:00 a.m. ET", "en", "2026-06-03 14:00"),
+        ("20260603T101500Z", "", "2026-06-03 10:15"),
+        ("/Date(1770456600000)/", "", "2026-02-07 09:30"),
         ("3h", "en", "2026-06-15 09:00"),
         ("Publié il y a 2 jours", "fr", "2026-06-13 12:00"),
         ("发布于 3小时前", "zh", "2026-06-15 09:00"),
@@ -69,6 +74,7 @@ def test_a_date_without_a_zone_is_in_the_sites():
     now = NOW.astimezone(ZoneInfo("America/New_York"))
     assert read("February 7, 2026", now=now) == "2026-02-07 05:00"
     assert read("2026-06-01 09:30", now=now) == "2026-06-01 13:30"
+    assert read("June 3, 2026 10:00 IST", now=NOW.astimezone(ZoneInfo("Asia/Kolkata"))) == "2026-06-03 04:30"
     assert read("2 hours ago", now=now) == "2026-06-15 10:00"
 
 

@@ -141,6 +141,7 @@ def test_any_template_gives_an_item_or_names_its_fault(template):
     [
         ({"include": "STRASSE"}, True),
         ({"include": ["bus", "/clos(ed|ure)/"]}, True),
+        ({"include": ["/CLOSED/i"]}, True),
         ({"include": ["strong"]}, False),
         ({"exclude": ["closed"]}, False),
         ({"exclude": {"title": ["closed"]}}, True),

@@ -40,6 +40,8 @@ def values(page, item, field, selector):
         ("::attr(data-id)", ["1", "2"]),
         ("li.job::attr(data-id)", ["1", "2"]),
         ("i", ["Oslo", "Bodø"]),
+        ("i[1]", ["Oslo", "Bodø"]),
+        ("li > :not(h2, a)", ["Oslo", "Bodø"]),
         ("page:h1", ["Openings", "Openings"]),
         ("#jobs > li > h2", ["Baker wanted", "Pilot"]),
         ("/html/body/ul/li/h2", ["Baker wanted", "Pilot"]),
@@ -101,6 +103,10 @@ def test_xhtml_with_a_declaration_is_read_as_html():
 
 def test_what_follows_a_stray_end_of_the_page_is_read():
     assert values(html("<p>A</p>") + "<p>B</p>", "p", "title", ".") == [["A"], ["B"]]
+
+
+def test_a_page_may_leave_out_its_body():
+    assert values("<title>T</title><main><p>A</p></main>", "body > main > p", "title", ".") == [["A"]]
 
 
 def test_too_many_items_and_too_deep_nesting_are_refused_by_name():

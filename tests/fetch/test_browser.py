@@ -35,7 +35,7 @@ def test_waiting_clicking_and_scrolling(workspace, website):
             scripted('add("A"); setTimeout(() => { add("B"); document.body.id = "done" }, 1500)'),
             {"wait_for": "#done"},
         ),
-        "click": (scripted("", "<button onclick='add(\"A\")'>More</button>"), {"click": ["button"]}),
+        "click": (scripted("", "<button onclick='setTimeout(add, 1000, \"A\")'>More</button>"), {"click": ["button"]}),
         "scroll": (
             scripted('add("A"); onscroll = () => { add("B"); onscroll = null }', '<p style="height: 9000px">'),
             {"scroll": 2},

@@ -39,6 +39,9 @@ def links(*pairs):
         ([("A", "//old.example/a"), ("B", "//old.example/b")], [("A", "//new.example/a"), ("B", "//new.example/b")]),
         ([("A", "/get?s=x1"), ("B", "/get?s=x1")], [("A", "/get?s=y2"), ("B", "/get?s=y2")]),
         ([("A", ""), ("B", "")], [("B", ""), ("A", "")]),
+        ([("A", "/a#ref=x1"), ("B", "/b#ref=x1")], [("A", "/a#ref=y2"), ("B", "/b#ref=y2")]),
+        ([("A", "/a/")], [("A", "/a/index.html")]),
+        ([("Harbor opens", "/n/123/harbor-opens")], [("Harbour opens", "/n/123/harbour-opens")]),
     ],
 )
 def test_the_same_items(offline, before, after):
@@ -56,6 +59,10 @@ def test_the_same_items(offline, before, after):
         ([("v1", "/get")], [("v2", "/get"), ("v1", "/get")], ["v2"]),
         ([("v2", "/get"), ("v1", "/get")], [("v3", "/get")], ["v3"]),
         ([("A", "")], [("B", "")], ["B"]),
+        ([("Nurse", "/job?id=A100")], [("Nurse", "/job?id=A101")], ["Nurse"]),
+        ([("A", "/June2026/a"), ("B", "/June2026/b")], [("A", "/July2026/a"), ("B", "/July2026/b")], ["A", "B"]),
+        ([("A", "/r?n=1"), ("B", "/r?n=2")], [("N", "/r?n=1"), ("A", "/r?n=2"), ("B", "/r?n=3")], ["N"]),
+        ([("A", "#row-0"), ("B", "#row-1")], [("N", "#row-0"), ("A", "#row-1")], ["N"]),
     ],
 )
 def test_different_items(offline, before, after, new):
@@ -71,6 +78,55 @@ def test_notices_with_one_title_are_told_apart_by_their_text(offline):
 def test_notices_with_one_title_are_told_apart_by_their_date(offline):
     may, june = (story("Closed", "", f"<time>2026-0{n}-01</time>") for n in (5, 6))
     assert announced(offline, [may], [june], date_selector="time") == ["Closed"]
+
+
+@pytest.mark.parametrize("href", ["", "/status"])
+def test_notices_with_one_title_are_told_apart_by_a_date_without_a_year(offline, href):
+    a, b, c = (story("Outage", href, f"<time>{day} June</time>") for day in (1, 3, 14))
+    assert announced(offline, [b, a], [c, b], date_selector="time") == ["Outage"]
+    assert len(offline.entries) == 3
+
+
+def test_notices_with_one_title_are_told_apart_by_relative_dates(offline):
+    def outages(*ages):
+        return stories(*(story("Outage", "", f"<time>{age} ago</time>") for age in ages))
+
+    offline.crawl(outages("2 hours", "1 day"), date_selector="time")
+    before = offline.guids
+    offline.crawl(outages("2 hours", "1 day", "2 days"), after=DAY)
+    assert len(before) == 2 and offline.guids[1:] == before
+
+
+def test_namesakes_without_links_are_told_apart_by_their_other_fields(offline):
+    oslo, bergen = (story("Nurse", "", f"<i>{place}</i>") for place in ("Oslo", "Bergen"))
+    assert announced(offline, [oslo], [bergen, oslo], fields={"place": "i"}) == ["Nurse"]
+
+
+def test_a_release_with_the_usual_notes_is_new(offline):
+    assert announced(offline, [story("1.0", "", LONG)], [story("1.1", "", LONG)], desc_selector="p") == ["1.1"]
+
+
+def test_a_token_on_a_page_of_one_item_hides_no_later_item(offline):
+    for title, key in (("Nurse", "kq"), ("Nurse", "zx"), ("Cook", "pw")):
+        offline.crawl(stories(story(title, f"/job?id={key}")))
+    assert offline.titles() == ["Cook", "Nurse"]
+
+
+def test_correcting_the_encoding_keeps_the_guids(offline):
+    offline.web.serve("/", stories("Café", "Straße"), content_type="text/html; charset=iso-8859-1")
+    offline.crawl()
+    before = offline.guids
+    offline.crawl(encoding="utf-8")
+    assert (offline.guids, offline.titles()) == (before, ["Café", "Straße"])
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda store: store.write_text("{")])
+def test_a_lost_store_announces_nothing_again_though_links_move(offline, lose):
+    offline.crawl(stories(story("A", "/a/1", "<i>7</i>")), guid_selector="i")
+    before = offline.feed().entries[0]
+    lose(offline.store())
+    offline.crawl(stories(story("A", "/a/2", "<i>7</i>")))
+    assert [(entry.id, entry.published) for entry in offline.feed().entries] == [(before.id, before.published)]
 
 
 def test_an_item_without_a_link_survives_an_edit_of_its_title_or_its_text(offline):

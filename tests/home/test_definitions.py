@@ -92,6 +92,8 @@ def test_a_file_past_the_limit_is_refused(read):
         ({"exclude": ["/\bgo\b/"]}, "exclude", "backspace"),
         ({"channel": {"skipHours": [24]}}, "channel.skipHours", "23"),
         ({"channel": {"copyrite": "x"}}, "channel", 'did you mean "copyright"'),
+        ({"url": None, "merge": ["a"], "reverse": True}, "reverse", "no effect on a merged feed"),
+        ({"item_selector": "div.md:flex"}, "item_selector", "[class~="),
         ({"merge": ["a"]}, "merge", 'no "url"'),
     ],
 )

@@ -22,6 +22,8 @@ _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|zip|ics|mp[34]|jpe?g|png|gif)(?:$|\?)"
 _DECORATION = re.compile(r"icon|avatar|spacer|blank\.|pixel|emoji|smil|button|arrow|bullet|rating|\.svg", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")
 _INLINE = frozenset({"a", "b", "strong", "em", "i", "u", "span", "font", "mark", "code", "small"})
+# Where an item opens with one of these, it serves as a heading.
+_LABELS = frozenset({"summary", "b", "strong"})
 _MAX_TITLE = 300
 _LINE = 160
 _MIN_DESCRIPTION = 20
@@ -125,6 +127,8 @@ def _title_worth(block: Block, text: str) -> float:
         worth += 30
         if _SIDE_LINK.search(block.link.href):
             worth *= 0.4
+    elif block.tag in _LABELS and block.position == 1 and not block.parent.own:
+        worth += 10
     elif not block.heading and "title" not in hints:
         worth *= 0.6
     # A link around a whole card is not its title, and neither is the summary in it.
@@ -164,8 +168,17 @@ def links(entries: list[Entry], named: Column) -> Column:
         return own
     uses = _link_uses(entries)
 
+    def label(block: Block) -> str:
+        return nodes.title_of(block.node).strip()
+
+    # After a bare heading, only a link that every item has under one label, such as "More", is the item's own.
+    after = {entry: [block for block in entry.trail_parts if block.href and entry.block.heading] for entry in entries}
+    labels = Counter(text for blocks in after.values() for text in set(map(label, blocks)))
+    usual = {text for text, count in labels.items() if count == len(entries)}
+    uses.update(href for blocks in after.values() for href in {block.href for block in blocks})
+
     def offers(entry: Entry) -> Iterator[tuple[Block, float]]:
-        anchors = [block for block in entry.parts if block.href]
+        anchors = [block for block in entry.parts if block.href] or [one for one in after[entry] if label(one) in usual]
         repeats = Counter(block.href for block in anchors)
         for rank, block in enumerate(anchors):
             if uses[block.href] <= max(1, len(entries) / 2) and not is_in_prose(block):
