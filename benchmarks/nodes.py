@@ -13,9 +13,7 @@ from benchmarks.pages import SELECTORS
 _SITES = 4_000
 _GIVE_UP = 600
 # One job at a time, so that a node stands for one core.
-_NODE = (
-    "[scrapyd]\nhttp_port = {port}\nmax_proc = 1\npoll_interval = 0.2\n[settings]\nfeedspiders = feedspiders.settings\n"
-)
+_NODE = "[scrapyd]\nhttp_port = {port}\nmax_proc = 1\npoll_interval = 0.2\n[settings]\ndefault = feedspiders.settings\n"
 
 
 def _seconds_for_all(web: Farm, nodes: int) -> float:
@@ -30,7 +28,7 @@ def _seconds_for_all(web: Farm, nodes: int) -> float:
         for port in [unused_port() for _ in range(nodes)]:
             folder = home / f"node-{port}"
             folder.mkdir()
-            (folder / "scrapyd.conf").write_text(_NODE.format(port=port))
+            (folder / "scrapy.cfg").write_text(_NODE.format(port=port))
             run(str(programs / "scrapyd"), folder=folder)
             options += ["--scrapyd", f"http://127.0.0.1:{port}"]
         time.sleep(3)

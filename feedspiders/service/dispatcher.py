@@ -1,6 +1,5 @@
 """Sending due sites to the nodes, and following their jobs."""
 
-import json
 import logging
 import math
 import time
@@ -12,8 +11,8 @@ from feedspiders.errors import DefinitionError
 from feedspiders.fetch.pacing import host_of
 from feedspiders.fetch.secrets import Access
 from feedspiders.history.report import GOOD_OUTCOMES
-from feedspiders.home.paths import HOME_VARIABLE
-from feedspiders.service.board import Board, Standing
+from feedspiders.home.paths import HOME_VARIABLE, SITES_COPY_SETTING
+from feedspiders.service.board import Board, Standing, last_good_file
 from feedspiders.service.jobs import Job, split_by_host
 from feedspiders.service.nodes import Node, NodeError
 from feedspiders.site import Site
@@ -27,7 +26,6 @@ _WAIT_SHARE, _LONGEST_WAIT = 0.05, 60
 _HOST_HELD = 10
 _STALLED = 30 * 60
 _FIRST_PAUSE, _LONGEST_PAUSE = 10, 3600
-_LAST_GOOD = {"EXTENSIONS": json.dumps({"feedspiders.service.last_good.LastGoodDefinitions": 0})}
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,7 +168,9 @@ class Dispatcher:
         """Gives the names that a node took."""
         jobs = {node: [job for job in self.jobs if job.node is node] for node in self.nodes if node.is_up}
         loads = {node: sum(len(job.waiting) for job in own) for node, own in jobs.items() if len(own) < _JOBS_PER_NODE}
-        settings = {HOME_VARIABLE: str(self._board.home.root)} | (_LAST_GOOD if self._board.error else {})
+        settings = {HOME_VARIABLE: str(self._board.home.root)}
+        if self._board.error:
+            settings[SITES_COPY_SETTING] = str(last_good_file(self._board.home))
         taken = []
         for node, names in split_by_host(wanted, loads).items():
             with suppress(NodeError):
