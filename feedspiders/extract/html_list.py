@@ -34,7 +34,7 @@ def select_items(page: Page, item_selector: str) -> list[Node]:
     # A selector that ends in an attribute or a text node stands for the element that holds it.
     elements = (node.getparent() if isinstance(node, str) and hasattr(node, "getparent") else node for node in found)
     items = [node for node in dict.fromkeys(elements) if isinstance(getattr(node, "tag", None), str)]
-    if "<template" in page.text:
+    if next(page.root.iter("template"), None) is not None:
         return [item for item in items if next(item.iterancestors("template"), None) is None]
     return items
 

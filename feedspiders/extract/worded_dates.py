@@ -28,7 +28,7 @@ _RELATIVE_DATE = re.compile(rf"\d ?({_UNIT})\W*ago|\bago\W*\d+ ?({_UNIT})|\bin \
 # Among other words "5 min" is a reading time, so these count only when they are all there is.
 _DATE_IF_ALONE = re.compile(
     rf"\W*(\d+ ?({_UNIT})|({_WEEKDAY})?\W*({_CLOCK})?"
-    rf"|({_MONTH})\W*\d{{4}}(\W+\d\d?)?|\d{{4}}\W*({_MONTH}))\W*"
+    rf"|({_MONTH})\W*\d{{4}}(\W+\d\d?\W*({_WEEKDAY})?)?|\d{{4}}\W*({_MONTH}))\W*"
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _TOKEN = re.compile(r"[^\s|·•()\[\]]+")

@@ -28,7 +28,7 @@ def read(text, language="en", now=NOW, **options):
         ("Written by Kim on February 7th, 2026 | 12 comments", "en", "2026-02-07"),
         ("5 min read · Feb 7", "en", "2026-02-07"),
         ("February 7-9, 2026", "en", "2026-02-07"),
-        ("Feb 2026 7", "en", "2026-02-07"),
+        ("Feb - 2026 7 Sat", "en", "2026-02-07"),
         ("Veröffentlicht am 7. Februar 2026, 9:30 Uhr", "de", "2026-02-07 09:30"),
         ("7. Februar 2026", "en", "2026-02-07"),
         ("7 февраля 2026 г.", "", "2026-02-07"),
