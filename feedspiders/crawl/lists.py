@@ -112,6 +112,9 @@ class ListReader:
 
 
 def _main_list(page: Page) -> "Candidate | None":
+    most = page.limits.items
+    if page.root.xpath("count(//a) > $most and //*[count(*[descendant-or-self::a]) > $most]", most=most):
+        raise page.limits.exceeded("items", f"a list on {page.url}")
     # Most crawls detect nothing, so they are spared the import.
     from feedspiders.extract.detect import detect_lists
 

@@ -13,6 +13,9 @@ from feedspiders.extract.rows import Listing, Row
 from feedspiders.extract.text import clean_text, html_to_text
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
+_ITEM_END = re.compile(r"</(?:\w+:)?(?:item|entry)\s*>", re.IGNORECASE)
+# A short feed could otherwise expand to gigabytes.
+_ENTITY_DECLARATION = re.compile(r"<!ENTITY[^<>]*>")
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
 _JSON_FEED_FIELDS = {
     "guid": "id",
@@ -53,17 +56,18 @@ def read_feed(page: Page) -> Listing:
         listing = read_json(page, "items", _JSON_FEED_FIELDS)
         listing.title, listing.matches = clean_text(str(page.json.get("title", ""))), {}
         return listing
+    # Counted ahead of parsing, which would take half a minute for a feed that is far too long.
+    if (count := len(_ITEM_END.findall(page.text))) > page.limits.items:
+        raise page.limits.exceeded("items", f"{page.url}, with {count:,} items,")
     import feedparser
 
     parsed = feedparser.parse(
         # A stream, since feedparser would take a string for a file's name or a URL.
-        BytesIO(page.text.strip().encode(errors="replace")),
+        BytesIO(_ENTITY_DECLARATION.sub("", page.text).strip().encode(errors="replace")),
         response_headers={"content-type": "application/xml; charset=utf-8"},
         sanitize_html=False,
         resolve_relative_uris=False,
     )
-    if len(parsed.entries) > page.limits.items:
-        raise page.limits.exceeded("items", f"{page.url}, with {len(parsed.entries):,} items,")
     about = parsed.feed
     return Listing(
         page.url,

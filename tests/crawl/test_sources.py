@@ -297,3 +297,14 @@ def test_a_list_whose_titles_are_no_links(auto, card):
     text = "The council tells at some length what was decided about matter number"
     auto.crawl(html("".join(card.format(title=title, n=n, text=f"{text} {n}.") for n, title in enumerate(TITLES))))
     assert (auto.titles(), auto.guids) == (TITLES, [f"https://town.example/story/{n}" for n in range(4)])
+
+
+@pytest.mark.parametrize("page", [rss(*TITLES), stories(*TITLES)])
+def test_a_feed_or_a_detected_list_past_the_limit_is_refused(auto, page):
+    auto.limits = Limits(items=3)
+    assert "limit of 3 items" in auto.crawl(page).message
+
+
+def test_a_feeds_own_entities_are_not_expanded(auto):
+    auto.crawl(rss("A" + "&big;" * 50, prologue=f'<!DOCTYPE rss [\n<!ENTITY big "{"x" * 999}">\n]>\n'))
+    assert len(auto.entries) == 1 and "xxx" not in auto.entries[0].title + auto.entries[0].link
