@@ -1,6 +1,7 @@
 """A crawl's log: a line for each site, without Scrapy's account of itself."""
 
 import logging
+import warnings
 from typing import Any
 
 from scrapy import Request, Spider
@@ -27,6 +28,8 @@ _NOISY = ("trafilatura", "htmldate", "rdflib", "scrapy.downloadermiddlewares.htt
 def quieten(settings: BaseSettings) -> None:
     """`-L DEBUG` brings everything back."""
     if settings["LOG_LEVEL"] != "DEBUG":
+        # trafilatura's own downloader, which is never used, misses an optional package.
+        warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
         for name in _CHATTY:
             logging.getLogger(name).addFilter(lambda record: record.levelno > logging.INFO)
         for name in _NOISY:

@@ -143,6 +143,15 @@ def test_scrapy_shell_still_works_for_trying_selectors(workspace, website, town)
     assert workspace.run("scrapy", "shell", moved, "-c", "response.css('h2 a::text').get()").stdout.strip() == "B"
 
 
+def test_a_good_crawl_logs_one_line_for_a_site(workspace, website, town):
+    for name in "ab":
+        website.serve(
+            f"/story/{name}", html("<article>" + "<p>A paragraph of the whole story, told at length.</p>" * 9)
+        )
+    workspace.write_sites(town=town | {"full_text": True})
+    assert workspace.scrapy_crawl().output.split()[2:] == ["INFO", "town:", "ok,", "2", "items,", "2", "new"]
+
+
 def test_heavy_libraries_load_only_when_needed(workspace, town):
     def imported(*command):
         lines = workspace.run(sys.executable, "-X", "importtime", "-m", *command).stderr.splitlines()
