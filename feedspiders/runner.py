@@ -10,6 +10,7 @@ from scrapy.settings import Settings
 
 from feedspiders.errors import UsageError
 from feedspiders.home import Home
+from feedspiders.home.paths import HOME_VARIABLE
 from feedspiders.limits import Limits
 from feedspiders.logs import quieten
 from feedspiders.spiders.base import FeedSpider
@@ -19,7 +20,7 @@ def project_settings(home: Home, **overrides: Any) -> Settings:
     """For running from anywhere, with no scrapy.cfg."""
     settings = Settings()
     settings.setmodule("feedspiders.settings", priority="project")
-    settings.setdict({"FEEDSPIDERS_HOME": str(home.root), **overrides}, priority="cmdline")
+    settings.setdict({HOME_VARIABLE: str(home.root), **overrides}, priority="cmdline")
     return settings
 
 

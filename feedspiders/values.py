@@ -39,6 +39,11 @@ def _positive(seconds: float) -> float:
     return seconds
 
 
+def lacks_scheme(text: str) -> bool:
+    """Whether the text would be an address with "https://" before it."""
+    return bool(re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", text))
+
+
 def check_web_url(url: str) -> str:
     try:
         parts = urlsplit(url)
@@ -47,7 +52,7 @@ def check_web_url(url: str) -> str:
     except ValueError:
         usable = False
     if not usable or re.search(r"[\x00-\x1f]", url) or " " in parts.netloc:
-        hint = f'; try "https://{url}"' if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", url) else ""
+        hint = f'; try "https://{url}"' if lacks_scheme(url) else ""
         raise ValueError(f"{url!r} is not an http:// or https:// address{hint}")
     if parts.username is not None:
         raise ValueError('a password in the address would be published; send it in "headers" as "Authorization"')

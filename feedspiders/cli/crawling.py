@@ -2,21 +2,19 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from feedspiders.cli.output import complain, errors, say, style_of
+from feedspiders.cli.output import LISTED_IN_FULL, complain, errors, say, style_of
 from feedspiders.extract.text import counted
 from feedspiders.home import Home
 
 if TYPE_CHECKING:
     from feedspiders.crawl.run import Result
     from feedspiders.spiders.base import FeedSpider
-
-# With more sites than this, only those that need a look get a line.
-_LISTED_IN_FULL = 40
 
 
 def crawl(
@@ -27,34 +25,44 @@ def crawl(
     force: Annotated[bool, typer.Option("--force", help="Read unchanged pages again.")] = False,
 ) -> None:
     """Crawl sites and write their feeds."""
-    from feedspiders.runner import project_settings, run_spider
-
-    home, results = Home.find(), list["Result"]()
+    home = Home.find()
     columns = ("Crawling", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     progress = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
     bar = progress.add_task("", total=None)
 
-    def watch(spider: "FeedSpider") -> None:
-        def advance(result: "Result") -> None:
-            results.append(result)
-            progress.update(bar, completed=len(results), total=spider.run.planned or None)
+    def advance(finished: int, planned: int) -> None:
+        progress.update(bar, completed=finished, total=planned or None)
 
-        spider.run.on_result = advance
-
-    # The summary says what the log would.
-    logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
-    arguments = {"site": ",".join(names or ()), "due": due, "force": force}
     with progress:
-        exit_code = run_spider(project_settings(home, LOG_LEVEL="WARNING"), "selector2rss", arguments, watch)
+        exit_code, results = crawl_quietly(home, {"site": ",".join(names or ()), "due": due, "force": force}, advance)
     _summarise(results, home, due)
     raise typer.Exit(exit_code)
+
+
+def crawl_quietly(
+    home: Home, arguments: Mapping[str, object], advance: Callable[[int, int], None] = lambda finished, planned: None
+) -> tuple[int, list["Result"]]:
+    """The exit code and the results, which the caller tells in place of the log."""
+    from feedspiders.runner import project_settings, run_spider
+
+    results: list[Result] = []
+
+    def watch(spider: "FeedSpider") -> None:
+        def take(result: "Result") -> None:
+            results.append(result)
+            advance(len(results), spider.run.planned)
+
+        spider.run.on_result = take
+
+    logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
+    return run_spider(project_settings(home, LOG_LEVEL="WARNING"), "selector2rss", arguments, watch), results
 
 
 def _summarise(results: list["Result"], home: Home, due: bool) -> None:
     for result in sorted(results, key=lambda result: (result.exit_code, result.name)):
         if result.exit_code:
             complain(result)
-        elif result.outcome == "partial" or len(results) <= _LISTED_IN_FULL:
+        elif result.outcome == "partial" or len(results) <= LISTED_IN_FULL:
             say(result, style_of(result.outcome))
     if not results:
         say(

@@ -1,6 +1,5 @@
 """The subcommands for those who come from another tool."""
 
-import logging
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from feedspiders.cli.output import complain, say, style_of
+from feedspiders.cli.crawling import crawl_quietly
+from feedspiders.cli.output import LISTED_IN_FULL, complain, say, style_of
 from feedspiders.errors import StoreError, UsageError
 from feedspiders.extract.text import counted
 from feedspiders.home import Home
@@ -18,10 +18,6 @@ if TYPE_CHECKING:
     from feedspiders.crawl.run import Result
     from feedspiders.importers.adding import Arrival
     from feedspiders.importers.xpath2rss_job import Job
-    from feedspiders.spiders.base import FeedSpider
-
-# With more sites than this, only those that need a look get a line.
-_LISTED_IN_FULL = 40
 
 
 def import_files(
@@ -49,7 +45,7 @@ def import_files(
     for warning in skipped:
         complain(warning, "yellow")
     for arrival in arrivals:
-        _report(arrival, in_full=len(arrivals) <= _LISTED_IN_FULL)
+        _report(arrival, in_full=len(arrivals) <= LISTED_IN_FULL)
     _summarise(arrivals, home)
 
 
@@ -106,17 +102,8 @@ def xpath2rss(
 
 
 def _run(job: "Job") -> int:
-    from feedspiders.runner import project_settings, run_spider
-
-    results: list[Result] = []
-
-    def watch(spider: "FeedSpider") -> None:
-        spider.run.on_result = results.append
-
     job.define_sites()
-    logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
-    settings = project_settings(job.home, LOG_LEVEL="WARNING")
-    exit_code = run_spider(settings, "selector2rss", {"site": ",".join(job.channels)}, watch)
+    exit_code, results = crawl_quietly(job.home, {"site": ",".join(job.channels)})
     return max([exit_code, *(_deliver(job, result) for result in results)])
 
 

@@ -23,8 +23,8 @@ from feedspiders.home.health import report_health
 from feedspiders.home.naming import free_name, name_for_url
 from feedspiders.home.publishing import publish
 from feedspiders.probe.messages import Answer, Question
-from feedspiders.site import canonical_key
-from feedspiders.values import check_web_url
+from feedspiders.site import with_canonical_keys
+from feedspiders.values import check_web_url, lacks_scheme
 
 _SHOWN_AFTER_SAVING = 5
 _PREVIEW_SAMPLE = 50
@@ -56,7 +56,7 @@ def preview(
 ) -> None:
     """Show a page's items, and store nothing. Selectors that are left out are detected."""
     home = Home.find()
-    question = _question_about(target, _definitions(home, required=False))
+    question = _question_about(target, Definitions.read_or_empty(home.sites_file))
     question.definition |= _given(item, title, link, desc, date, dynamic, source)
     answer, _ = _ask(home, question)
     if as_json:
@@ -84,13 +84,13 @@ def add(
     """Find a page's items, save the site and write its first feed."""
     home, url = Home.find(), _web_url(url)
     definition = {"url": url, **_given(item, title, link, desc, date, dynamic, source)}
-    name = _name_for(url, name, _definitions(home, required=False), is_plain=len(definition) == 1)
+    name = _name_for(url, name, Definitions.read_or_empty(home.sites_file), is_plain=len(definition) == 1)
     answer, done = _ask(home, Question(name, definition))
     if done and answer.outcome in GOOD_OUTCOMES:
         with editing_sites(home) as editor:
             editor.add({name: definition})
         if (published := publish(home, done)) and (finding := examine(done.site, published.record, time.time())):
-            report_health(home, {name: finding}, time.time(), _definitions(home).public_url)
+            report_health(home, {name: finding}, time.time(), Definitions.read(home.sites_file).public_url)
         _show_items(answer.items[:_SHOWN_AFTER_SAVING])
         say(f"\nAdded {name} with {counted(len(answer.items), 'item')}. Its feed is {home.feed_file(name)}")
     else:
@@ -101,7 +101,7 @@ def add(
 def repair(name: Name, apply: Annotated[bool, typer.Option("--apply", help="Save the proposal.")] = False) -> None:
     """Propose selectors for a redesigned page, by looking for the site's stored items in it."""
     home = Home.find()
-    definitions = _definitions(home)
+    definitions = Definitions.read(home.sites_file)
     site = definitions.site(name)
     answer, _ = _ask(home, Question(name, definitions.written[name], repair=True))
     if answer.found:
@@ -120,12 +120,6 @@ def repair(name: Name, apply: Annotated[bool, typer.Option("--apply", help="Save
     _conclude(answer, with_others=False)
 
 
-def _definitions(home: Home, required: bool = True) -> Definitions:
-    return (
-        Definitions.read(home.sites_file) if required or home.sites_file.exists() else Definitions({}, home.sites_file)
-    )
-
-
 def _given(*options: str | bool | None) -> dict[str, Any]:
     keys = ("item_selector", "title_selector", "link_selector", "desc_selector", "date_selector", "dynamic", "source")
     return {key: value for key, value in zip(keys, options, strict=True) if value is not None}
@@ -135,9 +129,7 @@ def _web_url(text: str) -> str:
     """An address as people type it, where "https://" goes without saying."""
     text = text.strip()
     try:
-        return check_web_url(
-            text if "://" in text or not re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", text) else f"https://{text}"
-        )
+        return check_web_url(f"https://{text}" if "://" not in text and lacks_scheme(text) else text)
     except ValueError as error:
         raise UsageError(str(error)) from None
 
@@ -145,8 +137,7 @@ def _web_url(text: str) -> str:
 def _question_about(target: str, definitions: Definitions) -> Question:
     if target in definitions.written:
         definitions.site(target)
-        written = definitions.written[target].items()
-        return Question(target, {canonical_key(key) or key: value for key, value in written}, sample=_PREVIEW_SAMPLE)
+        return Question(target, with_canonical_keys(definitions.written[target]), sample=_PREVIEW_SAMPLE)
     if "://" not in target and Path(target).exists():
         return Question("preview", {}, file=target)
     if "://" not in target and ("." not in target or re.fullmatch(r"[^.]*\.(html?|xml|json)|[./~].*", target)):

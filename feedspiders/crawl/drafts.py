@@ -11,8 +11,8 @@ from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.links import clean_link, link_key
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.extract.text import clean_text, digest, html_to_text, text_of
-from feedspiders.history.model import Entry, History
+from feedspiders.extract.text import clean_text, digest, text_of
+from feedspiders.history.model import Entry, History, gist_of
 from feedspiders.site import Site
 
 # A date with a year stays the same from day to day, unlike "2 hours ago".
@@ -59,8 +59,8 @@ class Drafter:
         entry = Entry("", page_link, marker=item.guid or "")
         entry.take_content(item)
         entry.linkless = link_key(entry.link) == link_key(page_link)
-        if text := html_to_text(entry.description):
-            entry.gist = digest(text)
+        if gist := gist_of(entry.description):
+            entry.gist = gist
         elif entry.linkless and any(details := (entry.author, entry.categories, entry.enclosure, entry.fields)):
             entry.gist = digest(*details)
         if dates and HAS_YEAR.search(dates[0]):

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
 from feedspiders.extract.text import counted
-from feedspiders.history.health import Finding, examine
+from feedspiders.history.health import SITES_FILE, SITES_FILE_IS_WELL, Finding, examine
 from feedspiders.history.model import Record
 from feedspiders.history.report import GOOD_OUTCOMES
 from feedspiders.history.schedule import next_due
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
+from feedspiders.home.files import stamp_of
 from feedspiders.home.health import report_health
 from feedspiders.home.publishing import Published, publish_merged
 from feedspiders.home.store import read_record
@@ -56,7 +57,7 @@ class Run:
         # The number of results to expect.
         self.planned = 0
         self._definitions = Definitions({}, self._sites_file)
-        self._latest = self._definitions, _stamp_of(self._sites_file)
+        self._latest = self._definitions, stamp_of(self._sites_file)
         self._merged: dict[str, Site] = {}
         self._findings: dict[str, Finding] = {}
         self._examined: dict[str, Site] = {}
@@ -74,11 +75,11 @@ class Run:
         except UsageError as error:
             self.fail("", error)
             if self.home.state.is_dir():
-                self._findings["sites.json"] = Finding("invalid", str(error))
+                self._findings[SITES_FILE] = Finding("invalid", str(error))
             return []
         self._latest = self._definitions, self._latest[1]
         if self._sites_file == self.home.sites_file:
-            self._findings["sites.json"] = Finding("well", "It can be read again.")
+            self._findings[SITES_FILE] = SITES_FILE_IS_WELL
         chosen = [site for site in self._chosen(names, spider) if not due or self._is_due(site)]
         self._insists = bool(names) or force
         self._merged = {site.name: site for site in chosen if site.merge}
@@ -120,7 +121,7 @@ class Run:
     def is_still_defined(self, name: str) -> bool:
         """A site that is removed during its crawl must not come back as files."""
         definitions, stamp = self._latest
-        if (current := _stamp_of(self._sites_file)) != stamp:
+        if (current := stamp_of(self._sites_file)) != stamp:
             try:
                 definitions = Definitions.read(self._sites_file, self.limits)
             except UsageError:
@@ -188,11 +189,3 @@ class Run:
         self.results.append(result)
         logger.log(_LOG_LEVELS.get(result.outcome, logging.ERROR), "%s", result)
         self.on_result(result)
-
-
-def _stamp_of(path: Path) -> tuple[int, int] | None:
-    try:
-        found = path.stat()
-    except OSError:
-        return None
-    return found.st_mtime_ns, found.st_size

@@ -27,12 +27,16 @@ _MAIN_FIELDS = frozenset({"title", "link", "description"})
 _PLACEHOLDER = re.compile(r"\s*(\{\{[^{}]*\}\}|\$\{[^{}]*\})\s*")
 
 
+def element_of(match: Node) -> Node:
+    """A text or an attribute stands for the element that holds it. A computed string has none, and stays."""
+    return match.getparent() if isinstance(match, str) and hasattr(match, "getparent") else match
+
+
 def select_items(page: Page, item_selector: str) -> list[Node]:
     found = evaluate(compile_selector(item_selector).on_page, page.root)
     if len(found) > page.limits.items:
         raise page.limits.exceeded("items", f"{page.url}, with {len(found):,} matches of item_selector,")
-    # A selector that ends in an attribute or a text node stands for the element that holds it.
-    elements = (node.getparent() if isinstance(node, str) and hasattr(node, "getparent") else node for node in found)
+    elements = map(element_of, found)
     items = [node for node in dict.fromkeys(elements) if isinstance(getattr(node, "tag", None), str)]
     if next(page.root.iter("template"), None) is not None:
         return [item for item in items if next(item.iterancestors("template"), None) is None]
@@ -113,8 +117,8 @@ def _match_from_root(page: Page, items: list[Node], query: Query) -> list[list[N
     """For a selector that starts above the item, as one copied from an inspector does."""
     inside: dict[Node, list[Node]] = {item: [] for item in items}
     for found in evaluate(query.on_page, page.root):
-        node = getattr(found, "getparent", lambda: None)() if isinstance(found, str) else found
-        if node is not None and hasattr(node, "iterancestors"):
+        node = element_of(found)
+        if hasattr(node, "iterancestors"):
             owner = next((holder for holder in (node, *node.iterancestors()) if holder in inside), None)
             if owner is not None:
                 inside[owner].append(found)

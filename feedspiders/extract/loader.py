@@ -16,11 +16,10 @@ from feedspiders.extract.patterns import first_group
 from feedspiders.extract.rows import Values
 from feedspiders.extract.text import clean_text, html_to_text, shorten
 from feedspiders.items import FeedItem
-from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS, Site
+from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS, URL_FIELDS, Site
 from feedspiders.templates import fill
 
 _HTML_FIELDS = ("description", "content")
-_URL_FIELDS = ("link", "image", "enclosure", "comments")
 _BUILT_IN = frozenset({*SELECTOR_KEYS, "content"})
 _MAX_TITLE = 2_000
 _EXCERPT = 100
@@ -29,7 +28,7 @@ Context = Mapping[str, Any]
 
 
 def _texts(values: Iterable[str]) -> list[str]:
-    return [text for text in map(clean_text, values) if text]
+    return _each(clean_text, values)
 
 
 def _each(clean: Callable[[str], str | None], values: Iterable[str]) -> list[str]:
@@ -119,7 +118,7 @@ def _apply_templates(loader: ItemLoader, templates: Mapping[str, str]) -> None:
             return text if target in _HTML_FIELDS else html_to_text(text)
         if target in _HTML_FIELDS:
             return escape(text)
-        if target in _URL_FIELDS and "?" in before:
+        if target in URL_FIELDS and "?" in before:
             return quote(text, safe="")
         missing.update([target] if not text else [])
         return text
@@ -129,7 +128,7 @@ def _apply_templates(loader: ItemLoader, templates: Mapping[str, str]) -> None:
     filled = {field: fill(template, partial(value_for, field)) for field, template in templates.items()}
     for field, text in filled.items():
         # Half an address leads nowhere, and half an id would join different items.
-        if field not in missing or field not in (*_URL_FIELDS, "guid"):
+        if field not in missing or field not in (*URL_FIELDS, "guid"):
             loader.replace_value(_slot(field), [text])
 
 

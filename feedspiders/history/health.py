@@ -33,6 +33,11 @@ class Finding(NamedTuple):
     link: str = ""
 
 
+# Trouble with the file as a whole is reported under this name.
+SITES_FILE = "sites.json"
+SITES_FILE_IS_WELL = Finding("well", "It can be read again.")
+
+
 class Health(Struct, omit_defaults=True):
     """The format of the health feed's store."""
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from feedspiders.extract.text import digest, html_to_text
 from feedspiders.items import FeedItem
 
 STORE_VERSION = 1
@@ -84,6 +85,11 @@ class Entry(Struct, omit_defaults=True, gc=False):
         self.enclosure = item.enclosure or ""
         self.comments = item.comments or ""
         self.fields = item.fields
+
+
+def gist_of(description: str) -> str:
+    """An entry's `gist`, or "" for a description without text."""
+    return digest(text) if (text := html_to_text(description)) else ""
 
 
 class About(Struct, omit_defaults=True):

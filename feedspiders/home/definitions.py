@@ -89,6 +89,10 @@ class Definitions:
             raise UsageError(f"there is no {path}; run `feedspiders init` here, or set FEEDSPIDERS_HOME to your home")
         return cls(decode(read_input(path, limits or Limits.load()), path), path)
 
+    @classmethod
+    def read_or_empty(cls, path: Path) -> "Definitions":
+        return cls.read(path) if path.exists() else cls({}, path)
+
     @property
     def names(self) -> list[str]:
         return list(self.written)

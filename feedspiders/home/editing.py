@@ -10,7 +10,7 @@ from feedspiders.errors import DefinitionError, StoreError, UsageError
 from feedspiders.home.definitions import Definitions, decode
 from feedspiders.home.files import read_input, replace_file
 from feedspiders.home.json_text import JsonObject
-from feedspiders.home.paths import Home
+from feedspiders.home.paths import SITES_LOCK, Home
 from feedspiders.limits import MB, Limits
 from feedspiders.site import canonical_key, parse_site
 
@@ -71,7 +71,7 @@ class SitesEditor:
 @contextmanager
 def editing_sites(home: Home) -> Iterator[SitesEditor]:
     path, limits = home.sites_file, Limits.load()
-    with home.locked("_sites"):
+    with home.locked(SITES_LOCK):
         data = read_input(path, limits) if path.exists() else EMPTY_FILE.encode()
         definitions = Definitions(decode(data, path), path)
         text = data.decode(jsonyx.detect_encoding(data))

@@ -9,6 +9,18 @@ from boltons.fileutils import atomic_save
 from feedspiders.errors import StoreError, UsageError
 from feedspiders.limits import MB, Limits
 
+Stamp = tuple[int, int, int]
+
+
+def stamp_of(path: str | Path) -> Stamp | None:
+    """What changes whenever the file does."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    # Unlike the time of the last write, this also changes when a file is made readable.
+    return found.st_ctime_ns, found.st_size, found.st_ino
+
 
 def read_if_present(path: str) -> bytes | None:
     try:

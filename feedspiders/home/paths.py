@@ -15,6 +15,7 @@ from feedspiders.exporters.feed import SUFFIXES
 HOME_VARIABLE = "FEEDSPIDERS_HOME"
 SITES_COPY_SETTING = "FEEDSPIDERS_SITES_COPY"
 HEALTH = "_health"
+SITES_LOCK = "_sites"
 
 _LOCK_WAIT, _LOCK_POLL = 60, 0.02
 

@@ -68,7 +68,7 @@ def clean(home: Home, site: Site, now: float) -> int:
 
 def _write(home: Home, site: Site, history: History, changed: bool, only_missing: bool = False) -> None:
     """The store goes first and names the feeds that follow from it, so a crash in between heals at the next crawl."""
-    formats = dict.fromkeys(("rss", *site.formats)) if history.about else {}
+    formats = site.all_formats if history.about else ()
     on_disk = {name: _checksum(read_if_present(home.feed_file(site.name, name))) for name in formats}
     if only_missing:
         wanted = [name for name in formats if not on_disk[name]]
@@ -78,7 +78,7 @@ def _write(home: Home, site: Site, history: History, changed: bool, only_missing
         ]
     feed = Feed.of(site, history) if wanted else None
     files = {name: RENDERERS[name](feed) for name in wanted if feed}
-    dropped = history.published.keys() - formats.keys() if not only_missing else set()
+    dropped = history.published.keys() - set(formats) if not only_missing else set()
     for name in dropped & SUFFIXES.keys():
         delete_file(home.feed_file(site.name, name))
     kept = {name: checksum for name, checksum in history.published.items() if name not in dropped}

@@ -5,8 +5,8 @@ from email.utils import parsedate_to_datetime
 from lxml import etree
 
 from feedspiders.exporters.xml import CONTENT, DC, MEDIA
-from feedspiders.extract.text import Node, digest, html_to_text
-from feedspiders.history.model import STORE_VERSION, About, Entry, History, Notes, Record
+from feedspiders.extract.text import Node
+from feedspiders.history.model import STORE_VERSION, About, Entry, History, Notes, Record, gist_of
 
 
 def history_from_feed(rss: bytes, now: float) -> History:
@@ -46,5 +46,5 @@ def _entry(item: Node) -> Entry:
         image=url_of(MEDIA + "thumbnail"),
         enclosure=url_of("enclosure"),
         comments=item.findtext("comments", ""),
-        gist=digest(text) if (text := html_to_text(description)) else "",
+        gist=gist_of(description),
     )

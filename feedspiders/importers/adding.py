@@ -16,11 +16,11 @@ from feedspiders.home.files import read_if_present, replace_file
 from feedspiders.home.naming import name_for_url, slug
 from feedspiders.importers.foreign import ForeignSite
 from feedspiders.importers.settling import settle, under_defaults
-from feedspiders.site import NAME, SELECTOR_KEYS, canonical_key
+from feedspiders.site import LIST_SELECTOR_KEYS, NAME, with_canonical_keys
 
 # Which entry became which site, so that it is known again however the site was edited.
 _LEDGER = "_imports"
-_LIST_KEYS = ("url", "item_selector", *SELECTOR_KEYS.values(), "content_selector", "fields", "patterns", "templates")
+_LIST_KEYS = ("url", *LIST_SELECTOR_KEYS, "content_selector", "fields", "patterns", "templates")
 _LIST_KEYS += ("include", "exclude", "reverse", "headers", "cookies", "body")
 _NUMBER = re.compile(r"-\d+$")
 _LONGEST_STEM = 110
@@ -104,7 +104,7 @@ def _find_present(arrivals: Sequence[Arrival], written: Mapping[str, Any], ledge
     by_list: dict[str, str] = {}
     for name, definition in written.items():
         if name not in claimed:
-            keys = _canonical(definition)
+            keys = with_canonical_keys(definition)
             by_list.setdefault(_list_of(keys), name)
             for stem in {name, _NUMBER.sub("", name)}:
                 by_name[stem, str(keys.get("url"))].append(name)
@@ -117,11 +117,7 @@ def _find_present(arrivals: Sequence[Arrival], written: Mapping[str, Any], ledge
         arrival.name = next((name for name in candidates if name and name not in claimed), "")
         claimed.add(arrival.name)
     for arrival in (arrival for arrival in arrivals if arrival.name):
-        arrival.differs = _list_of(_canonical(written[arrival.name])) != _list_of(arrival.site.keys)
-
-
-def _canonical(definition: Any) -> dict[str | None, Any]:
-    return {canonical_key(key): value for key, value in definition.items()} if isinstance(definition, dict) else {}
+        arrival.differs = _list_of(with_canonical_keys(written[arrival.name])) != _list_of(arrival.site.keys)
 
 
 def _name(arrivals: Sequence[Arrival], taken: set[str]) -> None:

@@ -14,6 +14,7 @@ from feedspiders.extract.text import digest
 from feedspiders.home import Home
 from feedspiders.home.files import read_if_present, read_input, replace_file
 from feedspiders.home.naming import slug
+from feedspiders.home.paths import SITES_LOCK
 from feedspiders.importers.documents import parse_xml
 from feedspiders.importers.foreign import BrokenFile
 from feedspiders.importers.reading import blaming
@@ -64,7 +65,7 @@ class Job:
                 f"cannot keep the history in {self.home.root}: {error.strerror}; set XDG_STATE_HOME to another folder"
             ) from None
         path, sites = str(self.home.sites_file), {}
-        with self.home.locked("_sites"):
+        with self.home.locked(SITES_LOCK):
             with suppress(ValueError, LookupError, TypeError):
                 sites = dict(json.loads(read_if_present(path) or b"")["sites"])
             sites |= {name: channel.site.keys for name, channel in self.channels.items()}

@@ -13,7 +13,7 @@ from feedspiders.extract.page import Page
 from feedspiders.history.model import About, Choice, Entry
 from feedspiders.history.report import SiteDone
 from feedspiders.probe.messages import Answer, OtherList, Question
-from feedspiders.site import Site, canonical_key, key_of
+from feedspiders.site import Site, key_of, with_canonical_keys
 
 _RUNNERS_UP = 3
 
@@ -62,7 +62,7 @@ def _written_out(definition: dict[str, Any], site: Site, choice: Choice, found: 
             settled["url"] = choice.urls[0]
     if choice.browser:
         settled["dynamic"] = True
-    return {canonical_key(key) or key: value for key, value in definition.items()} | settled
+    return with_canonical_keys(definition) | settled
 
 
 def _other_lists(page: Page, item_selector: str | None) -> list[OtherList]:

@@ -48,7 +48,7 @@ class ProbeSpider(FeedSpider):
 
     async def _answer(self, trial: Trial) -> None:
         question, home = trial.question, self.run.home
-        defaults = Definitions.read(home.sites_file).defaults if home.sites_file.exists() else {}
+        defaults = Definitions.read_or_empty(home.sites_file).defaults
         saved = SavedPage.read(Path(question.file), self.run.limits) if question.file else None
         definition = question.definition | {"url": saved.url} | _WITHOUT_NETWORK if saved else question.definition
         site = parse_site(question.name, definition, defaults)

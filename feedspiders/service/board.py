@@ -18,7 +18,7 @@ from feedspiders.history.model import About, Record
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions, decode
 from feedspiders.home.editing import SitesEditor, editing_sites
-from feedspiders.home.files import read_if_present, read_input
+from feedspiders.home.files import Stamp, read_if_present, read_input, stamp_of
 from feedspiders.home.status import SiteStatus
 from feedspiders.home.store import decode_store, read_record
 from feedspiders.limits import Limits
@@ -29,8 +29,6 @@ logger = logging.getLogger(__name__)
 _FULL_SCAN_EVERY = 60
 # File times are coarse, so a folder that changed a moment ago may have changed again since.
 _SETTLING = 0.1
-
-Stamp = tuple[int, int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,11 +73,11 @@ class Board:
     @property
     def is_behind(self) -> bool:
         """Whether sites.json changed since it was read."""
-        return _stamp_of(self._sites_path) != self._sites_stamp
+        return stamp_of(self._sites_path) != self._sites_stamp
 
     def refresh(self, thorough: bool = False) -> None:
         with self._lock:
-            changed, stamp = self._read_stores(thorough), _stamp_of(self._sites_path)
+            changed, stamp = self._read_stores(thorough), stamp_of(self._sites_path)
             if stamp != self._sites_stamp and self._read_definitions():
                 self._rebuild()
             elif changed := changed & self.sites.keys():
@@ -122,14 +120,14 @@ class Board:
 
     def _read_stores(self, thorough: bool) -> set[str]:
         """Gives the names of those that changed."""
-        now, folder = time.time(), _stamp_of(self.home.state)
+        now, folder = time.time(), stamp_of(self.home.state)
         if folder == self._folder_stamp and not thorough and now < self._next_full_scan:
             return set()
         self._folder_stamp = folder if folder and now - folder[0] / 1e9 > _SETTLING else None
         self._next_full_scan = now + _FULL_SCAN_EVERY
         files = os.listdir(self.home.state) if folder else ()
         names = [file.removesuffix(".json") for file in files if file.endswith(".json") and file[0] not in "._"]
-        stamps = {name: stamp for name in names if (stamp := _stamp_of(self.home.store_file(name)))}
+        stamps = {name: stamp for name in names if (stamp := stamp_of(self.home.store_file(name)))}
         gone = self._stores.keys() - stamps.keys()
         changed = {name for name, stamp in stamps.items() if name not in self._stores or self._stores[name][0] != stamp}
         for name in gone:
@@ -160,12 +158,3 @@ class Board:
         keys = self.definitions.defaults | (written if isinstance(written, dict) else {})
         is_marked = any(key.strip().lower().startswith("priv") and value is not False for key, value in keys.items())
         return is_marked or (name in self.sites and self.sites[name].is_private)
-
-
-def _stamp_of(path: str | Path) -> Stamp | None:
-    try:
-        found = os.stat(path)
-    except OSError:
-        return None
-    # Unlike the time of the last write, this also changes when a file is made readable.
-    return found.st_ctime_ns, found.st_size, found.st_ino

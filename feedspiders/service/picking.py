@@ -6,17 +6,16 @@ from copy import deepcopy
 from lxml import etree
 
 from feedspiders.extract.detect import pick_field, pick_list
-from feedspiders.extract.html_list import match_field, select_items
+from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.links import absolute
 from feedspiders.extract.markup import outer_html
 from feedspiders.extract.nodes import image_source
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
 from feedspiders.selectors import compile_selector
-from feedspiders.service.workbench import Pick, Picked
+from feedspiders.service.workbench import PICKABLE_FIELDS, Pick, Picked
 from feedspiders.site import SELECTOR_KEYS
 
-_FIELDS = ("title", "link", "description", "date")
 _ACTIVE_TAGS = ("script", "noscript", "template", "iframe", "frame", "object", "embed", "meta", "base", "dialog")
 _ACTIVE_ATTRIBUTES = ("action", "formaction", "target", "ping", "autofocus", "autoplay", "integrity", "crossorigin")
 # A page sets this on all that is behind its cookie notice.
@@ -61,7 +60,7 @@ def _selectors_for(page: Page, task: Pick, clicked: Node) -> tuple[dict[str, str
         if (candidate := pick_list(page, clicked)) is None:
             return {}, "Nothing else on the page is like that. Pick the title of one item in a list."
         # Once the item selector is written, the image is no longer detected.
-        keys = ("item_selector", *(SELECTOR_KEYS[field] for field in (*_FIELDS, "image")))
+        keys = ("item_selector", *(SELECTOR_KEYS[field] for field in (*PICKABLE_FIELDS, "image")))
         return {key: candidate.selectors.get(key, "") for key in keys}, ""
     if not (item_selector := task.selectors.get("item_selector")):
         return {}, "Pick a title first, so that the items are known."
@@ -73,10 +72,9 @@ def _selectors_for(page: Page, task: Pick, clicked: Node) -> tuple[dict[str, str
 def _matches(page: Page, selectors: Mapping[str, str]) -> dict[str, list[Node]]:
     items = select_items(page, selectors["item_selector"]) if selectors.get("item_selector") else []
     marked = {"item": items}
-    for field in _FIELDS:
+    for field in PICKABLE_FIELDS:
         selector = selectors.get(SELECTOR_KEYS[field])
         matches = match_field(page, items, compile_selector(selector)) if selector else []
         read = (node for found in matches for node in (found if field == "description" else found[:1]))
-        # A text or an attribute is marked on the element that holds it.
-        marked[field] = [getattr(node, "getparent", lambda: None)() if isinstance(node, str) else node for node in read]
+        marked[field] = list(map(element_of, read))
     return marked

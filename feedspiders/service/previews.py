@@ -16,11 +16,10 @@ from feedspiders.home import Home
 from feedspiders.probe.messages import Answer, Question
 from feedspiders.service.probes import Probes
 from feedspiders.service.workbench import Read, Workbench
-from feedspiders.site import SELECTOR_KEYS, Site
+from feedspiders.site import LIST_SELECTOR_KEYS, Site
 
 _KEPT_PAGES, _KEPT_SECONDS = 6, 600
 _SAMPLE = 5
-_SELECTORS = ("item_selector", *SELECTOR_KEYS.values())
 _NOT_ABOUT_ITEMS = ("title", "description", "interval")
 
 
@@ -49,8 +48,8 @@ class Previews:
     async def preview(self, site: Site, definition: dict[str, Any], afresh: bool = False) -> tuple[Answer, Fetched]:
         """`definition` is the site's, with canonical keys and the defaults filled in."""
         definition = {key: value for key, value in definition.items() if key not in _NOT_ABOUT_ITEMS}
-        has_selectors = any(definition.get(key) for key in _SELECTORS)
-        by_page = digest(sorted((key, value) for key, value in definition.items() if key not in _SELECTORS))
+        has_selectors = any(definition.get(key) for key in LIST_SELECTOR_KEYS)
+        by_page = digest(sorted((key, value) for key, value in definition.items() if key not in LIST_SELECTOR_KEYS))
         fetched = await self._fetch(by_page, definition, afresh)
         if fetched.definition == definition or fetched.answer.outcome in ("failed", "invalid"):
             return fetched.answer, fetched

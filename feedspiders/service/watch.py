@@ -4,13 +4,11 @@ import logging
 import time
 
 from feedspiders.errors import StoreError
-from feedspiders.history.health import Finding, examine
+from feedspiders.history.health import SITES_FILE, SITES_FILE_IS_WELL, Finding, examine
 from feedspiders.home.health import report_health
 from feedspiders.service.board import Board
 
 logger = logging.getLogger(__name__)
-
-_FILE = "sites.json"
 
 
 class HealthWatch:
@@ -19,7 +17,7 @@ class HealthWatch:
     def __init__(self, board: Board) -> None:
         self._board = board
         self._last_error = ""
-        self._told: dict[str, str] = {_FILE: ""}
+        self._told: dict[str, str] = {SITES_FILE: ""}
 
     def look(self) -> None:
         self._board.refresh()
@@ -34,15 +32,15 @@ class HealthWatch:
         self._told |= {name: finding.state for name, finding in news.items()}
         # A job that read the file before it broke says at its end that all is well, so this is said again.
         if self._board.error:
-            self._told[_FILE] = ""
+            self._told[SITES_FILE] = ""
 
     def _findings(self, now: float) -> dict[str, Finding]:
         findings, error = {}, self._board.error
         if not error:
-            findings[_FILE] = Finding("well", "It can be read again.")
+            findings[SITES_FILE] = SITES_FILE_IS_WELL
         # An editor that saves in place leaves half a file for a moment, which is no news.
         elif error == self._last_error:
-            findings[_FILE] = Finding("invalid", error)
+            findings[SITES_FILE] = Finding("invalid", error)
         self._last_error = error
         for name, standing in self._board.sites.items():
             if standing.site is None:

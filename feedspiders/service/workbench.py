@@ -17,6 +17,7 @@ from feedspiders.service.probes import end_child, start_child
 
 T = TypeVar("T")
 
+PICKABLE_FIELDS = ("title", "link", "description", "date")
 _SECONDS = 30
 _IDLE_SECONDS = 180
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from feedspiders.errors import did_you_mean
 from feedspiders.selectors import SelectorError, compile_selector
 from feedspiders.site.model import (
+    BUILT_IN_NAMES,
     FIELD_ALIASES,
     KNOWN_NAMESPACES,
     SELECTOR_KEYS,
@@ -69,10 +70,10 @@ def _selector_problem(selector: str, for_json: bool) -> str | None:
 
 def _field_problems(site: Site) -> dict[str, str]:
     problems = {}
-    for name in site.fields.keys() & {*SELECTOR_KEYS, *FIELD_ALIASES, "content"}:
+    for name in site.fields.keys() & BUILT_IN_NAMES:
         key = SELECTOR_KEYS.get(FIELD_ALIASES.get(name, name), "content_selector")
         problems[f"fields.{name}"] = f'is a built-in field; use "{key}"'
-    known = {*SELECTOR_KEYS, *FIELD_ALIASES, "content", *site.fields, *site.templates}
+    known = {*BUILT_IN_NAMES, *site.fields, *site.templates}
     used = [
         (f"{key}.{name}", name) for key in ("patterns", "include", "exclude") for name in getattr(site, key) if name
     ]

@@ -51,6 +51,10 @@ SELECTOR_KEYS = {
 }
 # The selector keys suggest these names, so they are accepted wherever a field is named.
 FIELD_ALIASES = {"desc": "description", "category": "categories"}
+BUILT_IN_NAMES = frozenset({*SELECTOR_KEYS, *FIELD_ALIASES, "content"})
+URL_FIELDS = ("link", "image", "enclosure", "comments")
+# The keys that say where the items and their built-in fields are.
+LIST_SELECTOR_KEYS = ("item_selector", *SELECTOR_KEYS.values())
 NOT_IN_DEFAULTS = ("url", "merge", "cookies")
 
 _SCHEDULING_KEYS = {"interval", "stale_after", "enabled", "private", "delay", "timeout"}
@@ -187,6 +191,11 @@ class Site(BaseModel):
         return {field: selector for field, selector in written.items() if selector} | self.fields
 
     @property
+    def all_formats(self) -> tuple[str, ...]:
+        """RSS is always written."""
+        return tuple(dict.fromkeys(("rss", *self.formats)))
+
+    @property
     def all_namespaces(self) -> dict[str, str]:
         return KNOWN_NAMESPACES | self.namespaces
 
@@ -225,6 +234,12 @@ _KEY_BY_LETTERS = {key.replace("_", ""): key for key in KEYS} | {"descriptionsel
 def canonical_key(key: str) -> str | None:
     """The key that a spelling such as `itemSelector` stands for."""
     return _KEY_BY_LETTERS.get(key.strip().lower().replace("_", "").replace("-", ""))
+
+
+def with_canonical_keys(definition: Any) -> dict[str, Any]:
+    """An unknown key stays as it was written. What is no object has no keys."""
+    pairs = definition.items() if isinstance(definition, dict) else ()
+    return {canonical_key(key) or key: value for key, value in pairs}
 
 
 def key_of(field: str) -> str:

@@ -12,6 +12,7 @@ from scrapy.utils.spider import iter_spider_classes
 from feedspiders.crawl.sources import describe_exception
 from feedspiders.errors import did_you_mean
 from feedspiders.home import Home
+from feedspiders.home.paths import HOME_VARIABLE
 
 # The home's folder is imported as a package of this name, so that its modules can import each other.
 _PACKAGE = "feedspiders_home_spiders"
@@ -24,7 +25,7 @@ class HomeSpiderLoader(SpiderLoader):
         super().__init__(settings)
         self._own: dict[str, type[Spider]] = {}
         self._broken: list[str] = []
-        folder = Home.find(settings.get("FEEDSPIDERS_HOME")).spiders
+        folder = Home.find(settings.get(HOME_VARIABLE)).spiders
         package = sys.modules.setdefault(_PACKAGE, ModuleType(_PACKAGE))
         package.__path__ = [str(folder)]
         for path in sorted(folder.glob("[!._]*.py")):

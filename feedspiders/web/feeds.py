@@ -49,7 +49,7 @@ async def feed(request: Request) -> Response:
     try:
         return _stored(request, service.board.home.feed_file(name, format_name), _MEDIA_TYPES[format_name], is_guarded)
     except FileNotFoundError:
-        if standing and standing.site and format_name not in ("rss", *standing.site.formats):
+        if standing and standing.site and format_name not in standing.site.all_formats:
             return PlainTextResponse(f'This feed is not written as {format_name}; add that to its "formats".\n', 404)
         return PlainTextResponse("This feed has not been written yet.\n", 404)
     except OSError as error:

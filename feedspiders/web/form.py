@@ -12,7 +12,7 @@ from feedspiders.extract.text import xml_safe
 from feedspiders.fetch.addresses import Origin, origin_of
 from feedspiders.home.editing import SitesEditor
 from feedspiders.home.naming import free_name, name_for_url
-from feedspiders.site import NAME, NAME_RULE, Site, canonical_key, parse_site
+from feedspiders.site import NAME, NAME_RULE, Site, parse_site, with_canonical_keys
 from feedspiders.values import as_list
 from feedspiders.web.withholding import cancelling, secret_keys
 
@@ -41,7 +41,7 @@ class SiteForm:
     ) -> None:
         """`name` is None for a new site. `written` holds all the sites."""
         self.name, self._taken = name, written
-        self.defaults, self._own = _canonical(defaults), _canonical(written.get(name) if name else {})
+        self.defaults, self._own = with_canonical_keys(defaults), with_canonical_keys(written.get(name) if name else {})
         self._current = {key: _as_text(self._own.get(key)) for key in FIELDS}
         self._current["dynamic"] = _dynamic_choice(self.defaults | self._own)
         self.shown = {key: posted.get(f"shown.{key}", self._current[key]) for key in FIELDS}
@@ -130,11 +130,6 @@ class SiteForm:
     def _leads_elsewhere(self) -> bool:
         known = _origins(as_list(self._own.get("url")))
         return "url" in self._edited() and not (known and _origins(_urls(self.values["url"])) <= known)
-
-
-def _canonical(definition: Any) -> dict[str, Any]:
-    pairs = definition.items() if isinstance(definition, dict) else ()
-    return {canonical_key(key) or key: value for key, value in pairs}
 
 
 def _dynamic_choice(definition: Mapping[str, Any]) -> str:

@@ -9,13 +9,12 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from feedspiders.errors import CrawlError
 from feedspiders.service.previews import Fetched
-from feedspiders.service.workbench import Pick, Picked, Show
+from feedspiders.service.workbench import PICKABLE_FIELDS, Pick, Picked, Show
 from feedspiders.web.form import SELECTORS, posted_text
 from feedspiders.web.rendering import fragment
 from feedspiders.web.service import service_of
 
 _GONE = "The page is no longer kept. Close the picker, and press Preview to fetch it again."
-_FIELDS = ("title", "link", "description", "date")
 # The frame has an origin of its own and runs one script, ours. It may load the page's styles, pictures and fonts.
 _POLICY = (
     "sandbox allow-scripts; default-src 'none'; script-src 'nonce-{}'; style-src * 'unsafe-inline';"
@@ -48,8 +47,8 @@ async def frame(request: Request) -> Response:
 async def pick(request: Request) -> Response:
     posted = await posted_text(request)
     field, node = posted.get("field", ""), posted.get("node", "")[:9]
-    if field not in _FIELDS:
-        raise HTTPException(400, f"The field must be one of {', '.join(_FIELDS)}.")
+    if field not in PICKABLE_FIELDS:
+        raise HTTPException(400, f"The field must be one of {', '.join(PICKABLE_FIELDS)}.")
     selectors = {key: posted.get(key, "") for key in SELECTORS}
     try:
         fetched = _fetched(request)

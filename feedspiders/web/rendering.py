@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse
 from feedspiders import __version__
 from feedspiders.exporters.feed import rfc3339
 from feedspiders.extract.links import absolute
-from feedspiders.extract.text import html_to_text, shorten, xml_safe
+from feedspiders.extract.text import counted, html_to_text, shorten, xml_safe
 from feedspiders.history.report import CHART_DAYS, day_of
 from feedspiders.site import NAME
 from feedspiders.web.service import service_of
@@ -91,7 +91,7 @@ _templates.filters |= {
     "ahead": ahead,
     "bars": bars,
     "by_day": by_day,
-    "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+    "counted": counted,
     "duration": duration,
     "excerpt": lambda html: shorten(html_to_text(html or ""), _EXCERPT),
     "href": lambda link: absolute(link or "", "") or "",

@@ -7,12 +7,10 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from feedspiders.probe.messages import Question
-from feedspiders.site import SELECTOR_KEYS
+from feedspiders.site import LIST_SELECTOR_KEYS
 from feedspiders.web.form import posted_text
 from feedspiders.web.rendering import page
 from feedspiders.web.site_page import back_to_site, named_site, stored_items
-
-_REPAIRABLE = ("item_selector", *SELECTOR_KEYS.values())
 
 
 async def propose(request: Request) -> Response:
@@ -35,7 +33,7 @@ async def apply(request: Request) -> Response:
 
     def save() -> None:
         with service.board.editing() as editor:
-            editor.update(standing.name, {key: posted[key] for key in _REPAIRABLE if posted.get(key)})
+            editor.update(standing.name, {key: posted[key] for key in LIST_SELECTOR_KEYS if posted.get(key)})
 
     await run_in_threadpool(save)
     return back_to_site(standing.name, "repair")

@@ -15,6 +15,7 @@ from feedspiders.errors import StoreError, UsageError
 from feedspiders.home import Home
 from feedspiders.home.editing import EMPTY_FILE
 from feedspiders.home.files import replace_file
+from feedspiders.home.paths import SITES_LOCK
 from feedspiders.service.nodes import Node
 from feedspiders.service.scheduler import Scheduler
 from feedspiders.web.access import PASSWORD_VARIABLE, Access
@@ -33,7 +34,7 @@ def run_server(home: Home, host: str, port: int, node_urls: Sequence[str]) -> No
     password = os.environ.get(PASSWORD_VARIABLE, "").strip()
     nodes = list({node.name: node for node in map(Node, node_urls)}.values())
     with _only_service(home), closing(_listen(host, port, is_guarded=bool(password))) as listener:
-        with home.locked("_sites"):
+        with home.locked(SITES_LOCK):
             if not home.sites_file.exists():
                 replace_file(str(home.sites_file), EMPTY_FILE.encode())
         scheduler = Scheduler(home, nodes)

@@ -43,7 +43,7 @@ def _shown(entry: Entry) -> dict[str, str]:
 
 def show(request: Request) -> Response:
     service, standing = named_site(request)
-    formats = dict.fromkeys(("rss", *(standing.site.formats if standing.site else ())))
+    formats = standing.site.all_formats if standing.site else ("rss",)
     return page(
         request,
         "site.html",

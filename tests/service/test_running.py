@@ -2,7 +2,7 @@
 
 import signal
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 import httpx
 import psutil
@@ -11,15 +11,10 @@ import pytest
 from feedspiders.service.nodes import Node, NodeError
 from tests.service.serving import serving
 from tests.support.pages import STORY, stories
-from tests.support.workspace import eventually, unused_port
+from tests.support.workspace import eventually, is_alive, unused_port
 
 
 def are_gone(processes):
-    def is_alive(process):
-        with suppress(psutil.NoSuchProcess):
-            return process.status() != psutil.STATUS_ZOMBIE
-        return False
-
     return not any(map(is_alive, processes))
 
 

@@ -11,7 +11,7 @@ import psutil
 
 from tests.soak.reader import Reader
 from tests.soak.world import World, title_of
-from tests.support.workspace import eventually, unused_port
+from tests.support.workspace import eventually, is_alive, unused_port
 
 SECONDS = float(os.environ.get("SOAK_SECONDS", 30))
 SEED = int(os.environ.get("SOAK_SEED", 1))
@@ -63,12 +63,6 @@ class Saboteur:
 
 def write_sites(workspace, world, **keys):
     workspace.write_sites(DEFAULTS | keys, **{name: site.definition for name, site in world.sites.items()})
-
-
-def is_alive(process):
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 def test_the_service_keeps_its_promises_under_faults(workspace):

@@ -34,6 +34,12 @@ def eventually(check, seconds=60):
     return result
 
 
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 class Folder:
     """A home's files."""
 

@@ -16,9 +16,9 @@ from feedspiders.extract.detect.names import is_generated, is_layout
 from feedspiders.extract.detect.outline import Block, Outline
 from feedspiders.extract.detect.outside_dates import outside_date_selector
 from feedspiders.extract.text import clean_text
+from feedspiders.site import SELECTOR_KEYS
 
 SAMPLE = 10
-_KEYS = {"description": "desc_selector"}
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def write(
     read = outline.own_text if own_text else lambda block: nodes.title_of(block.node)
     texts = (next(filter(None, (clean_text(read(block)) for block in found)), "") for found in titles)
     return Candidate(
-        {"item_selector": items, **{_KEYS.get(field, f"{field}_selector"): css for field, css in selectors.items()}},
+        {"item_selector": items, **{SELECTOR_KEYS[field]: css for field, css in selectors.items()}},
         len(titles),
         tuple(islice(filter(None, texts), 3)),
     )

@@ -8,7 +8,7 @@ from feedspiders.importers.foreign import ForeignSite, Untranslatable, as_templa
 from feedspiders.importers.html2rss import css, json_paths, values
 from feedspiders.importers.html2rss.config import Selector, Step
 from feedspiders.importers.html2rss.values import PLACEHOLDER, Read, Value
-from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS
+from feedspiders.site import BUILT_IN_NAMES, SELECTOR_KEYS, URL_FIELDS
 
 # Each field, and its names in html2rss with the current one first.
 _NAMES = {
@@ -21,8 +21,7 @@ _NAMES = {
     "enclosure": ("enclosure",),
     "comments": ("comments",),
 }
-_URL_FIELDS = ("link", "image", "enclosure", "comments")
-_RESERVED = {*SELECTOR_KEYS, *FIELD_ALIASES, "content", "enclosure_type", "enclosure_length"}
+_RESERVED = {*BUILT_IN_NAMES, "enclosure_type", "enclosure_length"}
 _MAX_DEPTH = 10
 _MAX_PARTS = 200
 
@@ -107,7 +106,7 @@ class Fields:
         # Every item's markup is sanitised, its addresses resolved and its date read.
         is_done_anyway = {
             "sanitize_html": True,
-            "parse_uri": field in (*_URL_FIELDS, "description", "guid"),
+            "parse_uri": field in (*URL_FIELDS, "description", "guid"),
             "parse_time": field in ("date", "guid"),
             "html_to_markdown": "markdown_to_html" in coming,
         }
@@ -132,7 +131,7 @@ class Fields:
         """Whether a template gets from this field what html2rss would have had."""
         if field == "description":
             return read.take == "html" or (self._is_json and read.name == "description")
-        if field in _URL_FIELDS:
+        if field in URL_FIELDS:
             return read.take == "href"
         return field in ("title", "author") and read.name == field
 
@@ -142,7 +141,7 @@ class Fields:
         if read.take == "html" and field == "description":
             raise Untranslatable("a description can hold the markup of one selector only")
         # Markup and the start of an address are resolved later; anywhere else a relative link would stay relative.
-        if read.take == "href" and field not in ("description", "guid") and (position or field not in _URL_FIELDS):
+        if read.take == "href" and field not in ("description", "guid") and (position or field not in URL_FIELDS):
             raise Untranslatable(f'the link "{read.name}" cannot be made absolute inside a template')
         stem = re.sub(r"[^\w.-]", "_", read.name) or "value"
         name = free_name(stem + "_text" if stem in _RESERVED else stem, self._site.keys.get("fields", ()))
