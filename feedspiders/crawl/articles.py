@@ -32,6 +32,7 @@ async def add_articles(
 ) -> set[str]:
     """Give the entries their articles, in place in `listed`. Returns the guids of those that were fetched now."""
     site, fetched, failures = fetch.site, set[str](), []
+    definition = _article_digest(site)
     for position, entry in enumerate(listed):
         before = stored.get(entry.guid)
         if before and before.article and before is not entry:
@@ -40,8 +41,8 @@ async def add_articles(
             )
         if lacks_article(entry, site) and len(fetched) < (MAX_PER_CRAWL if fetch.sample is None else fetch.sample):
             fetched.add(entry.guid)
-            tries = entry.article_failures if entry.article == _article_digest(site) else 0
-            entry = replace(entry, article=_article_digest(site), article_failures=0)
+            tries = entry.article_failures if entry.article == definition else 0
+            entry = replace(entry, article=definition, article_failures=0)
             try:
                 entry.content = await _article(entry.link, fetch) or entry.content
             except CrawlError as error:

@@ -4,9 +4,7 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
 
-from feedspiders.crawl.known import (
-    has_same_items,
-)
+from feedspiders.crawl.known import has_same_items
 from feedspiders.crawl.lists import Found, ListReader
 from feedspiders.errors import CrawlError, HttpError
 from feedspiders.extract.feed import advertised_feeds, is_feed, read_feed

@@ -26,9 +26,11 @@ def _reader(site: Site, now: float, seen_order: str | None = None) -> DateReader
 def stamp_short_dates(drafts: Sequence[Draft], site: Site, now: float) -> None:
     """Where links do not tell items apart, "3 June" and "2 hours ago" must, so they are read ahead of identity."""
     unstamped = [draft for draft in drafts if draft.dates and not draft.entry.stamp and not draft.entry.marker]
-    uses = Counter(draft.entry.link for draft in drafts) if unstamped else Counter()
+    if not unstamped:
+        return
+    uses = Counter(draft.entry.link for draft in drafts)
+    today, tomorrow = _reader(site, now), _reader(site, now + _DAY)
     for draft in (draft for draft in unstamped if draft.entry.linkless or uses[draft.entry.link] > 1):
-        today, tomorrow = _reader(site, now), _reader(site, now + _DAY)
         today.language = tomorrow.language = draft.language
         with suppress(AmbiguousDate):
             if (date := today.read(draft.dates)) and date == tomorrow.read(draft.dates):

@@ -31,7 +31,7 @@ def find_stored_list(page: Page, entries: Sequence[Entry]) -> "Candidate | None"
         date = datetime.fromtimestamp(entry.date, UTC) if entry.dating == "page" else None
         return KnownItem(entry.title, entry.link, entry.description, date)
 
-    return find_again(page, [known(entry) for entry in entries]) if entries else None
+    return find_again(page, [known(entry) for entry in entries])
 
 
 def _link_keys(listing: Listing) -> list[str]:

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from feedspiders.crawl.known import (
-    find_stored_list,
-)
+from feedspiders.crawl.known import find_stored_list
 from feedspiders.crawl.sitemaps import SitemapReader
 from feedspiders.crawl.snapshots import NotModified
 from feedspiders.crawl.sources import Extract, read_page

@@ -152,10 +152,9 @@ def _following(item: Node, boundaries: set[Node]) -> Iterator[Node]:
 def read_values(field: str, found: list[Node], take: str) -> list[str]:
     """The raw values of a field, from what its selector matched."""
     if field in ("description", "content"):
-        pieces = (_read(field, node, take) for node in _outermost(found))
-        as_text = [bool(take) or isinstance(node, str) for node in _outermost(found)]
+        pieces = ((node, _read(field, node, take)) for node in _outermost(found))
         return [
-            text_to_html(piece) if text else piece for piece, text in zip(pieces, as_text, strict=True) if piece.strip()
+            text_to_html(piece) if take or isinstance(node, str) else piece for node, piece in pieces if piece.strip()
         ]
     if field == "categories":
         return [text for node in found if (text := _read(field, node, take)).strip()]

@@ -9,6 +9,7 @@ from feedspiders.crawl.known import find_stored_list, holds_stored_items, recent
 from feedspiders.crawl.paging import Reading
 from feedspiders.crawl.sources import read_page
 from feedspiders.extract.page import Page
+from feedspiders.extract.rows import Listing
 from feedspiders.history.model import Choice, Entry, History
 from feedspiders.history.report import SiteDone
 from feedspiders.probe.messages import Answer, Question
@@ -34,10 +35,9 @@ def propose(question: Question, done: SiteDone, reading: Reading) -> Answer:
         advice = f"wait if the site is under maintenance, or find new selectors with `feedspiders preview {site.name}`"
         return Answer("empty", f"no list on {page.url} holds the stored items; {advice}")
     # Where the list is still found, the selectors that work stay as the user wrote them.
-    keys = list(map(key_of, rotten)) if is_sound else [*_ALWAYS_PROPOSED, *map(key_of, site.field_selectors)]
-    if is_sound and not _matches_all(
-        page, site, {key: text for key, text in candidate.selectors.items() if key in keys}
-    ):
+    keys = list(map(key_of, rotten))
+    for_rotten = {key: text for key, text in candidate.selectors.items() if key in keys}
+    if not (is_sound and _matches_all(page, site, for_rotten)):
         keys = [*_ALWAYS_PROPOSED, *map(key_of, site.field_selectors)]
     changes = {key: text for key, text in candidate.selectors.items() if key in keys and text != getattr(site, key)}
     if not changes:
@@ -50,7 +50,7 @@ def propose(question: Question, done: SiteDone, reading: Reading) -> Answer:
         site=question.definition | changes,
         found=changes,
         source="page",
-        items=shown_items(_entries(page, repaired)),
+        items=shown_items(_entries(listing, repaired)),
         hints=[f"{key} matches nothing, and no replacement was found; edit it by hand" for key in lost],
     )
 
@@ -60,7 +60,7 @@ def _matches_all(page: Page, site: Site, changes: dict[str, str]) -> bool:
     return bool(matches) and all(count for field, count in matches.items() if key_of(field) in changes)
 
 
-def _entries(page: Page, site: Site) -> list[Entry]:
-    drafts = Drafter(site, History.new(), "", reuse=False).draft(read_page(page, site, Choice("page")), "")
+def _entries(listing: Listing, site: Site) -> list[Entry]:
+    drafts = Drafter(site, History.new(), "", reuse=False).draft(listing, "")
     read_dates(drafts, drafts, site, time.time(), None)
     return [draft.entry for draft in drafts if draft.is_wanted]
