@@ -48,9 +48,9 @@ class Result:
 
 class Run:
     def __init__(self, home: Home, limits: Limits, sites_copy: str | None = None) -> None:
-        """`sites_copy` is read in place of sites.json. The service gives its last good one while that is broken."""
+        """`sites_copy` is read if sites.json cannot be. The service gives its last good one."""
         self.home, self.limits = home, limits
-        self._sites_file = Path(sites_copy) if sites_copy else home.sites_file
+        self._sites_file, self._sites_copy = home.sites_file, sites_copy
         self.results: list[Result] = []
         # Called after each site.
         self.on_result: Callable[[Result], None] = lambda result: None
@@ -71,15 +71,13 @@ class Run:
     def plan(self, names: list[str], spider: str | None, due: bool, force: bool) -> list[Site]:
         """The sites to fetch: those named, or else all that are enabled. With `spider`, only those that use it."""
         try:
-            self._definitions = Definitions.read(self._sites_file, self.limits)
+            self._definitions = self._read_definitions()
         except UsageError as error:
             self.fail("", error)
             if self.home.state.is_dir():
                 self._findings[SITES_FILE] = Finding("invalid", str(error))
             return []
         self._latest = self._definitions, self._latest[1]
-        if self._sites_file == self.home.sites_file:
-            self._findings[SITES_FILE] = SITES_FILE_IS_WELL
         chosen = [site for site in self._chosen(names, spider) if not due or self._is_due(site)]
         self._insists = bool(names) or force
         self._merged = {site.name: site for site in chosen if site.merge}
@@ -88,6 +86,17 @@ class Run:
             uses = f' with "spider": "{spider}"' if spider else ""
             logger.info("No site is due" if due else f"There is no enabled site{uses} to crawl in {self._sites_file}")
         return [site for site in chosen if not site.merge]
+
+    def _read_definitions(self) -> Definitions:
+        try:
+            definitions = Definitions.read(self._sites_file, self.limits)
+        except UsageError:
+            if not self._sites_copy:
+                raise
+            # The service reports the broken file itself.
+            return Definitions.read(Path(self._sites_copy), self.limits)
+        self._findings[SITES_FILE] = SITES_FILE_IS_WELL
+        return definitions
 
     def _chosen(self, names: list[str], spider: str | None) -> Iterator[Site]:
         waiting, asked_for = list(dict.fromkeys(names or self._definitions.names)), set(names)

@@ -168,9 +168,8 @@ class Dispatcher:
         """Gives the names that a node took."""
         jobs = {node: [job for job in self.jobs if job.node is node] for node in self.nodes if node.is_up}
         loads = {node: sum(len(job.waiting) for job in own) for node, own in jobs.items() if len(own) < _JOBS_PER_NODE}
-        settings = {HOME_VARIABLE: str(self._board.home.root)}
-        if self._board.error:
-            settings[SITES_COPY_SETTING] = str(last_good_file(self._board.home))
+        home = self._board.home
+        settings = {HOME_VARIABLE: str(home.root), SITES_COPY_SETTING: str(last_good_file(home))}
         taken = []
         for node, names in split_by_host(wanted, loads).items():
             with suppress(NodeError):

@@ -13,6 +13,7 @@ from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.jobs import NAMES_BYTES, split_by_host
 from feedspiders.service.nodes import NodeError
 from feedspiders.site import Site
+from tests.support.pages import STORY, stories
 
 
 class RecordingNode:
@@ -29,6 +30,7 @@ class RecordingNode:
 
     def schedule(self, arguments, settings):
         self.sent.append(arguments)
+        self.settings = settings
         self.running.add(str(len(self.sent)))
         return str(len(self.sent))
 
@@ -88,6 +90,14 @@ def test_a_stalled_site_does_not_hold_up_the_others_of_its_job(rig):
     rig.start(quick=at("a", interval=5), stalled=at("a", interval=5))
     rig.crawled("quick")
     assert rig.tick(6) == ["quick"]
+
+
+def test_a_job_outlasts_a_half_save_between_its_sending_and_its_start(rig, workspace, website):
+    rig.start(town={"url": website.serve("/", stories("Fair")), **STORY})
+    workspace.home.sites_file.write_text('{"sites": {"town": ')
+    options = [f"--set={name}={value}" for name, value in rig.node.settings.items()]
+    assert workspace.scrapy_crawl("-a", "site=town", *options).returncode == 0
+    assert (workspace.titles(), workspace.titles("_health")) == (["Fair"], [])
 
 
 def test_a_job_that_stalls_for_long_is_stopped(rig):
