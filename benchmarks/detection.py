@@ -6,7 +6,7 @@ from statistics import median
 from parsel import Selector
 
 from benchmarks.pages import listing
-from feedspiders.extract.detect import detect_lists
+from feedspiders.detect import detect_lists
 from feedspiders.extract.page import Page
 
 

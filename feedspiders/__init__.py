@@ -1,3 +1,3 @@
 """Turn any website into an RSS feed."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

@@ -11,8 +11,8 @@ from scrapy.settings import Settings
 from feedspiders.errors import UsageError
 from feedspiders.home import Home
 from feedspiders.home.paths import HOME_VARIABLE
-from feedspiders.limits import Limits
 from feedspiders.logs import quieten
+from feedspiders.site.limits import Limits
 from feedspiders.spiders.base import FeedSpider
 
 

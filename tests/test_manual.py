@@ -8,8 +8,8 @@ import pytest
 
 from feedspiders.cli import app
 from feedspiders.home.definitions import Definitions, decode
-from feedspiders.limits import Limits
 from feedspiders.site import KEYS, parse_site
+from feedspiders.site.limits import Limits
 from tests.support.workspace import PROJECT
 
 PAGES = {path.name: path for path in [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]}

@@ -12,7 +12,7 @@ from feedspiders.cli.output import LISTED_IN_FULL, complain, say, style_of
 from feedspiders.errors import StoreError, UsageError
 from feedspiders.extract.text import counted
 from feedspiders.home import Home
-from feedspiders.limits import Limits
+from feedspiders.site.limits import Limits
 
 if TYPE_CHECKING:
     from feedspiders.crawl.run import Result

@@ -24,7 +24,7 @@ from feedspiders.home.naming import free_name, name_for_url
 from feedspiders.home.publishing import publish
 from feedspiders.probe.messages import Answer, Question
 from feedspiders.site import with_canonical_keys
-from feedspiders.values import check_web_url, lacks_scheme
+from feedspiders.site.values import check_web_url, lacks_scheme
 
 _SHOWN_AFTER_SAVING = 5
 _PREVIEW_SAMPLE = 50

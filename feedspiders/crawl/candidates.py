@@ -11,7 +11,8 @@ from feedspiders.extract.feed import advertised_feeds, is_feed, read_feed
 from feedspiders.extract.page import Page
 from feedspiders.extract.sitemap import is_sitemap
 from feedspiders.fetch.document import Document
-from feedspiders.history.model import Choice, Entry
+from feedspiders.history.model import Entry
+from feedspiders.history.notes import Choice
 
 _FEED_PATHS = ("/feed", "/rss")
 _SITEMAP_PATHS = ("/sitemap.xml", "/sitemap_index.xml")

@@ -25,7 +25,9 @@ def _reader(site: Site, now: float, seen_order: str | None = None) -> DateReader
 
 def stamp_short_dates(drafts: Sequence[Draft], site: Site, now: float) -> None:
     """Where links do not tell items apart, "3 June" and "2 hours ago" must, so they are read ahead of identity."""
-    unstamped = [draft for draft in drafts if draft.dates and not draft.entry.stamp and not draft.entry.marker]
+    unstamped = [
+        draft for draft in drafts if draft.dates and not draft.entry.date_text_digest and not draft.entry.site_id
+    ]
     if not unstamped:
         return
     uses = Counter(draft.entry.link for draft in drafts)
@@ -34,7 +36,7 @@ def stamp_short_dates(drafts: Sequence[Draft], site: Site, now: float) -> None:
         today.language = tomorrow.language = draft.language
         with suppress(AmbiguousDate):
             if (date := today.read(draft.dates)) and date == tomorrow.read(draft.dates):
-                draft.entry = replace(draft.entry, stamp=digest(date.timestamp()))
+                draft.entry = replace(draft.entry, date_text_digest=digest(date.timestamp()))
             elif date and draft.is_fresh:
                 # The same raw values will mean another item tomorrow.
                 draft.entry.date, draft.entry.fingerprint = int(min(date.timestamp(), now)), ""

@@ -12,7 +12,7 @@ from feedspiders.crawl.known import (
 from feedspiders.crawl.lists import Found, ListReader
 from feedspiders.errors import CrawlError, HttpError
 from feedspiders.extract.rows import Listing
-from feedspiders.history.model import Choice, Snapshot
+from feedspiders.history.notes import Choice, Snapshot
 
 _WEEK = 7 * 86400
 

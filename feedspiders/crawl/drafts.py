@@ -12,7 +12,7 @@ from feedspiders.extract.links import clean_link, link_key
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.rows import Listing, Row
 from feedspiders.extract.text import clean_text, digest, text_of
-from feedspiders.history.model import Entry, History, gist_of
+from feedspiders.history.model import Entry, History, description_digest_of
 from feedspiders.site import Site
 
 # A date with a year stays the same from day to day, unlike "2 hours ago".
@@ -56,17 +56,17 @@ class Drafter:
             return None
         item, dates = loaded
         page_link = clean_link(listing.home_url or listing.url, listing.url, site.strip_params) or listing.url
-        entry = Entry("", page_link, marker=item.guid or "")
+        entry = Entry("", page_link, site_id=item.guid or "")
         entry.take_content(item)
         entry.linkless = link_key(entry.link) == link_key(page_link)
-        if gist := gist_of(entry.description):
-            entry.gist = gist
+        if description_digest := description_digest_of(entry.description):
+            entry.description_digest = description_digest
         elif entry.linkless and any(details := (entry.author, entry.categories, entry.enclosure, entry.fields)):
-            entry.gist = digest(*details)
+            entry.description_digest = digest(*details)
         if dates and HAS_YEAR.search(dates[0]):
-            entry.stamp = digest(dates[0])
+            entry.date_text_digest = digest(dates[0])
         if row.node is not None:
-            entry.wording = digest(clean_text(text_of(row.node)))
+            entry.text_digest = digest(clean_text(text_of(row.node)))
         return Draft(entry, dates, site.language or listing.language, True, passes_filters(item, site))
 
 

@@ -12,7 +12,7 @@ from feedspiders.extract.text import clean_text
 from feedspiders.history.model import Entry, History
 
 if TYPE_CHECKING:
-    from feedspiders.extract.detect import Candidate
+    from feedspiders.detect import Candidate
 
 _ENOUGH_TO_COMPARE = 300
 _TOP = 3
@@ -25,7 +25,7 @@ def recent_entries(history: History) -> list[Entry]:
 
 
 def find_stored_list(page: Page, entries: Sequence[Entry]) -> "Candidate | None":
-    from feedspiders.extract.detect import KnownItem, find_again
+    from feedspiders.detect import KnownItem, find_again
 
     def known(entry: Entry) -> KnownItem:
         date = datetime.fromtimestamp(entry.date, UTC) if entry.dating == "page" else None

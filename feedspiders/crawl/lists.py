@@ -13,10 +13,11 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
-from feedspiders.history.model import Choice, Entry, History, SitemapNotes, Snapshot
+from feedspiders.history.model import Entry, History
+from feedspiders.history.notes import Choice, SitemapNotes, Snapshot
 
 if TYPE_CHECKING:
-    from feedspiders.extract.detect import Candidate
+    from feedspiders.detect import Candidate
 
 
 @dataclass(slots=True)
@@ -114,6 +115,6 @@ def _main_list(page: Page) -> "Candidate | None":
     if page.root.xpath("count(//a) > $most and //*[count(*[descendant-or-self::a]) > $most]", most=most):
         raise page.limits.exceeded("items", f"a list on {page.url}")
     # Most crawls detect nothing, so they are spared the import.
-    from feedspiders.extract.detect import detect_lists
+    from feedspiders.detect import detect_lists
 
     return next(iter(detect_lists(page, 1)), None)

@@ -14,7 +14,8 @@ from feedspiders.extract.text import digest
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.identity import recognise
-from feedspiders.history.model import History, Snapshot
+from feedspiders.history.model import History
+from feedspiders.history.notes import Snapshot
 from feedspiders.history.pairing import Rules
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
 from feedspiders.extract.text import counted
 from feedspiders.history.health import SITES_FILE, SITES_FILE_IS_WELL, Finding, examine
-from feedspiders.history.model import Record
+from feedspiders.history.record import Record
 from feedspiders.history.report import GOOD_OUTCOMES
 from feedspiders.history.schedule import next_due
 from feedspiders.home import Home
@@ -18,8 +18,8 @@ from feedspiders.home.files import stamp_of
 from feedspiders.home.health import report_health
 from feedspiders.home.publishing import Published, publish_merged
 from feedspiders.home.store import read_record
-from feedspiders.limits import Limits
 from feedspiders.site import Site
+from feedspiders.site.limits import Limits
 
 logger = logging.getLogger(__name__)
 

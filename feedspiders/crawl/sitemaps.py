@@ -15,7 +15,7 @@ from feedspiders.extract.sitemap import Location
 from feedspiders.extract.structured import describe_article
 from feedspiders.extract.text import digest
 from feedspiders.fetch.fetcher import Fetcher
-from feedspiders.history.model import SitemapNotes, SitemapPage
+from feedspiders.history.notes import SitemapNotes, SitemapPage
 
 NEWEST = 50
 _MAX_FILES = 50

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from feedspiders.crawl.articles import lacks_article
 from feedspiders.fetch.document import Document
-from feedspiders.history.model import History, Snapshot
+from feedspiders.history.model import History
+from feedspiders.history.notes import Snapshot
 from feedspiders.site import Site
 
 

@@ -11,7 +11,7 @@ from feedspiders.extract.loader import values_of
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Row
 from feedspiders.extract.structured import read_jsonld_list
-from feedspiders.history.model import Choice
+from feedspiders.history.notes import Choice
 from feedspiders.items import FeedItem
 from feedspiders.site import SELECTOR_KEYS, Site
 

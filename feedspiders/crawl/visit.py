@@ -18,14 +18,17 @@ from feedspiders.extract.links import clean_link
 from feedspiders.extract.text import clean_text
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.history.about import About
 from feedspiders.history.identity import recognise
 from feedspiders.history.merge import adopt
-from feedspiders.history.model import About, Entry, History, Outcome, Snapshot
+from feedspiders.history.model import Entry, History
+from feedspiders.history.notes import Snapshot
 from feedspiders.history.pairing import Rules
+from feedspiders.history.record import Outcome
 from feedspiders.history.repeats import first_mentions
 from feedspiders.history.report import SiteDone
-from feedspiders.selectors import SelectorError
 from feedspiders.site import SELECTOR_KEYS
+from feedspiders.site.selectors import SelectorError
 
 _EVIDENCE_FIELDS = frozenset({"title", "link", "guid", "description"})
 
@@ -192,10 +195,10 @@ class Visit:
 def _keep_values(entry: Entry, stored: Entry, fields: Sequence[str]) -> None:
     """A selector that stopped matching takes nothing away from the items that it gave values to."""
     companions = {
-        "description": ("description", "gist"),
+        "description": ("description", "description_digest"),
         "link": ("link", "linkless"),
-        "guid": ("marker",),
-        "date": ("stamp",),
+        "guid": ("site_id",),
+        "date": ("date_text_digest",),
     }
     for field in (name.removeprefix("patterns.") for name in fields):
         if field in SELECTOR_KEYS:

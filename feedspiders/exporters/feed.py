@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from posixpath import splitext
 from urllib.parse import urlsplit
 
-from feedspiders.channel import Channel
 from feedspiders.extract.links import absolute
 from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.text import clean_text
-from feedspiders.history.model import About, Entry, History
+from feedspiders.history.about import About
+from feedspiders.history.model import Entry, History
 from feedspiders.site import KNOWN_NAMESPACES, Site
+from feedspiders.site.channel import Channel
 
 SUFFIXES = {"rss": ".xml", "atom": ".atom", "json": ".json", "rdf": ".rdf"}
 GENERATOR = "feedspiders"

@@ -5,11 +5,11 @@ from wsgiref.handlers import format_date_time
 
 from lxml import etree
 
-from feedspiders.channel import EMAIL, Channel
 from feedspiders.exporters.feed import GENERATOR, Feed, description_of, enclosure_of
 from feedspiders.exporters.xml import ATOM, CONTENT, DC, add, add_channel_extras, add_each, add_entry_extras, to_bytes
 from feedspiders.extract.text import Node
 from feedspiders.history.model import Entry
+from feedspiders.site.channel import EMAIL, Channel
 
 
 def render_rss(feed: Feed) -> bytes:

@@ -4,7 +4,7 @@ import re
 
 from feedspiders.errors import did_you_mean
 from feedspiders.extract.page import Page
-from feedspiders.selectors import SelectorError, compile_selector, evaluate
+from feedspiders.site.selectors import SelectorError, compile_selector, evaluate
 
 _STEP_END = re.compile(r"(?<=[\w\])*])(?=[\s>+~/.#\[:])")
 

@@ -7,7 +7,7 @@ from feedspiders.extract.patterns import search
 from feedspiders.extract.text import html_to_text
 from feedspiders.items import FeedItem
 from feedspiders.site import SELECTOR_KEYS, Site
-from feedspiders.values import pattern_in
+from feedspiders.site.values import pattern_in
 
 
 def passes_filters(item: FeedItem, site: Site) -> bool:

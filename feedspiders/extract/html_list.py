@@ -10,7 +10,7 @@ from feedspiders.extract.markup import outer_html, text_to_html
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.extract.text import Node, clean_text, shorten, text_of
-from feedspiders.selectors import Query, compile_selector, evaluate
+from feedspiders.site.selectors import Query, compile_selector, evaluate
 
 _READERS: dict[str, Callable[[Node], str]] = {
     "link": nodes.link_of,

@@ -14,7 +14,7 @@ from feedspiders.extract.html_list import describe
 from feedspiders.extract.links import web_url
 from feedspiders.extract.page import Page, parse_json
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.selectors import compile_selector, evaluate
+from feedspiders.site.selectors import compile_selector, evaluate
 
 _USUAL_KEYS = {"title": "title || name || headline", "link": "html_url || url || link || href"}
 _REFERENCE = re.compile(r"&#?\w{1,8};")

@@ -17,7 +17,7 @@ from feedspiders.extract.rows import Values
 from feedspiders.extract.text import clean_text, html_to_text, shorten
 from feedspiders.items import FeedItem
 from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS, URL_FIELDS, Site
-from feedspiders.templates import fill
+from feedspiders.site.templates import fill
 
 _HTML_FIELDS = ("description", "content")
 _BUILT_IN = frozenset({*SELECTOR_KEYS, "content"})

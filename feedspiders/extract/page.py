@@ -12,8 +12,8 @@ from parsel import Selector, SelectorList
 from feedspiders.errors import CrawlError
 from feedspiders.extract.links import web_url
 from feedspiders.extract.text import Node, clean_text
-from feedspiders.limits import Limits
-from feedspiders.selectors import compile_selector, evaluate
+from feedspiders.site.limits import Limits
+from feedspiders.site.selectors import compile_selector, evaluate
 
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*(?![A-Za-z])")
 _FIRST_TAG = re.compile(r"<!--.*?-->|<([A-Za-z][\w:.-]*)", re.DOTALL)

@@ -12,7 +12,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import origin_of
 from feedspiders.fetch.rendering import Rendering
-from feedspiders.selectors import compile_selector
+from feedspiders.site.selectors import compile_selector
 
 _POLL = 0.15
 # A list counts as complete when its length has held this long with no request under way, or the longer time anyway.

@@ -9,7 +9,7 @@ from hashlib import sha1
 from scrapy.http import HtmlResponse, Response
 
 from feedspiders.extract.page import Page
-from feedspiders.limits import Limits
+from feedspiders.site.limits import Limits
 
 _NOT_TEXT = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml|oasis))")
 

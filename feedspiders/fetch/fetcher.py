@@ -19,9 +19,9 @@ from feedspiders.fetch.handler import ConnectionLost, TooLarge
 from feedspiders.fetch.pacing import Hosts
 from feedspiders.fetch.rendering import ItemCounter, Rendering
 from feedspiders.fetch.secrets import Access
-from feedspiders.history.model import Robots, Snapshot
-from feedspiders.limits import MB, Limits
+from feedspiders.history.notes import Robots, Snapshot
 from feedspiders.site import Site
+from feedspiders.site.limits import MB, Limits
 
 Download = Callable[[Request], Awaitable[Response]]
 

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 from boltons.cacheutils import LRU
 
 from feedspiders.fetch.addresses import origin_of
-from feedspiders.history.model import Robots
+from feedspiders.history.notes import Robots
 from feedspiders.site import Site
 
 

@@ -8,7 +8,8 @@ from msgspec import Struct, field
 
 from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.text import clean_text, digest
-from feedspiders.history.model import Entry, Record
+from feedspiders.history.model import Entry
+from feedspiders.history.record import Record
 from feedspiders.site import Site
 
 FAILURES_BEFORE_ALERT = 3

@@ -28,7 +28,7 @@ def recognise(
     """For each draft the stored entry that it is, or None for a new item; and the tokens that the links carry."""
     pairing = Pairing(drafts, stored, rules)
     pairing.pair(lambda entry: entry.guid or None)
-    (pairing.pair if rules.strict_markers else pairing.pair_unique)(lambda entry: entry.marker or None)
+    (pairing.pair if rules.strict_ids else pairing.pair_unique)(lambda entry: entry.site_id or None)
     if pairing.settled:
         return pairing.matches, rules.tokens
     if not rules.redefined and (POSITION in rules.tokens or counts_rows(drafts, stored)):
@@ -51,28 +51,34 @@ def _pair_by_link(pairing: Pairing, tokens: tuple[str, ...]) -> None:
     ):
         return
     same_day = _same_day_test(pairing)
-    pairing.pair(lambda entry: (keys[entry.link], entry.title, entry.gist, entry.stamp), same_day)
+    pairing.pair(
+        lambda entry: (keys[entry.link], entry.title, entry.description_digest, entry.date_text_digest), same_day
+    )
     # On a page of one item, what is left of a link without its tokens may be the same for the next item.
     is_alone = bool(tokens) and len(pairing.drafts) == 1
     pairing.pair_unique(lambda entry: None if entry.linkless or is_alone else keys[entry.link])
 
     # What is left shares its link or has none, so its other values must tell.
-    pairing.pair(lambda entry: (keys[entry.link], entry.title, entry.gist), same_day)
-    pairing.pair(lambda entry: (keys[entry.link], entry.title, entry.stamp) if entry.stamp else None)
+    pairing.pair(lambda entry: (keys[entry.link], entry.title, entry.description_digest), same_day)
+    pairing.pair(
+        lambda entry: (keys[entry.link], entry.title, entry.date_text_digest) if entry.date_text_digest else None
+    )
     pairing.pair_unique(
         lambda entry: (keys[entry.link], entry.title),
         # With no namesake to mistake it for, a relative date that a cache has frozen must not make an item new.
         lambda draft, entry: (
-            (not draft.stamp or same_day(draft, entry))
-            and (entry.last_seen is None or not differ(draft.gist, entry.gist))
+            (not draft.date_text_digest or same_day(draft, entry))
+            and (entry.last_seen is None or not differ(draft.description_digest, entry.description_digest))
         ),
     )
     pairing.pair(
         lambda entry: (keys[entry.link], entry.title),
-        lambda draft, entry: same_day(draft, entry) and not differ(draft.gist, entry.gist),
+        lambda draft, entry: same_day(draft, entry) and not differ(draft.description_digest, entry.description_digest),
     )
     pairing.pair_unique(
-        lambda entry: (keys[entry.link], entry.gist) if len(entry.description) >= _TELLING_DESCRIPTION else None,
+        lambda entry: (
+            (keys[entry.link], entry.description_digest) if len(entry.description) >= _TELLING_DESCRIPTION else None
+        ),
         lambda draft, entry: same_day(draft, entry) and _has_same_numbers(draft, entry),
     )
 
@@ -97,8 +103,14 @@ def _is_correction(draft: Entry, entry: Entry) -> bool:
 
 def _same_day_test(pairing: Pairing) -> Callable[[Entry, Entry], bool]:
     """Two dates mean two items, unless no stored date is on the page any more: then the site respelled them all."""
-    listed = {(entry.title, entry.gist): entry.stamp for entry in pairing.stored if entry.last_seen is None}
-    stamps = [(draft.stamp, listed.get((draft.title, draft.gist), "")) for draft in pairing.drafts]
+    listed = {
+        (entry.title, entry.description_digest): entry.date_text_digest
+        for entry in pairing.stored
+        if entry.last_seen is None
+    }
+    stamps = [
+        (draft.date_text_digest, listed.get((draft.title, draft.description_digest), "")) for draft in pairing.drafts
+    ]
     respelled = len(listed) > 1 and len({new for new, old in stamps if differ(new, old)}) > 1
     respelled = respelled and not any(new and new == old for new, old in stamps)
     now = pairing.rules.now
@@ -106,10 +118,10 @@ def _same_day_test(pairing: Pairing) -> Callable[[Entry, Entry], bool]:
     def same_day(draft: Entry, entry: Entry) -> bool:
         if respelled or pairing.rules.redefined:
             return True
-        if now and draft.date and not draft.stamp and entry.dating == "page":
+        if now and draft.date and not draft.date_text_digest and entry.dating == "page":
             # "1 day ago" may mean nearly two, so a relative date is as vague as it is old.
             return abs(draft.date - entry.date) <= now - draft.date + 3600
-        return not differ(draft.stamp, entry.stamp)
+        return not differ(draft.date_text_digest, entry.date_text_digest)
 
     return same_day
 
@@ -118,10 +130,10 @@ def _pair_across_definitions(pairing: Pairing) -> None:
     def listed(draft: Entry, entry: Entry) -> bool:
         return entry.last_seen is None
 
-    pairing.pair(lambda entry: entry.wording or None, listed)
-    pairing.pair(lambda entry: (entry.title, entry.stamp), listed)
+    pairing.pair(lambda entry: entry.text_digest or None, listed)
+    pairing.pair(lambda entry: (entry.title, entry.date_text_digest), listed)
     pairing.pair(lambda entry: entry.title, listed)
-    pairing.pair_unique(lambda entry: entry.gist or None, listed)
+    pairing.pair_unique(lambda entry: entry.description_digest or None, listed)
     # Another `encoding` changes all that is not ASCII, in the title and in the link.
     pairing.pair_unique(
         lambda entry: f"{unquote(entry.link)} {entry.title}".encode("ascii", "ignore").replace(b" ", b""), listed

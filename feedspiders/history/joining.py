@@ -7,9 +7,11 @@ from msgspec.structs import replace
 
 from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.links import link_key
+from feedspiders.history.about import About
 from feedspiders.history.identity import recognise
 from feedspiders.history.merge import adopt
-from feedspiders.history.model import About, Entry, History, Notes
+from feedspiders.history.model import Entry, History
+from feedspiders.history.notes import Notes
 from feedspiders.history.pairing import Rules
 from feedspiders.history.report import SiteDone
 from feedspiders.site import Site
@@ -29,7 +31,7 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
             shown.add(key)
             if key not in drafts and entry.guid not in guids and passes_filters(entry.as_item(site.name), site):
                 guids.add(entry.guid)
-                drafts[key] = replace(entry, source=entry.source or (source if source[1] else None), marker="")
+                drafts[key] = replace(entry, source=entry.source or (source if source[1] else None), site_id="")
     newest = sorted(drafts.values(), key=attrgetter("date"), reverse=True)[: site.limit]
     known = history.known
     listed = adopt(newest, recognise(newest, known, Rules())[0], known, now)

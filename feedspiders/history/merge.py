@@ -51,7 +51,7 @@ def _new_guid(draft: Entry, taken: set[str], link_is_shared: bool) -> str:
     guid = draft.guid or ("" if draft.linkless or link_is_shared else draft.link)
     attempt = 0
     while not guid or guid in taken:
-        suffix = digest(draft.marker or (draft.title, draft.gist, draft.stamp), attempt)
+        suffix = digest(draft.site_id or (draft.title, draft.description_digest, draft.date_text_digest), attempt)
         guid, attempt = f"{draft.link}{'-' if '#' in draft.link else '#'}{suffix}", attempt + 1
     return guid
 
@@ -113,7 +113,18 @@ def expire(history: History, now: float, retention: float, withdrawn: Collection
 
 
 def _remembrance(entry: Entry) -> Entry:
-    kept = ("title", "link", "guid", "date", "dating", "last_seen", "marker", "linkless", "gist", "stamp")
+    kept = (
+        "title",
+        "link",
+        "guid",
+        "date",
+        "dating",
+        "last_seen",
+        "site_id",
+        "linkless",
+        "description_digest",
+        "date_text_digest",
+    )
     return Entry(**{name: getattr(entry, name) for name in kept})
 
 

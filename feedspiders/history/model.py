@@ -1,4 +1,4 @@
-"""A site's history. These classes are the store's format: a field may be added with a default, never changed.
+"""A site's history. It and its parts are the store's format: a field may be added with a default, never changed.
 
 Times are seconds since 1970.
 """
@@ -9,11 +9,13 @@ from typing import Literal
 from msgspec import Struct, field
 
 from feedspiders.extract.text import digest, html_to_text
+from feedspiders.history.about import About
+from feedspiders.history.notes import Notes
+from feedspiders.history.record import Record
 from feedspiders.items import FeedItem
 
 STORE_VERSION = 1
 
-Outcome = Literal["ok", "unchanged", "partial", "empty", "failed"]
 # Only with "page" is the date the page's own. Otherwise it is when the item was first seen, for the reason given.
 Dating = Literal["page", "none", "future", "ambiguous", "unreadable"]
 
@@ -44,14 +46,16 @@ class Entry(Struct, omit_defaults=True, gc=False):
     # The page that lists it, unless that is the site's first.
     page: str = ""
     # The site's own id for it.
-    marker: str = ""
+    site_id: str = field(default="", name="marker")
     # It has no link of its own, so `link` is that of its page.
     linkless: bool = False
-    # Digests: of its raw values, its description's text, its absolute date as spelled, and all its element's text.
+    # A digest of its raw values. While the page gives the same ones, the item need not be cleaned again.
     fingerprint: str = ""
-    gist: str = ""
-    stamp: str = ""
-    wording: str = ""
+    description_digest: str = field(default="", name="gist")
+    # Of its date as the page spells it, unless that is a relative one.
+    date_text_digest: str = field(default="", name="stamp")
+    # Of all the text in its element.
+    text_digest: str = field(default="", name="wording")
     # The digest of the keys under which its article was fetched, and the failed tries since.
     article: str = ""
     article_failures: int = 0
@@ -87,103 +91,9 @@ class Entry(Struct, omit_defaults=True, gc=False):
         self.fields = item.fields
 
 
-def gist_of(description: str) -> str:
-    """An entry's `gist`, or "" for a description without text."""
+def description_digest_of(description: str) -> str:
+    """An entry's `description_digest`, or "" for a description without text."""
     return digest(text) if (text := html_to_text(description)) else ""
-
-
-class About(Struct, omit_defaults=True):
-    """What the site says about itself."""
-
-    title: str = ""
-    description: str = ""
-    language: str = ""
-    link: str = ""
-
-
-class Record(Struct, omit_defaults=True):
-    """How the crawls went."""
-
-    outcome: Outcome | None = None
-    message: str = ""
-    items: int = 0
-    last_attempt: float | None = None
-    last_success: float | None = None
-    last_new: float | None = None
-    # Failed crawls in a row.
-    failures: int = 0
-    # From a Retry-After header.
-    not_before: float | None = None
-    # The digest of the definition that was last tried.
-    definition: str = ""
-    # New items by day (YYYY-MM-DD, in UTC), for the last few weeks.
-    arrivals: dict[str, int] = field(default_factory=dict)
-
-
-class Choice(Struct, omit_defaults=True):
-    """Where the items behind one of the site's URLs were found."""
-
-    source: str
-    # The feed or sitemaps, where they are not at the site's URL.
-    urls: tuple[str, ...] = ()
-    # Detected selectors, by their keys in sites.json.
-    selectors: dict[str, str] = field(default_factory=dict)
-    browser: bool = False
-
-
-class Robots(Struct, omit_defaults=True):
-    fetched: float
-    text: str = ""
-
-
-class SitemapPage(Struct, omit_defaults=True):
-    lastmod: str = ""
-    # Empty for a page that is gone.
-    values: dict[str, list[str]] = field(default_factory=dict)
-    # It is to be fetched again, whatever its `lastmod`.
-    failed: bool = False
-
-
-class SitemapNotes(Struct, omit_defaults=True):
-    # The pages that were given last, so that they are not fetched again.
-    pages: dict[str, SitemapPage] = field(default_factory=dict)
-    # Digests of the URLs without a date that were ever found, separated by spaces.
-    undated: str = ""
-
-
-class Snapshot(Struct, omit_defaults=True):
-    """The content that was read last and what came of it, which the same content would give again."""
-
-    definition: str
-    digest: str
-    outcome: Outcome
-    message: str = ""
-    etag: str = ""
-    last_modified: str = ""
-    # The first page alone tells whether anything changed.
-    by_first_page: bool = False
-
-
-class Notes(Struct, omit_defaults=True):
-    """What one crawl leaves for the next, to save it work."""
-
-    snapshot: Snapshot | None = None
-    robots: dict[str, Robots] = field(default_factory=dict)
-    # By the site's URL.
-    choices: dict[str, Choice] = field(default_factory=dict)
-    sitemaps: dict[str, SitemapNotes] = field(default_factory=dict)
-    # The site's digests at the last good crawl.
-    definition: str = ""
-    list_digest: str = ""
-    identity_digest: str = ""
-    date_digest: str = ""
-    # The parts of links that change while the items stay the same.
-    tokens: tuple[str, ...] = ()
-    # The fields that most items had, and whose loss is worth a report.
-    fields: tuple[str, ...] = ()
-    date_order: str | None = None
-    # A page could not be read, so paging must not stop early.
-    incomplete: bool = False
 
 
 class History(Struct, omit_defaults=True):

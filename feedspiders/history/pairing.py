@@ -17,8 +17,8 @@ NAMESAKES_COMPARED = 20
 class Rules:
     # The parts of links that earlier crawls found to be tokens.
     tokens: tuple[str, ...] = ()
-    # The user or a spider chose the markers, so two different ones are always two items.
-    strict_markers: bool = False
+    # The user or a spider chose the ids, so two different ones are always two items.
+    strict_ids: bool = False
     # The selectors changed or stopped matching, so the same item may now have another link or title.
     redefined: bool = False
     # When the page was read, for judging relative dates.
@@ -70,9 +70,13 @@ class Pairing:
         self.pair(lambda entry: key if on_page[key := evidence(entry)] == in_store[key] == 1 else None, allowed)
 
     def may_be(self, draft: Entry, entry: Entry) -> bool:
-        if self.rules.redefined or not differ(draft.marker, entry.marker):
+        if self.rules.redefined or not differ(draft.site_id, entry.site_id):
             return True
-        return not self.rules.strict_markers and draft.title == entry.title and not differ(draft.stamp, entry.stamp)
+        return (
+            not self.rules.strict_ids
+            and draft.title == entry.title
+            and not differ(draft.date_text_digest, entry.date_text_digest)
+        )
 
     def join(self, position: int, entry: Entry) -> None:
         self.matches[position] = entry

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from feedspiders.history.about import About
 from feedspiders.history.identity import recognise
 from feedspiders.history.merge import adopt, expire, merge
-from feedspiders.history.model import About, Entry, History, Notes, Outcome, Record
+from feedspiders.history.model import Entry, History
+from feedspiders.history.notes import Notes
 from feedspiders.history.pairing import Rules
+from feedspiders.history.record import Outcome, Record
 from feedspiders.site import Site
 
 GOOD_OUTCOMES = ("ok", "unchanged", "partial")

@@ -1,6 +1,6 @@
 """When a site is due."""
 
-from feedspiders.history.model import Record
+from feedspiders.history.record import Record
 from feedspiders.site import Site
 
 # An hourly cron line starts a moment less than an hour after the last crawl, and must not skip its turn.

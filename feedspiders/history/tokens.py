@@ -79,7 +79,7 @@ def _changed_parts(draft: Entry, namesakes: list[Entry]) -> list[str]:
     """The parts in which a link differs from the most similar one with its title, if all of them could be tokens."""
     new = parts_of(draft.link)
     # A title that very many items share says nothing, and comparing with them all would be slow.
-    same_day = [entry for entry in namesakes[:50] if not differ(draft.stamp, entry.stamp)]
+    same_day = [entry for entry in namesakes[:50] if not differ(draft.date_text_digest, entry.date_text_digest)]
     options = []
     for old in (parts_of(entry.link) for entry in same_day):
         differing = sorted(name for name in new.keys() | old.keys() if new.get(name) != old.get(name))

@@ -10,9 +10,9 @@ import jsonyx.allow
 
 from feedspiders.errors import DefinitionError, UsageError, did_you_mean
 from feedspiders.home.files import read_input
-from feedspiders.limits import Limits
 from feedspiders.site import Site, canonical_key, parse_site
-from feedspiders.values import check_web_url
+from feedspiders.site.limits import Limits
+from feedspiders.site.values import check_web_url
 
 _TOP_LEVEL = ("sites", "defaults", "$schema")
 _REPEATED = "is there twice; keep one of the two"

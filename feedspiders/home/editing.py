@@ -11,8 +11,8 @@ from feedspiders.home.definitions import Definitions, decode
 from feedspiders.home.files import read_input, replace_file
 from feedspiders.home.json_text import JsonObject
 from feedspiders.home.paths import SITES_LOCK, Home
-from feedspiders.limits import MB, Limits
 from feedspiders.site import canonical_key, parse_site
+from feedspiders.site.limits import MB, Limits
 
 EMPTY_FILE = '{\n  "sites": {}\n}\n'
 

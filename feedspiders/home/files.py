@@ -7,7 +7,7 @@ from pathlib import Path
 from boltons.fileutils import atomic_save
 
 from feedspiders.errors import StoreError, UsageError
-from feedspiders.limits import MB, Limits
+from feedspiders.site.limits import MB, Limits
 
 Stamp = tuple[int, int, int]
 

@@ -10,7 +10,8 @@ from feedspiders.exporters import RENDERERS
 from feedspiders.exporters.feed import SUFFIXES, Feed
 from feedspiders.history.joining import join
 from feedspiders.history.merge import expire
-from feedspiders.history.model import History, Record
+from feedspiders.history.model import History
+from feedspiders.history.record import Record
 from feedspiders.history.report import GOOD_OUTCOMES, SiteDone, apply
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.files import delete_file, read_if_present, replace_file

@@ -6,7 +6,10 @@ from lxml import etree
 
 from feedspiders.exporters.xml import CONTENT, DC, MEDIA
 from feedspiders.extract.text import Node
-from feedspiders.history.model import STORE_VERSION, About, Entry, History, Notes, Record, gist_of
+from feedspiders.history.about import About
+from feedspiders.history.model import STORE_VERSION, Entry, History, description_digest_of
+from feedspiders.history.notes import Notes
+from feedspiders.history.record import Record
 
 
 def history_from_feed(rss: bytes, now: float) -> History:
@@ -46,5 +49,5 @@ def _entry(item: Node) -> Entry:
         image=url_of(MEDIA + "thumbnail"),
         enclosure=url_of("enclosure"),
         comments=item.findtext("comments", ""),
-        gist=gist_of(description),
+        description_digest=description_digest_of(description),
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from feedspiders.errors import DefinitionError
-from feedspiders.history.model import Record
+from feedspiders.history.record import Record
 from feedspiders.history.schedule import next_due
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.paths import Home

@@ -9,7 +9,8 @@ import msgspec
 
 from feedspiders.errors import StoreError
 from feedspiders.extract.text import digest
-from feedspiders.history.model import STORE_VERSION, History, Record
+from feedspiders.history.model import STORE_VERSION, History
+from feedspiders.history.record import Record
 from feedspiders.home.files import delete_file, read_if_present, replace_file
 from feedspiders.home.paths import Home
 from feedspiders.home.recovery import history_from_feed

@@ -12,8 +12,8 @@ from feedspiders.home.files import delete_file, replace_file
 from feedspiders.home.health import forget_alert
 from feedspiders.home.paths import Home
 from feedspiders.home.publishing import clean, has_feed, publish_merged
-from feedspiders.schema import sites_schema
 from feedspiders.site import NAME
+from feedspiders.site.schema import sites_schema
 
 _SCHEMA_FILE = "sites.schema.json"
 _STARTER_FILES = {

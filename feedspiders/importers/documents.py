@@ -9,7 +9,7 @@ from lxml import etree
 
 from feedspiders.extract.text import Node
 from feedspiders.importers.foreign import BrokenFile
-from feedspiders.limits import MB, Limits
+from feedspiders.site.limits import MB, Limits
 
 _MAX_YAML_DEPTH = 50
 # What a value counts for besides its text, so that the limit on a file's size also bounds their number.

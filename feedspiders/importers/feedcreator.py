@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from feedspiders.home.files import read_input
 from feedspiders.importers.foreign import BrokenFile, ForeignFile, ForeignSite
-from feedspiders.limits import Limits
+from feedspiders.site.limits import Limits
 
 SQLITE_HEADER = b"SQLite format 3\0"
 

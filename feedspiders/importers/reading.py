@@ -14,7 +14,7 @@ from feedspiders.importers.foreign import BrokenFile, ForeignFile
 from feedspiders.importers.html2rss import is_html2rss, read_html2rss
 from feedspiders.importers.opml import read_opml
 from feedspiders.importers.xpath2rss import read_xpath2rss
-from feedspiders.limits import Limits
+from feedspiders.site.limits import Limits
 
 _KINDS = "import takes OPML, an html2rss or xpath2rss configuration, or a feedcreator database"
 

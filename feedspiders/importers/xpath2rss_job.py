@@ -20,8 +20,8 @@ from feedspiders.importers.foreign import BrokenFile
 from feedspiders.importers.reading import blaming
 from feedspiders.importers.settling import make_literal
 from feedspiders.importers.xpath2rss import RSS, Channel, read_channels
-from feedspiders.limits import Limits
 from feedspiders.site import NAME, parse_site
+from feedspiders.site.limits import Limits
 
 
 class Job:

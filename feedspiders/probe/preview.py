@@ -5,12 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from feedspiders.crawl.paging import Reading
+from feedspiders.detect import detect_lists
 from feedspiders.exporters.feed import description_of, rfc3339
-from feedspiders.extract.detect import detect_lists
 from feedspiders.extract.diagnosis import explain_no_match
 from feedspiders.extract.html_list import select_items
 from feedspiders.extract.page import Page
-from feedspiders.history.model import About, Choice, Entry
+from feedspiders.history.about import About
+from feedspiders.history.model import Entry
+from feedspiders.history.notes import Choice
 from feedspiders.history.report import SiteDone
 from feedspiders.probe.messages import Answer, OtherList, Question
 from feedspiders.site import Site, key_of, with_canonical_keys

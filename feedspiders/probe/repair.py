@@ -10,7 +10,8 @@ from feedspiders.crawl.paging import Reading
 from feedspiders.crawl.sources import read_page
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
-from feedspiders.history.model import Choice, Entry, History
+from feedspiders.history.model import Entry, History
+from feedspiders.history.notes import Choice
 from feedspiders.history.report import SiteDone
 from feedspiders.probe.messages import Answer, Question
 from feedspiders.probe.preview import shown_items

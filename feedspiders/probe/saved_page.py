@@ -10,7 +10,7 @@ from feedspiders.errors import CrawlError
 from feedspiders.extract.links import web_url
 from feedspiders.fetch.document import Document
 from feedspiders.home.files import read_input
-from feedspiders.limits import Limits
+from feedspiders.site.limits import Limits
 
 _NOWHERE = "https://saved-page.invalid/"
 

@@ -14,14 +14,15 @@ from boltons.fileutils import atomic_save
 from msgspec import Struct, field
 
 from feedspiders.errors import DefinitionError, StoreError, UsageError
-from feedspiders.history.model import About, Record
+from feedspiders.history.about import About
+from feedspiders.history.record import Record
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions, decode
 from feedspiders.home.editing import SitesEditor, editing_sites
 from feedspiders.home.files import Stamp, read_if_present, read_input, stamp_of
 from feedspiders.home.status import SiteStatus
 from feedspiders.home.store import decode_store, read_record
-from feedspiders.limits import Limits
+from feedspiders.site.limits import Limits
 
 logger = logging.getLogger(__name__)
 

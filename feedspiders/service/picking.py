@@ -5,16 +5,16 @@ from copy import deepcopy
 
 from lxml import etree
 
-from feedspiders.extract.detect import pick_field, pick_list
+from feedspiders.detect import pick_field, pick_list
 from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.links import absolute
 from feedspiders.extract.markup import outer_html
 from feedspiders.extract.nodes import image_source
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
-from feedspiders.selectors import compile_selector
 from feedspiders.service.workbench import PICKABLE_FIELDS, Pick, Picked
 from feedspiders.site import SELECTOR_KEYS
+from feedspiders.site.selectors import compile_selector
 
 _ACTIVE_TAGS = ("script", "noscript", "template", "iframe", "frame", "object", "embed", "meta", "base", "dialog")
 _ACTIVE_ATTRIBUTES = ("action", "formaction", "target", "ping", "autofocus", "autoplay", "integrity", "crossorigin")

@@ -12,14 +12,14 @@ from feedspiders.extract.page import Page
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.pacing import Hosts
 from feedspiders.history.model import History
-from feedspiders.limits import Limits
 from feedspiders.probe.messages import Answer, Question
 from feedspiders.probe.preview import preview
 from feedspiders.probe.saved_page import SavedPage
-from feedspiders.selectors import SelectorError
 from feedspiders.service.picking import inert_copy, pick
 from feedspiders.service.workbench import Pick, Picked, Read, Reply, Show, framed
 from feedspiders.site import Site, parse_site
+from feedspiders.site.limits import Limits
+from feedspiders.site.selectors import SelectorError
 
 _FETCHED_ALREADY = dict.fromkeys(("headers", "cookies", "proxy", "body", "content_selector", "full_text")) | {
     "robots": False,

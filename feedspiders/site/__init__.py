@@ -8,15 +8,17 @@ from feedspiders.site.model import (
     LIST_SELECTOR_KEYS,
     NAME,
     NAME_RULE,
-    NOT_IN_DEFAULTS,
     SELECTOR_KEYS,
+    SOURCES,
     URL_FIELDS,
     Site,
     canonical_key,
     key_of,
+    keys_with,
     with_canonical_keys,
 )
 from feedspiders.site.parsing import parse_site
+from feedspiders.site.traits import Trait
 
 __all__ = [
     "BUILT_IN_NAMES",
@@ -26,12 +28,14 @@ __all__ = [
     "LIST_SELECTOR_KEYS",
     "NAME",
     "NAME_RULE",
-    "NOT_IN_DEFAULTS",
     "SELECTOR_KEYS",
+    "SOURCES",
     "URL_FIELDS",
     "Site",
+    "Trait",
     "canonical_key",
     "key_of",
+    "keys_with",
     "parse_site",
     "with_canonical_keys",
 ]

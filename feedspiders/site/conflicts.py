@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 
 from feedspiders.errors import did_you_mean
-from feedspiders.selectors import SelectorError, compile_selector
 from feedspiders.site.model import (
     BUILT_IN_NAMES,
     FIELD_ALIASES,
@@ -13,7 +12,8 @@ from feedspiders.site.model import (
     Site,
     key_of,
 )
-from feedspiders.templates import placeholders
+from feedspiders.site.selectors import SelectorError, compile_selector
+from feedspiders.site.templates import placeholders
 
 
 def conflicts_in(site: Site) -> dict[str, str]:
@@ -23,6 +23,8 @@ def conflicts_in(site: Site) -> dict[str, str]:
         problems["merge"] = 'a merged feed has no "url"; keep one of the two'
     elif not site.merge and not site.url:
         problems["url"] = "is required: the address of the page to follow"
+    if site.schedule and "interval" in site.model_fields_set:
+        problems["schedule"] = 'says when to crawl, and so does "interval"; keep one of the two'
     if site.kind == "json" and not site.item_selector:
         problems["item_selector"] = 'is required with "source": "json": the JMESPath of the list, or "@" for the whole'
     if site.json_selector and site.kind != "json":
@@ -45,7 +47,9 @@ def _selector_problems(site: Site) -> dict[str, str]:
     of_items = [("item_selector", site.item_selector), ("next_selector", site.next_selector)]
     of_items += [(key_of(field), selector) for field, selector in site.field_selectors.items()]
     of_html = [(key, getattr(site, key)) for key in ("json_selector", "content_selector", "wait_for")]
-    of_html += [(key, selector) for key in ("remove_selector", "click") for selector in getattr(site, key)]
+    of_html += [
+        (key, selector) for key in ("remove_selector", "click", "watch_selector") for selector in getattr(site, key)
+    ]
     checked = [(key, _selector_problem(text, site.kind == "json")) for key, text in of_items if text]
     checked += [(key, _selector_problem(text, False)) for key, text in of_html if text]
     return {key: problem for key, problem in checked if problem}

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import blake2b
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat
 
 from feedspiders import __version__
-from feedspiders.channel import Channel
-from feedspiders.values import (
+from feedspiders.site.channel import Channel
+from feedspiders.site.login import Login
+from feedspiders.site.traits import OF_FEED, OF_ITEM, OF_LIST, OF_UPKEEP, OPEN, Trait
+from feedspiders.site.values import (
+    Cron,
     Duration,
     Encoding,
     FieldName,
@@ -35,6 +38,7 @@ KNOWN_NAMESPACES = {
     "content": "http://purl.org/rss/1.0/modules/content/",
     "media": "http://search.yahoo.com/mrss/",
     "atom": "http://www.w3.org/2005/Atom",
+    "itunes": "http://www.itunes.com/dtds/podcast-1.0.dtd",
 }
 # Each field of an item, and the key that holds its selector.
 SELECTOR_KEYS = {
@@ -55,13 +59,8 @@ BUILT_IN_NAMES = frozenset({*SELECTOR_KEYS, *FIELD_ALIASES, "content"})
 URL_FIELDS = ("link", "image", "enclosure", "comments")
 # The keys that say where the items and their built-in fields are.
 LIST_SELECTOR_KEYS = ("item_selector", *SELECTOR_KEYS.values())
-NOT_IN_DEFAULTS = ("url", "merge", "cookies")
-
-_SCHEDULING_KEYS = {"interval", "stale_after", "enabled", "private", "delay", "timeout"}
-_DATE_KEYS = ("date_selector", "timezone", "date_format", "date_order")
-_LIST_KEYS = ("url", "source", "item_selector", "json_selector", "spider", "dynamic")
-_IDENTITY_KEYS = (*_LIST_KEYS, *SELECTOR_KEYS.values(), "fields", "patterns", "templates", "strip_params")
-_IDENTITY_KEYS += ("remove_selector", "encoding")
+# Each source's name and its module in sources/. "auto" tries them in this order.
+SOURCES = {"jsonld": "jsonld", "feed": "feed", "json": "json", "page": "html", "sitemap": "sitemap"}
 
 
 def _switch_or_auto(value: Any) -> Any:
@@ -90,6 +89,7 @@ def _cookie_pairs(value: Any) -> Any:
 Filter = Annotated[dict[str, Many[FilterWord]], BeforeValidator(_words_by_field)]
 ByField = BeforeValidator(_with_field_names)
 Count = Annotated[int, Field(ge=1)]
+SourceName = Annotated[Literal[*SOURCES, "auto"], Lower]  # type: ignore[valid-type]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")]
 
 
@@ -100,67 +100,79 @@ class Site(BaseModel):
 
     name: str
 
-    url: Many[WebUrl] = ()
-    title: str | None = None
-    description: str | None = None
-    language: Language | None = None
-    formats: Many[Annotated[Literal["rss", "atom", "json", "rdf"], Lower]] = ("rss",)
-    public_url: WebUrl | None = None
-    channel: Annotated[Any, BeforeValidator(lambda value: Channel.model_validate(value))] = None
-    namespaces: dict[Prefix, Namespace] = Field(default_factory=dict)
-    retention: Duration = 3 * 86400
-    interval: PositiveDuration = 3600
-    stale_after: PositiveDuration | None = None
-    enabled: bool = True
-    private: bool = False
-    merge: Many[str] = ()
+    url: Annotated[Many[WebUrl], OF_LIST | Trait.MERGED | Trait.PER_SITE] = ()
+    title: Annotated[str | None, OF_FEED] = None
+    description: Annotated[str | None, OF_FEED] = None
+    language: Annotated[Language | None, OF_FEED] = None
+    formats: Annotated[Many[Annotated[Literal["rss", "atom", "json", "rdf"], Lower]], OF_FEED] = ("rss",)
+    public_url: Annotated[WebUrl | None, OF_FEED] = None
+    channel: Annotated[Any, BeforeValidator(lambda value: Channel.model_validate(value)), OF_FEED] = None
+    namespaces: Annotated[dict[Prefix, Namespace], OF_FEED] = Field(default_factory=dict)
+    retention: Annotated[Duration, OF_FEED] = 3 * 86400
+    merge: Annotated[Many[str], OF_FEED | Trait.PER_SITE] = ()
 
-    source: Annotated[Literal["page", "feed", "sitemap", "jsonld", "json", "auto"], Lower] | None = None
-    item_selector: str | None = None
-    title_selector: str | None = None
-    link_selector: str | None = None
-    desc_selector: str | None = None
-    date_selector: str | None = None
-    author_selector: str | None = None
-    category_selector: str | None = None
-    image_selector: str | None = None
-    enclosure_selector: str | None = None
-    comments_selector: str | None = None
-    guid_selector: str | None = None
-    fields: dict[FieldName, str] = Field(default_factory=dict)
-    json_selector: str | None = None
-    remove_selector: Many[str] = ()
-    patterns: Annotated[dict[str, Pattern], ByField] = Field(default_factory=dict)
-    templates: Annotated[dict[FieldName, str], ByField] = Field(default_factory=dict)
-    timezone: Zone = "UTC"
-    date_format: str | None = None
-    date_order: Annotated[Literal["DMY", "MDY", "YMD"], Upper] | None = None
-    include: Filter = Field(default_factory=dict)
-    exclude: Filter = Field(default_factory=dict)
-    reverse: bool = False
-    limit: Count | None = None
-    strip_params: Many[str] = ()
-    allow_empty: bool = False
-    next_selector: str | None = None
-    max_pages: Count = 5
-    full_text: bool = False
-    content_selector: str | None = None
-    spider: str | None = None
+    interval: Annotated[PositiveDuration, OF_UPKEEP] = 3600
+    schedule: Annotated[Cron | None, OF_UPKEEP] = None
+    stale_after: Annotated[PositiveDuration | None, OF_UPKEEP] = None
+    enabled: Annotated[bool, OF_UPKEEP] = True
+    private: Annotated[bool, OF_UPKEEP] = False
+    tags: Annotated[Many[str], OF_UPKEEP] = ()
+    notify: Annotated[Many[str], OF_UPKEEP & ~Trait.SHOWN] = ()
+    notify_health: Annotated[Many[str], OF_UPKEEP & ~Trait.SHOWN] = ()
 
-    dynamic: Annotated[bool | Literal["auto"], BeforeValidator(_switch_or_auto)] = "auto"
-    wait_for: str | None = None
-    click: Many[str] = ()
-    scroll: Annotated[int, Field(ge=0, le=1000)] = 0
+    source: Annotated[SourceName | None, OF_LIST] = None
+    item_selector: Annotated[str | None, OF_LIST] = None
+    title_selector: Annotated[str | None, OF_ITEM] = None
+    link_selector: Annotated[str | None, OF_ITEM] = None
+    desc_selector: Annotated[str | None, OF_ITEM] = None
+    date_selector: Annotated[str | None, OF_ITEM | Trait.DATES] = None
+    author_selector: Annotated[str | None, OF_ITEM] = None
+    category_selector: Annotated[str | None, OF_ITEM] = None
+    image_selector: Annotated[str | None, OF_ITEM] = None
+    enclosure_selector: Annotated[str | None, OF_ITEM] = None
+    comments_selector: Annotated[str | None, OF_ITEM] = None
+    guid_selector: Annotated[str | None, OF_ITEM] = None
+    fields: Annotated[dict[FieldName, str], OF_ITEM] = Field(default_factory=dict)
+    json_selector: Annotated[str | None, OF_LIST] = None
+    remove_selector: Annotated[Many[str], OF_ITEM] = ()
+    auto_repair: Annotated[bool, OPEN] = False
+    patterns: Annotated[dict[str, Pattern], ByField, OF_ITEM] = Field(default_factory=dict)
+    templates: Annotated[dict[FieldName, str], ByField, OF_ITEM] = Field(default_factory=dict)
+    timezone: Annotated[Zone, OF_FEED | Trait.DATES] = "UTC"
+    date_format: Annotated[str | None, OPEN | Trait.DATES] = None
+    date_order: Annotated[Annotated[Literal["DMY", "MDY", "YMD"], Upper] | None, OPEN | Trait.DATES] = None
+    include: Annotated[Filter, OF_FEED] = Field(default_factory=dict)
+    exclude: Annotated[Filter, OF_FEED] = Field(default_factory=dict)
+    below: Annotated[dict[str, FiniteFloat], ByField, OF_FEED] = Field(default_factory=dict)
+    above: Annotated[dict[str, FiniteFloat], ByField, OF_FEED] = Field(default_factory=dict)
+    reverse: Annotated[bool, OPEN] = False
+    limit: Annotated[Count | None, OF_FEED] = None
+    strip_params: Annotated[Many[str], OF_ITEM] = ()
+    allow_empty: Annotated[bool, OPEN] = False
+    next_selector: Annotated[str | None, OPEN] = None
+    max_pages: Annotated[Count, OPEN] = 5
+    full_text: Annotated[bool, OPEN] = False
+    content_selector: Annotated[str | None, OPEN] = None
+    spider: Annotated[str | None, OF_LIST & ~Trait.EDITABLE] = None
+    watch_selector: Annotated[Many[str], OF_LIST] = ()
+    ignore: Annotated[Many[FilterWord], OPEN] = ()
+    watch_fields: Annotated[Many[FieldName], OPEN] = ()
+
+    dynamic: Annotated[bool | Literal["auto"], BeforeValidator(_switch_or_auto), OF_LIST] = "auto"
+    wait_for: Annotated[str | None, OPEN] = None
+    click: Annotated[Many[str], OPEN] = ()
+    scroll: Annotated[int, Field(ge=0, le=1000), OPEN] = 0
     headers: dict[HeaderName, str] = Field(default_factory=dict)
-    cookies: Annotated[dict[str, str], BeforeValidator(_cookie_pairs)] = Field(default_factory=dict)
+    cookies: Annotated[dict[str, str], BeforeValidator(_cookie_pairs), Trait.PER_SITE] = Field(default_factory=dict)
+    login: Annotated[Login | None, Trait.PER_SITE] = None
     proxy: str | None = None
     body: Any = None
-    encoding: Encoding | None = None
-    robots: bool = True
-    verify_tls: bool = True
-    delay: Duration = 1
-    timeout: PositiveDuration = 30
-    allow_private_hosts: Many[Host] = ()
+    encoding: Annotated[Encoding | None, OF_ITEM] = None
+    robots: Annotated[bool, OPEN] = True
+    verify_tls: Annotated[bool, OPEN] = True
+    delay: Annotated[Duration, OPEN | Trait.NO_CONTENT] = 1
+    timeout: Annotated[PositiveDuration, OPEN | Trait.NO_CONTENT] = 30
+    allow_private_hosts: Annotated[Many[Host], OPEN] = ()
 
     @property
     def kind(self) -> str:
@@ -168,7 +180,7 @@ class Site(BaseModel):
         if self.spider:
             return "spider"
         if self.source in (None, "auto"):
-            return "page" if self.item_selector else "auto"
+            return "text" if self.watch_selector else "page" if self.item_selector else "auto"
         return str(self.source)
 
     @property
@@ -202,29 +214,35 @@ class Site(BaseModel):
     @cached_property
     def digest(self) -> str:
         """Changes when the same page could give a different feed."""
-        return self._digest_of(self.model_fields_set - _SCHEDULING_KEYS, __version__)
+        return self._digest_of(self.model_fields_set - keys_with(Trait.NO_CONTENT), __version__)
 
     @property
     def list_digest(self) -> str:
         """Changes when the user points at a different list."""
         # These rule out a feed or a plain page that was chosen without them.
         needs = bool(self.field_selectors or self.next_selector), self.asks_for_browser
-        return self._digest_of(_LIST_KEYS, *needs)
+        return self._digest_of(keys_with(Trait.LIST), *needs)
 
     @property
     def identity_digest(self) -> str:
         """Changes when the same item could get a different link, title or id."""
-        return self._digest_of(_IDENTITY_KEYS)
+        return self._digest_of(keys_with(Trait.IDENTITY))
 
     @property
     def date_digest(self) -> str:
         """Changes when a key about dates does."""
-        return self._digest_of(_DATE_KEYS, self.patterns.get("date"), self.templates.get("date"))
+        return self._digest_of(keys_with(Trait.DATES), self.patterns.get("date"), self.templates.get("date"))
 
     def _digest_of(self, keys: Iterable[str], *more: object) -> str:
         # Only keys that are set count, so that a key added by a later release changes no digest.
         values = [(key, self.__dict__[key]) for key in sorted(self.model_fields_set.intersection(keys))]
         return blake2b(ascii((values, more)).encode(), digest_size=8).hexdigest()
+
+
+@cache
+def keys_with(trait: Trait) -> frozenset[str]:
+    marks = ((key, mark) for key, field in Site.model_fields.items() for mark in field.metadata)
+    return frozenset(key for key, mark in marks if isinstance(mark, Trait) and trait in mark)
 
 
 KEYS = tuple(key for key in Site.model_fields if key != "name")

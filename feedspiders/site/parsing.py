@@ -7,9 +7,11 @@ from pydantic import ValidationError
 
 from feedspiders.errors import DefinitionError, did_you_mean
 from feedspiders.site.conflicts import conflicts_in
-from feedspiders.site.model import KEYS, NAME, NAME_RULE, NOT_IN_DEFAULTS, Site, canonical_key
+from feedspiders.site.model import KEYS, NAME, NAME_RULE, Site, canonical_key, keys_with
+from feedspiders.site.traits import Trait
 
-_KEYS_OF_A_MERGED_FEED = {*KEYS[: KEYS.index("merge") + 1], "include", "exclude", "limit"}
+# Both say when to crawl, so a site's own one cancels either in the defaults.
+_TIMING_KEYS = {"interval", "schedule"}
 
 
 def parse_site(name: str, definition: Any, defaults: Mapping[str, Any] | None = None) -> Site:
@@ -20,7 +22,10 @@ def parse_site(name: str, definition: Any, defaults: Mapping[str, Any] | None = 
         raise DefinitionError(name, {"": 'a site is an object such as {"url": "https://example.org/news"}'})
     problems: dict[str, str] = {}
     own = _canonical(definition, problems)
-    values = _canonical(defaults or {}, problems, "defaults.") | own
+    values = _canonical(defaults or {}, problems, "defaults.")
+    if any(own.get(key) is not None for key in _TIMING_KEYS):
+        values |= dict.fromkeys(_TIMING_KEYS)
+    values |= own
     try:
         site = Site(name=name, **{key: value for key, value in values.items() if value is not None})
     except ValidationError as error:
@@ -32,7 +37,7 @@ def parse_site(name: str, definition: Any, defaults: Mapping[str, Any] | None = 
             problems.setdefault(key, _explain(problem))
     else:
         problems = problems or conflicts_in(site)
-        ignored = (key for key, value in own.items() if value is not None and key not in _KEYS_OF_A_MERGED_FEED)
+        ignored = (key for key, value in own.items() if value is not None and key not in keys_with(Trait.MERGED))
         for key in ignored if site.merge and not problems else ():
             problems[key] = "has no effect on a merged feed; set it in the sites that are merged"
     if problems:
@@ -50,7 +55,7 @@ def _canonical(definition: Mapping[str, Any], problems: dict[str, str], where: s
             )
         elif key in values:
             problems[where + written] = f'repeats "{key}"; keep one of the two'
-        elif where and key in NOT_IN_DEFAULTS:
+        elif where and key in keys_with(Trait.PER_SITE):
             problems[where + written] = "belongs in a site, not in the defaults"
         else:
             # A body is sent as it was written.
@@ -80,8 +85,9 @@ def _explain(problem: Mapping[str, Any]) -> str:
         "bool_parsing": "must be true or false",
         "bool_type": "must be true or false",
         "int_parsing": "must be a whole number",
+        "float_parsing": "must be a number such as 399.5",
+        "too_short": "must not be empty",
         "string_pattern_mismatch": "must be a name without spaces or punctuation",
     }.get(problem["type"], problem["msg"].replace("Input should", "must"))
-    # A wrong header or cookie may be a secret.
-    given = "" if problem["loc"][0] in ("headers", "cookies", "proxy") else f", not {problem['input']!r:.80}"
+    given = f", not {problem['input']!r:.80}" if problem["loc"][0] in keys_with(Trait.SHOWN) else ""
     return plain.get(problem["type"], wanted + given)

@@ -25,8 +25,8 @@ from feedspiders.home import Home
 from feedspiders.home.paths import HOME_VARIABLE, SITES_COPY_SETTING
 from feedspiders.home.store import read_history
 from feedspiders.items import FeedItem
-from feedspiders.limits import Limits
 from feedspiders.site import Site
+from feedspiders.site.limits import Limits
 
 _ARGUMENTS = ("site", "due", "force")
 _YES, _NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from feedspiders.limits import Limits
+from feedspiders.site.limits import Limits
 from tests.support.offline import DAY
 from tests.support.pages import html, stories, story
 
@@ -45,8 +45,8 @@ def auto(offline):
 
 def test_a_detected_list_is_remembered_and_detected_only_once(auto, monkeypatch):
     auto.crawl(stories(*TITLES[1:]))
-    monkeypatch.setattr("feedspiders.extract.detect.detect_lists", None)
-    monkeypatch.setattr("feedspiders.extract.detect.find_again", None)
+    monkeypatch.setattr("feedspiders.detect.detect_lists", None)
+    monkeypatch.setattr("feedspiders.detect.find_again", None)
     auto.crawl(stories(*TITLES))
     assert auto.titles() == TITLES
 

@@ -2,7 +2,7 @@ from msgspec.structs import replace
 
 from feedspiders.history.health import Health, announce, examine
 from feedspiders.history.merge import REMEMBERED
-from feedspiders.history.model import Record
+from feedspiders.history.record import Record
 from feedspiders.history.schedule import next_due
 from feedspiders.home.publishing import publish
 from feedspiders.home.store import read_history

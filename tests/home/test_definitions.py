@@ -6,9 +6,9 @@ import pytest
 
 from feedspiders.errors import DefinitionError, UsageError
 from feedspiders.home.definitions import Definitions
-from feedspiders.limits import Limits
-from feedspiders.schema import sites_schema
 from feedspiders.site import parse_site
+from feedspiders.site.limits import Limits
+from feedspiders.site.schema import sites_schema
 from tests.support.workspace import PROJECT
 
 URL = "https://town.example/"

@@ -5,7 +5,7 @@ import pytest
 from feedspiders.home.definitions import Definitions
 from feedspiders.importers.adding import add_sites
 from feedspiders.importers.reading import read_foreign
-from feedspiders.limits import Limits
+from feedspiders.site.limits import Limits
 
 
 class Mover:

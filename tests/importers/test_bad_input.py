@@ -9,8 +9,8 @@ from feedspiders.errors import UsageError
 from feedspiders.fetch.secrets import Access
 from feedspiders.importers.reading import read_foreign
 from feedspiders.importers.settling import settle
-from feedspiders.limits import MB, Limits
 from feedspiders.site import parse_site
+from feedspiders.site.limits import MB, Limits
 from tests.importers.samples import URL, channel, channels, feed_row, html2rss, opml, outline, write_database
 
 TITLED = [

@@ -53,7 +53,7 @@ def test_extractors_take_text_markup_attributes_and_fixed_values(mover):
         categories: [tag, place], key: {extractor: attribute, attribute: data-id}, guid: [key]""",
     )
     assert entry.description == "<p>Cars &lt;and&gt; <b>bikes</b></p>"
-    assert (entry.author, entry.comments, entry.marker) == ("The {town}", URL + "tags/city", "7")
+    assert (entry.author, entry.comments, entry.site_id) == ("The {town}", URL + "tags/city", "7")
     assert (entry.enclosure, entry.fields["enclosure_type"]) == (URL + "bridge.jpg", "image/x-big")
     assert list(entry.categories) == ["Roads", "City"]
 

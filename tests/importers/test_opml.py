@@ -5,8 +5,8 @@ import pytest
 
 from feedspiders.fetch.secrets import Access
 from feedspiders.importers.reading import read_foreign
-from feedspiders.limits import Limits
 from feedspiders.site import parse_site
+from feedspiders.site.limits import Limits
 from tests.importers.samples import URL, opml, outline
 from tests.support.pages import html
 
@@ -51,7 +51,7 @@ def test_a_scraping_entry_gives_the_items_that_freshrss_would(mover):
     )
     (entry,) = mover.entries(config, PAGE)
     assert (entry.title, entry.link, entry.description) == ("Bridge", URL + "1", "<p>It <b>opens</b></p>")
-    assert (entry.author, list(entry.categories), entry.marker) == ("Town hall staff", ["roads", "city"], "n1")
+    assert (entry.author, list(entry.categories), entry.site_id) == ("Town hall staff", ["roads", "city"], "n1")
     assert (entry.image, entry.date) == (URL + "1.png", datetime(2026, 3, 4, 17, 6, tzinfo=UTC).timestamp())
 
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedspiders.history.model import STORE_VERSION, History, Record
+from feedspiders.history.model import STORE_VERSION, History
+from feedspiders.history.record import Record
 from feedspiders.home.store import save_store
 from feedspiders.service.board import Board
 from feedspiders.service.dispatcher import Dispatcher

@@ -11,8 +11,8 @@ from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.pacing import Hosts
 from feedspiders.home.publishing import publish
 from feedspiders.home.store import read_history
-from feedspiders.limits import Limits
 from feedspiders.site import parse_site
+from feedspiders.site.limits import Limits
 from tests.support.pages import STORY
 from tests.support.website import Pages
 from tests.support.workspace import QUICK, Folder

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from feedspiders.importers.foreign import BrokenFile
-from feedspiders.values import Lower, Many
+from feedspiders.site.values import Lower, Many
 
 Word = Annotated[str, Lower]
 Position = Annotated[int, Field(ge=-10_000, le=10_000)]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from feedspiders.extract.detect.names import id_stem, is_generated, is_layout, is_plain, read_names, written_parts
-from feedspiders.extract.detect.outline import HEADINGS, Block
+from feedspiders.detect.names import id_stem, is_generated, is_layout, is_plain, read_names, written_parts
+from feedspiders.detect.outline import HEADINGS, Block
 
 # The costs of steps. A selector costs the sum of its steps, and the cheapest one that works is taken.
 NAMED, BARE, LAYOUT, POSITION, GENERATED = 1.0, 1.5, 3.0, 4.0, 12.0

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from feedspiders.extract.detect import KnownItem, find_again
+from feedspiders.detect import KnownItem, find_again
 
 from .pages import PROSE, TITLES, URL, each, page_with, rows_of
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from feedspiders.errors import did_you_mean
-from feedspiders.values import FieldName, Language, Many, WebUrl
+from feedspiders.site.values import FieldName, Language, Many, WebUrl
 
 EMAIL = re.compile(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+( \(.+\))?")
 

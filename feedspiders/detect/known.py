@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from feedspiders.detect.outline import Block, Outline
 from feedspiders.extract import nodes
-from feedspiders.extract.detect.outline import Block, Outline
 from feedspiders.extract.links import clean_link, link_key
 
 _MAX_TITLE = 600

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from feedspiders.extract.detect.entries import spread
-from feedspiders.extract.detect.outline import Block, Outline
-from feedspiders.extract.detect.steps import (
+from feedspiders.detect.entries import spread
+from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.steps import (
     BARE,
     LAYOUT,
     Step,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from feedspiders.extract.detect.names import Zone, read_names
+from feedspiders.detect.names import Zone, read_names
 from feedspiders.extract.text import Node
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})

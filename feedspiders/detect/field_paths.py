@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from feedspiders.extract.detect.entries import Entry
-from feedspiders.extract.detect.fields import Column
-from feedspiders.extract.detect.outline import Block
-from feedspiders.extract.detect.steps import BARE, Step, link_steps, named_steps, position_steps, tag_step
+from feedspiders.detect.entries import Entry
+from feedspiders.detect.fields import Column
+from feedspiders.detect.outline import Block
+from feedspiders.detect.steps import BARE, Step, link_steps, named_steps, position_steps, tag_step
 
 _MAX_REACH = 6
 _MAX_TRIED = 40

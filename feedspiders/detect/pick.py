@@ -3,12 +3,12 @@
 from collections import Counter
 from itertools import islice, pairwise
 
-from feedspiders.extract.detect.candidate import SAMPLE, Candidate, agreement, detect_columns, unwrapped, write
-from feedspiders.extract.detect.entries import Entry, entries_of, kind_of, spread
-from feedspiders.extract.detect.field_paths import fit
-from feedspiders.extract.detect.fields import Column, slot_of
-from feedspiders.extract.detect.groups import like_blocks
-from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.detect.candidate import SAMPLE, Candidate, agreement, detect_columns, unwrapped, write
+from feedspiders.detect.entries import Entry, entries_of, kind_of, spread
+from feedspiders.detect.field_paths import fit
+from feedspiders.detect.fields import Column, slot_of
+from feedspiders.detect.groups import like_blocks
+from feedspiders.detect.outline import Block, Outline
 from feedspiders.extract.html_list import select_items
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node

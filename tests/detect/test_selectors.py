@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedspiders.extract.detect import KnownItem, detect_lists, find_again, pick_field, pick_list
+from feedspiders.detect import KnownItem, detect_lists, find_again, pick_field, pick_list
 from feedspiders.extract.page import Page
-from feedspiders.selectors import compile_selector
+from feedspiders.site.selectors import compile_selector
 
 from .pages import PROSE, TITLES, URL, each, page_with, rows_of
 

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
+from feedspiders.detect import fields
+from feedspiders.detect.candidate import SAMPLE, Candidate, detect_columns, unwrapped, write
+from feedspiders.detect.entries import Entry, entries_of, spread
+from feedspiders.detect.fields import Column
+from feedspiders.detect.groups import like_blocks
+from feedspiders.detect.item_dates import date_offers
+from feedspiders.detect.known import KnownItem, Sighting, key_of, sightings, squashed
+from feedspiders.detect.names import Zone
+from feedspiders.detect.outline import Block, Outline
 from feedspiders.extract import nodes
 from feedspiders.extract.dates import DateReader
-from feedspiders.extract.detect import fields
-from feedspiders.extract.detect.candidate import SAMPLE, Candidate, detect_columns, unwrapped, write
-from feedspiders.extract.detect.entries import Entry, entries_of, spread
-from feedspiders.extract.detect.fields import Column
-from feedspiders.extract.detect.groups import like_blocks
-from feedspiders.extract.detect.item_dates import date_offers
-from feedspiders.extract.detect.known import KnownItem, Sighting, key_of, sightings, squashed
-from feedspiders.extract.detect.names import Zone
-from feedspiders.extract.detect.outline import Block, Outline
 from feedspiders.extract.links import link_key
 from feedspiders.extract.numeric_dates import AmbiguousDate
 from feedspiders.extract.page import Page

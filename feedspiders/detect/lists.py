@@ -3,11 +3,11 @@
 import re
 from heapq import nlargest
 
-from feedspiders.extract.detect.candidate import Candidate, propose
-from feedspiders.extract.detect.groups import like_blocks
-from feedspiders.extract.detect.names import Zone
-from feedspiders.extract.detect.outline import Block, Outline
-from feedspiders.extract.detect.signals import Signals, measure, promise
+from feedspiders.detect.candidate import Candidate, propose
+from feedspiders.detect.groups import like_blocks
+from feedspiders.detect.names import Zone
+from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.signals import Signals, measure, promise
 from feedspiders.extract.page import Page
 
 _MAX_MEASURED = 12

@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from feedspiders.detect import detect_lists
 from feedspiders.extract.dates import DateReader
-from feedspiders.extract.detect import detect_lists
 from feedspiders.extract.page import Page
 
 from .pages import MENU, PROSE, TITLES, each, page_with, rows_of

@@ -4,12 +4,13 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from feedspiders.channel import Channel
-from feedspiders.site import KEYS, NAME, NOT_IN_DEFAULTS, Site
+from feedspiders.site import KEYS, NAME, Site, Trait, keys_with
+from feedspiders.site.channel import Channel
 
 
 def sites_schema() -> dict[str, Any]:
-    keys = {key: _as_typed(schema) for key, schema in Site.model_json_schema()["properties"].items() if key in KEYS}
+    model = Site.model_json_schema()
+    keys = {key: _as_typed(schema) for key, schema in model["properties"].items() if key in KEYS}
     elements: dict[str, Any] = {name: {} for name in Channel.model_fields if name != "prefixed"}
     words = {"type": ["array", "string", "object", "null"], "items": {"type": ["string", "number"]}}
     keys |= {
@@ -27,7 +28,7 @@ def sites_schema() -> dict[str, Any]:
         "type": "object",
         "properties": {
             "$schema": {"type": "string"},
-            "defaults": {"$ref": "#/$defs/site", "propertyNames": {"not": {"enum": list(NOT_IN_DEFAULTS)}}},
+            "defaults": {"$ref": "#/$defs/site", "propertyNames": {"not": {"enum": sorted(keys_with(Trait.PER_SITE))}}},
             "sites": {
                 "type": "object",
                 "propertyNames": {"pattern": f"^{NAME.pattern}$"},
@@ -35,7 +36,7 @@ def sites_schema() -> dict[str, Any]:
             },
         },
         "additionalProperties": False,
-        "$defs": {"site": site},
+        "$defs": {"site": site, **model["$defs"]},
     }
 
 

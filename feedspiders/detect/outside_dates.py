@@ -3,10 +3,10 @@
 from collections import Counter
 from itertools import islice
 
-from feedspiders.extract.detect.datelike import has_version, spot_date
-from feedspiders.extract.detect.entries import Entry
-from feedspiders.extract.detect.names import is_plain
-from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.detect.datelike import has_version, spot_date
+from feedspiders.detect.entries import Entry
+from feedspiders.detect.names import is_plain
+from feedspiders.detect.outline import Block, Outline
 
 _MAX_LEVELS = 4
 _MAX_LOOK_BACK = 30

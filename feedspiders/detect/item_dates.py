@@ -1,9 +1,9 @@
 """Which element of each item is its date."""
 
-from feedspiders.extract.detect.datelike import spot_date
-from feedspiders.extract.detect.entries import Entry
-from feedspiders.extract.detect.fields import Column, Offers, elect
-from feedspiders.extract.detect.outline import Block, Outline
+from feedspiders.detect.datelike import spot_date
+from feedspiders.detect.entries import Entry
+from feedspiders.detect.fields import Column, Offers, elect
+from feedspiders.detect.outline import Block, Outline
 
 _MAX_LINE = 160
 _MAX_LOOSE = 60

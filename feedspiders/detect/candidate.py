@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
+from feedspiders.detect import fields
+from feedspiders.detect.datelike import spot_date
+from feedspiders.detect.entries import Entry, entries_of, spread
+from feedspiders.detect.field_paths import FieldPath, fit
+from feedspiders.detect.fields import Column
+from feedspiders.detect.item_dates import dated_titles, dates
+from feedspiders.detect.item_paths import item_selector
+from feedspiders.detect.names import is_generated, is_layout
+from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.outside_dates import outside_date_selector
 from feedspiders.extract import nodes
-from feedspiders.extract.detect import fields
-from feedspiders.extract.detect.datelike import spot_date
-from feedspiders.extract.detect.entries import Entry, entries_of, spread
-from feedspiders.extract.detect.field_paths import FieldPath, fit
-from feedspiders.extract.detect.fields import Column
-from feedspiders.extract.detect.item_dates import dated_titles, dates
-from feedspiders.extract.detect.item_paths import item_selector
-from feedspiders.extract.detect.names import is_generated, is_layout
-from feedspiders.extract.detect.outline import Block, Outline
-from feedspiders.extract.detect.outside_dates import outside_date_selector
 from feedspiders.extract.text import clean_text
 from feedspiders.site import SELECTOR_KEYS
 

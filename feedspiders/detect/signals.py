@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from feedspiders.extract.detect import fields
-from feedspiders.extract.detect.datelike import has_version
-from feedspiders.extract.detect.entries import Entry, entries_of, spread
-from feedspiders.extract.detect.item_dates import dated_titles, dates
-from feedspiders.extract.detect.names import Zone
-from feedspiders.extract.detect.outline import Block, Outline
-from feedspiders.extract.detect.outside_dates import outside_date_selector
+from feedspiders.detect import fields
+from feedspiders.detect.datelike import has_version
+from feedspiders.detect.entries import Entry, entries_of, spread
+from feedspiders.detect.item_dates import dated_titles, dates
+from feedspiders.detect.names import Zone
+from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.outside_dates import outside_date_selector
 
 _SAMPLE = 6
 _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}

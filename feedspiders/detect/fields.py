@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from feedspiders.detect.datelike import spot_date
+from feedspiders.detect.entries import Entry
+from feedspiders.detect.outline import Block, Outline
 from feedspiders.extract import nodes
-from feedspiders.extract.detect.datelike import spot_date
-from feedspiders.extract.detect.entries import Entry
-from feedspiders.extract.detect.outline import Block, Outline
 
 # For each entry, the element that holds a field.
 Column = list[Block | None]

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from datetime import datetime
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
@@ -122,6 +123,21 @@ def _filter_word(word: str) -> str:
     return " ".join(word.split())
 
 
+def _cron(expression: str) -> str:
+    from cronsim import CronSim, CronSimError
+
+    try:
+        if len(expression.split()) != 5:
+            raise CronSimError("it needs five fields")
+        next(CronSim(expression, datetime(2000, 1, 1)))
+    except (CronSimError, StopIteration) as error:
+        cause = str(error).lower() or "that time never comes"
+        raise ValueError(
+            f'{expression!r} is not a cron expression ({cause}); "0 8 * * 1" is minute, hour, day, month and weekday'
+        ) from None
+    return expression
+
+
 def _field_name(name: str) -> str:
     if not re.fullmatch(rf"{_XML_NAME}:{_XML_NAME}|[\w.-]+", name):
         raise ValueError(f'{name!r} is not a name such as "company" or "dc:subject"')
@@ -160,6 +176,7 @@ Encoding = Annotated[str, AfterValidator(_codec)]
 Language = Annotated[str, AfterValidator(_language)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 FilterWord = Annotated[str, AfterValidator(_filter_word)]
+Cron = Annotated[str, AfterValidator(_cron)]
 FieldName = Annotated[str, AfterValidator(_field_name)]
 Prefix = Annotated[str, AfterValidator(_prefix)]
 Namespace = Annotated[str, AfterValidator(_namespace)]

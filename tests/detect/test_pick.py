@@ -1,6 +1,6 @@
 import pytest
 
-from feedspiders.extract.detect import pick_field, pick_list
+from feedspiders.detect import pick_field, pick_list
 
 from .pages import TITLES, each, page_with, rows_of
 

@@ -1,9 +1,0 @@
-"""Selectors for a page's list: detected, found again after a redesign, or picked by a click."""
-
-from feedspiders.extract.detect.candidate import Candidate
-from feedspiders.extract.detect.known import KnownItem
-from feedspiders.extract.detect.lists import detect_lists
-from feedspiders.extract.detect.pick import pick_field, pick_list
-from feedspiders.extract.detect.repair import find_again
-
-__all__ = ["Candidate", "KnownItem", "detect_lists", "find_again", "pick_field", "pick_list"]
