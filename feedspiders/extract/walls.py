@@ -1,0 +1,196 @@
+"""Telling a page from what stands in its place: a login form, a consent page, a browser check, a maintenance notice."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import urlsplit
+
+from lxml import etree
+
+from feedspiders.extract import wall_signs as signs
+from feedspiders.extract.page import Page
+from feedspiders.extract.text import Node, clean_text, text_of
+
+WallKind = Literal["login", "consent", "browser check", "maintenance"]
+
+_PHRASES: dict[WallKind, str] = {
+    "login": "a login form; set the login key, or check it if it is set",
+    "consent": 'a consent page; set click to its "accept" button, or cookies to those of a browser that has accepted',
+    "browser check": 'a browser check; try "dynamic": true, or set cookies to those of a browser that has passed it',
+    "maintenance": "a maintenance notice; the feed goes on when the site is back",
+}
+_NOT_HTML = frozenset({"", "rss", "feed", "rdf", "urlset", "sitemapindex"})
+_NOT_OWN_TAGS = frozenset(
+    {"head", "script", "style", "template", "noscript", "svg", "select", "nav", "footer", "aside"}
+)
+_NOT_OWN_NAMES = ("footer", "sidebar", "navbar", "menu")
+_BANNER_NAMES = ("cookie", "consent", "gdpr", "cmp-")
+# The most characters of its own that a notice has, a page around a form, and a page of consent's small print.
+_NOTICE, _FORM_PAGE, _SMALL_PRINT = 700, 1_500, 5_000
+_MOST_LINKS = 25
+
+
+@dataclass(frozen=True)
+class Wall:
+    kind: WallKind
+
+    @property
+    def phrase(self) -> str:
+        """Completes "URL shows ...": what the wall is, and what to do."""
+        return _PHRASES[self.kind]
+
+
+@dataclass
+class _Content:
+    """What a page holds of its own, without menus, footer and cookie banners. Text is in lower case."""
+
+    text: str = ""
+    links: list[str] = field(default_factory=list)
+    # The parts of the <title>, and the first heading.
+    headings: list[str] = field(default_factory=list)
+    inputs: list[Node] = field(default_factory=list)
+    banners: list[Node] = field(default_factory=list)
+    # List items, table rows and articles.
+    rows: int = 0
+
+    def is_headed(self, pattern: str) -> bool:
+        return any(re.fullmatch(pattern, heading) for heading in self.headings)
+
+    def mentions(self, pattern: str) -> bool:
+        return any(re.search(pattern, text) for text in (*self.headings, self.text))
+
+    @property
+    def other_links(self) -> int:
+        """How many links could be items."""
+        return sum(not re.search(signs.ACCOUNT_LINK, text) for text in self.links)
+
+
+def wall_on(page: Page) -> Wall | None:
+    """The wall that a page is, if any. Of an ordinary page only the first few paragraphs or links are read."""
+    if page.root_name in _NOT_HTML or page.text.lstrip()[:1] in "[{" or not (content := _little_content(page)):
+        return None
+    if _is_browser_check(page, content):
+        return Wall("browser check")
+    if _is_login(page, content):
+        return Wall("login")
+    if _is_maintenance(content):
+        return Wall("maintenance")
+    return Wall("consent") if _is_consent(page, content) else None
+
+
+def _little_content(page: Page) -> _Content | None:
+    """None as soon as the page has shown more than any wall does."""
+    content, pieces, length = _Content(), [], 0
+    walk = etree.iterwalk(page.root, events=("start", "end", "comment"))
+    for event, node in walk:
+        if event == "start" and not _is_own(node, content):
+            walk.skip_subtree()
+            continue
+        if event == "start":
+            _note(node, content)
+        if piece := ((node.text if event == "start" else node.tail) or "").strip():
+            pieces.append(piece)
+            length += len(piece)
+        if length > _SMALL_PRINT or len(content.links) > _MOST_LINKS:
+            return None
+    content.text = clean_text(" ".join(pieces)).lower()
+    headings = [*re.split(r" [-|–—·:] ", page.title.lower()), *content.headings]
+    content.headings = [heading.strip(" .…!。") for heading in headings]
+    return content
+
+
+def _is_own(node: Node, content: _Content) -> bool:
+    if node.tag in ("html", "body", "main"):
+        return True
+    names = f"{node.get('id', '')} {node.get('class', '')}".lower()
+    if any(name in names for name in _BANNER_NAMES):
+        content.banners.append(node)
+        return False
+    is_frame = node.tag == "header" or "header" in names or any(name in names for name in _NOT_OWN_NAMES)
+    if is_frame and node.tag not in _NOT_OWN_TAGS:
+        # A wrapper may be named "with-sidebar", and a notice's heading may stand in a header.
+        return node.find(".//main") is not None or (node.find(".//h1") is not None and not _is_top_bar(node))
+    return node.tag not in _NOT_OWN_TAGS and node.get("hidden") is None
+
+
+def _is_top_bar(node: Node) -> bool:
+    return node.tag == "header" and node.find(".//form") is not None
+
+
+def _note(node: Node, content: _Content) -> None:
+    if node.tag == "a" and node.get("href"):
+        if text := _words(node):
+            content.links.append(text)
+    elif node.tag in ("h1", "h2") and not content.headings:
+        content.headings.append(_words(node))
+    elif node.tag == "input":
+        content.inputs.append(node)
+    elif node.tag in ("li", "tr", "article"):
+        content.rows += 1
+
+
+def _words(node: Node) -> str:
+    return clean_text(text_of(node, " ")).lower()
+
+
+def _is_browser_check(page: Page, content: _Content) -> bool:
+    if len(content.text) > _FORM_PAGE or content.other_links > 4:
+        return False
+    if re.search(signs.CHECK_MARKUP, page.text):
+        return True
+    # A form that asks for something else may have a captcha too.
+    has_form = sum(map(_is_typed_in, content.inputs)) > 1
+    is_worded = content.is_headed(signs.CHECK_HEADING) or content.mentions(signs.CHECK_WORDS)
+    return is_worded and _is_notice(content) and not has_form
+
+
+def _is_login(page: Page, content: _Content) -> bool:
+    if len(content.text) > _FORM_PAGE:
+        return False
+    if not any(node.get("type", "").lower() == "password" for node in content.inputs):
+        asks_for_name = content.is_headed(signs.LOGIN_HEADING) and any(map(_is_typed_in, content.inputs))
+        is_bare_demand = len(content.text) < 150 and not content.other_links and content.mentions(signs.LOGIN_DEMAND)
+        return is_bare_demand or (asks_for_name and _is_notice(content))
+    if any(re.search(signs.LOGIN_WORDS, text) for text in (*content.headings, urlsplit(page.url).path.lower())):
+        return content.other_links <= 2 or content.rows <= 2 or content.is_headed(signs.LOGIN_HEADING)
+    most_text = _NOTICE if content.mentions(signs.LOGIN_DEMAND) else 250
+    return len(content.text) <= most_text and content.other_links <= (0 if content.rows else 2)
+
+
+def _is_maintenance(content: _Content) -> bool:
+    if not _is_notice(content) or any("status" in heading for heading in content.headings):
+        return False
+    # Without a heading, a notice of a few words is its own.
+    is_only_that = re.fullmatch(signs.MAINTENANCE_HEADING, content.text.strip(" .…!。"))
+    return (
+        bool(is_only_that) or content.is_headed(signs.MAINTENANCE_HEADING) or content.mentions(signs.MAINTENANCE_WORDS)
+    )
+
+
+def _is_consent(page: Page, content: _Content) -> bool:
+    buttons = page.root.xpath("//button | //input[@type='submit'] | //a[@role='button' or contains(@class, 'btn')]")
+    if not any(re.search(signs.CONSENT_BUTTON, _words(node) or node.get("value", "").lower()) for node in buttons):
+        return False
+    address = urlsplit(page.url)
+    if any(re.search(signs.CONSENT_HEADING, text) for text in (*content.headings, address.netloc, address.path)):
+        return not content.banners or len(content.text) <= _NOTICE
+    if content.banners:
+        # With scripts, the page behind the banner may be still to come.
+        return len(content.text) < 30 and not content.links and not page.root.xpath("//script[@src]")
+    return (
+        _is_notice(content) and content.mentions(signs.CONSENT_TOPIC) and not content.other_links and _opens_on(content)
+    )
+
+
+def _opens_on(content: _Content) -> bool:
+    """Whether cookies are the page's first subject, and not a line under its text."""
+    return bool(re.search(signs.CONSENT_TOPIC, content.text[:80]))
+
+
+def _is_notice(content: _Content) -> bool:
+    """A few sentences, and no list."""
+    return len(content.text) <= _NOTICE and content.rows <= 1 and content.other_links <= 3
+
+
+def _is_typed_in(node: Node) -> bool:
+    return node.get("type", "text").lower() in ("text", "email", "tel")
