@@ -40,6 +40,10 @@ class Entry(Struct, omit_defaults=True, gc=False):
     dating: Dating = "none"
     # A date in the future, as the page spells it.
     upcoming: str = ""
+    # When what it shows was last edited, or 0 if it never was.
+    updated: int = 0
+    # The guid of the item whose change this entry announces. It shares that item's link, and is on no page itself.
+    change_of: str = ""
 
     # When it was last on the site. None while it is listed.
     last_seen: float | None = None
