@@ -6,7 +6,6 @@ from itertools import islice
 
 from feedspiders.detect import fields
 from feedspiders.detect.datelike import spot_date
-from feedspiders.detect.entries import Entry, entries_of, spread
 from feedspiders.detect.field_paths import FieldPath, fit
 from feedspiders.detect.fields import Column
 from feedspiders.detect.item_dates import dated_titles, dates
@@ -14,6 +13,7 @@ from feedspiders.detect.item_paths import item_selector
 from feedspiders.detect.names import is_generated, is_layout
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.outside_dates import outside_date_selector
+from feedspiders.detect.regions import Region, regions_of, spread
 from feedspiders.extract import nodes
 from feedspiders.extract.text import clean_text
 from feedspiders.site import SELECTOR_KEYS
@@ -23,18 +23,22 @@ SAMPLE = 10
 
 @dataclass(frozen=True)
 class Candidate:
-    # By their keys in sites.json.
+    # By their keys in sites.json. An extra field's key is "fields.NAME".
     selectors: dict[str, str]
     count: int
     # The first three titles.
     sample: tuple[str, ...]
+    # It is only a box beside the page's own content, such as related links or a few teasers.
+    is_minor: bool = False
+    # The next candidate is nearly as likely to be the list that the user means.
+    is_close_call: bool = False
 
 
 def propose(outline: Outline, members: list[Block]) -> Candidate | None:
     """The candidate for these items, with every field detected."""
     members = unwrapped(members)
-    entries = entries_of(outline, spread(members, SAMPLE), members)
-    return write(outline, members, entries, detect_columns(outline, entries, fields.titles(outline, entries)))
+    regions = regions_of(outline, spread(members, SAMPLE), members)
+    return write(outline, members, regions, detect_columns(outline, regions, fields.titles(outline, regions)))
 
 
 def unwrapped(members: list[Block]) -> list[Block]:
@@ -50,14 +54,14 @@ def unwrapped(members: list[Block]) -> list[Block]:
     return inner if alike and is_named(inner[0]) else members
 
 
-def detect_columns(outline: Outline, entries: list[Entry], titles: Column) -> dict[str, Column]:
-    dated = dates(outline, entries, titles)
+def detect_columns(outline: Outline, regions: list[Region], titles: Column) -> dict[str, Column]:
+    dated = dates(outline, regions, titles)
     return {
         "title": titles,
-        "link": fields.links(entries, titles),
-        "description": fields.descriptions(entries, titles, dated),
+        "link": fields.links(regions, titles),
+        "description": fields.descriptions(regions, titles, dated),
         "date": dated,
-        "image": fields.images(entries),
+        "image": fields.images(regions),
     }
 
 
@@ -82,12 +86,12 @@ def agreement(outline: Outline, field: str) -> Callable[[list[Block], Block], bo
 
 
 def write(
-    outline: Outline, members: list[Block], entries: list[Entry], columns: Mapping[str, Column]
+    outline: Outline, members: list[Block], regions: list[Region], columns: Mapping[str, Column]
 ) -> Candidate | None:
-    """Selectors for the members and for the columns, which belong to `entries`. None if the titles have none."""
-    columns = {**columns, "link": _inside(entries, columns["link"])}
+    """Selectors for the members and for the columns, which belong to `regions`. None if the titles have none."""
+    columns = {**columns, "link": _inside(regions, columns["link"])}
     paths = {
-        field: path for field, column in columns.items() if (path := fit(entries, column, agreement(outline, field)))
+        field: path for field, column in columns.items() if (path := fit(regions, column, agreement(outline, field)))
     }
     if "title" not in paths:
         return None
@@ -96,11 +100,11 @@ def write(
     if own_text:
         selectors["title"] = selectors["title"] + "::text" if paths["title"].steps else "./text()"
     if "date" not in selectors:
-        if outside := outside_date_selector(outline, entries):
+        if outside := outside_date_selector(outline, regions):
             selectors["date"] = outside
         elif dated_titles(outline, columns["title"]):
             selectors["date"] = paths["title"].css
-    if "description" in columns and _runs_on(entries, columns):
+    if "description" in columns and _runs_on(regions, columns):
         selectors["description"] = "~"
     # Items that the title's selector passes over are not read.
     titled = {block: found for block in members if (found := _find(outline, paths["title"], block))}
@@ -117,9 +121,9 @@ def write(
     )
 
 
-def _inside(entries: list[Entry], links: Column) -> Column:
+def _inside(regions: list[Region], links: Column) -> Column:
     """The crawl finds a link that is around an item from the item itself."""
-    return [e.block if link and link.holds(e.block) else link for e, link in zip(entries, links, strict=True)]
+    return [one.block if link and link.holds(one.block) else link for one, link in zip(regions, links, strict=True)]
 
 
 def _find(outline: Outline, path: FieldPath, item: Block) -> list[Block]:
@@ -163,12 +167,12 @@ def _has_date_inside(outline: Outline, columns: Mapping[str, Column]) -> bool:
     )
 
 
-def _runs_on(entries: list[Entry], columns: Mapping[str, Column]) -> bool:
+def _runs_on(regions: list[Region], columns: Mapping[str, Column]) -> bool:
     """Whether the items are headings, each followed by a text of no fixed form."""
-    if not entries[0].block.heading:
+    if not regions[0].block.heading:
         return False
     dated = set(columns["date"])
-    trails = [[block for block in entry.trail if block.size and block not in dated] for entry in entries[:-1]]
+    trails = [[block for block in region.trail if block.size and block not in dated] for region in regions[:-1]]
     if not any(columns["description"]):
-        return any(trails) or any((entry.block.node.tail or "").strip() for entry in entries)
+        return any(trails) or any((region.block.node.tail or "").strip() for region in regions)
     return len({block.tag for trail in trails for block in trail}) > 1

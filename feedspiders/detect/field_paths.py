@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from feedspiders.detect.entries import Entry
 from feedspiders.detect.fields import Column
 from feedspiders.detect.outline import Block
+from feedspiders.detect.regions import Region
 from feedspiders.detect.steps import BARE, Step, link_steps, named_steps, position_steps, tag_step
 
 _MAX_REACH = 6
@@ -32,16 +32,16 @@ class FieldPath(NamedTuple):
     def cost(self) -> float:
         return sum(step.cost for step in self.steps) + 0.3 * self.direct + (self.start == ">") + (self.start == "~") / 9
 
-    def find(self, entry: Entry) -> list[Block]:
+    def find(self, region: Region) -> list[Block]:
         """What the crawl will match."""
         if self.start not in ("+", "~"):
-            return self.find_in(entry.block, entry.parts)
-        trail = entry.trail[:1] if self.start == "+" else entry.trail
+            return self.find_in(region.block, region.parts)
+        trail = region.trail[:1] if self.start == "+" else region.trail
         if not trail:
             return []
         if len(self.steps) == 1 and (siblings := [block for block in trail if self.steps[0].matches(block)]):
             return siblings
-        parts = (block for block in entry.trail_parts if block.index < trail[-1].end)
+        parts = (block for block in region.trail_parts if block.index < trail[-1].end)
         return self._matching(parts, trail[0].index)
 
     def find_in(self, item: Block, parts: list[Block]) -> list[Block]:
@@ -70,14 +70,14 @@ class FieldPath(NamedTuple):
         return self.start != ">" or (block.index > top and block.parent.index == top)
 
 
-def paths_to(entry: Entry, target: Block) -> Iterator[list[FieldPath]]:
+def paths_to(region: Region, target: Block) -> Iterator[list[FieldPath]]:
     """Selectors that match the target, in batches from the plainest to the last resort."""
-    item = entry.block
+    item = region.block
     if target is item:
         yield [FieldPath()]
         return
     inside = item.holds(target)
-    starts = [""] if inside else ["+", "~"] if entry.trail[0].holds(target) else ["~"]
+    starts = [""] if inside else ["+", "~"] if region.trail[0].holds(target) else ["~"]
     top = item if inside else item.parent
     around = []
     for block in target.ancestors():
@@ -112,12 +112,12 @@ def paths_to(entry: Entry, target: Block) -> Iterator[list[FieldPath]]:
     ]
 
 
-def fit(entries: list[Entry], column: Column, agrees: Callable[[list[Block], Block], bool]) -> FieldPath | None:
-    """The cheapest selector that gives the column in the most entries. `agrees` judges its matches in one entry."""
-    wanted = [(entry, target) for entry, target in zip(entries, column, strict=True) if target]
+def fit(regions: list[Region], column: Column, agrees: Callable[[list[Block], Block], bool]) -> FieldPath | None:
+    """The cheapest selector that gives the column in the most regions. `agrees` judges its matches in one region."""
+    wanted = [(region, target) for region, target in zip(regions, column, strict=True) if target]
     if not wanted:
         return None
-    others = [entry for entry, target in zip(entries, column, strict=True) if not target]
+    others = [region for region, target in zip(regions, column, strict=True) if not target]
     best, least = None, float("inf")
     tried: set[str] = set()
     # The first item is often the odd one out.
@@ -129,15 +129,15 @@ def fit(entries: list[Entry], column: Column, agrees: Callable[[list[Block], Blo
             if path.cost >= least:
                 break
             tried.add(css)
-            # A miss outweighs any cost, and a match in an entry without the field outweighs a longer selector.
+            # A miss outweighs any cost, and a match in a region without the field outweighs a longer selector.
             penalty = path.cost
-            for entry, target in wanted:
+            for region, target in wanted:
                 if penalty >= least:
                     break
-                if not (found := path.find(entry)) or not agrees(found, target):
+                if not (found := path.find(region)) or not agrees(found, target):
                     penalty += 100
             else:
-                penalty += 2 * sum(bool(path.find(entry)) for entry in others)
+                penalty += 2 * sum(bool(path.find(region)) for region in others)
             if penalty < least:
                 best, least = path, penalty
         if least < _GOOD_ENOUGH:

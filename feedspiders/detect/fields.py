@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from feedspiders.detect.datelike import spot_date
-from feedspiders.detect.entries import Entry
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.regions import Region
 from feedspiders.extract import nodes
 
-# For each entry, the element that holds a field.
+# For each region, the element that holds a field.
 Column = list[Block | None]
 Offers = list[tuple[Block, float]]
 
@@ -29,28 +29,28 @@ _LINE = 160
 _MIN_DESCRIPTION = 20
 
 
-def slot_of(block: Block, entry: Entry) -> object:
+def slot_of(block: Block, region: Region) -> object:
     """What the same part of different items has in common."""
-    if block is entry.block:
+    if block is region.block:
         return None
     parent = block.parent
     cell = block if block.tag == "td" else parent if parent.tag == "td" else parent.parent
-    column = cell.position if cell.tag == "td" and entry.block.index < cell.index else 0
-    around = parent is not entry.block and (parent.tag, parent.names.lasting[:1])
+    column = cell.position if cell.tag == "td" and region.block.index < cell.index else 0
+    around = parent is not region.block and (parent.tag, parent.names.lasting[:1])
     return block.tag, block.names.lasting[:1], around, column
 
 
-def elect(entries: list[Entry], offers: Iterable[Offers], quorum: float = 0.0) -> Column:
-    """The slot whose elements are worth the most over all entries, if that share of the entries has it."""
-    slots: dict[object, dict[Entry, tuple[Block, float]]] = defaultdict(dict)
-    for entry, offered in zip(entries, offers, strict=True):
+def elect(regions: list[Region], offers: Iterable[Offers], quorum: float = 0.0) -> Column:
+    """The slot whose elements are worth the most over all regions, if that share of the regions has it."""
+    slots: dict[object, dict[Region, tuple[Block, float]]] = defaultdict(dict)
+    for region, offered in zip(regions, offers, strict=True):
         for block, worth in offered:
-            best = slots[slot_of(block, entry)]
-            if entry not in best or worth > best[entry][1]:
-                best[entry] = block, worth
-    present = (slot for slot in slots.values() if len(slot) >= quorum * len(entries))
+            best = slots[slot_of(block, region)]
+            if region not in best or worth > best[region][1]:
+                best[region] = block, worth
+    present = (slot for slot in slots.values() if len(slot) >= quorum * len(regions))
     chosen = max(present, key=lambda slot: sum(worth for _, worth in slot.values()), default={})
-    return [chosen[entry][0] if entry in chosen else None for entry in entries]
+    return [chosen[region][0] if region in chosen else None for region in regions]
 
 
 def is_in_prose(block: Block) -> bool:
@@ -64,13 +64,14 @@ def is_in_prose(block: Block) -> bool:
     return block.parent.own > 40 and len(words) > 3 and words[-1] not in ":|" and not spot_date(words[-40:])
 
 
-def titles(outline: Outline, entries: list[Entry]) -> Column:
+def titles(outline: Outline, regions: list[Region]) -> Column:
     texts = [
-        {block: outline.text(block) or nodes.title_of(block.node) for block in _title_parts(entry)} for entry in entries
+        {block: outline.text(block) or nodes.title_of(block.node) for block in _title_parts(region)}
+        for region in regions
     ]
     uses = Counter(text for found in texts for text in set(found.values()))
-    targets = _link_uses(entries)
-    common = max(2, len(entries) / 2)
+    targets = _link_uses(regions)
+    common = max(2, len(regions) / 2)
 
     def offers(found: dict[Block, str]) -> Iterator[tuple[Block, float]]:
         for rank, (block, text) in enumerate(pair for pair in found.items() if pair[1]):
@@ -82,7 +83,7 @@ def titles(outline: Outline, entries: list[Entry]) -> Column:
             yield block, worth
 
     offered = [list(offers(found)) for found in texts]
-    column = elect(entries, offered)
+    column = elect(regions, offered)
     # A pinned or unread item may set its title in other markup, but it links to the same kind of page.
     shapes = {link_shape(block.href) for block in column if block and block.href}
     for number, block in enumerate(column):
@@ -92,16 +93,16 @@ def titles(outline: Outline, entries: list[Entry]) -> Column:
     return column
 
 
-def _title_parts(entry: Entry) -> Iterator[Block]:
+def _title_parts(region: Region) -> Iterator[Block]:
     skipped = 0
-    for block in entry.parts:
+    for block in region.parts:
         # Nothing in a paragraph of a post is the post's title.
-        if block.tag == "p" and block.own > _LINE and block is not entry.block and entry.block.size > 2 * block.size:
+        if block.tag == "p" and block.own > _LINE and block is not region.block and region.block.size > 2 * block.size:
             skipped = block.end
         if block.index < skipped:
             continue
         # A picture's link is named by its alt text.
-        if block.href and entry.block.size < _MIN_DESCRIPTION and not block.size:
+        if block.href and region.block.size < _MIN_DESCRIPTION and not block.size:
             yield block
         if not 0 < block.size <= _MAX_TITLE * (2 if block.href else 1):
             continue
@@ -155,46 +156,50 @@ def link_shape(href: str) -> tuple[int, str]:
     return path.rstrip("/").count("/"), path.rpartition("/")[2] if mark and "." in path[-5:] else ""
 
 
-def _link_uses(entries: list[Entry]) -> Counter[str]:
-    return Counter(href for entry in entries for href in {block.href for block in entry.parts if block.href})
+def _link_uses(regions: list[Region]) -> Counter[str]:
+    return Counter(href for region in regions for href in {block.href for block in region.parts if block.href})
 
 
-def links(entries: list[Entry], named: Column) -> Column:
+def links(regions: list[Region], named: Column) -> Column:
     """The title's own link, else the link that differs from item to item."""
     own: Column = [
-        title and (title.link or _link_inside(title, entry)) for entry, title in zip(entries, named, strict=True)
+        title and (title.link or _link_inside(title, region)) for region, title in zip(regions, named, strict=True)
     ]
     if 2 * sum(map(bool, own)) > sum(map(bool, named)):
         return own
-    uses = _link_uses(entries)
+    uses = _link_uses(regions)
 
     def label(block: Block) -> str:
         return nodes.title_of(block.node).strip()
 
     # After a bare heading, only a link that every item has under one label, such as "More", is the item's own.
-    after = {entry: [block for block in entry.trail_parts if block.href and entry.block.heading] for entry in entries}
+    after = {
+        region: [block for block in region.trail_parts if block.href and region.block.heading] for region in regions
+    }
     labels = Counter(text for blocks in after.values() for text in set(map(label, blocks)))
-    usual = {text for text, count in labels.items() if count == len(entries)}
+    usual = {text for text, count in labels.items() if count == len(regions)}
     uses.update(href for blocks in after.values() for href in {block.href for block in blocks})
 
-    def offers(entry: Entry) -> Iterator[tuple[Block, float]]:
-        anchors = [block for block in entry.parts if block.href] or [one for one in after[entry] if label(one) in usual]
+    def offers(region: Region) -> Iterator[tuple[Block, float]]:
+        anchors = [block for block in region.parts if block.href] or [
+            one for one in after[region] if label(one) in usual
+        ]
         repeats = Counter(block.href for block in anchors)
         for rank, block in enumerate(anchors):
-            if uses[block.href] <= max(1, len(entries) / 2) and not is_in_prose(block):
+            if uses[block.href] <= max(1, len(regions) / 2) and not is_in_prose(block):
                 worth = (3 + min(repeats[block.href], 3)) / (1 + rank / 20)
                 yield block, worth * (0.3 if _SIDE_LINK.search(block.href) else 0.6 if _FILE.search(block.href) else 1)
 
-    return elect(entries, (list(offers(entry)) for entry in entries), quorum=0.4)
+    return elect(regions, (list(offers(region)) for region in regions), quorum=0.4)
 
 
-def _link_inside(title: Block, entry: Entry) -> Block | None:
-    return next((block for block in entry.parts if block.href and title.holds(block) and not is_in_prose(block)), None)
+def _link_inside(title: Block, region: Region) -> Block | None:
+    return next((block for block in region.parts if block.href and title.holds(block) and not is_in_prose(block)), None)
 
 
-def descriptions(entries: list[Entry], named: Column, dated: Column) -> Column:
-    def offers(entry: Entry, title: Block | None, date: Block | None) -> Iterator[tuple[Block, float]]:
-        for block in entry.parts + entry.trail_parts:
+def descriptions(regions: list[Region], named: Column, dated: Column) -> Column:
+    def offers(region: Region, title: Block | None, date: Block | None) -> Iterator[tuple[Block, float]]:
+        for block in region.parts + region.trail_parts:
             size = block.size - (0 if block.link else block.linked)
             if size < _MIN_DESCRIPTION or not title or block.holds(title) or title.holds(block) or block.heading:
                 continue
@@ -208,11 +213,11 @@ def descriptions(entries: list[Entry], named: Column, dated: Column) -> Column:
             elif block.own >= 2 * _MIN_DESCRIPTION or size > _LINE:
                 yield block, size
 
-    return elect(entries, (list(offers(*row)) for row in zip(entries, named, dated, strict=True)), quorum=0.4)
+    return elect(regions, (list(offers(*row)) for row in zip(regions, named, dated, strict=True)), quorum=0.4)
 
 
-def images(entries: list[Entry]) -> Column:
-    sources = [{block: nodes.image_source(block.node) for block in e.parts if block.tag == "img"} for e in entries]
+def images(regions: list[Region]) -> Column:
+    sources = [{block: nodes.image_source(block.node) for block in one.parts if block.tag == "img"} for one in regions]
     uses = Counter(source for found in sources for source in set(found.values()))
 
     def is_picture(block: Block, source: str) -> bool:
@@ -222,4 +227,4 @@ def images(entries: list[Entry]) -> Column:
         return bool(source) and uses[source] == 1 and not small and not decoration
 
     offers = ([(block, 1.0) for block, source in found.items() if is_picture(block, source)] for found in sources)
-    return elect(entries, offers, quorum=0.4)
+    return elect(regions, offers, quorum=0.4)

@@ -1,18 +1,18 @@
 """Which element of each item is its date."""
 
 from feedspiders.detect.datelike import spot_date
-from feedspiders.detect.entries import Entry
 from feedspiders.detect.fields import Column, Offers, elect
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.regions import Region
 
 _MAX_LINE = 160
 _MAX_LOOSE = 60
 _MIN_DATE = 4
 
 
-def dates(outline: Outline, entries: list[Entry], titles: Column) -> Column:
-    offers = (date_offers(outline, entry, title) for entry, title in zip(entries, titles, strict=True))
-    return elect(entries, offers, quorum=0.3)
+def dates(outline: Outline, regions: list[Region], titles: Column) -> Column:
+    offers = (date_offers(outline, region, title) for region, title in zip(regions, titles, strict=True))
+    return elect(regions, offers, quorum=0.3)
 
 
 def dated_titles(outline: Outline, titles: Column) -> bool:
@@ -21,13 +21,13 @@ def dated_titles(outline: Outline, titles: Column) -> bool:
     return sum(bool(date and date.full) for date in spotted) >= 0.7 * len(titles)
 
 
-def date_offers(outline: Outline, entry: Entry, title: Block | None) -> Offers:
+def date_offers(outline: Outline, region: Region, title: Block | None) -> Offers:
     offers: Offers = []
-    for block in entry.parts + entry.trail_parts:
+    for block in region.parts + region.trail_parts:
         if block is title or (block.size < _MIN_DATE and block.tag != "time" and "date" not in block.names.hints):
             continue
         if worth := _worth(outline, block, title):
-            beside = block.index >= entry.block.end
+            beside = block.index >= region.block.end
             offers.append((block, worth / (1 + len(offers) / 10 + beside)))
     return offers
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from feedspiders.detect.entries import spread
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.regions import spread
 from feedspiders.detect.steps import (
     BARE,
     LAYOUT,

@@ -4,18 +4,18 @@ from collections import Counter
 from itertools import islice
 
 from feedspiders.detect.datelike import has_version, spot_date
-from feedspiders.detect.entries import Entry
 from feedspiders.detect.names import is_plain
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.regions import Region
 
 _MAX_LEVELS = 4
 _MAX_LOOK_BACK = 30
 _MAX_HEADING = 50
 
 
-def outside_date_selector(outline: Outline, entries: list[Entry]) -> str | None:
+def outside_date_selector(outline: Outline, regions: list[Region]) -> str | None:
     """An XPath from each item to its date, if most items have one in the same place."""
-    items = [entry.block for entry in entries]
+    items = [region.block for region in regions]
     return _loose_text(items) or _heading(outline, items)
 
 

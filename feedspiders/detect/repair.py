@@ -7,13 +7,13 @@ from datetime import timedelta
 
 from feedspiders.detect import fields
 from feedspiders.detect.candidate import SAMPLE, Candidate, detect_columns, unwrapped, write
-from feedspiders.detect.entries import Entry, entries_of, spread
 from feedspiders.detect.fields import Column
 from feedspiders.detect.groups import like_blocks
 from feedspiders.detect.item_dates import date_offers
-from feedspiders.detect.known import KnownItem, Sighting, key_of, sightings, squashed
 from feedspiders.detect.names import Zone
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.regions import Region, regions_of, spread
+from feedspiders.detect.sightings import KnownItem, Sighting, key_of, sightings, squashed
 from feedspiders.extract import nodes
 from feedspiders.extract.dates import DateReader
 from feedspiders.extract.links import link_key
@@ -101,33 +101,33 @@ def _adopt(page: Page, outline: Outline, run: _Run, known: Sequence[KnownItem]) 
     members = [block for block in run.members if block.longest or block in run.seen]
     if not any(block.longest for block in run.seen):
         members = run.members
-    entries = entries_of(outline, spread([block for block in members if block in run.seen], SAMPLE), members)
-    offers = ([(s.block, _title_worth(s)) for s in run.seen[entry.block]] for entry in entries)
-    titles = fields.elect(entries, offers)
-    titles = [title or run.seen[entry.block][0].block for entry, title in zip(entries, titles, strict=True)]
+    regions = regions_of(outline, spread([block for block in members if block in run.seen], SAMPLE), members)
+    offers = ([(s.block, _title_worth(s)) for s in run.seen[region.block]] for region in regions)
+    titles = fields.elect(regions, offers)
+    titles = [title or run.seen[region.block][0].block for region, title in zip(regions, titles, strict=True)]
     matched = [
-        _identify(page, entry, next(s.items for s in run.seen[entry.block] if s.block is title))
-        for entry, title in zip(entries, titles, strict=True)
+        _identify(page, region, next(s.items for s in run.seen[region.block] if s.block is title))
+        for region, title in zip(regions, titles, strict=True)
     ]
     items = [item for item, _ in matched]
-    columns = detect_columns(outline, entries, titles)
-    links = fields.elect(entries, ([(block, 1.0 + bool(block.size)) for block in found] for _, found in matched), 0.5)
+    columns = detect_columns(outline, regions, titles)
+    links = fields.elect(regions, ([(block, 1.0 + bool(block.size)) for block in found] for _, found in matched), 0.5)
     if any(links):
         detected = zip(columns["link"], links, matched, strict=True)
         columns["link"] = [own if own in found else link for own, link, (_, found) in detected]
     elif all(link_key(item.link).partition("#")[0] == link_key(page.url) for item in items):
         columns["link"] = [link if link and link.href[0] == "#" else None for link in columns["link"]]
-    if any(dates := _dates(page, outline, entries, titles, items)):
+    if any(dates := _dates(page, outline, regions, titles, items)):
         columns["date"] = dates
     if not any(item.description for item in items):
         del columns["description"]
-    elif any(descriptions := _descriptions(outline, entries, items)):
+    elif any(descriptions := _descriptions(outline, regions, items)):
         columns["description"] = descriptions
     had = [field for field in ("date", "description") if any(getattr(item, field) for item in items)]
     stripped = bool(had) and not any(any(columns[field]) for field in had)
     if not _vouches(outline, run, len(members), known, same_links=any(links), stripped=stripped):
         return None
-    return write(outline, members, entries, columns)
+    return write(outline, members, regions, columns)
 
 
 def _title_worth(seen: Sighting) -> float:
@@ -152,16 +152,16 @@ def _vouches(
     return not stripped or share >= 0.5 or count > 2 * _TEASER or found >= len(known) > _TEASER
 
 
-def _identify(page: Page, entry: Entry, items: list[KnownItem]) -> tuple[KnownItem, list[Block]]:
-    """Which of the items with its title an entry is, and its links to that item."""
-    anchors = [block for block in (entry.block.link, *entry.parts, *entry.trail_parts) if block and block.href]
+def _identify(page: Page, region: Region, items: list[KnownItem]) -> tuple[KnownItem, list[Block]]:
+    """Which of the items with its title a region is, and its links to that item."""
+    anchors = [block for block in (region.block.link, *region.parts, *region.trail_parts) if block and block.href]
     keys = {block: key_of(block, page.base_url) for block in anchors}
     present = set(keys.values())
     item = next((item for item in items if link_key(item.link) in present), items[0])
     return item, [block for block, key in keys.items() if key == link_key(item.link)]
 
 
-def _dates(page: Page, outline: Outline, entries: list[Entry], titles: Column, items: list[KnownItem]) -> Column:
+def _dates(page: Page, outline: Outline, regions: list[Region], titles: Column, items: list[KnownItem]) -> Column:
     def closeness(block: Block, item: KnownItem) -> float:
         if item.date is None:
             return 0
@@ -179,18 +179,18 @@ def _dates(page: Page, outline: Outline, entries: list[Entry], titles: Column, i
     offers = (
         [
             (block, 10 * close + worth)
-            for block, worth in date_offers(outline, entry, title)[:8]
+            for block, worth in date_offers(outline, region, title)[:8]
             if (close := closeness(block, item))
         ]
-        for entry, title, item in zip(entries, titles, items, strict=True)
+        for region, title, item in zip(regions, titles, items, strict=True)
     )
-    return fields.elect(entries, offers, quorum=0.4)
+    return fields.elect(regions, offers, quorum=0.4)
 
 
-def _descriptions(outline: Outline, entries: list[Entry], items: list[KnownItem]) -> Column:
-    def offers(entry: Entry, item: KnownItem) -> list[tuple[Block, float]]:
+def _descriptions(outline: Outline, regions: list[Region], items: list[KnownItem]) -> Column:
+    def offers(region: Region, item: KnownItem) -> list[tuple[Block, float]]:
         stored = squashed(html_to_text(item.description))
-        parts = (block for block in entry.parts + entry.trail_parts if stored and block.size)
+        parts = (block for block in region.parts + region.trail_parts if stored and block.size)
         texts = ((block, squashed(outline.text(block))) for block in parts)
         return [
             (block, min(len(text), len(stored)) / max(len(text), len(stored)) + block.own / block.size / 100)
@@ -198,4 +198,4 @@ def _descriptions(outline: Outline, entries: list[Entry], items: list[KnownItem]
             if text[:_OPENING] == stored[:_OPENING]
         ]
 
-    return fields.elect(entries, map(offers, entries, items), quorum=0.4)
+    return fields.elect(regions, map(offers, regions, items), quorum=0.4)

@@ -8,11 +8,11 @@ from itertools import pairwise
 
 from feedspiders.detect import fields
 from feedspiders.detect.datelike import has_version
-from feedspiders.detect.entries import Entry, entries_of, spread
 from feedspiders.detect.item_dates import dated_titles, dates
 from feedspiders.detect.names import Zone
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.outside_dates import outside_date_selector
+from feedspiders.detect.regions import Region, regions_of, spread
 
 _SAMPLE = 6
 _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}
@@ -108,17 +108,19 @@ def _bulk(members: list[Block]) -> int:
 
 def measure(outline: Outline, members: list[Block]) -> Signals | None:
     """None if the members have no titles."""
-    entries = entries_of(outline, spread(members, _SAMPLE), members)
-    titles = fields.titles(outline, entries)
-    titled = [(e, title) for e, title in zip(entries, titles, strict=True) if title and not fields.is_in_prose(title)]
-    if len(titled) < max(2, len(entries) / 2):
+    regions = regions_of(outline, spread(members, _SAMPLE), members)
+    titles = fields.titles(outline, regions)
+    titled = [
+        (one, title) for one, title in zip(regions, titles, strict=True) if title and not fields.is_in_prose(title)
+    ]
+    if len(titled) < max(2, len(regions) / 2):
         return None
-    hrefs = {link.href for link in fields.links(entries, titles) if link and link.href[0] != "#"}
-    dated = sum(map(bool, dates(outline, entries, titles))) / len(titled)
-    if not dated and (dated_titles(outline, titles) or outside_date_selector(outline, entries)):
+    hrefs = {link.href for link in fields.links(regions, titles) if link and link.href[0] != "#"}
+    dated = sum(map(bool, dates(outline, regions, titles))) / len(titled)
+    if not dated and (dated_titles(outline, titles) or outside_date_selector(outline, regions)):
         dated = 0.8
 
-    def share(test: Callable[[Entry, Block], object]) -> float:
+    def share(test: Callable[[Region, Block], object]) -> float:
         return sum(bool(test(*pair)) for pair in titled) / len(titled)
 
     return Signals(
@@ -126,36 +128,36 @@ def measure(outline: Outline, members: list[Block]) -> Signals | None:
         bulk=_bulk(members),
         zone=_zone(outline, members),
         wordy=sorted(title.size for _, title in titled)[len(titled) // 2],
-        titled=len(titled) / len(entries),
+        titled=len(titled) / len(regions),
         linked=min(len(hrefs) / len(titled), 1),
         alike=max(Counter(map(fields.link_shape, hrefs)).values()) / len(hrefs) if hrefs else 1,
         headed=share(_is_headed),
         dated=min(dated, 1),
         versioned=share(lambda _, title: title.heading and has_version(outline.text(title.heading))),
-        pictured=sum(map(bool, fields.images(entries))) / len(entries),
+        pictured=sum(map(bool, fields.images(regions))) / len(regions),
         detailed=share(_is_detailed),
         crowded=share(_is_crowded),
         signposts=sum(bool(_SIGNPOST.search(href[-80:])) for href in hrefs) / len(titled),
     )
 
 
-def _is_headed(entry: Entry, title: Block) -> bool:
-    return bool(title.heading) or entry.block.tag == "dt" or "title" in title.names.hints | title.parent.names.hints
+def _is_headed(region: Region, title: Block) -> bool:
+    return bool(title.heading) or region.block.tag == "dt" or "title" in title.names.hints | title.parent.names.hints
 
 
-def _is_detailed(entry: Entry, title: Block) -> bool:
-    plain = sum(block.size - block.linked for block in (entry.block, *entry.trail))
+def _is_detailed(region: Region, title: Block) -> bool:
+    plain = sum(block.size - block.linked for block in (region.block, *region.trail))
     rest = plain + title.link.size - title.size if title.link else plain - (title.size - title.linked)
     return rest > _MIN_DETAIL or (not title.link and title.size > 2 * _FULL_TITLE)
 
 
-def _is_crowded(entry: Entry, title: Block) -> bool:
-    slot = fields.slot_of(title, entry)
+def _is_crowded(region: Region, title: Block) -> bool:
+    slot = fields.slot_of(title, region)
     return any(
         block.tag == title.tag
         and block.link is not title.link
         and 2 * block.size > title.size
         and not (block.link and title.link and block.link.href == title.link.href)
-        and fields.slot_of(block, entry) == slot
-        for block in entry.parts
+        and fields.slot_of(block, region) == slot
+        for block in region.parts
     )

@@ -1,8 +1,8 @@
 """Where on a page the items of a site's history are."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ class KnownItem:
     description: str = ""
     # Only if it was read from the page.
     date: datetime | None = None
+    author: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
 
 
 class Sighting(NamedTuple):
