@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from feedspiders import __version__
-from feedspiders.cli import crawling, moving, serving, trying, upkeep
+from feedspiders.cli import crawling, importing, serving, trying, upkeep
 from feedspiders.cli.output import complain
 from feedspiders.errors import FeedspidersError
 
@@ -26,8 +26,8 @@ for command in (
     upkeep.clean,
 ):
     app.command()(command)
-app.command("import")(moving.import_files)
-app.command()(moving.xpath2rss)
+app.command("import")(importing.import_files)
+app.command()(importing.xpath2rss)
 
 
 def _show_version(wanted: bool) -> None:

@@ -14,9 +14,10 @@ from feedspiders.home import Home
 from feedspiders.home.editing import editing_sites
 from feedspiders.home.files import read_if_present, replace_file
 from feedspiders.home.naming import name_for_url, slug
-from feedspiders.importers.foreign import ForeignSite
-from feedspiders.importers.settling import settle, under_defaults
+from feedspiders.importers.translation import TranslatedSite
+from feedspiders.importers.validation import make_valid, under_defaults
 from feedspiders.site import LIST_SELECTOR_KEYS, NAME, with_canonical_keys
+from feedspiders.site.secret_keys import without_inherited_secrets
 
 # Which entry became which site, so that it is known again however the site was edited.
 _LEDGER = "_imports"
@@ -29,7 +30,7 @@ _TELLING_LENGTH = 12
 
 @dataclass(slots=True)
 class Arrival:
-    site: ForeignSite
+    site: TranslatedSite
     # The valid name nearest to the one that it asks for.
     wanted: str
     # What the ledger knows it by.
@@ -41,7 +42,7 @@ class Arrival:
     differs: bool = False
 
 
-def add_sites(home: Home, sites: Sequence[ForeignSite]) -> list[Arrival]:
+def add_sites(home: Home, sites: Sequence[TranslatedSite], withhold_secrets: bool = False) -> list[Arrival]:
     """Save those that the home lacks, all or none. No site that is there changes."""
     arrivals = _arrivals(sites)
     with home.locked(_LEDGER):
@@ -50,11 +51,16 @@ def add_sites(home: Home, sites: Sequence[ForeignSite]) -> list[Arrival]:
             _find_present(arrivals, editor.written, before)
             new = [arrival for arrival in arrivals if not arrival.name]
             _name(new, set(editor.written))
-            editor.add({arrival.name: under_defaults(arrival.site.keys, editor.defaults) for arrival in new})
+            editor.add({one.name: _definition(one.site, editor.defaults, withhold_secrets) for one in new})
         ledger = before | {arrival.origin: arrival.name for arrival in arrivals}
         if ledger != before:
             replace_file(home.store_file(_LEDGER), json.dumps(ledger).encode())
     return arrivals
+
+
+def _definition(site: TranslatedSite, defaults: Mapping[str, Any], withhold_secrets: bool) -> dict[str, Any]:
+    keys = site.keys if site.follows_all_defaults else under_defaults(site.keys, defaults)
+    return keys | without_inherited_secrets(defaults, keys) if withhold_secrets else keys
 
 
 def _read_ledger(home: Home) -> dict[str, str]:
@@ -65,21 +71,24 @@ def _read_ledger(home: Home) -> dict[str, str]:
         return {}
 
 
-def _arrivals(sites: Sequence[ForeignSite]) -> list[Arrival]:
-    """A subscription that stands in two folders arrives once."""
+def _arrivals(sites: Sequence[TranslatedSite]) -> list[Arrival]:
+    """A subscription that stands in two folders arrives once, with the tags of both."""
     arrivals: dict[tuple[str, str], Arrival] = {}
     namesakes = Counter[tuple[str, str]]()
     for site in sites:
-        settle(site)
+        make_valid(site)
         url = site.keys["url"]
         wanted, identity = _wanted_name(site), (site.name, _list_of(site.keys))
         if identity not in arrivals:
             namesakes[wanted, url] += 1
             arrivals[identity] = Arrival(site, wanted, digest(wanted, url, namesakes[wanted, url]))
+        elif tags := site.keys.get("tags"):
+            first = arrivals[identity].site
+            first.set(tags=list(dict.fromkeys([*first.keys.get("tags", ()), *tags])))
     return list(arrivals.values())
 
 
-def _wanted_name(site: ForeignSite) -> str:
+def _wanted_name(site: TranslatedSite) -> str:
     if NAME.fullmatch(site.name):
         return site.name
     text = site.name or site.keys.get("title", "")

@@ -8,7 +8,7 @@ import yaml
 from lxml import etree
 
 from feedspiders.extract.text import Node
-from feedspiders.importers.foreign import BrokenFile
+from feedspiders.importers.translation import BrokenFile
 from feedspiders.site.limits import MB, Limits
 
 _MAX_YAML_DEPTH = 50

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from feedspiders.home.files import read_input
-from feedspiders.importers.foreign import BrokenFile, ForeignFile, ForeignSite
+from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite
 from feedspiders.site.limits import Limits
 
 SQLITE_HEADER = b"SQLite format 3\0"
@@ -17,7 +17,7 @@ _BOOKKEEPING = ("id", "name", "created")
 _TAG_COLUMNS = {"item": "item", "title": "title", "link": "link", "desc": "description"}
 
 
-def read_feedcreator(path: Path, data: bytes, limits: Limits) -> ForeignFile:
+def read_feedcreator(path: Path, data: bytes, limits: Limits) -> TranslatedFile:
     # Even a read-only connection may leave files beside a database, so a copy is opened.
     with TemporaryDirectory() as folder:
         copy = Path(folder, "feeds.db")
@@ -27,7 +27,7 @@ def read_feedcreator(path: Path, data: bytes, limits: Limits) -> ForeignFile:
             if (companion := Path(f"{path.resolve()}{suffix}")).is_file():
                 Path(f"{copy}{suffix}").write_bytes(read_input(companion, limits))
         try:
-            return ForeignFile([_site(row) for row in _rows(copy)])
+            return TranslatedFile([_site(row) for row in _rows(copy)])
         except (sqlite3.Error, UnicodeDecodeError) as error:
             raise BrokenFile(f"it is a damaged SQLite database ({error}); copy it again") from None
 
@@ -48,9 +48,9 @@ def _text(value: object) -> str:
     return (value.decode(errors="replace") if isinstance(value, bytes) else str(value or "")).strip()
 
 
-def _site(row: dict[str, str]) -> ForeignSite:
+def _site(row: dict[str, str]) -> TranslatedSite:
     name = row.get("name", "").removesuffix(".xml")
-    site = ForeignSite(name, name_is_address=bool(name))
+    site = TranslatedSite(name, name_is_address=bool(name))
     for part, column in _TAG_COLUMNS.items():
         tag, classes = row.pop(f"{column}_tag", ""), row.pop(f"{column}_cls", "")
         row[f"{part}_selector"] = row.get(f"{part}_selector") or ".".join([tag, *classes.replace(".", " ").split()])

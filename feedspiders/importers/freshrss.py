@@ -4,8 +4,8 @@ import json
 import re
 
 from feedspiders.importers import xpaths
-from feedspiders.importers.foreign import ForeignSite, Untranslatable, as_template, css_members
 from feedspiders.importers.freshrss_options import add_filters, add_request, date_format
+from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template, css_members
 from feedspiders.site import SELECTOR_KEYS
 
 Settings = dict[str, str]
@@ -27,7 +27,7 @@ _JOINED_PART = re.compile(xpaths.STRING + r"""|([^&"'\s][^&"']*)""")
 _MAX_REMOVALS = 500
 
 
-def add_freshrss_settings(site: ForeignSite, kind: str, settings: Settings) -> None:
+def add_freshrss_settings(site: TranslatedSite, kind: str, settings: Settings) -> None:
     """Each step takes the settings that it knows out of `settings`."""
     if "dot" in kind or "jsonitem" in settings:
         _add_json(site, settings)
@@ -51,7 +51,7 @@ def add_freshrss_settings(site: ForeignSite, kind: str, settings: Settings) -> N
     site.missing += [f"frss:{name} has no counterpart" for name in settings if name not in _READER_ONLY]
 
 
-def _add_xpaths(site: ForeignSite, settings: Settings) -> None:
+def _add_xpaths(site: TranslatedSite, settings: Settings) -> None:
     site.set(source="page", item_selector=xpaths.marked(settings.pop("xpathitem", "")))
     if any("<" in text for text in re.findall(xpaths.STRING, settings.get("xpathitemcontent", ""))):
         site.missing.append("frss:xPathItemContent builds markup from strings; write that in templates.description")
@@ -61,7 +61,7 @@ def _add_xpaths(site: ForeignSite, settings: Settings) -> None:
         site.set(date_format=date_format(settings.pop("xpathitemtimeformat", "")))
 
 
-def _add_json(site: ForeignSite, settings: Settings) -> None:
+def _add_json(site: TranslatedSite, settings: Settings) -> None:
     site.set(source="json", json_selector=xpaths.marked(settings.pop("xpathtojson", "")))
     if items := settings.pop("jsonitem", ""):
         site.set(item_selector=_jmespath(items))
@@ -83,7 +83,7 @@ def _jmespath(dotted: str) -> str:
     return path.removeprefix(".") or "@"
 
 
-def _joined(site: ForeignSite, field: str, expression: str) -> str:
+def _joined(site: TranslatedSite, field: str, expression: str) -> str:
     """The template for paths and quoted texts that are joined with "&"."""
     template = ""
     for number, (text, path) in enumerate(_JOINED_PART.findall(expression), 1):
@@ -95,7 +95,7 @@ def _joined(site: ForeignSite, field: str, expression: str) -> str:
     return template
 
 
-def _add_full_text(site: ForeignSite, settings: Settings) -> None:
+def _add_full_text(site: TranslatedSite, settings: Settings) -> None:
     content = settings.pop("cssfullcontent", "")
     unwanted = settings.pop("csscontentfilter", "") or settings.get("cssfullcontentfilter", "")
     settings.pop("cssfullcontentfilter", None)
@@ -111,7 +111,7 @@ def _add_full_text(site: ForeignSite, settings: Settings) -> None:
             site.set(remove_selector=[f"{article} {part}" for article in articles for part in inside])
 
 
-def _add_identity(site: ForeignSite, criteria: str) -> None:
+def _add_identity(site: TranslatedSite, criteria: str) -> None:
     if criteria == "id":
         return
     words = criteria.removeprefix("sha1:").split("_")

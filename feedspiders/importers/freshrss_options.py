@@ -2,7 +2,7 @@
 
 import re
 
-from feedspiders.importers.foreign import ForeignSite, Untranslatable
+from feedspiders.importers.translation import TranslatedSite, Untranslatable
 
 # Redirects are followed, and cookies kept on the way, for every site.
 _ALWAYS_ON = ("curlopt_followlocation", "curlopt_maxredirs", "curlopt_cookiefile")
@@ -27,7 +27,7 @@ _STRPTIME = {letter: directive for letters, directive in _DIRECTIVES.items() for
 _BEYOND_STRPTIME = set("USTez#?*+xX")
 
 
-def add_request(site: ForeignSite, settings: dict[str, str]) -> None:
+def add_request(site: TranslatedSite, settings: dict[str, str]) -> None:
     for line in settings.pop("curlopt_httpheader", "").splitlines():
         name, _, value = line.partition(":")
         site.put("headers", name.strip(), value.strip())
@@ -44,7 +44,7 @@ def add_request(site: ForeignSite, settings: dict[str, str]) -> None:
         settings.pop(name, None)
 
 
-def add_filters(site: ForeignSite, searches: str) -> None:
+def add_filters(site: TranslatedSite, searches: str) -> None:
     """A feed cannot mark an item as read, so it leaves the item out."""
     excluded: dict[str, list[str]] = {}
     for search in filter(None, map(str.strip, searches.splitlines())):

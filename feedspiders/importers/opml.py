@@ -5,14 +5,14 @@ import re
 from lxml import etree
 
 from feedspiders.extract.text import Node, clean_text
-from feedspiders.importers.foreign import BrokenFile, ForeignFile, ForeignSite
 from feedspiders.importers.freshrss import add_freshrss_settings
+from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite
 
 _FRESHRSS = re.compile(r"https?://freshrss\.org/opml/?")
 
 
-def read_opml(root: Node) -> ForeignFile:
-    found = ForeignFile()
+def read_opml(root: Node) -> TranslatedFile:
+    found = TranslatedFile()
     for outline in root.iter("*"):
         if etree.QName(outline).localname.lower() == "outline":
             _read_outline(outline, found)
@@ -21,7 +21,7 @@ def read_opml(root: Node) -> ForeignFile:
     return found
 
 
-def _read_outline(outline: Node, found: ForeignFile) -> None:
+def _read_outline(outline: Node, found: TranslatedFile) -> None:
     # Readers disagree on the case of attributes.
     plain: dict[str, str] = {}
     freshrss: dict[str, str] = {}
@@ -33,15 +33,22 @@ def _read_outline(outline: Node, found: ForeignFile) -> None:
     url = plain.get("xmlurl") or (plain.get("url") if kind in ("rss", "atom") else None)
     where = f'line {outline.sourceline}, "{title}"'
     if url:
-        site = ForeignSite("")
+        site = TranslatedSite("")
         site.set(url=_web_address(url), title=title, description=clean_text(plain.get("description", "")))
-        site.set(source="feed")
+        site.set(source="feed", tags=_folders_of(outline))
         add_freshrss_settings(site, kind, freshrss)
         found.sites.append(site)
     elif remote := freshrss.get("opmlurl") or (kind == "include" and plain.get("url")):
         found.skipped.append(f"{where}: the list at {remote} is not followed; download it and import that file")
     elif not len(outline) and (freshrss or plain.keys() & {"type", "url", "htmlurl"}) and kind != "folder":
-        found.skipped.append(f"{where}: it has no xmlUrl, so it is left out; `feedspiders add URL` follows a page")
+        found.skipped.append(f"{where}: it has no xmlUrl and is left out; follow its page with `feedspiders add URL`")
+
+
+def _folders_of(outline: Node) -> list[str]:
+    """The names of the outlines around it, outermost first."""
+    around = ({name.lower(): text for name, text in node.attrib.items()} for node in outline.iterancestors())
+    names = [clean_text(one.get("text") or one.get("title", "")) for one in around if "xmlurl" not in one]
+    return list(dict.fromkeys(filter(None, reversed(names))))
 
 
 def _web_address(url: str) -> str:

@@ -10,13 +10,14 @@ from feedspiders.errors import UsageError
 from feedspiders.home.files import read_input
 from feedspiders.importers.documents import is_xml, parse_xml, parse_yaml
 from feedspiders.importers.feedcreator import SQLITE_HEADER, read_feedcreator
-from feedspiders.importers.foreign import BrokenFile, ForeignFile
 from feedspiders.importers.html2rss import is_html2rss, read_html2rss
 from feedspiders.importers.opml import read_opml
+from feedspiders.importers.translation import BrokenFile, TranslatedFile
+from feedspiders.importers.url_list import read_url_list
 from feedspiders.importers.xpath2rss import read_xpath2rss
 from feedspiders.site.limits import Limits
 
-_KINDS = "import takes OPML, an html2rss or xpath2rss configuration, or a feedcreator database"
+_KINDS = "import takes OPML, a list of URLs, an html2rss or xpath2rss configuration, or a feedcreator database"
 
 
 @contextmanager
@@ -27,16 +28,25 @@ def blaming(path: Path) -> Iterator[None]:
         raise UsageError(f"{path}: {cause}") from None
 
 
-def read_foreign(path: Path, limits: Limits) -> ForeignFile:
+def translate_file(path: Path, limits: Limits) -> TranslatedFile:
     """Raises UsageError for a file that is broken or of no known kind."""
     data = read_input(path, limits)
     with blaming(path):
         if data.startswith(SQLITE_HEADER):
             return read_feedcreator(path, data, limits)
-        return _from_xml(data) if is_xml(data) else _from_yaml(data, path.stem, limits)
+        return _from_xml(data) if is_xml(data) else read_url_list(data) or _from_yaml(data, path.stem, limits)
 
 
-def _from_xml(data: bytes) -> ForeignFile:
+def translate_subscriptions(data: bytes) -> TranslatedFile:
+    """Only OPML or a list of URLs, which is what the web pages take. Raises BrokenFile."""
+    if is_xml(data):
+        return read_opml(parse_xml(data))
+    if found := read_url_list(data):
+        return found
+    raise BrokenFile("it is neither OPML nor a list of addresses, one a line")
+
+
+def _from_xml(data: bytes) -> TranslatedFile:
     root = parse_xml(data)
     name = etree.QName(root).localname
     if name.lower() == "opml":
@@ -46,7 +56,7 @@ def _from_xml(data: bytes) -> ForeignFile:
     raise BrokenFile(f"it is XML of no known kind, with the root <{name}>; {_KINDS}")
 
 
-def _from_yaml(data: bytes, stem: str, limits: Limits) -> ForeignFile:
+def _from_yaml(data: bytes, stem: str, limits: Limits) -> TranslatedFile:
     try:
         document = parse_yaml(data, limits)
     except BrokenFile as cause:

@@ -8,7 +8,7 @@ from lxml import etree
 
 from feedspiders.extract.text import Node, clean_text
 from feedspiders.importers import xpaths
-from feedspiders.importers.foreign import BrokenFile, ForeignFile, ForeignSite
+from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite
 from feedspiders.site import KNOWN_NAMESPACES
 
 RSS = "{http://purl.org/rss/1.0/}"
@@ -30,12 +30,12 @@ _PATH_PART = re.compile(r"""(?i:name)\(\.?\)\s*!?=\s*["']\w+["']|""" + xpaths.ST
 
 @dataclass(slots=True)
 class Channel:
-    site: ForeignSite
+    site: TranslatedSite
     # Metadata with attributes or children, which sites.json cannot hold.
     structured: list[Node] = field(default_factory=list)
 
 
-def read_xpath2rss(root: Node) -> ForeignFile:
+def read_xpath2rss(root: Node) -> TranslatedFile:
     channels, faults = read_channels(root)
     if faults:
         raise BrokenFile("; ".join(faults))
@@ -44,7 +44,7 @@ def read_xpath2rss(root: Node) -> ForeignFile:
             f"{_shown(node)} has attributes or children, which only `feedspiders xpath2rss` writes"
             for node in channel.structured
         ]
-    return ForeignFile([channel.site for channel in channels])
+    return TranslatedFile([channel.site for channel in channels])
 
 
 def read_channels(root: Node) -> tuple[list[Channel], list[str]]:
@@ -74,7 +74,7 @@ def _channel(node: Node, name: str) -> Channel:
     items = node.findall(_OWN + "item")
     if len(items) != 1:
         raise BrokenFile(f'it needs one <item path="...">, and has {len(items)}')
-    channel = Channel(ForeignSite(name, name_is_address=True))
+    channel = Channel(TranslatedSite(name, name_is_address=True))
     site = channel.site
     for child in node.iterchildren("*"):
         if child is not items[0]:
@@ -100,7 +100,7 @@ def _add_metadata(channel: Channel, node: Node) -> None:
         site.put("channel", name, [*([earlier] if isinstance(earlier, str) else earlier), text] if earlier else text)
 
 
-def _add_field(site: ForeignSite, node: Node) -> None:
+def _add_field(site: TranslatedSite, node: Node) -> None:
     key, selector = _ITEM_KEYS.get(node.tag), xpaths.from_item(_path_of(node))
     if key and key not in site.keys:
         site.keys[key] = selector
@@ -108,7 +108,7 @@ def _add_field(site: ForeignSite, node: Node) -> None:
         site.put("fields", name, selector)
 
 
-def _prefixed(site: ForeignSite, node: Node, taken: tuple[str, ...] = ()) -> str | None:
+def _prefixed(site: TranslatedSite, node: Node, taken: tuple[str, ...] = ()) -> str | None:
     """The element's name in sites.json. A second field of one name gets another prefix for the same namespace."""
     tag = etree.QName(node)
     if not tag.namespace:

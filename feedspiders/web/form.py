@@ -13,8 +13,9 @@ from feedspiders.fetch.addresses import Origin, origin_of
 from feedspiders.home.editing import SitesEditor
 from feedspiders.home.naming import free_name, name_for_url
 from feedspiders.site import NAME, NAME_RULE, Site, parse_site, with_canonical_keys
+from feedspiders.site.secret_keys import secrets_for_server as secret_keys
+from feedspiders.site.secret_keys import without_inherited_secrets as cancelling
 from feedspiders.site.values import as_list
-from feedspiders.web.withholding import cancelling, secret_keys
 
 SELECTORS = ("item_selector", "title_selector", "link_selector", "desc_selector", "date_selector", "image_selector")
 FIELDS = ("url", "title", "description", "interval", *SELECTORS, "dynamic")

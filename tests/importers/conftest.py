@@ -4,7 +4,7 @@ import pytest
 
 from feedspiders.home.definitions import Definitions
 from feedspiders.importers.adding import add_sites
-from feedspiders.importers.reading import read_foreign
+from feedspiders.importers.reading import translate_file
 from feedspiders.site.limits import Limits
 
 
@@ -19,7 +19,7 @@ class Mover:
         path = self.home.root / name
         if content is not None:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        arrivals = add_sites(self.home, read_foreign(path, Limits()).sites)
+        arrivals = add_sites(self.home, translate_file(path, Limits()).sites)
         assert Definitions.read(self.home.sites_file).validate()[1] == []
         return arrivals
 

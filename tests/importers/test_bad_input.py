@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from feedspiders.errors import UsageError
 from feedspiders.fetch.secrets import Access
-from feedspiders.importers.reading import read_foreign
-from feedspiders.importers.settling import settle
+from feedspiders.importers.reading import translate_file
+from feedspiders.importers.validation import make_valid
 from feedspiders.site import parse_site
 from feedspiders.site.limits import MB, Limits
 from tests.importers.samples import URL, channel, channels, feed_row, html2rss, opml, outline, write_database
@@ -75,7 +75,7 @@ def test_an_entity_never_reads_a_file(mover, tmp_path):
 def test_a_file_past_the_limit_is_refused(tmp_path):
     (tmp_path / "big").write_text(opml(outline()) + " " * MB)
     with pytest.raises(UsageError, match="FEEDSPIDERS_MAX_FILE_MB"):
-        read_foreign(tmp_path / "big", Limits(file_mb=1))
+        translate_file(tmp_path / "big", Limits(file_mb=1))
 
 
 @pytest.fixture(scope="module")
@@ -86,12 +86,12 @@ def try_file(tmp_path_factory):
     def attempt(content):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         try:
-            sites = read_foreign(path, Limits()).sites
+            sites = translate_file(path, Limits()).sites
         except UsageError as error:
             assert str(error).startswith(f"{path}: ")
             return
         for site in sites:
-            settle(site)
+            make_valid(site)
             valid = parse_site("town", site.keys)
             assert not (valid.enabled and site.missing)
             try:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from feedspiders.importers.foreign import BrokenFile
+from feedspiders.importers.translation import BrokenFile
 from feedspiders.site.values import Lower, Many
 
 Word = Annotated[str, Lower]

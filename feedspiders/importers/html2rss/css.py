@@ -4,7 +4,7 @@ import re
 
 from cssselect import HTMLTranslator, SelectorError
 
-from feedspiders.importers.foreign import Untranslatable, css_members
+from feedspiders.importers.translation import Untranslatable, css_members
 
 _MAX_LENGTH = 2_000
 _PART = re.compile(

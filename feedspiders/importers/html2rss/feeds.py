@@ -5,11 +5,11 @@ from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
-from feedspiders.importers.foreign import BrokenFile, ForeignFile, ForeignSite, Untranslatable
 from feedspiders.importers.html2rss import css, json_paths
 from feedspiders.importers.html2rss.config import Feed, Items, Pagination, Selector, parse
 from feedspiders.importers.html2rss.fields import Fields
 from feedspiders.importers.html2rss.values import PLACEHOLDER
+from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite, Untranslatable
 
 # These describe the file, or the looks of its feed, or are read elsewhere.
 _NO_BEARING = {"directory", "registry", "stylesheets", "enhance", "auto_source", "$schema"}
@@ -23,21 +23,23 @@ def is_html2rss(document: Any) -> bool:
     return isinstance(document, dict) and not document.keys().isdisjoint(("channel", "selectors", "feeds"))
 
 
-def read_html2rss(document: dict[Any, Any], stem: str) -> ForeignFile:
+def read_html2rss(document: dict[Any, Any], stem: str) -> TranslatedFile:
     """A file holds one feed, which is named after it, or several under `feeds`."""
     if "feeds" not in document:
-        return ForeignFile([_site(stem, document, "", {})])
+        return TranslatedFile([_site(stem, document, "", {})])
     if not isinstance(document["feeds"], dict) or not document["feeds"]:
         raise BrokenFile('in an html2rss configuration, "feeds" holds each feed under its name')
     shared = {key: document[key] for key in ("headers", "strategy", "request") if key in document}
-    return ForeignFile([_site(str(name), feed, f"feeds.{name}.", shared) for name, feed in document["feeds"].items()])
+    return TranslatedFile(
+        [_site(str(name), feed, f"feeds.{name}.", shared) for name, feed in document["feeds"].items()]
+    )
 
 
-def _site(name: str, given: Any, where: str, shared: dict[str, Any]) -> ForeignSite:
+def _site(name: str, given: Any, where: str, shared: dict[str, Any]) -> TranslatedSite:
     feed = parse(Feed, shared | given if isinstance(given, dict) else given, where)
     if isinstance(shared.get("headers"), dict):
         feed.headers = parse(Feed, given | {"headers": shared["headers"]}, "").headers | feed.headers
-    site = ForeignSite(name)
+    site = TranslatedSite(name)
     _add_channel(site, feed)
     if feed.selectors:
         _add_list(site, feed, where)
@@ -54,7 +56,7 @@ def _site(name: str, given: Any, where: str, shared: dict[str, Any]) -> ForeignS
     return site
 
 
-def _filled(site: ForeignSite, feed: Feed, text: str) -> str:
+def _filled(site: TranslatedSite, feed: Feed, text: str) -> str:
     def value_of(found: re.Match[str]) -> str:
         name = found[1] or found[2]
         if not name:
@@ -69,7 +71,7 @@ def _filled(site: ForeignSite, feed: Feed, text: str) -> str:
     return PLACEHOLDER.sub(value_of, text).strip()
 
 
-def _add_channel(site: ForeignSite, feed: Feed) -> None:
+def _add_channel(site: TranslatedSite, feed: Feed) -> None:
     channel = feed.channel
     site.set(**{key: _filled(site, feed, getattr(channel, key)) for key in ("url", "title", "description", "language")})
     site.set(timezone=channel.time_zone not in ("", "UTC") and _zone(channel.time_zone))
@@ -91,7 +93,7 @@ def _zones_by_city() -> dict[str, str]:
     return {zone.rpartition("/")[2]: zone for zone in sorted(available_timezones())}
 
 
-def _add_request(site: ForeignSite, feed: Feed) -> None:
+def _add_request(site: TranslatedSite, feed: Feed) -> None:
     strategy = (feed.strategy or feed.channel.strategy).lstrip(":")
     options, preload = feed.request.botasaurus, feed.request.browserless.preload
     for name, value in (feed.channel.headers | feed.headers | options.headers).items():
@@ -123,7 +125,7 @@ def _is_json(feed: Feed, items: Items) -> bool:
     )
 
 
-def _add_list(site: ForeignSite, feed: Feed, where: str) -> None:
+def _add_list(site: TranslatedSite, feed: Feed, where: str) -> None:
     assert feed.selectors
     items, is_json = feed.selectors.items, _is_json(feed, feed.selectors.items)
     named = {

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from feedspiders.home.naming import free_name
-from feedspiders.importers.foreign import ForeignSite, Untranslatable, as_template
 from feedspiders.importers.html2rss import css, json_paths, values
 from feedspiders.importers.html2rss.config import Selector, Step
 from feedspiders.importers.html2rss.values import PLACEHOLDER, Read, Value
+from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template
 from feedspiders.site import BUILT_IN_NAMES, SELECTOR_KEYS, URL_FIELDS
 
 # Each field, and its names in html2rss with the current one first.
@@ -27,7 +27,7 @@ _MAX_PARTS = 200
 
 
 class Fields:
-    def __init__(self, site: ForeignSite, named: Mapping[str, Selector], is_json: bool) -> None:
+    def __init__(self, site: TranslatedSite, named: Mapping[str, Selector], is_json: bool) -> None:
         self._site, self._named, self._is_json = site, dict(named), is_json
         for names in _NAMES.values():
             if present := next((name for name in names if name in named), None):

@@ -8,7 +8,7 @@ import json
 import re
 from dataclasses import dataclass
 
-from feedspiders.importers.foreign import Untranslatable, css_members
+from feedspiders.importers.translation import Untranslatable, css_members
 
 _MAX_LENGTH = 2_000
 _STEP = re.compile(

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from feedspiders.importers.foreign import Untranslatable
+from feedspiders.importers.translation import Untranslatable
 
 # Ruby's format strings: %{name}, %<name>s and %%.
 PLACEHOLDER = re.compile(r"%(?:\{(\w+)\}|<(\w+)>[sd]|%)")

@@ -16,15 +16,15 @@ from feedspiders.home.files import read_if_present, read_input, replace_file
 from feedspiders.home.naming import slug
 from feedspiders.home.paths import SITES_LOCK
 from feedspiders.importers.documents import parse_xml
-from feedspiders.importers.foreign import BrokenFile
 from feedspiders.importers.reading import blaming
-from feedspiders.importers.settling import make_literal
+from feedspiders.importers.translation import BrokenFile
+from feedspiders.importers.validation import make_literal
 from feedspiders.importers.xpath2rss import RSS, Channel, read_channels
 from feedspiders.site import NAME, parse_site
 from feedspiders.site.limits import Limits
 
 
-class Job:
+class Xpath2rssRunner:
     def __init__(self, config: Path, limits: Limits) -> None:
         """Raises UsageError if no channel can be read. What is wrong with single ones is in `faults`."""
         with blaming(config):

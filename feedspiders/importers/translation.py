@@ -18,7 +18,7 @@ class Untranslatable(Exception):
 
 
 @dataclass(slots=True)
-class ForeignSite:
+class TranslatedSite:
     # The name that it asks for, which may be invalid or taken. Without one it is known by what it lists.
     name: str
     keys: dict[str, Any] = field(default_factory=dict)
@@ -28,6 +28,8 @@ class ForeignSite:
     notes: list[str] = field(default_factory=list)
     # Whether subscribers know the feed by this name.
     name_is_address: bool = False
+    # A bare address says nothing about its list, so the home's defaults about lists apply to it too.
+    follows_all_defaults: bool = False
 
     def set(self, **keys: Any) -> None:
         """Keys without a value are left out."""
@@ -48,8 +50,8 @@ class ForeignSite:
 
 
 @dataclass(slots=True)
-class ForeignFile:
-    sites: list[ForeignSite] = field(default_factory=list)
+class TranslatedFile:
+    sites: list[TranslatedSite] = field(default_factory=list)
     # Entries that are no sites, and why.
     skipped: list[str] = field(default_factory=list)
 

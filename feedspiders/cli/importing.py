@@ -17,7 +17,7 @@ from feedspiders.site.limits import Limits
 if TYPE_CHECKING:
     from feedspiders.crawl.run import Result
     from feedspiders.importers.adding import Arrival
-    from feedspiders.importers.xpath2rss_job import Job
+    from feedspiders.importers.xpath2rss_runner import Xpath2rssRunner
 
 
 def import_files(
@@ -25,15 +25,15 @@ def import_files(
         list[Path], typer.Argument(metavar="FILE", help="The kind of each is told by its content.", readable=False)
     ],
 ) -> None:
-    """Add sites from feedcreator, xpath2rss, html2rss or OPML."""
+    """Add sites from feedcreator, xpath2rss, html2rss, OPML or a list of URLs."""
     from feedspiders.importers.adding import add_sites
-    from feedspiders.importers.reading import read_foreign
+    from feedspiders.importers.reading import translate_file
 
     home, limits = Home.find(), Limits.load()
     sites, skipped, errors = [], [], []
     for path in files:
         try:
-            found = read_foreign(path, limits)
+            found = translate_file(path, limits)
         except UsageError as error:
             errors.append(str(error))
         else:
@@ -92,26 +92,26 @@ def xpath2rss(
     config: Annotated[Path, typer.Argument(metavar="CONFIG", help="The configuration file.", readable=False)],
 ) -> None:
     """Run an xpath2rss configuration as it is, writing ID.rdf into its output_base."""
-    from feedspiders.importers.xpath2rss_job import Job
+    from feedspiders.importers.xpath2rss_runner import Xpath2rssRunner
 
-    job = Job(config, Limits.load())
-    for fault in job.faults:
+    runner = Xpath2rssRunner(config, Limits.load())
+    for fault in runner.faults:
         complain(f"{config}: {fault}")
-    exit_code = _run(job) if job.channels else 0
-    raise typer.Exit(UsageError.exit_code if job.faults else exit_code)
+    exit_code = _run(runner) if runner.channels else 0
+    raise typer.Exit(UsageError.exit_code if runner.faults else exit_code)
 
 
-def _run(job: "Job") -> int:
-    job.define_sites()
-    exit_code, results = crawl_quietly(job.home, {"site": ",".join(job.channels)})
-    return max([exit_code, *(_deliver(job, result) for result in results)])
+def _run(runner: "Xpath2rssRunner") -> int:
+    runner.define_sites()
+    exit_code, results = crawl_quietly(runner.home, {"site": ",".join(runner.channels)})
+    return max([exit_code, *(_deliver(runner, result) for result in results)])
 
 
-def _deliver(job: "Job", result: "Result") -> int:
-    if channel := job.channels.get(result.name):
+def _deliver(runner: "Xpath2rssRunner", result: "Result") -> int:
+    if channel := runner.channels.get(result.name):
         try:
             if not result.exit_code:
-                job.publish(result.name)
+                runner.publish(result.name)
         except StoreError as error:
             result = replace(result, outcome="failed", message=str(error))
         result = replace(result, name=channel.site.name)

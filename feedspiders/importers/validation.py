@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote, unquote_to_bytes
 
 from feedspiders.errors import DefinitionError
-from feedspiders.importers.foreign import ForeignSite
+from feedspiders.importers.translation import TranslatedSite
 from feedspiders.site import KEYS, canonical_key, parse_site
 
 # The defaults that an imported site follows. They say when and how it is fetched and published, not what it lists.
@@ -21,7 +21,7 @@ _CREDENTIALS = re.compile(r"(?<=://)([^/?#]*)@")
 _NO_ADDRESS = "https://address.invalid/"
 
 
-def make_literal(site: ForeignSite) -> None:
+def make_literal(site: TranslatedSite) -> None:
     """No value may read an environment variable, and no password may stay in an address, which is published."""
     url = site.keys.get("url", "").strip().replace("${", "%24%7B")
     if found := _CREDENTIALS.match(url, url.find("://") + 3):
@@ -39,7 +39,7 @@ def _escaped(value: Any) -> Any:
     return value.replace("${", "$${")
 
 
-def settle(site: ForeignSite) -> None:
+def make_valid(site: TranslatedSite) -> None:
     """Take out each value that sites.json would refuse, and pause the site if anything is missing."""
     make_literal(site)
     while problems := _problems(site.keys):
