@@ -39,8 +39,14 @@ CHECK_WORDS = (
 )
 CHECK_HEADING = (
     r"(just a|one) moment(, please)?|attention required|security check(point)?|(human|bot|browser) verification"
-    r"|robot check|captcha|ddos-guard|client challenge|pardon our interruption|access denied|request rejected"
-    r"|access to this page has been denied|(sorry, )?you have been blocked|nur einen moment|un instant|un momento"
+    r"|robot check|captcha|ddos-guard|client challenge|pardon our interruption"
+    r"|nur einen moment|un instant|un momento"
+)
+# A firewall's refusal, which may come with a table of details.
+REFUSAL_HEADING = (
+    r"(error:? )?(403 )?(access denied|forbidden|request (rejected|blocked)|(429 )?too many requests)"
+    r"|zugriff verweigert|access to this (page|site) has been \w+|(sorry, )?you have been blocked"
+    r"|the request could not be satisfied|accès refusé|acceso denegado|.{0,20}(website|web application) firewall"
 )
 # What only the challenge page of a protection service holds. Their scripts alone are on ordinary pages too.
 CHECK_MARKUP = (
@@ -49,16 +55,17 @@ CHECK_MARKUP = (
     r"|ddos-guard/js-challenge|id=.sec-if-cpt-container|bm-verify=|/errors/validateCaptcha"
 )
 
-CONSENT_TOPIC = r"cookie|consent|tracking|einwillig|zustimm|toestemming|samtycke|куки|クッキー|쿠키"
+CONSENT_TOPIC = r"cookie|tracking|(our|unsere|nos) part[en]|куки|クッキー|쿠키"
 CONSENT_BUTTON = (
-    r"\b(accept|agree|allow|consent|akzeptier|zustimmen|einverstanden|j['’]accepte|acept|accett|aceit|akkoord|godkänn"
+    r"\b(accept|agree|allow|akzeptier|zustimmen|einverstanden|j['’]accepte|acept|accett|aceit|akkoord|godkänn"
     r"|godta|hyväksy|akceptuj|zgadzam|souhlas|kabul|принять|соглас)|同意|接受|동의"
 )
 CONSENT_HEADING = (
     r"before you continue|we (value|respect|care about) your privacy|your privacy (choices|matters)|cookie ?wall"
-    r"|consent|bevor sie (zu .{1,30} weitergehen|fortfahren)|zustimm|einwillig|avant (de continuer|d['’]accéder)"
-    r"|antes de (continuar|ir a)|prima di continuare|voordat je (verder|door)|privacy gate"
+    r"|^(cookie )?consent$|bevor sie (zu .{1,30} weitergehen|fortfahren)|zustimm|einwillig|avant (de continuer"
+    r"|d['’]accéder)|antes de (continuar|ir a)|prima di continuare|voordat je (verder|door)|privacy gate"
 )
+CONSENT_ADDRESS = r"//consent\.|/(consent|zustimmung|cookie-?wall|privacy-?gate)\b"
 
 # The site itself is down. "The bridge is closed for maintenance" is news.
 MAINTENANCE_WORDS = (
@@ -75,6 +82,7 @@ MAINTENANCE_HEADING = (
     r"((web)?site |scheduled |temporarily |currently )?(down for |under |offline for "
     r"|closed for )?(scheduled )?maintenance( mode| in progress| en cours)?|(we(['’]ll| will) )?(be )?(right back"
     r"|back (soon|shortly))|(503 )?(service |site )?temporarily (unavailable|offline)|(503 )?service unavailable"
+    r"|(50[024] )?(bad gateway|gateway time-?out|internal server error)|error establishing a database connection"
     r"|wartung(sarbeiten|smodus)?|wir sind (bald|gleich) (wieder da|zurück)|en maintenance|(en )?mantenimiento"
     r"|(in )?manutenzione|(em )?manutenção|onderhoud|przerwa techniczna|технические работы|メンテナンス中(です)?"
     r"|维护中|점검 ?중"

@@ -14,10 +14,10 @@ from feedspiders.extract.text import Node, clean_text, text_of
 WallKind = Literal["login", "consent", "browser check", "maintenance"]
 
 _PHRASES: dict[WallKind, str] = {
-    "login": "a login form; set the login key, or check it if it is set",
-    "consent": 'a consent page; set click to its "accept" button, or cookies to those of a browser that has accepted',
-    "browser check": 'a browser check; try "dynamic": true, or set cookies to those of a browser that has passed it',
-    "maintenance": "a maintenance notice; the feed goes on when the site is back",
+    "login": 'a login form; set the "login" key, or check it if it is set',
+    "consent": 'a consent page; set "click" to its button, or "cookies" to those of a browser that has accepted',
+    "browser check": 'a browser check; try "dynamic": true, or set "cookies" to those of a browser that has passed it',
+    "maintenance": "a maintenance or error notice; the feed goes on when the site is back",
 }
 _NOT_HTML = frozenset({"", "rss", "feed", "rdf", "urlset", "sitemapindex"})
 _NOT_OWN_TAGS = frozenset(
@@ -28,6 +28,7 @@ _BANNER_NAMES = ("cookie", "consent", "gdpr", "cmp-")
 # The most characters of its own that a notice has, a page around a form, and a page of consent's small print.
 _NOTICE, _FORM_PAGE, _SMALL_PRINT = 700, 1_500, 5_000
 _MOST_LINKS = 25
+_FULL_STOPS = " .…!。"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class _Content:
 
     text: str = ""
     links: list[str] = field(default_factory=list)
-    # The parts of the <title>, and the first heading.
+    # The parts of the <title> and of the first heading.
     headings: list[str] = field(default_factory=list)
     inputs: list[Node] = field(default_factory=list)
     banners: list[Node] = field(default_factory=list)
@@ -94,8 +95,8 @@ def _little_content(page: Page) -> _Content | None:
         if length > _SMALL_PRINT or len(content.links) > _MOST_LINKS:
             return None
     content.text = clean_text(" ".join(pieces)).lower()
-    headings = [*re.split(r" [-|–—·:] ", page.title.lower()), *content.headings]
-    content.headings = [heading.strip(" .…!。") for heading in headings]
+    parts = (part for heading in (page.title.lower(), *content.headings) for part in re.split(r" [-|–—·] ", heading))
+    content.headings = [part.strip(_FULL_STOPS) for part in parts]
     return content
 
 
@@ -136,7 +137,7 @@ def _words(node: Node) -> str:
 def _is_browser_check(page: Page, content: _Content) -> bool:
     if len(content.text) > _FORM_PAGE or content.other_links > 4:
         return False
-    if re.search(signs.CHECK_MARKUP, page.text):
+    if re.search(signs.CHECK_MARKUP, page.text) or content.is_headed(signs.REFUSAL_HEADING):
         return True
     # A form that asks for something else may have a captcha too.
     has_form = sum(map(_is_typed_in, content.inputs)) > 1
@@ -161,7 +162,7 @@ def _is_maintenance(content: _Content) -> bool:
     if not _is_notice(content) or any("status" in heading for heading in content.headings):
         return False
     # Without a heading, a notice of a few words is its own.
-    is_only_that = re.fullmatch(signs.MAINTENANCE_HEADING, content.text.strip(" .…!。"))
+    is_only_that = re.fullmatch(signs.MAINTENANCE_HEADING, content.text.strip(_FULL_STOPS))
     return (
         bool(is_only_that) or content.is_headed(signs.MAINTENANCE_HEADING) or content.mentions(signs.MAINTENANCE_WORDS)
     )
@@ -171,20 +172,15 @@ def _is_consent(page: Page, content: _Content) -> bool:
     buttons = page.root.xpath("//button | //input[@type='submit'] | //a[@role='button' or contains(@class, 'btn')]")
     if not any(re.search(signs.CONSENT_BUTTON, _words(node) or node.get("value", "").lower()) for node in buttons):
         return False
-    address = urlsplit(page.url)
-    if any(re.search(signs.CONSENT_HEADING, text) for text in (*content.headings, address.netloc, address.path)):
-        return not content.banners or len(content.text) <= _NOTICE
-    if content.banners:
+    is_headed = any(re.search(signs.CONSENT_HEADING, heading) for heading in content.headings)
+    is_announced = is_headed or bool(re.search(signs.CONSENT_ADDRESS, page.url))
+    if content.banners and len(content.text) < 30 and not content.links:
         # With scripts, the page behind the banner may be still to come.
-        return len(content.text) < 30 and not content.links and not page.root.xpath("//script[@src]")
-    return (
-        _is_notice(content) and content.mentions(signs.CONSENT_TOPIC) and not content.other_links and _opens_on(content)
-    )
-
-
-def _opens_on(content: _Content) -> bool:
-    """Whether cookies are the page's first subject, and not a line under its text."""
-    return bool(re.search(signs.CONSENT_TOPIC, content.text[:80]))
+        return is_announced or not page.root.xpath("//script[@src]")
+    if is_announced:
+        return content.mentions(signs.CONSENT_TOPIC)
+    # Cookies are its first subject, and not a line under its text.
+    return _is_notice(content) and not content.other_links and bool(re.search(signs.CONSENT_TOPIC, content.text[:80]))
 
 
 def _is_notice(content: _Content) -> bool:

@@ -23,6 +23,8 @@ def wall(body, title="Harbour", url="https://example.org/news"):
         ("browser check", "<h1>Checking your browser</h1>"),
         ("browser check", "<script>window._cf_chl_opt = {}</script>"),
         ("browser check", "<p>Bitte bestätigen Sie, dass Sie ein Mensch sind.</p>"),
+        ("browser check", "<h1>Access denied</h1><table><tr><td>Your IP</td></tr><tr><td>Block ID</td></tr></table>"),
+        ("maintenance", "<h1>502 Bad Gateway</h1>"),
         ("consent", BANNER),
         (
             "consent",
@@ -46,6 +48,7 @@ def test_a_wall_is_known_by_its_kind(kind, body):
         f"<div>{LOGIN_FORM}</div>{LIST}",
         f"<div>{LOGIN_FORM}</div>{STORY}",
         BANNER + LIST,
+        f"<h1>Consent</h1>{STORY}{BANNER}",
         BANNER + "<p>The office closes at six on all weekdays.</p>",
         BANNER + '<div id="app"></div><script src="/app.js"></script>',
         "<h1>Scheduled maintenance</h1><ul><li>Monday: the lock</li><li>Friday: the crane</li></ul>",
@@ -66,4 +69,4 @@ def test_json_that_quotes_a_wall_is_none():
 
 
 def test_a_login_wall_points_to_the_key():
-    assert "login key" in wall(LOGIN_FORM).phrase
+    assert '"login" key' in wall(LOGIN_FORM).phrase
