@@ -1,9 +1,11 @@
-"""The `include` and `exclude` keys."""
+"""The `include`, `exclude`, `below` and `above` keys."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from operator import gt, lt
 
 from feedspiders.extract.patterns import search
+from feedspiders.extract.prices import amount_in
 from feedspiders.extract.text import html_to_text
 from feedspiders.items import FeedItem
 from feedspiders.site import SELECTOR_KEYS, Site
@@ -12,16 +14,30 @@ from feedspiders.site.values import pattern_in
 
 def passes_filters(item: FeedItem, site: Site) -> bool:
     wanted = not any(site.include.values()) or _matches(item, site.include)
-    return wanted and not _matches(item, site.exclude)
+    return wanted and not _matches(item, site.exclude) and _is_within_limits(item, site)
+
+
+def _is_within_limits(item: FeedItem, site: Site) -> bool:
+    """An item without a number in the field is neither below nor above anything."""
+    for limits, compare in ((site.below, lt), (site.above, gt)):
+        for field, limit in limits.items():
+            amount = amount_in(" ".join(_texts(item, field)))
+            if amount is None or not compare(float(amount), limit):
+                return False
+    return True
 
 
 def _matches(item: FeedItem, words_by_field: Mapping[str, Sequence[str]]) -> bool:
     return any(
-        _holds(text, word) for field, words in words_by_field.items() for text in _texts(item, field) for word in words
+        holds_word(text, word)
+        for field, words in words_by_field.items()
+        for text in _texts(item, field)
+        for word in words
     )
 
 
-def _holds(text: str, word: str) -> bool:
+def holds_word(text: str, word: str) -> bool:
+    """`word` is a filter's: plain text, or a /pattern/."""
     pattern = pattern_in(word)
     return bool(search(pattern, text, ignore_case=True)) if pattern else _folded(word) in _folded(text)
 

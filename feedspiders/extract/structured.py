@@ -1,17 +1,25 @@
 """What a page says about itself in schema.org or OpenGraph terms."""
 
 import re
-from collections.abc import Callable, Iterator
 from html import unescape
-from typing import Any
 
 from feedspiders.extract.html_list import describe
 from feedspiders.extract.links import absolute
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.extract.text import text_of
-
-Thing = dict[str, Any]
+from feedspiders.extract.things import (
+    Thing,
+    each,
+    index_by_id,
+    is_a,
+    json_ld,
+    microdata,
+    rdfa,
+    resolved,
+    scalar,
+    types_of,
+)
 
 _ITEM_TYPE = re.compile(
     r".*(Article|Posting|Event|Episode)|Report|Review|Recipe|Product|VideoObject|AudioObject|Book|Movie|Course|Dataset"
@@ -37,16 +45,15 @@ _OPEN_GRAPH = {
     "categories": ("article:section",),
     "image": ("og:image",),
 }
-_MAX_DEPTH = 6
 
 
 def read_jsonld_list(page: Page) -> Listing:
     """The longest list in a page's JSON-LD: an ItemList's members, or articles that stand side by side."""
     listing = describe(page)
-    things = list(_json_ld(page))
-    by_id = _by_id(things)
-    lists = [_members(thing, by_id) for thing in things if not _types(thing) & _MENU_TYPES]
-    members = max([*lists, [thing for thing in things if _is(thing, _ITEM_TYPE)]], key=len)
+    things = list(json_ld(page))
+    by_id = index_by_id(things)
+    lists = [_members(thing, by_id) for thing in things if not types_of(thing) & _MENU_TYPES]
+    members = max([*lists, [thing for thing in things if is_a(thing, _ITEM_TYPE)]], key=len)
     if len(members) > page.limits.items:
         raise page.limits.exceeded("items", f"{page.url}, with {len(members):,} items,")
     listing.rows = [Row(values) for member in members if (values := _values(member, by_id))]
@@ -70,12 +77,12 @@ def describe_article(page: Page) -> Values:
     """Each field from the first vocabulary that has it."""
     found: Values = {}
     general: list[Values] = []
-    for vocabulary in (_json_ld, _microdata, _rdfa):
+    for vocabulary in (json_ld, microdata, rdfa):
         things = list(vocabulary(page))
-        by_id = _by_id(things)
-        specific = next((thing for thing in things if _is(thing, _ITEM_TYPE)), None)
+        by_id = index_by_id(things)
+        specific = next((thing for thing in things if is_a(thing, _ITEM_TYPE)), None)
         found = _values(specific, by_id) | found if specific else found
-        general += [_values(thing, by_id) for thing in things if _is(thing, _PAGE_TYPE)][:1]
+        general += [_values(thing, by_id) for thing in things if is_a(thing, _PAGE_TYPE)][:1]
         if {"title", "date", "description"} <= found.keys():
             break
     tagged = {field: [page.meta[name] for name in names if name in page.meta] for field, names in _OPEN_GRAPH.items()}
@@ -87,81 +94,13 @@ def describe_article(page: Page) -> Values:
     return found
 
 
-def _json_ld(page: Page) -> Iterator[Thing]:
-    # One script at a time, so that a broken one costs no other.
-    for script in page.root.iter("script"):
-        if script.get("type", "").strip().lower().startswith("application/ld+json"):
-            from extruct.jsonld import JsonLdExtractor
-
-            script.set("type", "application/ld+json")
-            yield from _things(_extracted(JsonLdExtractor().extract_items, script, page))
-
-
-def _microdata(page: Page) -> Iterator[Thing]:
-    if "itemscope" in page.text:
-        from extruct.uniform import _umicrodata_microformat as as_json_ld
-        from extruct.w3cmicrodata import MicrodataExtractor
-
-        items = _extracted(MicrodataExtractor().extract_items, page.root, page)
-        yield from _things(as_json_ld(items, "http://schema.org"))
-
-
-def _rdfa(page: Page) -> Iterator[Thing]:
-    if "typeof=" in page.text:
-        from extruct.rdfa import RDFaExtractor
-
-        for thing in _extracted(RDFaExtractor().extract, page.text.encode(errors="replace"), page):
-            yield {_local_name(name): value for name, value in thing.items()}
-
-
-def _extracted(extract: Callable[..., Any], source: Any, page: Page) -> list[Any]:
-    try:
-        return list(extract(source, base_url=page.base_url))
-    except Exception:  # extruct passes on whatever its parsers raise; the next vocabulary may still be sound.
-        return []
-
-
-def _things(value: Any, depth: int = 0) -> Iterator[Thing]:
-    """The objects of a document, out of the lists and wrappers around them."""
-    for thing in _each(value):
-        if isinstance(thing, dict) and depth < _MAX_DEPTH:
-            yield thing
-            yield from _things([*_each(thing.get("@graph")), *_each(thing.get("mainEntity"))], depth + 1)
-        elif isinstance(thing, list) and depth < _MAX_DEPTH:
-            yield from _things(thing, depth + 1)
-
-
-def _each(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def _local_name(name: str) -> str:
-    return re.split(r"[/#:]", name)[-1]
-
-
-def _types(thing: Thing) -> set[str]:
-    return {_local_name(name) for name in _each(thing.get("@type")) if isinstance(name, str)}
-
-
-def _is(thing: Thing, kind: re.Pattern[str]) -> bool:
-    return any(map(kind.fullmatch, _types(thing)))
-
-
-def _by_id(things: list[Thing]) -> dict[str, Thing]:
-    return {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str) and len(thing) > 1}
-
-
-def _resolved(thing: Thing, by_id: dict[str, Thing]) -> Thing:
-    return by_id.get(thing["@id"], {}) | thing if isinstance(thing.get("@id"), str) else thing
-
-
 def _members(holder: Thing, by_id: dict[str, Thing]) -> list[Thing]:
     members = []
-    for element in (element for key in _MEMBER_KEYS for element in _each(holder.get(key))):
-        member = _resolved(element, by_id) if isinstance(element, dict) else {"url": element}
+    for element in (element for key in _MEMBER_KEYS for element in each(holder.get(key))):
+        member = resolved(element, by_id) if isinstance(element, dict) else {"url": element}
         if inner := member.get("item"):
-            member = member | (_resolved(inner, by_id) if isinstance(inner, dict) else {"url": inner})
-        if not _types(member) & _MENU_TYPES:
+            member = member | (resolved(inner, by_id) if isinstance(inner, dict) else {"url": inner})
+        if not types_of(member) & _MENU_TYPES:
             members.append(member)
     return members
 
@@ -170,7 +109,7 @@ def _values(thing: Thing, by_id: dict[str, Thing]) -> Values:
     values = {}
     for field, names in _PROPERTIES.items():
         wanted = ("url", "contentUrl", "@id", "@value") if field in ("link", "image") else ("name", "@value")
-        candidates = ([_scalar(value, wanted, by_id) for value in _each(thing.get(name))] for name in names)
+        candidates = ([scalar(value, wanted, by_id) for value in each(thing.get(name))] for name in names)
         if texts := next((texts for candidate in candidates if (texts := list(filter(None, candidate)))), list[str]()):
             # Text in a script is not unescaped by the parser, though sites write it as if it were.
             values[field] = (
@@ -179,11 +118,3 @@ def _values(thing: Thing, by_id: dict[str, Thing]) -> Values:
     if "description" in values and "&lt;" in values["description"][0] and "<" not in values["description"][0]:
         values["description"] = [unescape(values["description"][0])]
     return values
-
-
-def _scalar(value: Any, wanted: tuple[str, ...], by_id: dict[str, Thing]) -> str:
-    if isinstance(value, dict):
-        thing = _resolved(value, by_id)
-        value = next((_each(thing[name])[0] for name in wanted if thing.get(name)), None)
-        value = value.get("@value") if isinstance(value, dict) else value
-    return str(value).strip() if isinstance(value, str | int | float) else ""

@@ -1,0 +1,23 @@
+"""Numbers as people write prices: "1.049,00 €", "£1,049", "free"."""
+
+import re
+from decimal import Decimal
+
+_CURRENCY = r"(?:[$€£¥₹₽₩₺₪円元]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč)\b)"
+_NUMBER = r"\d{1,3}(?:[\s.,'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*"
+_PRICE = rf"{_CURRENCY}\s?({_NUMBER})|({_NUMBER})\s?{_CURRENCY}(?!\d)"
+_NEGATIVE = r"\s*[-−]\W?\d"
+_LONGEST = 2_000
+
+
+def amount_in(text: str) -> Decimal | None:
+    """The first number beside a currency, as in "2 nights for £180", or else the first number."""
+    from price_parser import Price
+
+    text = text[:_LONGEST].replace("’", "'")
+    priced = None if re.search(r"\d€\d", text) else re.search(_PRICE, text)
+    number = priced[1] or priced[2] if priced else text
+    # Three digits after the mark are usually thousands, but not after a zero.
+    fraction = re.match(r"\s*0([.,])", number)
+    amount = Price.fromstring(number, decimal_separator=fraction[1] if fraction else None).amount
+    return -amount if amount and not priced and re.match(_NEGATIVE, text) else amount
