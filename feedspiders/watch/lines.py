@@ -1,0 +1,81 @@
+"""An element's text, in the lines that a browser would show."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+from lxml import etree
+
+from feedspiders.extract.text import Node, clean_text
+
+# These keep a page's lists and tables readable. Like spaces, they are ignored when texts are compared.
+BULLET, CELL_BORDER = "•", "|"
+UNSEEN = frozenset({"head", "script", "style", "template", "noscript", "svg", "iframe", "object", "video", "audio"})
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+_BLOCKS = frozenset(
+    {"address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "dialog", "div", "dl"}
+    | {"dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "nav", "ol"}
+    | {"option", "p", "pre", "section", "summary", "table", "tr", "ul", *HEADINGS}
+)
+_CELLS = ("td", "th")
+# No parsed text holds this character, so it can stand for the end of a line.
+_BREAK = "\0"
+# A page may keep a word or a sentence hidden until it applies, as with "Open" and "Closed". More is a folded section.
+_HIDDEN_LABEL = 120
+_FOLDED = ("tab", "accordion", "collaps", "panel", "answer", "faq")
+
+
+def lines_of(root: Node, left_out: Collection[Node] = ()) -> list[str]:
+    pieces = []
+    walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+    preformatted = 0
+    for event, node in walk:
+        tag = node.tag
+        if tag in _BLOCKS:
+            pieces.append(_BREAK)
+            preformatted += (tag == "pre") * (1 if event == "start" else -1)
+        if event != "start":
+            text = node.tail if node is not root else ""
+        elif node is not root and (tag in UNSEEN or node in left_out or _is_hidden_label(node)):
+            walk.skip_subtree()
+            continue
+        else:
+            text = _opening_text(node)
+        if text:
+            pieces.append(text.replace("\n", _BREAK) if preformatted else text)
+    return tidy_lines("".join(pieces).split(_BREAK))
+
+
+def tidy_lines(raw: Iterable[str]) -> list[str]:
+    lines, bullet = [], ""
+    for text in raw:
+        line = clean_text(text).strip(CELL_BORDER + " \u200b") if text else ""
+        if line == BULLET:
+            bullet = BULLET + " "  # The item's text is in a block of its own.
+        elif line:
+            lines.append(line if line.startswith(BULLET) else bullet + line)
+            bullet = ""
+    return lines
+
+
+def _opening_text(node: Node) -> str:
+    text: str = node.text or ""
+    if node.tag == "li":
+        return f"{BULLET} {text}"
+    if node.tag in _CELLS:
+        # A table may say "available" with a picture alone.
+        is_picture = len(node) == 1 and node[0].tag == "img" and not text.strip() and not (node[0].tail or "").strip()
+        return f" {CELL_BORDER} {node[0].get('alt', '') if is_picture else text}"
+    if scrambled := node.get("data-cfemail"):
+        # Cloudflare hides addresses from robots: the first byte is the key to the others.
+        with suppress(ValueError):
+            key, *codes = bytes.fromhex(scrambled)
+            return clean_text(bytes(code ^ key for code in codes).decode())
+    return text
+
+
+def _is_hidden_label(node: Node) -> bool:
+    if node.get("hidden") is None and "display:none" not in node.get("style", "").replace(" ", ""):
+        return False
+    names = f"{node.get('class', '')} {node.get('role', '')}".lower()
+    return not any(name in names for name in _FOLDED) and len(clean_text(node.text_content())) <= _HIDDEN_LABEL
