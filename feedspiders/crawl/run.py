@@ -1,200 +1,165 @@
-"""One crawl's plan and results, which the spider and the pipeline share."""
+"""One crawl from its plan to its health feed, shared by the spider and the pipeline. Any thread may report a site."""
 
 import logging
+import threading
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+from feedspiders.crawl.findings import Findings
+from feedspiders.crawl.plan import chosen_sites, merged_feeds_to_write
+from feedspiders.crawl.results import Result
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
-from feedspiders.extract.text import counted
-from feedspiders.history.health import SITES_FILE, SITES_FILE_IS_WELL, Finding, examine
-from feedspiders.history.record import Record
-from feedspiders.history.report import GOOD_OUTCOMES
-from feedspiders.history.schedule import next_due
+from feedspiders.history.record import Record, Setback
+from feedspiders.history.schedule import asked_to_wait_until, next_due
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
-from feedspiders.home.files import stamp_of
-from feedspiders.home.health import report_health
+from feedspiders.home.leftovers import clear_reused_names, mark_removed
 from feedspiders.home.publishing import Published, publish_merged
-from feedspiders.home.store import read_record
+from feedspiders.home.store import read_record, record_setback
 from feedspiders.site import Site
 from feedspiders.site.limits import Limits
 
+__all__ = ["Result", "Run"]
+
 logger = logging.getLogger(__name__)
-
-_LOG_LEVELS = {"ok": logging.INFO, "unchanged": logging.INFO, "partial": logging.WARNING}
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    """`outcome` is one of a crawl's, or "invalid" for a wrong definition or an unknown site."""
-
-    name: str
-    outcome: str
-    message: str = ""
-    items: int = 0
-    new_items: int = 0
-
-    @property
-    def exit_code(self) -> int:
-        return 0 if self.outcome in GOOD_OUTCOMES else 2 if self.outcome == "invalid" else 1
-
-    def __str__(self) -> str:
-        counts = f", {counted(self.items, 'item')}, {self.new_items} new" if self.outcome in GOOD_OUTCOMES else ""
-        summary = f"{self.name}: {self.outcome}{counts}" if self.name and self.outcome != "invalid" else ""
-        return ": ".join(filter(None, (summary, self.message)))
 
 
 class Run:
     def __init__(self, home: Home, limits: Limits, sites_copy: str | None = None) -> None:
         """`sites_copy` is read if sites.json cannot be. The service gives its last good one."""
         self.home, self.limits = home, limits
-        self._sites_file, self._sites_copy = home.sites_file, sites_copy
         self.results: list[Result] = []
-        # Called after each site.
-        self.on_result: Callable[[Result], None] = lambda result: None
         # The number of results to expect.
         self.planned = 0
-        self._definitions = Definitions({}, self._sites_file)
-        self._latest = self._definitions, stamp_of(self._sites_file)
-        self._merged: dict[str, Site] = {}
-        self._findings: dict[str, Finding] = {}
-        self._examined: dict[str, Site] = {}
+        # Called after each site, and after each merged feed is written.
+        self.on_result: Callable[[Result], None] = lambda result: None
+        self.on_published: Callable[[Site, Published], None] = lambda site, published: None
+        self._sites_copy = sites_copy
+        # As they were for the plan, and as they were last seen.
+        self._definitions = self._latest = Definitions({}, home.sites_file)
+        self._chosen: dict[str, Site] = {}
+        self._crawled: set[str] = set()
+        self._setbacks: dict[str, Setback] = {}
+        self._findings = Findings(home)
         self._insists = False
+        self._lock = threading.RLock()
 
     @property
     def exit_code(self) -> int:
         """The highest of the sites', and at least 1 for a crawl that was cut short."""
-        return max([int(len(self.results) < self.planned), *(result.exit_code for result in self.results)])
+        is_cut_short = sum(bool(result.name) for result in self.results) < self.planned
+        return max([int(is_cut_short), *(result.exit_code for result in self.results)])
 
     def plan(self, names: list[str], spider: str | None, due: bool, force: bool) -> list[Site]:
         """The sites to fetch: those named, or else all that are enabled. With `spider`, only those that use it."""
         try:
-            self._definitions = self._read_definitions()
+            self._definitions = self._latest = definitions = self._read_definitions()
         except UsageError as error:
-            self.fail("", error)
+            self._report(Result("", "invalid", str(error)))
             if self.home.state.is_dir():
-                self._findings[SITES_FILE] = Finding("invalid", str(error))
+                self._findings.note_sites_file(error)
             return []
-        self._latest = self._definitions, self._latest[1]
-        chosen = [site for site in self._chosen(names, spider) if not due or self._is_due(site)]
+        # If the home cannot be written, each site's crawl will say so.
+        with suppress(StoreError):
+            clear_reused_names(self.home, definitions)
+            if not names:
+                mark_removed(self.home, definitions)
+        sites = chosen_sites(definitions, names or definitions.names, set(names), spider, self.fail)
+        self._chosen = {site.name: site for site in sites if not due or self._is_due(site)}
         self._insists = bool(names) or force
-        self._merged = {site.name: site for site in chosen if site.merge}
-        self.planned = len(self.results) + len(chosen)
+        self.planned = len(self.results) + len(self._chosen)
         if not self.planned:
             uses = f' with "spider": "{spider}"' if spider else ""
-            logger.info("No site is due" if due else f"There is no enabled site{uses} to crawl in {self._sites_file}")
-        return [site for site in chosen if not site.merge]
+            logger.info("No site is due" if due else f"There is no enabled site{uses} to crawl in {definitions.path}")
+        return [site for site in self._chosen.values() if not site.merge]
+
+    def skips(self, site: Site, record: Record) -> bool:
+        """A crawl of all sites honours a Retry-After. Naming the site, or `force`, overrides it."""
+        now = time.time()
+        wait = asked_to_wait_until(record, now) - now
+        if wait <= 0 or self._insists:
+            return False
+        logger.info("%s: skipped, since the site asked to be left alone for another %d s", site.name, wait)
+        self._expect(-1)
+        return True
+
+    def is_still_defined(self, name: str) -> bool:
+        """A site that is removed during its crawl must not come back as files."""
+        return name in self._latest_definitions().written
+
+    def succeed(self, site: Site, published: Published | None) -> None:
+        if published is None:
+            self._expect(-1)
+            return
+        self._crawled.add(site.name)
+        record = published.record
+        self._findings.note_crawl(self._definitions, site, record)
+        self._report(Result(site.name, record.outcome or "ok", record.message, record.items, published.new_items))
+
+    def fail(self, name: str, error: FeedspidersError) -> None:
+        """For trouble that kept a site's crawl from being recorded."""
+        self._crawled.add(name)
+        if isinstance(error, DefinitionError) and (site := self._chosen.get(name)):
+            # The definition is well formed, so `status` would not see by itself that it cannot be used.
+            error = self._definitions.located(error)
+            self._setbacks[name] = Setback("invalid", str(error), site.digest, is_serious=True)
+        self._findings.note_error(name, error)
+        self._report(Result(name, "invalid" if isinstance(error, UsageError) else "failed", str(error)))
+
+    def finish(self) -> None:
+        """Write the merged feeds and the health feed, which both depend on all the other sites."""
+        for name, setback in self._setbacks.items():
+            if self.is_still_defined(name):
+                with suppress(StoreError):
+                    record_setback(self.home, name, setback)
+        for site in merged_feeds_to_write(self._definitions, self._crawled, self._chosen):
+            self._write_merged(site)
+        if self._findings and (self.results or self.home.state.is_dir()):
+            try:
+                self._findings.report(self._latest_definitions())
+            except StoreError as error:
+                self._report(Result("", "failed", str(error)))
 
     def _read_definitions(self) -> Definitions:
         try:
-            definitions = Definitions.read(self._sites_file, self.limits)
+            definitions = Definitions.read(self.home.sites_file, self.limits)
         except UsageError:
             if not self._sites_copy:
                 raise
             # The service reports the broken file itself.
             return Definitions.read(Path(self._sites_copy), self.limits)
-        self._findings[SITES_FILE] = SITES_FILE_IS_WELL
+        self._findings.note_sites_file(None)
         return definitions
 
-    def _chosen(self, names: list[str], spider: str | None) -> Iterator[Site]:
-        waiting, asked_for = list(dict.fromkeys(names or self._definitions.names)), set(names)
-        listed = set(waiting)
-        for name in waiting:
-            try:
-                site = self._definitions.site(name)
-                if spider and site.spider != spider and name in asked_for:
-                    raise UsageError(f'site "{name}" does not use the spider "{spider}"; set its "spider" key')
-            except UsageError as error:
-                if name in asked_for or not spider:
-                    self.fail(name, error)
-                continue
-            if (site.enabled or name in asked_for) and spider in (None, site.spider):
-                waiting += [member for member in site.merge if member not in listed]
-                listed.update(site.merge)
-                yield site
+    def _latest_definitions(self) -> Definitions:
+        with self._lock, suppress(UsageError):
+            if not self._latest.is_current:
+                self._latest = Definitions.read(self._latest.path, self.limits)
+        return self._latest
 
     def _is_due(self, site: Site) -> bool:
-        return next_due(site, read_record(self.home, site.name)) <= time.time()
+        now = time.time()
+        return next_due(site, read_record(self.home, site.name), now) <= now
 
-    def skips(self, site: Site, record: Record) -> bool:
-        """A crawl of all sites honours a Retry-After. Naming the site, or `force`, overrides it."""
-        wait = (record.not_before or 0) - time.time()
-        if wait <= 0 or self._insists:
-            return False
-        logger.info("%s: skipped, since the site asked to be left alone for another %d s", site.name, wait)
-        self.planned -= 1
-        return True
-
-    def is_still_defined(self, name: str) -> bool:
-        """A site that is removed during its crawl must not come back as files."""
-        definitions, stamp = self._latest
-        if (current := stamp_of(self._sites_file)) != stamp:
-            try:
-                definitions = Definitions.read(self._sites_file, self.limits)
-            except UsageError:
-                return True
-            self._latest = definitions, current
-        return name in definitions.written
-
-    def succeed(self, site: Site, published: Published | None) -> None:
-        if published is None:
-            self.planned -= 1
+    def _write_merged(self, site: Site) -> None:
+        self._expect(site.name not in self._chosen)
+        try:
+            published = publish_merged(self.home, site, self._definitions, time.time(), self.is_still_defined)
+        except StoreError as error:
+            self.fail(site.name, error)
             return
-        record = published.record
-        if finding := examine(site, record, time.time()):
-            self._findings[site.name], self._examined[site.name] = finding, site
-        self._report(Result(site.name, record.outcome or "ok", record.message, record.items, published.new_items))
+        if published:
+            self.on_published(site, published)
+        self.succeed(site, published)
 
-    def fail(self, name: str, error: FeedspidersError) -> None:
-        """For trouble that cannot be recorded in the site's own store."""
-        if isinstance(error, DefinitionError | StoreError):
-            self._findings[name] = Finding("invalid" if isinstance(error, DefinitionError) else "unstored", str(error))
-        self._report(Result(name, "invalid" if isinstance(error, UsageError) else "failed", str(error)))
-
-    def finish(self) -> None:
-        """Write the merged feeds and the health feed, which both depend on all the other sites."""
-        self._publish_merged()
-        if self._findings and (self.results or self.home.state.is_dir()):
-            public_url = self._definitions.public_url
-            try:
-                report_health(self.home, self._findings, time.time(), public_url, self._look_again)
-            except StoreError as error:
-                self._report(Result("", "failed", str(error)))
-
-    def _look_again(self, name: str) -> Finding | None:
-        """Another crawl may have visited the site since this one did."""
-        if site := self._examined.get(name):
-            return examine(site, read_record(self.home, name), time.time())
-        return self._findings[name]
-
-    def _publish_merged(self) -> None:
-        touched, visited = {result.name for result in self.results}, set()
-
-        def refresh(name: str) -> None:
-            visited.add(name)
-            try:
-                site = self._definitions.site(name)
-            except DefinitionError:
-                return
-            for member in site.merge:
-                if member in merged_names and member not in visited:
-                    refresh(member)
-            if name in self._merged or (site.enabled and not touched.isdisjoint(site.merge)):
-                touched.add(name)
-                self.planned += name not in self._merged
-                try:
-                    self.succeed(site, publish_merged(self.home, site, self._definitions, time.time()))
-                except StoreError as error:
-                    self.fail(name, error)
-
-        merged_names = self._definitions.merged_names
-        for name in merged_names:
-            if name not in visited:
-                refresh(name)
+    def _expect(self, more: int) -> None:
+        with self._lock:
+            self.planned += more
 
     def _report(self, result: Result) -> None:
-        self.results.append(result)
-        logger.log(_LOG_LEVELS.get(result.outcome, logging.ERROR), "%s", result)
-        self.on_result(result)
+        with self._lock:
+            self.results.append(result)
+            logger.log(result.log_level, "%s", result)
+            self.on_result(result)

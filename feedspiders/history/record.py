@@ -3,8 +3,55 @@
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
+
+from feedspiders.history.messages import Message
 
 Outcome = Literal["ok", "unchanged", "partial", "empty", "failed"]
+GOOD_OUTCOMES = ("ok", "unchanged", "partial")
+
+_KEPT_CRAWLS = 20
+_KEPT_MESSAGE_LENGTH = 300
+
+
+class Crawl(Struct, omit_defaults=True, gc=False):
+    """One crawl, or `count` alike ones in a row, of which the latest was `at`."""
+
+    at: float
+    outcome: Outcome
+    message: str = ""
+    items: int = 0
+    new_items: int = 0
+    count: int = 1
+
+
+class Setback(Struct, omit_defaults=True):
+    """Tries since the last crawl that did not get as far as an outcome."""
+
+    # "invalid" for a definition that cannot be used, as when a variable is not set.
+    state: Literal["failed", "invalid"]
+    cause: str
+    # The digest of the definition that was tried.
+    definition: str
+    # Whether it is lasting or grave enough for the health feed.
+    is_serious: bool = False
+
+
+class Repeats(Struct, frozen=True, array_like=True):
+    """Crawls since the store was written that changed nothing but the time. They are kept in a small file beside it."""
+
+    # The store's own `last_attempt`. They mean nothing beside another store.
+    after: float | None
+    count: int = 0
+    at: float = 0
+    outcome: Outcome = "unchanged"
+
+
+class Origin(Struct, frozen=True):
+    """The files that a history was read from. While they stay as they are, a writer need not read them again."""
+
+    store_version: tuple[int, int, int]
+    repeats: Repeats
 
 
 class Record(Struct, omit_defaults=True):
@@ -24,3 +71,35 @@ class Record(Struct, omit_defaults=True):
     definition: str = ""
     # New items by day (YYYY-MM-DD, in UTC), for the last few weeks.
     arrivals: dict[str, int] = field(default_factory=dict)
+    # Newest first.
+    last_crawls: list[Crawl] = field(default_factory=list)
+    # The digest of the site's addresses, which tells it from a later site of the same name.
+    addresses: str = ""
+    # The latest news for the health feed that is no trouble.
+    notice: str = ""
+    setback: Setback | None = None
+    # Messages about new items that a receiver has yet to get, and why the last try failed.
+    unsent: list[Message] = field(default_factory=list)
+    send_error: str = ""
+    # Set on reading, and never stored.
+    origin: Origin | None = None
+
+
+def with_crawl(crawls: list[Crawl], crawl: Crawl) -> list[Crawl]:
+    """The last crawls after one more."""
+    crawl = replace(crawl, message=crawl.message[:_KEPT_MESSAGE_LENGTH])
+    if crawls and not crawl.new_items and replace(crawls[0], at=crawl.at, count=crawl.count) == crawl:
+        return [replace(crawl, count=crawls[0].count + crawl.count), *crawls[1:]]
+    return [crawl, *crawls[: _KEPT_CRAWLS - 1]]
+
+
+def after_repeats(record: Record, at: float, outcome: Outcome, count: int = 1) -> Record:
+    """The record after `count` more crawls that changed nothing, the latest of them `at`."""
+    return replace(
+        record,
+        outcome=outcome,
+        last_attempt=at,
+        last_success=at if outcome in GOOD_OUTCOMES else record.last_success,
+        last_crawls=with_crawl(record.last_crawls, Crawl(at, outcome, record.message, record.items, count=count)),
+        origin=None,
+    )

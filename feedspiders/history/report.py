@@ -6,25 +6,28 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from feedspiders.extract.text import counted, digest
 from feedspiders.history.about import About
 from feedspiders.history.identity import recognise
 from feedspiders.history.merge import adopt, expire, merge
+from feedspiders.history.messages import NAMED_ITEMS, Message, still_worth_sending
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Notes
 from feedspiders.history.pairing import Rules
-from feedspiders.history.record import Outcome, Record
+from feedspiders.history.record import GOOD_OUTCOMES, Crawl, Outcome, Record, with_crawl
 from feedspiders.site import Site
 
-GOOD_OUTCOMES = ("ok", "unchanged", "partial")
+__all__ = ["CHART_DAYS", "GOOD_OUTCOMES", "SiteDone", "addresses_digest", "apply", "day_of"]
+
 CHART_DAYS = 28
 
 
 @dataclass(slots=True)
 class SiteDone:
-    """The end of one site's visit. The spider yields it after the site's items, and the pipeline then publishes."""
+    """The end of one site's visit, which is published once its items have passed the pipelines."""
 
     site: Site
-    # The history that the visit started from.
+    # The history that the visit started from. Nothing in it may be changed in place.
     basis: History
     at: float
     outcome: Outcome
@@ -40,17 +43,20 @@ class SiteDone:
     withdrawn: Collection[str] = ()
     pages_read: Collection[str] | None = None
     not_before: float | None = None
+    # News for the health feed that is no trouble. Each text gives one entry, however many crawls repeat it.
+    notice: str = ""
 
 
-def apply(history: History, done: SiteDone) -> tuple[History, int]:
-    """The history after a visit, and the number of new items. `history` may be newer than the visit's basis."""
+def apply(history: History, done: SiteDone) -> tuple[History, list[Entry]]:
+    """The history after a visit, and its new entries. `history` may be newer than the visit's basis."""
     overtaken = history.record.last_attempt != done.basis.record.last_attempt
-    listed, arrived = done.listed, 0
+    listed, arrived = done.listed, []
     if listed is not None:
         known = history.known
         if overtaken:
             listed = adopt(listed, recognise(listed, known, done.rules)[0], known, done.at)
-        arrived = len({entry.guid for entry in listed}.difference(entry.guid for entry in known))
+        known_guids = {entry.guid for entry in known}
+        arrived = list({entry.guid: entry for entry in listed if entry.guid not in known_guids}.values())
         after = merge(history, listed, done.at, done.site.retention, done.withdrawn, done.pages_read)
         after.about = done.about or history.about or About()
     elif done.outcome in GOOD_OUTCOMES:
@@ -59,27 +65,53 @@ def apply(history: History, done: SiteDone) -> tuple[History, int]:
         after = history
     # Notes describe the entries beside them, so those of an overtaken visit count only with its items.
     notes = done.notes if listed is not None or not overtaken else history.notes
-    return replace(after, notes=notes, record=_recorded(history.record, done, len(after.entries), arrived)), arrived
+    record = _recorded(history.record, done, len(after.entries), len(arrived))
+    if done.site.notify:
+        # All the items of a first crawl are new to the feed, and none is news.
+        news = [_message(done, after.about or About(), arrived)] if arrived and history.about else []
+        record.unsent = still_worth_sending(history.record.unsent + news, done.at)
+        record.send_error = history.record.send_error if record.unsent else ""
+    return replace(after, notes=notes, record=record), arrived
 
 
 def _recorded(before: Record, done: SiteDone, items: int, arrived: int) -> Record:
-    good = done.outcome in GOOD_OUTCOMES
+    site, is_good = done.site, done.outcome in GOOD_OUTCOMES
     arrivals = before.arrivals
     if arrived:
         today, oldest = day_of(done.at), day_of(done.at - CHART_DAYS * 86400)
-        arrivals = {day: count for day, count in arrivals.items() if day > oldest}
+        arrivals = {day: count for day, count in arrivals.items() if oldest < day <= today}
         arrivals[today] = arrivals.get(today, 0) + arrived
+    # A time that a wrong clock left in the future would keep the site from ever going stale.
+    last_new = before.last_new and min(before.last_new, done.at)
     return Record(
         outcome=done.outcome,
         message=done.message,
         items=items,
         last_attempt=done.at,
-        last_success=done.at if good else before.last_success,
-        last_new=done.at if arrived or (good and before.last_new is None) else before.last_new,
+        last_success=done.at if is_good else before.last_success,
+        last_new=done.at if arrived or (is_good and last_new is None) else last_new,
         failures=before.failures + 1 if done.outcome == "failed" else 0,
         not_before=done.not_before,
-        definition=done.site.digest,
+        definition=site.digest,
         arrivals=arrivals,
+        last_crawls=with_crawl(before.last_crawls, Crawl(done.at, done.outcome, done.message, items, arrived)),
+        addresses=addresses_digest(site),
+        notice=done.notice or (before.notice if before.definition == site.digest else ""),
+    )
+
+
+def addresses_digest(site: Site) -> str:
+    return digest(site.url, site.merge)
+
+
+def _message(done: SiteDone, about: About, arrived: list[Entry]) -> Message:
+    site = done.site
+    return Message(
+        id=digest(done.at, arrived[0].guid),
+        at=done.at,
+        title=f"{site.title or about.title or site.name}: {counted(len(arrived), 'new item')}",
+        parts=tuple(f"{entry.title}\n{entry.link}" for entry in arrived[:NAMED_ITEMS]),
+        left_out=max(len(arrived) - NAMED_ITEMS, 0),
     )
 
 

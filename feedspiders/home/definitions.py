@@ -1,7 +1,8 @@
 """Reading sites.json. A wrong site is an error only for whoever asks for that site."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import jsonyx
 import jsonyx.allow
 
 from feedspiders.errors import DefinitionError, UsageError, did_you_mean
-from feedspiders.home.files import read_input
+from feedspiders.home.files import FileVersion, read_input, version_of
 from feedspiders.site import Site, canonical_key, parse_site
 from feedspiders.site.limits import Limits
 from feedspiders.site.values import check_web_url
@@ -26,6 +27,7 @@ class _Repeating(dict[str, Any]):
     """An object in which some keys stand more than once."""
 
     repeated: list[str]
+    pairs: list[tuple[str, Any]]
 
 
 def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -34,6 +36,7 @@ def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         return members
     repeating = _Repeating(members)
     repeating.repeated = [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
+    repeating.pairs = pairs
     return repeating
 
 
@@ -43,6 +46,16 @@ def _repeats(value: Any, path: str = "") -> Iterator[str]:
         for key, member in value.items():
             if isinstance(member, dict):
                 yield from _repeats(member, f"{path}{key}.")
+
+
+def _pairs(value: Any) -> Iterable[tuple[str, Any]]:
+    """An object's members, with those that a repeated key hides."""
+    return value.pairs if isinstance(value, _Repeating) else value.items() if isinstance(value, dict) else ()
+
+
+def _looks_like_private(key: str) -> bool:
+    key = key.strip().lower()
+    return "priv" in key or bool(get_close_matches(key, ["private"], cutoff=0.7))
 
 
 def decode(data: bytes | str, path: Path) -> Any:
@@ -69,7 +82,9 @@ def decode(data: bytes | str, path: Path) -> Any:
 class Definitions:
     """The sites of one reading of sites.json."""
 
-    def __init__(self, document: Any, path: Path) -> None:
+    def __init__(self, document: Any, path: Path, data: bytes = b"", version: FileVersion | None = None) -> None:
+        """`data` and `version` are those of the file that `document` was decoded from."""
+        self.path, self.data, self._version = path, data, version
         shape = 'it should look like {"sites": {"NAME": {"url": "https://example.org/news"}}}'
         if not isinstance(document, dict):
             raise UsageError(f"{path} is not an object; {shape}")
@@ -87,11 +102,17 @@ class Definitions:
     def read(cls, path: Path, limits: Limits | None = None) -> "Definitions":
         if not path.exists():
             raise UsageError(f"there is no {path}; run `feedspiders init` here, or set FEEDSPIDERS_HOME to your home")
-        return cls(decode(read_input(path, limits or Limits.load()), path), path)
+        version, data = version_of(path), read_input(path, limits or Limits.load())
+        return cls(decode(data, path), path, data, version)
 
     @classmethod
     def read_or_empty(cls, path: Path) -> "Definitions":
         return cls.read(path) if path.exists() else cls({}, path)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the file is still as it was read."""
+        return version_of(self.path) == self._version
 
     @property
     def names(self) -> list[str]:
@@ -113,6 +134,16 @@ class Definitions:
         """The sites with a `merge` key, found without validating the others."""
         objects = ((name, written) for name, written in self.written.items() if isinstance(written, dict))
         return [name for name, written in objects if "url" not in written and "merge" in map(canonical_key, written)]
+
+    def may_be_private(self, name: str) -> bool:
+        """For a wrong definition. Even a misspelt `private`, or one in a repeated entry, must keep the feed private."""
+        is_repeated = name in getattr(self.written, "repeated", ())
+        own = [entry for key, entry in _pairs(self.written) if key == name] if is_repeated else [self.written[name]]
+        marks = (value for entry in (self.defaults, *own) for key, value in _pairs(entry) if _looks_like_private(key))
+        return any(value is not False for value in marks)
+
+    def located(self, error: DefinitionError) -> DefinitionError:
+        return error
 
     def require(self, name: str) -> None:
         if name not in self.written:

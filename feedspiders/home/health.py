@@ -5,16 +5,17 @@ from collections.abc import Callable, Mapping
 
 from feedspiders.exporters.feed import Feed
 from feedspiders.exporters.rss import render_rss
-from feedspiders.history.health import Finding, Health, announce
+from feedspiders.history.health import SITES_FILE, Finding, Health, announce, is_news, without_site
 from feedspiders.history.model import STORE_VERSION
 from feedspiders.home.files import read_if_present, replace_file
 from feedspiders.home.paths import HEALTH, Home
 from feedspiders.home.recovery import history_from_feed
 from feedspiders.home.store import DamagedStore, decode_store, save_store, set_aside
+from feedspiders.site import NAME
 
 logger = logging.getLogger(__name__)
 
-_DEFAULT_LINK = "http://127.0.0.1:8080/"
+_DEFAULT_SERVICE = "http://127.0.0.1:8080"
 
 
 def report_health(
@@ -23,23 +24,26 @@ def report_health(
     now: float,
     public_url: str | None = None,
     look_again: Callable[[str], Finding | None] | None = None,
-) -> None:
-    """Announce what changed. The feed is written even with no entries, so that it can be subscribed to early.
+) -> bool:
+    """Announce what changed, and say whether any entries wait to be sent.
 
-    `look_again` gives a site's present state, for findings that may be old by now.
+    The feed is written even with no entries, so that it can be subscribed to early. `look_again` gives a site's
+    present state, for findings that may be old by now.
     """
     store_file, feed_file = home.store_file(HEALTH), home.feed_file(HEALTH)
     with home.locked(HEALTH):
         before, is_sound = _read(home, now)
-        if look_again:
-            changed = [name for name, finding in findings.items() if finding.state != before.alerts.get(name, "well")]
-            findings = {name: finding for name in changed if (finding := look_again(name))}
-        health = announce(before, findings, now)
-        if health is not before or not is_sound:
+        service = (read_if_present(_address_file(home)) or b"").decode(errors="replace")
+        news = {}
+        for name in (name for name, finding in findings.items() if is_news(before, name, finding)):
+            if finding := look_again(name) if look_again else findings[name]:
+                news[name] = finding._replace(link=_page_of(name, service)) if service else finding
+        health = announce(before, news, now, service and f"{service}/")
+        if health != before or not is_sound:
             save_store(store_file, health)
         feed = Feed(
             title="feedspiders: health",
-            link=public_url or _DEFAULT_LINK,
+            link=public_url or f"{service or _DEFAULT_SERVICE}/",
             description="Says when a site breaks, why and what to do, and when it recovers.",
             updated=max((entry.date for entry in health.entries), default=0),
             entries=health.entries,
@@ -47,14 +51,34 @@ def report_health(
         )
         if (rss := render_rss(feed)) != read_if_present(feed_file):
             replace_file(feed_file, rss)
+    return bool(health.unsent)
+
+
+def amend_health(home: Home, now: float, change: Callable[[Health], Health]) -> Health:
+    with home.locked(HEALTH):
+        before, _ = _read(home, now)
+        if (health := change(before)) != before:
+            save_store(home.store_file(HEALTH), health)
+        return health
 
 
 def forget_alert(home: Home, name: str, now: float) -> None:
     """For a site that is removed, so that a later one of that name does not "recover"."""
+    amend_health(home, now, lambda health: without_site(health, name))
+
+
+def save_service_address(home: Home, address: str) -> None:
+    """From now on, entries link to the service's pages, whichever process writes them."""
     with home.locked(HEALTH):
-        health, _ = _read(home, now)
-        if health.alerts.pop(name, None):
-            save_store(home.store_file(HEALTH), health)
+        replace_file(_address_file(home), address.rstrip("/").encode())
+
+
+def _address_file(home: Home) -> str:
+    return str(home.service_state / "address.txt")
+
+
+def _page_of(name: str, service: str) -> str:
+    return f"{service}/sites/{name}" if NAME.fullmatch(name) and name != SITES_FILE else f"{service}/"
 
 
 def _read(home: Home, now: float) -> tuple[Health, bool]:
@@ -67,5 +91,7 @@ def _read(home: Home, now: float) -> tuple[Health, bool]:
     except DamagedStore as error:
         logger.warning("%s; it was kept as %s, and rebuilt from the health feed", error, set_aside(path, data))
     entries = history_from_feed(read_if_present(home.feed_file(HEALTH)) or b"", now).entries
+    # An entry that several sites share does not say which, so they are announced once more at worst.
     states = {entry.title.partition(" ")[0]: entry.categories[0] for entry in reversed(entries) if entry.categories}
-    return Health(STORE_VERSION, {name: state for name, state in states.items() if state != "well"}, entries), False
+    alerts = {name: state for name, state in states.items() if state not in ("well", "notice")}
+    return Health(STORE_VERSION, alerts, entries), False

@@ -3,6 +3,7 @@
 from email.utils import parsedate_to_datetime
 
 from lxml import etree
+from msgspec.structs import replace
 
 from feedspiders.exporters.xml import CONTENT, DC, MEDIA
 from feedspiders.extract.text import Node
@@ -26,6 +27,31 @@ def history_from_feed(rss: bytes, now: float) -> History:
     return History(
         STORE_VERSION, Record(items=len(entries), last_success=now), about, updated, notes=notes, entries=entries
     )
+
+
+def caught_up(stored: History, published: History) -> History:
+    """A store that was restored from a backup, with the items that its newer feed has announced since.
+
+    A feed that is behind its store, as after a crash between the two writes, adds nothing.
+    """
+    known = {entry.guid: entry for entry in stored.known}
+    unknown = [entry for entry in published.entries if entry.guid not in known]
+    # A feed's own date may be fixed by its `channel`, so its items' dates count too.
+    if not unknown or max(published.updated, *(entry.date for entry in unknown)) < stored.updated:
+        return stored
+    shown = {entry.guid: entry for entry in stored.entries}
+    entries = [
+        own if (own := shown.get(entry.guid)) and (own.title, own.link) == (entry.title, entry.link) else entry
+        for entry in published.entries
+    ]
+    in_feed = {entry.guid for entry in entries}
+    departed = [
+        replace(entry, last_seen=entry.last_seen or published.updated)
+        for entry in stored.known
+        if entry.guid not in in_feed
+    ]
+    notes = replace(stored.notes, snapshot=None, identity_digest=published.notes.identity_digest)
+    return replace(stored, entries=entries, remembered=departed, updated=published.updated, notes=notes)
 
 
 def _date(parent: Node, tag: str) -> int:

@@ -3,17 +3,21 @@
 import logging
 import os
 import time
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from feedspiders.errors import StoreError
 from feedspiders.extract.text import digest
+from feedspiders.history.about import About
 from feedspiders.history.model import STORE_VERSION, History
-from feedspiders.history.record import Record
-from feedspiders.home.files import delete_file, read_if_present, replace_file
+from feedspiders.history.record import Origin, Record, Setback
+from feedspiders.home.files import checksum, delete_file, read_if_present, replace_file, version_of
 from feedspiders.home.paths import Home
-from feedspiders.home.recovery import history_from_feed
+from feedspiders.home.recovery import caught_up, history_from_feed
+from feedspiders.home.repeats import with_repeats
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +34,11 @@ class _Versioned(msgspec.Struct):
     version: int
 
 
-class _Summary(_Versioned):
+class Summary(msgspec.Struct):
+    """A store without its items."""
+
     record: Record = msgspec.field(default_factory=Record)
+    about: About | None = None
 
 
 def decode_store(data: bytes, shape: type[T], path: str) -> T:
@@ -49,6 +56,8 @@ def decode_store(data: bytes, shape: type[T], path: str) -> T:
 
 
 def save_store(path: str, content: Any) -> None:
+    if isinstance(content, History):
+        content.record.origin = None
     replace_file(path, msgspec.json.encode(content))
 
 
@@ -59,42 +68,82 @@ def set_aside(path: str, data: bytes) -> str:
     return copy
 
 
-def read_record(home: Home, name: str) -> Record:
-    """How the site's crawls went. This never changes a file, and reports an unusable store as a failure."""
+def read_summary(home: Home, name: str) -> Summary:
+    """This never changes a file, and reports an unusable store as a failure."""
     path = home.store_file(name)
     try:
         data = read_if_present(path)
-        return Record() if data is None else decode_store(data, _Summary, path).record
+        summary = Summary() if data is None else decode_store(data, Summary, path)
     except DamagedStore as error:
-        return Record(outcome="failed", message=f"{error}; the next crawl rebuilds it from the feed")
+        return Summary(Record(outcome="failed", message=f"{error}; the next crawl rebuilds it from the feed"))
     except StoreError as error:
-        return Record(outcome="failed", message=str(error))
+        return Summary(Record(outcome="failed", message=str(error)))
+    summary.record, _ = with_repeats(home, name, summary.record)
+    return summary
+
+
+def read_record(home: Home, name: str) -> Record:
+    return read_summary(home, name).record
 
 
 def read_history(home: Home, name: str) -> History:
     """The site's history. This never changes a file: for a damaged store it gives what the published feed holds."""
-    path = home.store_file(name)
-    data = read_if_present(path)
     try:
-        return _without_store(home, name) if data is None else decode_store(data, History, path)
+        return _stored(home, name) or _without_store(home, name)
     except DamagedStore:
         return _recovered(home, name)
 
 
-def open_history(home: Home, name: str) -> tuple[History, str]:
-    """For a writer that holds the site's lock: the history, and a report if its store was damaged."""
+def open_history(home: Home, name: str, seen: History | None = None) -> tuple[History, str]:
+    """For a writer that holds the site's lock: the history, and a report if its store was damaged.
+
+    `seen` is what `read_history` gave earlier. It is given back if the store has not changed since.
+    """
     path = home.store_file(name)
-    data = read_if_present(path)
-    if data is None:
-        history = _without_store(home, name)
-        delete_file(home.reset_mark(name))
-        return history, ""
+    if seen and seen.record.origin and seen.record.origin.store_version == version_of(path):
+        return seen, ""
     try:
-        return decode_store(data, History, path), ""
+        history = _stored(home, name)
     except DamagedStore as error:
-        report = f"{error}; it was kept as {set_aside(path, data)}, and the history was rebuilt from the feed"
+        copy = set_aside(path, read_if_present(path) or b"")
+        report = f"{error}; it was kept as {copy}, and the history was rebuilt from the feed"
         logger.warning("%s: %s", name, report)
         return _recovered(home, name), report
+    if history is None:
+        history = _without_store(home, name)
+        delete_file(home.reset_mark(name))
+    return history, ""
+
+
+def amend_record(home: Home, name: str, change: Callable[[Record], Record]) -> Record:
+    """Change a record between crawls. A damaged store raises, since it is for a crawl to rebuild and report it."""
+    with home.locked(name):
+        history = _stored(home, name) or _without_store(home, name)
+        record = change(history.record)
+        if record != history.record:
+            save_store(home.store_file(name), replace(history, record=record))
+            delete_file(home.reset_mark(name))
+        return record
+
+
+def record_setback(home: Home, name: str, setback: Setback) -> None:
+    amend_record(home, name, lambda record: replace(record, setback=setback))
+
+
+def _stored(home: Home, name: str) -> History | None:
+    """It has an `origin` only if the published RSS feed is the one that the store names."""
+    path = home.store_file(name)
+    version, data = version_of(path), read_if_present(path)
+    if data is None:
+        return None
+    history = decode_store(data, History, path)
+    history.record, repeats = with_repeats(home, name, history.record)
+    rss, expected = read_if_present(home.feed_file(name)), history.published.get("rss", "")
+    if version and checksum(rss) == expected:
+        history.record.origin = Origin(version, repeats)
+    elif rss and expected:
+        return caught_up(history, history_from_feed(rss, time.time()))
+    return history
 
 
 def _without_store(home: Home, name: str) -> History:

@@ -2,17 +2,19 @@
 
 import json
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from feedspiders.errors import StoreError
 from feedspiders.exporters.feed import SUFFIXES
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.editing import editing_sites
-from feedspiders.home.files import delete_file, replace_file
+from feedspiders.home.files import delete_file, make_folder, names_in, replace_file
 from feedspiders.home.health import forget_alert
+from feedspiders.home.leftovers import delete_site_files
 from feedspiders.home.paths import Home
-from feedspiders.home.publishing import clean, has_feed, publish_merged
-from feedspiders.site import NAME
+from feedspiders.home.publishing import clean, has_feed, publish_merged, rewrite_feeds
+from feedspiders.site import NAME, Site
 from feedspiders.site.schema import sites_schema
 
 _SCHEMA_FILE = "sites.schema.json"
@@ -28,7 +30,7 @@ def init_home(home: Home) -> list[Path]:
     for path in created:
         replace_file(str(path), _STARTER_FILES[path.name].encode())
     replace_file(str(home.root / _SCHEMA_FILE), json.dumps(sites_schema(), indent=2).encode() + b"\n")
-    home.output.mkdir(exist_ok=True)
+    make_folder(home.output)
     return created
 
 
@@ -39,18 +41,30 @@ def remove_site(home: Home, name: str) -> None:
     # An entry with a wrong name has no files, and its name must not be taken for a path.
     if NAME.fullmatch(name):
         with home.locked(name):
-            for path in (*(home.feed_file(name, format_name) for format_name in SUFFIXES), home.store_file(name)):
-                delete_file(path)
+            delete_site_files(home, name)
         forget_alert(home, name, time.time())
 
 
 def reset_site(home: Home, name: str) -> None:
-    """Forget a site's history. Its feed stays until the next good crawl."""
+    """Forget a site's history and its login. Its feed stays until the next good crawl."""
     Definitions.read(home.sites_file).require(name)
     if NAME.fullmatch(name):
         with home.locked(name):
             replace_file(home.reset_mark(name), b"")
-            delete_file(home.store_file(name))
+            for path in (home.store_file(name), home.repeats_file(name), str(home.session_file(name))):
+                delete_file(path)
+
+
+def restore_feeds(home: Home, sites: Iterable[Site]) -> list[StoreError]:
+    """Write the feeds that are missing from output/, as after a restore of state/ alone."""
+    present, errors = set(names_in(home.output)), []
+    for site in sites:
+        if not present.issuperset(site.name + SUFFIXES[format_name] for format_name in site.all_formats):
+            try:
+                rewrite_feeds(home, site)
+            except StoreError as error:
+                errors.append(error)
+    return errors
 
 
 def clean_sites(home: Home, definitions: Definitions, names: list[str] | None = None) -> tuple[int, list[StoreError]]:

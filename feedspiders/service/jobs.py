@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from feedspiders.fetch.pacing import host_of
-from feedspiders.service.board import Standing
+from feedspiders.home.files import FileVersion, version_of
+from feedspiders.home.status import SiteStatus
 from feedspiders.service.nodes import Node
 from feedspiders.site import Site
 
@@ -14,25 +15,47 @@ K = TypeVar("K")
 
 # The names become one command-line argument, which Linux limits to 128 KB.
 NAMES_BYTES = 100_000
+# A job that ends no request for this long has stalled.
+STALLED_AFTER = 30 * 60
 
 
-@dataclass(slots=True)
-class Job:
+@dataclass(slots=True, eq=False)
+class ScrapydJob:
     node: Node
     id: str
     # Whether it crawls its sites even if they are not due.
     is_forced: bool
     # The sites that it has not finished, as they stood when it was sent.
-    waiting: dict[str, Standing]
-    # When it was sent or last finished a site: in all, and by host.
-    progressed: float
-    progressed_on: dict[str, float] = field(default_factory=dict)
+    waiting: dict[str, SiteStatus]
+    # The file that it touches while requests keep ending.
+    heartbeat: str
+    # When it was sent or last showed life. All times here are of the monotonic clock.
+    alive_at: float
+    was_stopped: bool = False
+    # All its sites, finished or not.
+    names: tuple[str, ...] = field(init=False)
+    # When it was sent or last finished a site, by host.
+    progressed_on: dict[str, float] = field(init=False)
+    _last_beat: FileVersion | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.names = tuple(self.waiting)
+        self.progressed_on = dict.fromkeys(self.hosts, self.alive_at)
+        self._last_beat = version_of(self.heartbeat)
+
+    def has_stalled(self, now: float) -> bool:
+        if (beat := version_of(self.heartbeat)) != self._last_beat:
+            self._last_beat, self.alive_at = beat, now
+        silence = now - self.alive_at - STALLED_AFTER
+        # A site may have been told to wait longer than that between requests, or for one.
+        sites = (sent.site for sent in self.waiting.values() if sent.site)
+        return silence > 0 and all(silence > site.delay + site.timeout for site in sites)
 
     @property
     def hosts(self) -> set[str]:
         return {host_of(sent.site) for sent in self.waiting.values() if sent.site}
 
-    def take_finished(self, sites: Mapping[str, Standing], now: float) -> list[Standing]:
+    def take_finished(self, sites: Mapping[str, SiteStatus], now: float) -> list[SiteStatus]:
         """A site is finished once its store tells of another attempt, even if the job still runs."""
         finished = []
         for name, sent in list(self.waiting.items()):
@@ -40,7 +63,7 @@ class Job:
                 del self.waiting[name]
             elif sent.site and sites[name].record.last_attempt not in (None, sent.record.last_attempt):
                 del self.waiting[name]
-                self.progressed = self.progressed_on[host_of(sent.site)] = now
+                self.alive_at = self.progressed_on[host_of(sent.site)] = now
                 finished.append(sites[name])
         return finished
 

@@ -8,10 +8,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from feedspiders.extract.text import xml_safe
-from feedspiders.history.report import GOOD_OUTCOMES
+from feedspiders.history.condition import STATES
 from feedspiders.service.scheduler import Scheduler
-
-_STATES = ("ok", "unchanged", "partial", "empty", "failed", "invalid", "paused", "new")
 
 
 def _gauge(name: str, meaning: str, label: str, values: dict[str, float]) -> Metric:
@@ -23,22 +21,23 @@ def _gauge(name: str, meaning: str, label: str, values: dict[str, float]) -> Met
 
 class _ServiceCollector(Collector):
     def __init__(self, scheduler: Scheduler) -> None:
-        self._board, self._dispatcher = scheduler.board, scheduler.dispatcher
+        self._statuses, self._dispatcher = scheduler.statuses, scheduler.dispatcher
 
     def collect(self) -> Iterator[Metric]:
-        sites, dispatcher = self._board.sites, self._dispatcher
-        states = Counter(map(dispatcher.state_of, sites.values()))
-        yield _gauge("sites", "Sites by state.", "state", {state: states[state] for state in _STATES})
+        sites, dispatcher = self._statuses.sites, self._dispatcher
+        state_of = {name: one.state for name, one in sites.items()}
+        states = Counter(state_of.values())
+        yield _gauge("sites", "Sites by state.", "state", {state: states[state] for state in STATES})
         yield _gauge(
             "site_up",
             "Whether the site's last crawl gave a feed.",
             "site",
-            {
-                name: one.outcome in GOOD_OUTCOMES and name not in dispatcher.setbacks
-                for name, one in sites.items()
-                if one.outcome or name in dispatcher.setbacks
-            },
+            {name: one.is_up for name, one in sites.items() if one.outcome},
         )
+        by_site = GaugeMetricFamily("feedspiders_site_state", "1 for each site's state.", labels=["site", "state"])
+        for name, state in state_of.items():
+            by_site.add_metric([xml_safe(name), state], 1)
+        yield by_site
         yield _gauge(
             "site_items", "Items in the feed.", "site", {name: one.record.items for name, one in sites.items()}
         )
@@ -49,7 +48,9 @@ class _ServiceCollector(Collector):
             {name: one.record.last_success for name, one in sites.items() if one.record.last_success},
         )
         yield _gauge("node_up", "Whether scrapyd answers.", "node", {one.name: one.is_up for one in dispatcher.nodes})
-        yield GaugeMetricFamily("feedspiders_sites_file_up", "Whether sites.json can be read.", not self._board.error)
+        yield GaugeMetricFamily(
+            "feedspiders_sites_file_up", "Whether sites.json can be read.", not self._statuses.error
+        )
         yield GaugeMetricFamily("feedspiders_jobs_unfinished", "Jobs that wait or run.", len(dispatcher.jobs))
         yield CounterMetricFamily("feedspiders_jobs_sent", "Jobs sent to scrapyd.", dispatcher.jobs_sent)
 

@@ -35,9 +35,12 @@ class Node:
         if address.scheme not in ("http", "https") or not address.host:
             raise UsageError("--scrapyd takes a node's address, such as http://127.0.0.1:6800")
         self.name = str(address.copy_with(userinfo=b"")).rstrip("/")
+        # What the health feed calls it.
+        self.title = f"scrapyd at {self.name}"
         self.is_up = False
         self.problem = ""
-        # When to see next whether it answers.
+        # When the problem began, and when to see next whether it answers, on the monotonic clock.
+        self.down_since = 0.0
         self.next_check = 0.0
         self._project = PROJECT
         # A proxy that is set for crawling is no way to a node.
@@ -50,7 +53,7 @@ class Node:
             if self._project not in projects:
                 raise self._down(f'it has no project "{PROJECT}"; deploy it with scrapyd-deploy')
         jobs = self._call("GET", "listjobs.json", params={"project": self._project})
-        self.is_up, self.next_check = True, time.time() + _CHECK_EVERY
+        self.is_up, self.next_check = True, time.monotonic() + _CHECK_EVERY
         # A node may list its jobs and still refuse new ones.
         if not self.problem.startswith(_REFUSES):
             self._recover()
@@ -92,7 +95,9 @@ class Node:
         self.problem = ""
 
     def _down(self, problem: str) -> NodeError:
+        if not self.problem:
+            self.down_since = time.monotonic()
         if problem != self.problem:
             logger.warning("scrapyd at %s: %s", self.name, problem)
-        self.is_up, self.problem, self.next_check = False, problem, time.time() + _RETRY_EVERY
+        self.is_up, self.problem, self.next_check = False, problem, time.monotonic() + _RETRY_EVERY
         return NodeError(problem)

@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 
 from feedspiders.home import Home
+from feedspiders.home.files import make_folder
 from feedspiders.home.paths import HOME_VARIABLE
 from feedspiders.service.nodes import Node
 
@@ -21,13 +22,16 @@ _RESTART_PAUSE = 5
 
 class OwnScrapyd:
     def __init__(self, home: Home) -> None:
-        self._home, self._folder = home, home.state / "scrapyd"
+        # scrapyd makes files of its own, which would be in the way of the home's user if root had made them.
+        is_guest = os.geteuid() == 0 and home.state.exists() and home.state.stat().st_uid != 0
+        self._home, self._folder = home, home.state / ("scrapyd-root" if is_guest else "scrapyd")
         # The listening socket stays open here, so the address outlasts restarts, and early calls wait their turn.
         self._socket = socket.create_server(("127.0.0.1", 0))
         self._password = secrets.token_hex(16)
         self._process: subprocess.Popen[bytes] | None = None
         self._next_start = 0.0
         self.node = Node(f"http://feedspiders:{self._password}@127.0.0.1:{self._socket.getsockname()[1]}")
+        self.node.title = "The service's scrapyd"
 
     @property
     def has_died(self) -> bool:
@@ -52,7 +56,7 @@ class OwnScrapyd:
         self._socket.close()
 
     def _start(self) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
+        make_folder(self._folder)
         # Variables that are meant for another scrapyd would override this one's address and password.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("SCRAPYD_")}
         self._process = subprocess.Popen(

@@ -1,58 +1,64 @@
-"""The service's background work, and its clock."""
+"""The service's background work. Its rhythm never depends on the time of day, which may jump either way."""
 
 import logging
+import threading
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
-
-from apscheduler.schedulers.background import BackgroundScheduler
 
 from feedspiders.home import Home
-from feedspiders.home.upkeep import clean_sites
-from feedspiders.service.board import Board
+from feedspiders.home.upkeep import clean_sites, restore_feeds
 from feedspiders.service.dispatcher import Dispatcher
+from feedspiders.service.health_monitor import HealthMonitor
+from feedspiders.service.last_good import start_sites_file
 from feedspiders.service.nodes import Node
 from feedspiders.service.own_scrapyd import OwnScrapyd
-from feedspiders.service.watch import HealthWatch
+from feedspiders.service.status_cache import StatusCache
 
 logger = logging.getLogger(__name__)
 
 _TICK_EVERY = 1
-_WATCH_EVERY = 5
+_MONITOR_EVERY = 5
+_RESTORE_EVERY = 30
 _CLEAN_EVERY = 90 * 60
+_STOP_WAIT = 5
 
 
 class Scheduler:
     def __init__(self, home: Home, nodes: Sequence[Node]) -> None:
         """Without nodes, it runs a scrapyd of its own."""
-        self.board = Board(home)
+        start_sites_file(home)
+        self.statuses = self.board = StatusCache(home)
         self._own = None if nodes else OwnScrapyd(home)
-        self.dispatcher = Dispatcher(self.board, [self._own.node] if self._own else nodes)
-        self._clock = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-        self._every(_TICK_EVERY, self._tick)
-        self._every(_WATCH_EVERY, HealthWatch(self.board).look)
-        self._clock.add_job(self.clean, "interval", seconds=_CLEAN_EVERY)
+        self.dispatcher = Dispatcher(self.statuses, [self._own.node] if self._own else nodes)
+        self._monitor = HealthMonitor(self.statuses, self.dispatcher)
+        self._stopping = threading.Event()
+        self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
-        # A tick that waits for a slow node makes the next one skip its turn, which is no fault.
-        logging.getLogger("apscheduler").setLevel(logging.ERROR)
-        self._clock.start()
+        self._repeat(self._tick, _TICK_EVERY)
+        self._repeat(self._monitor.look, _MONITOR_EVERY)
+        self._repeat(self._restore, _RESTORE_EVERY)
+        self._repeat(self.clean, _CLEAN_EVERY, first_after=_CLEAN_EVERY)
 
     def stop(self) -> None:
-        self._clock.shutdown()
+        self._stopping.set()
+        for thread in self._threads:
+            thread.join(_STOP_WAIT)
         if self._own:
             self._own.stop()
         for node in self.dispatcher.nodes:
             node.close()
 
     def clean(self) -> None:
-        dropped, errors = clean_sites(self.board.home, self.board.definitions)
+        dropped, errors = clean_sites(self.statuses.home, self.statuses.definitions)
         for error in errors:
             logger.error("%s", error)
         if dropped:
             logger.info("dropped %d expired items", dropped)
 
-    def _every(self, seconds: float, task: Callable[[], None]) -> None:
-        self._clock.add_job(task, "interval", seconds=seconds, next_run_time=datetime.now(UTC))
+    def _restore(self) -> None:
+        crawled = [one.site for one in self.statuses.sites.values() if one.site and one.record.last_success]
+        for error in restore_feeds(self.statuses.home, crawled):
+            logger.error("%s", error)
 
     def _tick(self) -> None:
         if self._own:
@@ -60,3 +66,17 @@ class Scheduler:
                 self.dispatcher.forget_jobs(self._own.node)
             self._own.keep_running()
         self.dispatcher.tick()
+
+    def _repeat(self, task: Callable[[], None], seconds: float, first_after: float = 0) -> None:
+        def work() -> None:
+            pause = first_after
+            while not self._stopping.wait(pause):
+                pause = seconds
+                try:
+                    task()
+                except Exception:
+                    # A fault in one round must not end all later ones.
+                    logger.exception("unexpected error in the background")
+
+        self._threads.append(threading.Thread(target=work, daemon=True))
+        self._threads[-1].start()

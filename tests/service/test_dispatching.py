@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from feedspiders.history.model import STORE_VERSION, History
 from feedspiders.history.record import Record
 from feedspiders.home.store import save_store
-from feedspiders.service.board import Board
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.jobs import NAMES_BYTES, split_by_host
 from feedspiders.service.nodes import NodeError
+from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import Site
 from tests.support.pages import STORY, stories
 
@@ -43,23 +43,24 @@ class Rig:
     def __init__(self, workspace, monkeypatch):
         self.workspace, self.now, self.node = workspace, time.time(), RecordingNode()
         monkeypatch.setattr(time, "time", lambda: self.now)
+        monkeypatch.setattr(time, "monotonic", lambda: self.now)
 
     def start(self, *more_nodes, **sites):
         self.workspace.write_sites(**sites)
-        self.board = Board(self.workspace.home)
-        self.dispatcher = Dispatcher(self.board, [self.node, *more_nodes])
+        self.statuses = StatusCache(self.workspace.home)
+        self.dispatcher = Dispatcher(self.statuses, [self.node, *more_nodes])
         return self.tick()
 
     def tick(self, after=1):
         """The names in each job that the first node is sent."""
         self.now += after
         before = len(self.node.sent)
-        self.board.refresh(thorough=True)
+        self.statuses.refresh(thorough=True)
         self.dispatcher.tick()
         return [job["site"] for job in self.node.sent[before:]]
 
     def crawled(self, name):
-        record = Record("ok", last_attempt=self.now, definition=self.board.sites[name].site.digest)
+        record = Record("ok", last_attempt=self.now, definition=self.statuses.sites[name].site.digest)
         save_store(self.workspace.home.store_file(name), History(STORE_VERSION, record))
 
 
@@ -115,13 +116,13 @@ def test_a_host_with_a_delay_gets_one_job_at_a_time_unless_that_stalls(rig):
 
 
 def test_a_site_that_records_nothing_is_tried_ever_more_rarely_until_it_is_edited(rig):
-    rig.start(a=at("a", interval=1, headers={"Key": "${NOT_SET_ANYWHERE}"}))
+    rig.start(a=at("a", interval=1))
     jobs = []
     for _ in range(600):
         rig.node.running.clear()
         jobs += rig.tick()
     assert len(jobs) == 4
-    assert "NOT_SET_ANYWHERE" in rig.dispatcher.setbacks["a"].cause
+    assert "stored nothing" in rig.statuses.sites["a"].message
     rig.workspace.write_sites(a=at("a"))
     assert rig.tick() == ["a"]
 
@@ -150,7 +151,7 @@ def test_a_requested_crawl_that_records_nothing_is_tried_again_though_not_due(ri
     assert rig.tick(10) == ["a"]
     rig.crawled("a")
     assert rig.tick() == []
-    assert rig.dispatcher.state_of(rig.board.sites["a"]) == "ok"
+    assert rig.statuses.sites["a"].state == "ok"
 
 
 def test_a_requested_crawl_moves_when_its_node_dies(rig):

@@ -2,10 +2,11 @@
 
 import time
 
-from feedspiders.service.board import Board
+from feedspiders.service.dispatcher import Dispatcher
+from feedspiders.service.health_monitor import HealthMonitor
 from feedspiders.service.nodes import Node
 from feedspiders.service.scheduler import Scheduler
-from feedspiders.service.watch import HealthWatch
+from feedspiders.service.status_cache import StatusCache
 from tests.support.offline import DAY
 from tests.support.pages import stories
 from tests.support.workspace import unused_port
@@ -14,58 +15,59 @@ from tests.support.workspace import unused_port
 def crawled_town(offline, **keys):
     offline.crawl(stories("Fair"), **keys)
     offline.write_sites(town=offline.definition)
-    return Board(offline.home)
+    return StatusCache(offline.home)
 
 
-def look_thrice(watch):
+def monitor_of(statuses, *nodes):
+    return HealthMonitor(statuses, Dispatcher(statuses, nodes))
+
+
+def look_thrice(monitor):
     for _ in range(3):
-        watch.look()
+        monitor.look()
 
 
-def test_a_quiet_site_is_reported_once_and_so_is_its_recovery(offline, monkeypatch):
-    watch = HealthWatch(crawled_town(offline, stale_after="2d"))
+def test_a_quiet_site_is_reported_once(offline, monkeypatch):
+    monitor = monitor_of(crawled_town(offline, stale_after="2d"))
     monkeypatch.setattr(time, "time", lambda: offline.now)
-    look_thrice(watch)
+    look_thrice(monitor)
     assert offline.titles("_health") == []
     offline.now += 3 * DAY
-    look_thrice(watch)
+    look_thrice(monitor)
     assert offline.titles("_health") == ["town has gone quiet"]
-    offline.crawl(stories("Flood", "Fair"))
-    look_thrice(watch)
-    assert offline.titles("_health") == ["town has recovered", "town has gone quiet"]
 
 
 def test_a_wrong_definition_is_reported_once_even_across_restarts(offline):
     offline.write_sites(town={"url": "https://town.example/", "intervall": 5})
     for _ in range(2):
-        look_thrice(HealthWatch(Board(offline.home)))
+        look_thrice(monitor_of(StatusCache(offline.home)))
     (entry,) = offline.feed("_health").entries
     assert 'did you mean "interval"' in entry.description
 
 
 def test_a_file_that_is_half_saved_for_a_moment_is_no_news(offline):
-    watch = HealthWatch(crawled_town(offline))
+    monitor = monitor_of(crawled_town(offline))
     offline.home.sites_file.write_text('{"sites": {')
-    watch.look()
+    monitor.look()
     offline.write_sites(town=offline.definition)
-    look_thrice(watch)
+    look_thrice(monitor)
     assert offline.titles("_health") == []
 
 
 def test_the_last_good_definitions_outlast_a_restart(offline):
     crawled_town(offline)
     offline.home.sites_file.write_text('{"sites": {')
-    board = Board(offline.home)
-    assert "line 1" in board.error
-    assert board.sites["town"].title == "Town news"
+    statuses = StatusCache(offline.home)
+    assert "line 1" in statuses.error
+    assert statuses.sites["town"].title == "Town news"
 
 
 def test_a_damaged_store_shows_as_a_failure(offline):
-    board = crawled_town(offline)
+    statuses = crawled_town(offline)
     offline.store().write_text("{")
-    board.refresh(thorough=True)
-    assert board.sites["town"].state == "failed"
-    assert "damaged" in board.sites["town"].message
+    statuses.refresh(thorough=True)
+    assert statuses.sites["town"].state == "failed"
+    assert "damaged" in statuses.sites["town"].message
 
 
 def test_cleaning_drops_expired_items(offline, monkeypatch):

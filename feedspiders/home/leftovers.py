@@ -1,0 +1,61 @@
+"""The files of sites that were taken out of sites.json by hand.
+
+They stay, so that a site that is put back goes on where it was. Another site of the same name must not inherit them.
+"""
+
+import os
+import time
+
+from feedspiders.errors import DefinitionError
+from feedspiders.exporters.feed import SUFFIXES
+from feedspiders.history.report import addresses_digest
+from feedspiders.home.definitions import Definitions
+from feedspiders.home.files import delete_file, names_in, replace_file
+from feedspiders.home.health import forget_alert
+from feedspiders.home.paths import Home
+from feedspiders.home.store import read_summary
+from feedspiders.site import Site
+
+
+def mark_removed(home: Home, definitions: Definitions) -> None:
+    """Note which stores have no definition. Without that, a new site would look like an edit of the old one."""
+    for name in set(home.stored_names()).difference(definitions.written, names_in(home.removed_marks)):
+        with home.locked(name):
+            # A site that was added after the definitions were read has a store that is newer than they are.
+            if definitions.is_current:
+                replace_file(str(home.removed_marks / name), b"")
+
+
+def clear_reused_names(home: Home, definitions: Definitions) -> None:
+    """Deal with the leftovers of each removed site whose name is defined again."""
+    for name in definitions.written.keys() & names_in(home.removed_marks):
+        try:
+            site = definitions.site(name)
+        except DefinitionError:
+            continue
+        if definitions.is_current:
+            clear_leftovers(home, site)
+
+
+def clear_leftovers(home: Home, site: Site) -> None:
+    """For a site that is new in sites.json: delete what another site of its name left behind."""
+    with home.locked(site.name):
+        summary = read_summary(home, site.name)
+        is_same_site = (
+            summary.record.addresses == addresses_digest(site)
+            or summary.record.definition == site.digest
+            or (summary.about is not None and summary.about.link in site.url)
+        )
+        is_foreign = not is_same_site and os.path.exists(home.store_file(site.name))
+        if is_foreign:
+            delete_site_files(home, site.name)
+        delete_file(str(home.removed_marks / site.name))
+    if is_foreign:
+        forget_alert(home, site.name, time.time())
+
+
+def delete_site_files(home: Home, name: str) -> None:
+    """The caller holds the site's lock. The feeds go first, since a store is rebuilt from a feed that remains."""
+    feeds = (home.feed_file(name, format_name) for format_name in SUFFIXES)
+    for path in (*feeds, str(home.session_file(name)), home.repeats_file(name), home.store_file(name)):
+        delete_file(path)

@@ -1,0 +1,148 @@
+"""How every site stands, kept in memory. Only files that changed are read again."""
+
+import logging
+import threading
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from msgspec import structs
+
+from feedspiders.errors import StoreError, UsageError
+from feedspiders.history.record import Setback
+from feedspiders.home import Home
+from feedspiders.home.definitions import Definitions
+from feedspiders.home.editing import SitesEditor, editing_sites
+from feedspiders.home.files import FileVersion, version_of
+from feedspiders.home.health import save_service_address
+from feedspiders.home.leftovers import clear_reused_names, mark_removed
+from feedspiders.home.status import SiteStatus, build_status
+from feedspiders.home.store import Summary, read_summary, record_setback
+from feedspiders.home.warnings import warnings_of
+from feedspiders.service.last_good import LastGood
+from feedspiders.site import NAME
+
+logger = logging.getLogger(__name__)
+
+# Replacing a store changes its folder's time. That misses a file that is written in place, or on a network disk.
+_FULL_SCAN_EVERY = 60
+# File times are coarse, so a folder that changed a moment ago may have changed again since.
+_COARSE_TIME = 0.1
+
+
+class StatusCache:
+    """Any thread may read `sites`, which is replaced and never changed."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.sites: dict[str, SiteStatus] = {}
+        self.warnings: dict[str, str] = {}
+        self.public_hosts: set[str | None] = set()
+        self._last_good = LastGood(home)
+        self._lock = threading.Lock()
+        self._sites_path = str(home.sites_file)
+        self._sites_version = version_of(self._sites_path)
+        self._folder_version: FileVersion | None = None
+        self._next_full_scan = 0.0
+        self._address = ""
+        self._merged_names: list[str] = []
+        self._summaries: dict[str, Summary] = {}
+        self._versions: dict[str, tuple[FileVersion | None, FileVersion | None]] = {}
+        self._read_definitions()
+
+    @property
+    def definitions(self) -> Definitions:
+        return self._last_good.definitions
+
+    @property
+    def error(self) -> str:
+        """Why sites.json cannot be read. `definitions` are then the last good ones."""
+        return self._last_good.error
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether sites.json changed since it was read."""
+        return version_of(self._sites_path) != self._sites_version
+
+    def refresh(self, thorough: bool = False, busy: Collection[str] = ()) -> None:
+        """The files of the `busy` sites are looked at whatever their folder's time says."""
+        with self._lock:
+            version = version_of(self._sites_path)
+            if version != self._sites_version:
+                self._read_definitions()
+                self._sites_version = version
+            else:
+                self._update(self._read_stores(self.sites if self._needs_full_scan(thorough) else busy))
+
+    def set_back(self, name: str, setback: Setback) -> None:
+        """Record a try that stored nothing. If the store cannot take that either, it is kept here."""
+        with suppress(StoreError):
+            record_setback(self.home, name, setback)
+        with self._lock:
+            self._read_stores([name])
+            if summary := self._summaries.get(name):
+                summary.record = structs.replace(summary.record, setback=summary.record.setback or setback)
+                self._update([name])
+
+    def note_address(self, address: str) -> None:
+        """Where people reach the service, for the links of the health feed."""
+        if address != self._address:
+            self._address = address
+            with suppress(StoreError):
+                save_service_address(self.home, address)
+
+    @contextmanager
+    def editing(self) -> Iterator[SitesEditor]:
+        """An edit would start a missing sites.json afresh, which would then replace the last good copy too."""
+        self.refresh()
+        if self.error:
+            raise UsageError(self.error)
+        with editing_sites(self.home) as editor:
+            yield editor
+
+    def _read_definitions(self) -> None:
+        definitions = self._last_good.read()
+        if not self.error:
+            try:
+                clear_reused_names(self.home, definitions)
+                mark_removed(self.home, definitions)
+            except StoreError as error:
+                logger.error("%s", error)
+        for name in self._summaries.keys() - definitions.written.keys():
+            del self._summaries[name], self._versions[name]
+        self._read_stores(definitions.names)
+        self.sites = {name: self._status(name) for name in definitions.names}
+        self._last_good.save_private_names({name for name, one in self.sites.items() if one.is_private})
+        self._merged_names, self.warnings = definitions.merged_names, warnings_of(definitions)
+        urls = {definitions.public_url, *(one.site.public_url for one in self.sites.values() if one.site)}
+        self.public_hosts = {urlsplit(url).hostname for url in urls if url}
+
+    def _needs_full_scan(self, thorough: bool) -> bool:
+        folder = version_of(self.home.state)
+        if folder == self._folder_version and not thorough and time.monotonic() < self._next_full_scan:
+            return False
+        self._folder_version = folder if folder and abs(time.time() - folder[0] / 1e9) > _COARSE_TIME else None
+        self._next_full_scan = time.monotonic() + _FULL_SCAN_EVERY
+        return True
+
+    def _read_stores(self, names: Collection[str]) -> list[str]:
+        """Gives the names of those that changed."""
+        changed = []
+        for name in filter(NAME.fullmatch, names):
+            versions = version_of(self.home.store_file(name)), version_of(self.home.repeats_file(name))
+            if name in self.definitions.written and versions != self._versions.get(name):
+                self._summaries[name], self._versions[name] = read_summary(self.home, name), versions
+                changed.append(name)
+        return changed
+
+    def _update(self, changed: list[str]) -> None:
+        if changed:
+            self.sites = self.sites | {name: self._status(name) for name in (*changed, *self._merged_names)}
+
+    def _status(self, name: str) -> SiteStatus:
+        status = build_status(self.definitions, name, self._summaries.get(name) or Summary(), self._status)
+        # A mistake in a definition must not publish a feed that was private.
+        was_private = status.site is None and name in self._last_good.private_names
+        return replace(status, is_private=True) if was_private else status
