@@ -160,8 +160,8 @@ def _add_entries(health: Health, state: str, sites: Mapping[str, Finding], now: 
         for name, finding in sites.items():
             entry = _entry(f"{name} {for_one}", state, [finding.cause], finding.link, digest(name, state, now), now)
             health.entries.insert(0, entry)
-            parts = (clean_text(finding.cause), entry.link)
-            health.unsent.append(Message(entry.guid, now, entry.title, parts, sites=(name,)))
+            text = f"{clean_text(finding.cause)}\n{entry.link}".strip()
+            health.unsent.append(Message(entry.guid, now, entry.title, (text,), sites=(name,)))
         return
     # Sites that follow later join the entry under its guid, so that readers do not announce it again.
     earlier = tuple(group.causes)

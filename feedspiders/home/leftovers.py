@@ -48,13 +48,13 @@ def clear_leftovers(home: Home, site: Site) -> None:
         )
         is_foreign = not is_same_site and os.path.exists(home.store_file(site.name))
         if is_foreign:
-            delete_site_files(home, site.name)
+            delete_files(home, site.name)
         delete_file(str(home.removed_marks / site.name))
     if is_foreign:
         forget_alert(home, site.name, time.time())
 
 
-def delete_site_files(home: Home, name: str) -> None:
+def delete_files(home: Home, name: str) -> None:
     """The caller holds the site's lock. The feeds go first, since a store is rebuilt from a feed that remains."""
     feeds = (home.feed_file(name, format_name) for format_name in SUFFIXES)
     for path in (*feeds, str(home.session_file(name)), home.repeats_file(name), home.store_file(name)):

@@ -11,7 +11,7 @@ from feedspiders.home.definitions import Definitions
 from feedspiders.home.editing import editing_sites
 from feedspiders.home.files import delete_file, make_folder, names_in, replace_file
 from feedspiders.home.health import forget_alert
-from feedspiders.home.leftovers import delete_site_files
+from feedspiders.home.leftovers import delete_files
 from feedspiders.home.paths import Home
 from feedspiders.home.publishing import clean, has_feed, publish_merged, rewrite_feeds
 from feedspiders.site import NAME, Site
@@ -38,10 +38,15 @@ def remove_site(home: Home, name: str) -> None:
     """Delete a site with its feeds and history."""
     with editing_sites(home) as editor:
         editor.remove(name)
+    delete_site_files(home, name)
+
+
+def delete_site_files(home: Home, name: str) -> None:
+    """Delete the feeds, history and login of a site that is no longer defined."""
     # An entry with a wrong name has no files, and its name must not be taken for a path.
     if NAME.fullmatch(name):
         with home.locked(name):
-            delete_site_files(home, name)
+            delete_files(home, name)
         forget_alert(home, name, time.time())
 
 
