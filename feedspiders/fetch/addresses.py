@@ -43,9 +43,36 @@ def origin_of(url: str) -> Origin:
     return parts.scheme, (parts.hostname or "").rstrip("."), parts.port or _DEFAULT_PORTS.get(parts.scheme, 0)
 
 
+def is_same_server(origin: Origin, known: Collection[Origin]) -> bool:
+    """Whether the origin is one of the known ones, or one of them after a move up to HTTPS."""
+    return origin in known or (origin[::2] == ("https", 443) and ("http", origin[1], 80) in known)
+
+
+def proxy_problem(proxy: str) -> str | None:
+    if proxy.lower().startswith("socks"):
+        return "names a SOCKS proxy, which is not supported; use an http:// or https:// proxy"
+    return None if proxy.startswith(("http://", "https://")) else "must start with http:// or https://"
+
+
 @cache
 def _system_proxies() -> dict[str, str]:
     return dict(getproxies_environment())
+
+
+def _system_proxy_for(origin: Origin) -> str | None:
+    scheme, host, port = origin
+    proxies = _system_proxies()
+    variable = scheme if scheme in proxies else "all"
+    if variable not in proxies:
+        return None
+    # NO_PROXY may name the host alone or with its port.
+    spellings = (host, f"[{host}]:{port}") if ":" in host else (f"{host}:{port}",)
+    if any(proxy_bypass_environment(spelling, proxies) for spelling in spellings):
+        return None
+    proxy = proxies[variable] if "://" in proxies[variable] else f"http://{proxies[variable]}"
+    if problem := proxy_problem(proxy):
+        raise CrawlError(f"the environment variable {variable.upper()}_PROXY {problem}")
+    return proxy
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,20 +86,22 @@ class Reach:
     @classmethod
     def of(cls, site: Site, proxy: str | None) -> "Reach":
         origins = [origin_of(url) for url in site.url]
-        return cls(origins, {origin[1] for origin in origins} | set(site.allow_private_hosts), proxy)
+        hosts = {host for _, host, _ in origins}.union(site.allow_private_hosts)
+        return cls(origins, hosts | {origin_of(site.login.url)[1]} if site.login else hosts, proxy)
 
     def is_own(self, origin: Origin) -> bool:
-        """Whether the site's headers and cookies may go there: its own server, also after a move up to HTTPS."""
-        return origin in self.origins or (origin[::2] == ("https", 443) and ("http", origin[1], 80) in self.origins)
+        """Whether the site's headers and cookies may go there."""
+        return is_same_server(origin, self.origins)
+
+    def is_own_host(self, host: str) -> bool:
+        """Looser than `is_own`: any port and scheme, with or without "www."."""
+        return any(host.removeprefix("www.") == own.removeprefix("www.") for _, own, _ in self.origins)
 
     def may_be_private(self, host: str) -> bool:
         return host in self.private_hosts
 
-    def proxy_for(self, scheme: str, host: str) -> str | None:
-        proxies = _system_proxies()
-        if self.proxy or scheme not in proxies or proxy_bypass_environment(host, proxies):
-            return self.proxy
-        return proxies[scheme] if "://" in proxies[scheme] else f"http://{proxies[scheme]}"
+    def proxy_for(self, origin: Origin) -> str | None:
+        return self.proxy or _system_proxy_for(origin)
 
     async def resolve(self, host: str) -> list[str]:
         """The host's addresses. Raises PrivateAddress if one of them is out of reach, and OSError if it has none."""

@@ -1,8 +1,10 @@
 """A downloaded body. It becomes a `Page` only when someone reads it, which most crawls never need to."""
 
 import re
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from functools import cached_property
 from hashlib import sha1
 
@@ -18,6 +20,28 @@ def header_of(response: Response, name: str) -> str:
     return (response.headers.get(name) or b"").decode(errors="replace").strip()
 
 
+def is_usable_date(last_modified: str) -> bool:
+    """A server whose Last-Modified lies in the future would answer "not modified" until then."""
+    try:
+        return parsedate_to_datetime(last_modified).timestamp() <= time.time()
+    except (ValueError, OverflowError):
+        return False
+
+
+@dataclass(frozen=True, slots=True)
+class ApiAnswer:
+    """JSON that a page fetched in the browser, and the request for it. `Fetcher.call` can repeat that."""
+
+    url: str
+    method: str
+    request_body: str
+    # The request's headers that are safe to store and send again, such as Content-Type.
+    headers: Mapping[str, str]
+    # The names of those that the page's script added besides, such as authorization.
+    other_headers: tuple[str, ...]
+    text: str
+
+
 @dataclass
 class Document:
     response: Response
@@ -25,6 +49,18 @@ class Document:
     encoding: str | None = None
     remove: tuple[str, ...] = ()
     hide: Callable[[str], str] = str
+    api_answers: Sequence[ApiAnswer] = ()
+
+    @property
+    def url(self) -> str:
+        """The address that answered, after any redirect."""
+        return self.hide(self.response.url)
+
+    @property
+    def validators(self) -> tuple[str, str]:
+        """The ETag and Last-Modified that let the server answer 304 next time. Either may be empty."""
+        last_modified = self.header("Last-Modified")
+        return self.header("ETag"), last_modified if last_modified and is_usable_date(last_modified) else ""
 
     @property
     def not_modified(self) -> bool:
@@ -51,4 +87,4 @@ class Document:
         )
         text = HtmlResponse(response.url, headers=response.headers, body=response.body, encoding=encoding).text
         headers = {name: self.header(name) for name in ("content-type", "content-language")}
-        return Page(self.hide(response.url), self.hide(text), headers, remove=self.remove, limits=self.limits)
+        return Page(self.url, self.hide(text), headers, remove=self.remove, limits=self.limits)

@@ -1,35 +1,35 @@
-"""One site's way to the web. Every hop of every request passes robots.txt, the delay and the guards here."""
+"""One site's way to the web for one crawl: pages, API calls and a spider's requests, under its keys and guards."""
 
-import time
-from collections.abc import Awaitable, Callable, Mapping
-from urllib.parse import urldefrag, urljoin
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
-from scrapy.utils.gz import gunzip, gzip_magic_number
 
-from feedspiders.errors import CrawlError, HttpError, LimitError
-from feedspiders.fetch import robots
-from feedspiders.fetch.addresses import Reach, origin_of
-from feedspiders.fetch.answers import http_error, redirect_target, retry_after
-from feedspiders.fetch.document import Document
-from feedspiders.fetch.handler import ConnectionLost, TooLarge
+from feedspiders.errors import CrawlError
+from feedspiders.fetch.addresses import origin_of
+from feedspiders.fetch.answers import http_error
+from feedspiders.fetch.browser.task import BrowserTask, ItemCounter
+from feedspiders.fetch.document import ApiAnswer, Document
 from feedspiders.fetch.pacing import Hosts
-from feedspiders.fetch.rendering import ItemCounter, Rendering
-from feedspiders.fetch.secrets import Access
+from feedspiders.fetch.robots import RobotsFiles
+from feedspiders.fetch.sender import Call, Download, Sender
 from feedspiders.history.notes import Robots, Snapshot
 from feedspiders.site import Site
-from feedspiders.site.limits import MB, Limits
+from feedspiders.site.limits import Limits
 
-Download = Callable[[Request], Awaitable[Response]]
+if TYPE_CHECKING:
+    from feedspiders.fetch.login import LoginKeeper
 
-_WORTH_A_RETRY = (500, 502, 503, 504)
+__all__ = ["Download", "Fetcher"]
 
 
 class Fetcher:
-    """Raises CrawlError for whatever keeps a page from coming."""
+    """Raises CrawlError for whatever keeps a page from coming.
+
+    A site with `login` keeps its session in `session_file`. Without one, the session ends with this object.
+    """
 
     def __init__(
         self,
@@ -39,176 +39,119 @@ class Fetcher:
         limits: Limits,
         headers: Mapping[str, str],
         known_robots: Mapping[str, Robots],
+        session_file: str | Path | None = None,
     ) -> None:
         self.site, self.limits = site, limits
-        self.access = Access(site)
+        self._sender = Sender(site, download, hosts, limits, headers)
+        self._robots_files = RobotsFiles(self._sender, hosts, known_robots)
+        self.secrets = self.access = self._sender.secrets
         # The robots.txt files to remember, by origin.
-        self.robots = {origin: file for origin, file in known_robots.items() if _is_current(file)}
-        # From a Retry-After header of the site's own host.
-        self.not_before: float | None = None
+        self.robots = self._robots_files.current
         # For a preview: the most articles or sitemap pages that are worth fetching.
         self.sample: int | None = None
-        self._download, self._hosts, self._headers = download, hosts, headers
-        self._reach = Reach.of(site, self.access.proxy)
-        self._stale_robots = known_robots
-        self._refusals: dict[str, HttpError] = {}
-        self._with_cookies: list[tuple[Response, Request]] = []
+        self._login: LoginKeeper | None = None
+        if site.login:
+            # Most sites have no login, and are spared the import.
+            from feedspiders.fetch import login
+
+            self._login = login.LoginKeeper(site.login, self._sender, session_file)
+
+    @property
+    def not_before(self) -> float | None:
+        """From a Retry-After header of the site's own host."""
+        return self._sender.not_before
 
     async def get(self, url: str, since: Snapshot | None = None, limit: str = "page_mb") -> Document:
         """With `since`, the server may answer that nothing changed. `limit` names the limit on the size."""
-        conditions = {"If-None-Match": since.etag, "If-Modified-Since": since.last_modified} if since else {}
-        body = self.access.body if url in self.site.url else None
-        conditions = {name: value for name, value in conditions.items() if value and body is None}
-        response = await self._follow(url, body, conditions, limit, self.site.robots)
-        if not 200 <= response.status < 300 and not (response.status == 304 and conditions):
-            raise http_error(response)
-        return self._document(response)
+        return self._document(await self._fetch(Call(url, since=since, limit=limit, **self._post_for(url))))
+
+    async def head(self, url: str) -> Document:
+        """The headers of a file, without the file."""
+        # Only without compression is Content-Length the file's own length.
+        call = Call(url, "HEAD", headers={"Accept": "*/*", "Accept-Encoding": "identity"})
+        return self._document(await self._fetch(call))
+
+    async def call(
+        self,
+        url: str,
+        method: str = "GET",
+        body: str = "",
+        headers: Mapping[str, str] | None = None,
+        since: Snapshot | None = None,
+    ) -> Document:
+        """Repeat the request of an `ApiAnswer`."""
+        return self._document(await self._fetch(Call(url, method, body.encode(), headers or {}, since)))
 
     async def render(self, url: str, count_items: ItemCounter) -> Document:
-        if self.site.robots:
-            await self._obey_robots(url)
-        body = self.access.body if url in self.site.url else None
-        meta = {"render": Rendering(self.site, self.access, self._reach, count_items)}
-        headers = {"User-Agent": self._headers["User-Agent"]}
-        response = await self._exchange(Request(url, body=body, headers=headers, meta=meta))
-        if response.status >= 400:
-            raise http_error(response)
-        if len(response.body) > self.limits.page_mb * MB:
-            raise self.limits.exceeded("page_mb", url)
-        return self._document(response)
+        """The page in the browser, once `count_items` finds its list complete."""
+        task = self._browser_task(count_items)
+        response = await self._fetch(Call(url, browser=task, **self._post_for(url)))
+        return self._document(response, task.api_answers)
 
     async def sitemaps_of(self, url: str) -> list[str]:
         """Those that the robots.txt of the URL's host names."""
-        return [urljoin(url, sitemap) for sitemap in robots.sitemaps_in(await self._robots_text(url))]
+        return await self._robots_files.sitemaps_of(url)
 
-    def _document(self, response: Response) -> Document:
+    async def send(self, request: Request) -> Response:
+        """One hop of an ordinary spider's request, whatever its status. Redirects and retries are left to Scrapy."""
+        request.meta["site"] = self.site.name
+        if request.meta.get("playwright_include_page"):
+            raise CrawlError("playwright_include_page is not supported; use playwright_page_methods")
+        if self._login:
+            return await self._login.logged_in(request.url, lambda: self._send_copy(request))
+        return await self._send_copy(request)
+
+    def may_cache(self, request: Request) -> bool:
+        """Whether Scrapy's HTTP cache may answer a spider's request. It cannot tell browser pages or sessions apart."""
+        return not self._login and not self._needs_browser(request)
+
+    async def _fetch(self, call: Call) -> Response:
+        if self._login:
+            response = await self._login.logged_in(call.url, lambda: self._sender.follow(call, self._obey_robots))
+        else:
+            response = await self._sender.follow(call, self._obey_robots)
+        if not 200 <= response.status < 300 and response.status != 304:
+            raise http_error(response)
+        return response
+
+    async def _send_copy(self, request: Request) -> Response:
+        """Scrapy builds a redirect from the original request, which therefore never holds the site's secrets."""
+        post = self._post_for(request.url) if request.method == "GET" else {}
+        copy = request.replace(method="POST", body=post["body"]) if post else request.copy()
+        copy.headers.update(post.get("headers", {}))
+        if self._login:
+            # The login reads the answer before Scrapy has decompressed it.
+            copy.headers.pop("Accept-Encoding", None)
+        if self._needs_browser(request):
+            # A spider does not say what its items are, so the browser waits until no more elements come.
+            task = copy.meta["browser_task"] = self._browser_task(lambda _, html: html.count("<"))
+            # wait_for, click and scroll describe the list, and would not fit the pages that it links to.
+            task.has_steps = request.url in self.site.url or not request.meta.get("depth")
+        response = await self._sender.send(copy, await self._obey_robots(request.url))
+        if "download_latency" in copy.meta:
+            request.meta["download_latency"] = copy.meta["download_latency"]
+        return response
+
+    async def _obey_robots(self, url: str) -> float:
+        # A site sends a visitor whose session has ended to its login page, which robots.txt often forbids.
+        if not self.site.robots or (self._login and self._login.is_login_page(url)):
+            return 0
+        return await self._robots_files.obey(url)
+
+    def _needs_browser(self, request: Request) -> bool:
+        return request.method != "HEAD" and bool(request.meta.get("playwright", self.site.asks_for_browser))
+
+    def _browser_task(self, count_items: ItemCounter) -> BrowserTask:
+        sender = self._sender
+        return BrowserTask(self.site, self.secrets, sender.reach, sender.cookies, count_items, self._obey_robots)
+
+    def _post_for(self, url: str) -> dict[str, Any]:
+        """What the `body` key makes of the request for the site's own URL."""
+        if self.secrets.body is None or url not in self.site.url:
+            return {}
+        return {"method": "POST", "body": self.secrets.body, "headers": {"Content-Type": self.secrets.body_type}}
+
+    def _document(self, response: Response, api_answers: Sequence[ApiAnswer] = ()) -> Document:
         site = self.site
-        is_own = site.encoding and origin_of(response.url)[1].removeprefix("www.") in self._own_hosts()
-        return Document(
-            response, self.limits, site.encoding if is_own else None, site.remove_selector, self.access.hide
-        )
-
-    def _own_hosts(self) -> list[str]:
-        return [host.removeprefix("www.") for _, host, _ in self._reach.origins]
-
-    async def _follow(
-        self, url: str, body: bytes | None, conditions: Mapping[str, str], limit: str, obey: bool
-    ) -> Response:
-        target = url
-        for _ in range(self.limits.redirects + 1):
-            if obey:
-                await self._obey_robots(target)
-            response = await self._send(target, body, conditions, limit)
-            if (following := redirect_target(response)) is None:
-                return response
-            # The body may hold secrets too.
-            keeps_body = response.status in (307, 308) and self._reach.is_own(origin_of(following))
-            target, body = following, body if keeps_body else None
-        raise self.limits.exceeded("redirects", url)
-
-    async def _send(self, url: str, body: bytes | None, conditions: Mapping[str, str], limit: str) -> Response:
-        max_size = getattr(self.limits, limit) * MB
-        request = await self._request(url, body, conditions, max_size)
-        try:
-            try:
-                response = await self._exchange(request)
-                is_final = response.status not in _WORTH_A_RETRY or retry_after(response) is not None
-            except ConnectionLost:
-                is_final = False
-            if not is_final:
-                response = await self._exchange(request)
-            if gzip_magic_number(response):
-                response = response.replace(body=gunzip(response.body, max_size=max_size))
-        except CrawlError as error:
-            raise self.limits.exceeded(limit, url) if isinstance(error, TooLarge) else error from None
-        except Exception as error:
-            # Each of Scrapy's decompressors has an exception of its own, and none of them is public.
-            if isinstance(error, IgnoreRequest) or hasattr(error, "decompressed_size"):
-                raise self.limits.exceeded(limit, f"{url}, once decompressed,") from None
-            raise CrawlError(f"{url} sent a body that cannot be read ({error})") from error
-        if "Set-Cookie" in response.headers:
-            self._with_cookies.append((response.replace(body=b""), request))
-        return response
-
-    async def _request(self, url: str, body: bytes | None, conditions: Mapping[str, str], max_size: int) -> Request:
-        origin = scheme, host, _ = origin_of(url)
-        proxy = self._reach.proxy_for(scheme, host)
-        if proxy:
-            await self._reach.check_for_proxy(host)
-        headers = {**self._headers, **conditions}
-        if self.site.language:
-            headers["Accept-Language"] = f"{self.site.language}, *;q=0.5"
-        if body is not None:
-            headers["Content-Type"] = self.access.body_type
-        is_own = self._reach.is_own(origin)
-        meta = {
-            "download_timeout": self.site.timeout,
-            "download_maxsize": max_size,
-            "proxy": proxy,
-            "verify_tls": self.site.verify_tls,
-            "public_only": not self._reach.may_be_private(host),
-        }
-        method = "GET" if body is None else "POST"
-        request = Request(
-            urldefrag(url).url if "#" in url else url, method=method, body=body, headers=headers, meta=meta
-        )
-        cookies = self._cookies_set_for(request)
-        if is_own:
-            request.headers.update(self.access.headers)
-            cookies += filter(None, [self.access.headers.get("Cookie")])
-            cookies += [f"{name}={value}" for name, value in self.access.cookies.items()]
-        if cookies:
-            request.headers["Cookie"] = "; ".join(cookies)
-        return request
-
-    def _cookies_set_for(self, request: Request) -> list[str]:
-        """Cookies from earlier answers of this visit, which a consent or session redirect depends on."""
-        if not self._with_cookies:
-            return []
-        jar = CookieJar()
-        for response, its_request in self._with_cookies[:5] + self._with_cookies[5:][-5:]:
-            jar.extract_cookies(response, its_request)
-        jar.add_cookie_header(request)
-        return [value.decode(errors="replace") for value in request.headers.getlist("Cookie")]
-
-    async def _exchange(self, request: Request) -> Response:
-        host = origin_of(request.url)[1]
-        if host in self._refusals:
-            raise self._refusals[host]
-        await self._hosts.take_turn(host, self.site.delay)
-        response = await self._download(request)
-        if response.status >= 400 and ((moment := retry_after(response)) or response.status == 429):
-            self._refusals[host] = http_error(response)
-            if host.removeprefix("www.") in self._own_hosts():
-                self.not_before = moment
-        return response
-
-    async def _obey_robots(self, url: str) -> None:
-        if not robots.allows(await self._robots_text(url), url):
-            raise CrawlError(f'robots.txt forbids {url}; set "robots": false only if the site\'s owner agrees')
-
-    async def _robots_text(self, url: str) -> str:
-        origin = "{}://{}:{}".format(*origin_of(url))
-        if origin not in self.robots:
-            async with self._hosts.robots_lock(origin):
-                # With its own headers or proxy, a site may be shown another file than its neighbours.
-                shared = {} if self.access.headers or self.access.cookies or self.access.proxy else self._hosts.robots
-                file = shared.get(origin) or await self._fetch_robots(url, self._stale_robots.get(origin))
-                self.robots[origin] = shared[origin] = file
-        return self.robots[origin].text
-
-    async def _fetch_robots(self, url: str, stale: Robots | None) -> Robots:
-        try:
-            response = await self._follow(urljoin(url, "/robots.txt"), None, {}, "page_mb", obey=False)
-        except LimitError:
-            return Robots(time.time())  # Endless redirects mean that there is no such file.
-        if response.status < 500 and response.status != 429:
-            text = Document(response, self.limits, hide=self.access.hide).page.text if response.status < 300 else ""
-            return Robots(time.time(), robots.essentials(text))
-        if stale and not self._refusals:
-            return stale
-        raise HttpError(f"{http_error(response)}; without robots.txt, no page may be fetched", response.status)
-
-
-def _is_current(file: Robots) -> bool:
-    return 0 <= time.time() - file.fetched < robots.REMEMBERED_FOR
+        encoding = site.encoding if site.encoding and self._sender.reach.is_own_host(origin_of(response.url)[1]) else None
+        return Document(response, self.limits, encoding, site.remove_selector, self.secrets.hide_in_page, api_answers)

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain, zip_longest
+from math import inf
 from weakref import WeakValueDictionary
 
 from boltons.cacheutils import LRU
@@ -16,16 +17,25 @@ from feedspiders.site import Site
 
 class Hosts:
     def __init__(self) -> None:
-        self._last_turn: dict[str, float] = {}
+        self._last_request: dict[str, float] = {}
+        self._last_page: dict[str, float] = {}
         self._robots_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         # By origin, so that the sites of one host ask for its robots.txt once.
         self.robots: dict[str, Robots] = LRU(256)
 
-    async def take_turn(self, host: str, delay: float) -> None:
-        """Wait until `delay` has passed since the last request to the host."""
-        while (wait := self._last_turn.get(host, -delay) + delay - time.monotonic()) > 0:
-            await asyncio.sleep(wait)
-        self._last_turn[host] = time.monotonic()
+    async def take_turn(self, host: str, delay: float, crawl_delay: float = 0) -> None:
+        """Wait until `delay` has passed since the host's last request, and `crawl_delay` since its last page.
+
+        The request for robots.txt is no page, so a site with a long Crawl-delay gets its first page at once.
+        """
+        while True:
+            turn = max(self._last_request.get(host, -inf) + delay, self._last_page.get(host, -inf) + crawl_delay)
+            if (now := time.monotonic()) >= turn:
+                break
+            await asyncio.sleep(turn - now)
+        self._last_request[host] = now
+        if crawl_delay:
+            self._last_page[host] = now
 
     def robots_lock(self, origin: str) -> asyncio.Lock:
         return self._robots_locks.setdefault(origin, asyncio.Lock())

@@ -2,13 +2,16 @@
 
 import asyncio
 import re
+import ssl
 from base64 import b64encode
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from urllib.parse import unquote, urlsplit
 
 from feedspiders.errors import CrawlError
-from feedspiders.fetch.addresses import Reach, origin_of
+from feedspiders.fetch.addresses import Origin, Reach, origin_of
+from feedspiders.fetch.browser.certificates import stand_in_tls
+from feedspiders.fetch.failures import untrusted_certificate
 
 _HOP_HEADERS = re.compile(rb"(?im)^(proxy-[\w-]+|connection):[^\n]*\n")
 _REFUSAL = b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
@@ -17,8 +20,10 @@ Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
 class BrowserProxy:
-    def __init__(self, reach: Reach) -> None:
-        self._reach = reach
+    """With `trust`, the proxy makes each TLS connection itself and checks its certificate, in the browser's place."""
+
+    def __init__(self, reach: Reach, trust: ssl.SSLContext | None = None) -> None:
+        self._reach, self._trust = reach, trust
         self._relays: set[asyncio.Task[None]] = set()
         # Why a host could not be reached, for when the page itself is on that host.
         self.failures: dict[str, CrawlError] = {}
@@ -45,29 +50,40 @@ class BrowserProxy:
             line, _, headers = (await reader.readuntil(b"\r\n\r\n")).partition(b"\r\n")
             method, target, _ = line.decode().split(" ")
             is_tunnel = method == "CONNECT"
-            scheme, host, port = origin_of(f"https://{target}" if is_tunnel else target)
-            proxy = self._reach.proxy_for(scheme, host)
-            try:
-                far_reader, far_writer = await self._connect(host, port, proxy)
-            except (CrawlError, OSError) as error:
-                cause = CrawlError(f"the browser cannot connect to {host}:{port}; check the address and the network")
-                self.failures[host] = error if isinstance(error, CrawlError) else cause
-                writer.write(_REFUSAL)
-                return
-            try:
-                if is_tunnel and not proxy:
+            origin = _, host, port = origin_of(f"https://{target}" if is_tunnel else target)
+            with ExitStack() as cleanup:
+                try:
+                    proxy = self._reach.proxy_for(origin)
+                    far_reader, far_writer = await self._connect(host, port, proxy)
+                    cleanup.callback(far_writer.close)
+                    if is_tunnel:
+                        await self._open_tunnel(far_reader, far_writer, target, proxy)
+                except (CrawlError, OSError) as error:
+                    self.failures[host] = _explained(error, origin)
+                    writer.write(_REFUSAL)
+                    return
+                if is_tunnel:
                     writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+                    if self._trust:
+                        await writer.start_tls(stand_in_tls())
+                    await asyncio.gather(_copy(reader, far_writer), _copy(far_reader, writer))
                 else:
                     path = target if proxy else "/" + target.split("/", 3)[3]
                     # One request a connection, so that the next one is judged by its own host.
-                    own = _credentials(proxy) + (b"" if is_tunnel else b"Connection: close\r\n")
+                    own = _credentials(proxy) + b"Connection: close\r\n"
                     far_writer.write(f"{method} {path} HTTP/1.1\r\n".encode() + own + _HOP_HEADERS.sub(b"", headers))
-                if is_tunnel:
-                    await asyncio.gather(_copy(reader, far_writer), _copy(far_reader, writer))
-                else:
                     await asyncio.gather(_copy(reader, far_writer), _copy_answer(far_reader, writer))
-            finally:
-                far_writer.close()
+
+    async def _open_tunnel(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, target: str, proxy: str | None
+    ) -> None:
+        if proxy:
+            writer.write(f"CONNECT {target} HTTP/1.1\r\nHost: {target}\r\n".encode() + _credentials(proxy) + b"\r\n")
+            status = (await reader.readuntil(b"\r\n\r\n")).partition(b" ")[2][:3].decode()
+            if status != "200":
+                raise CrawlError(f"the proxy answered {status} for {target}; check proxy and its password")
+        if self._trust:
+            await writer.start_tls(self._trust, server_hostname=origin_of(f"https://{target}")[1])
 
     async def _connect(self, host: str, port: int, proxy: str | None) -> Streams:
         if proxy:
@@ -79,6 +95,15 @@ class BrowserProxy:
             with suppress(OSError):
                 return await asyncio.open_connection(address, port, limit=256 * 1024)
         return await asyncio.open_connection(last, port, limit=256 * 1024)
+
+
+def _explained(error: CrawlError | OSError, origin: Origin) -> CrawlError:
+    _, host, port = origin
+    if isinstance(error, CrawlError):
+        return error
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return untrusted_certificate(host, error.verify_message)
+    return CrawlError(f"the browser cannot connect to {host}:{port}; check the address and the network")
 
 
 def _credentials(proxy: str | None) -> bytes:

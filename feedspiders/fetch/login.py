@@ -1,0 +1,216 @@
+"""Keeping a site logged in: noticing that its session has ended, and logging in at most once in a crawl."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from enum import Enum, auto
+from math import ceil
+from pathlib import Path
+
+import msgspec
+from scrapy.http import Response
+
+from feedspiders.errors import CrawlError, HttpError
+from feedspiders.extract.page import Page
+from feedspiders.fetch.addresses import is_same_server, origin_of
+from feedspiders.fetch.answers import redirect_target, what_it_answered
+from feedspiders.fetch.browser.task import BrowserTask
+from feedspiders.fetch.document import Document
+from feedspiders.fetch.login_form import LoginError, LoginForm, asks_for_login, is_same_page, links_to, offers_logout
+from feedspiders.fetch.sender import Call, Sender
+from feedspiders.fetch.session import credentials_digest, read_session, write_session
+from feedspiders.site.login import Login
+
+# A shorter cookie is a setting rather than a session.
+_SHORTEST_SESSION_ID = 8
+
+
+class _Sign(Enum):
+    """What in an answer suggests that the session has ended."""
+
+    # A login form, or a redirect to it.
+    DEMAND = auto()
+    # 401 or 403, which may also be for a page that this account may not see.
+    REFUSAL = auto()
+    # A link to the login page, and none to log out.
+    LINK = auto()
+
+
+class LoginKeeper:
+    def __init__(self, login: Login, sender: Sender, session_file: str | Path | None) -> None:
+        self._url, self._sender, self._site = login.url, sender, sender.site
+        self._values = sender.secrets.login_fields
+        self._origins = [origin_of(login.url), *sender.reach.origins]
+        self._file = Path(session_file) if session_file else None
+        self._session = read_session(self._file, credentials_digest(self._site, sender.secrets))
+        self._saved = msgspec.json.encode(self._session)
+        self._earlier_failures = self._session.failures
+        self._logging_in, self._saving = asyncio.Lock(), asyncio.Lock()
+        # What this crawl has done so far.
+        self._has_logged_in = self._has_checked = self._is_confirmed = False
+        self._error: CrawlError | None = None
+        sender.cookies.update(self._session.cookies)
+        self._hide_secrets()
+
+    def is_login_page(self, url: str) -> bool:
+        return url not in self._site.url and is_same_page(url, self._url)
+
+    async def logged_in(self, url: str, fetch: Callable[[], Awaitable[Response]]) -> Response:
+        """The answer of `fetch` for `url` within a live session. It is asked again if that took a login."""
+        try:
+            if self._logging_in.locked() or not (self._has_logged_in or self._has_session()):
+                await self._log_in()
+            is_fresh, response = self._has_logged_in, await fetch()
+            sign = await self._sign_in(url, response)
+            if sign and not is_fresh:
+                await self._log_in(may_be_live=sign is not _Sign.DEMAND)
+                if is_fresh := self._has_logged_in:
+                    response = await fetch()
+                    sign = await self._sign_in(url, response)
+            if is_fresh:
+                self._judge_login(url, response, sign)
+            return response
+        finally:
+            await self._save()
+
+    def _has_session(self) -> bool:
+        return any(cookie.name in self._session.login_cookies for cookie in self._sender.cookies)
+
+    async def _sign_in(self, url: str, response: Response) -> _Sign | None:
+        """Only the site's own pages count. Another site's login is none of ours."""
+        if not is_same_server(origin_of(url), self._origins) and origin_of(response.url) not in self._origins:
+            return None
+        return await asyncio.to_thread(self._read_sign, url, response)
+
+    def _read_sign(self, url: str, response: Response) -> _Sign | None:
+        target = redirect_target(response)
+        if target and self.is_login_page(target):
+            return _Sign.DEMAND
+        page = self._html_of(response)
+        if page and response.status in (200, 401, 403) and asks_for_login(page, self._values):
+            # Someone who asks for the login page itself gets it, with or without a session.
+            return None if self.is_login_page(url) else _Sign.DEMAND
+        if response.status in (401, 403):
+            return _Sign.REFUSAL
+        if self._session.always_links_to_login or not page or response.status != 200 or offers_logout(page):
+            return None
+        return _Sign.LINK if self.is_login_page(response.url) or links_to(page, self._url) else None
+
+    def _judge_login(self, url: str, response: Response, sign: _Sign | None) -> None:
+        """A site need not say that a password was wrong. The pages that follow the login show whether it worked."""
+        if sign is _Sign.DEMAND:
+            raise self._count_failure(f"{url} still asks for a login after the form was sent; check login.fields")
+        if sign is _Sign.REFUSAL and url in self._site.url:
+            raise self._count_failure(f"{what_it_answered(response)} after the form was sent; check login.fields")
+        if sign is _Sign.LINK:
+            self._session.always_links_to_login = True
+        if not self._is_confirmed:
+            self._is_confirmed, self._session.failures, self._session.cause = True, 0, ""
+
+    async def _log_in(self, may_be_live: bool = False) -> None:
+        """With `may_be_live`, a login page that shows no form means that the session still holds."""
+        async with self._logging_in:
+            if self._error:
+                raise self._error
+            if self._has_logged_in or (may_be_live and self._has_checked):
+                return
+            try:
+                self._wait_out_failures()
+                page = await self._login_page()
+                self._has_checked = True
+                if may_be_live and (offers_logout(page) or not LoginForm.find(page, self._values)):
+                    return
+                await self._submit(LoginForm.find(page, self._values) or await self._form_built_by_scripts(page))
+            except CrawlError as error:
+                self._error = error if isinstance(error, LoginError) else LoginError(str(error))
+                raise self._error from None
+            self._has_logged_in = True
+
+    def _wait_out_failures(self) -> None:
+        if minutes := ceil(self._session.wait_left(time.time()) / 60):
+            wait = f"{minutes} min" if minutes < 120 else f"{round(minutes / 60)} h"
+            raise LoginError(
+                f"{self._session.cause}; so that the account is not locked, the next try is in {wait},"
+                " or as soon as login is changed"
+            )
+
+    async def _login_page(self, browser: BrowserTask | None = None) -> Page:
+        response = await self._sender.follow(Call(self._url, browser=browser))
+        # Some sites send their login page with the status of a refusal.
+        if response.status >= 400 and not (response.status in (401, 403) and b"<form" in response.body.lower()):
+            raise HttpError(f"{what_it_answered(response)}; check login.url", response.status)
+        return self._page_of(response)
+
+    async def _form_built_by_scripts(self, plain: Page) -> LoginForm:
+        def count_forms(url: str, html: str) -> int:
+            return LoginForm.find(Page(url, html), self._values) is not None
+
+        sender, form = self._sender, None
+        if self._site.dynamic is not False and plain.has_scripts:
+            task = BrowserTask(self._site, sender.secrets, sender.reach, sender.cookies, count_forms, has_steps=False)
+            form = LoginForm.find(await self._login_page(task), self._values)
+        if form is None:
+            raise LoginError(f"{plain.url} has no login form; set login.url to the page that asks for the password")
+        return form
+
+    async def _submit(self, form: LoginForm) -> None:
+        session, call, before = self._session, form.filled_in(self._origins), set(self._sender.cookies)
+        session.password_fields, session.user_field = form.password_fields, form.user_field
+        # The try is on disk before it is made, so that it counts even if this process dies.
+        self._count_failure(f"no page came after the form was sent to {call.url}")
+        await self._save()
+        response = await self._sender.follow(call)
+        if response.status >= 500:
+            session.failures = self._earlier_failures  # The site is down, and has not judged the password.
+            raise LoginError(f"{what_it_answered(response)}; it is tried again later")
+        cookies = set(self._sender.cookies)
+        page = self._html_of(response)
+        if page and asks_for_login(page, self._values):
+            cause = f"{response.url} showed the form again, so the name or password is probably wrong"
+        elif response.status >= 400 and (response.url == call.url or cookies == before):
+            cause = what_it_answered(response)
+        elif not cookies and not self._sender.secrets.cookies:
+            cause = f"{call.url} set no cookie, so there is no session"
+        else:
+            # Some sites set no new cookie, but mark the one that came with the form as logged in.
+            session.login_cookies = tuple(sorted({cookie.name for cookie in cookies - before or cookies}))
+            return
+        session.login_cookies = ()
+        raise self._count_failure(f"{cause}; check login.fields")
+
+    def _count_failure(self, cause: str) -> LoginError:
+        session = self._session
+        session.failures, session.last_try = self._earlier_failures + 1, time.time()
+        session.cause = self._sender.secrets.hide(cause)
+        return LoginError(session.cause)
+
+    def _hide_secrets(self) -> None:
+        secrets, session = self._sender.secrets, self._session
+        for name, value in self._values.items():
+            if name in session.password_fields:
+                secrets.add(value)
+            elif name != session.user_field and session.last_try:
+                secrets.add_variable(value)
+        for cookie in self._sender.cookies:
+            is_session = cookie.http_only or cookie.name in session.login_cookies
+            # A cookie may also hold the user's name, a word or a path, all of which pages use.
+            is_plain = cookie.value.isalpha() or cookie.value in self._values.values() or cookie.value[:1] == "/"
+            if is_session and len(cookie.value) >= _SHORTEST_SESSION_ID:
+                secrets.add(cookie.value, in_pages=not is_plain)
+
+    async def _save(self) -> None:
+        self._hide_secrets()
+        async with self._saving:
+            self._session.cookies = tuple(self._sender.cookies)
+            if self._file and (data := msgspec.json.encode(self._session)) != self._saved:
+                await asyncio.to_thread(write_session, self._file, data)
+                self._saved = data
+
+    def _page_of(self, response: Response) -> Page:
+        """The page as it came: remove_selector and the hiding of secrets would spoil the form."""
+        return Document(response, self._sender.limits, self._site.encoding).page
+
+    def _html_of(self, response: Response) -> Page | None:
+        document = Document(response, self._sender.limits)
+        is_html = response.body and "html" in (document.header("Content-Type").lower() or "html")
+        return self._page_of(response) if is_html else None

@@ -1,0 +1,146 @@
+"""Reading pages for a login: finding its form, filling it in, and telling whether a page asks for it."""
+
+import re
+from collections.abc import Collection, Mapping
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from form2request import form2request
+from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, resolve_encoding
+
+from feedspiders.errors import CrawlError, did_you_mean
+from feedspiders.extract.links import web_url
+from feedspiders.extract.page import Page
+from feedspiders.extract.text import Node
+from feedspiders.extract.walls import wall_on
+from feedspiders.fetch.addresses import Origin, is_same_server, origin_of
+from feedspiders.fetch.secrets import FORM_TYPE
+from feedspiders.fetch.sender import Call
+
+_LOGOUT = re.compile(r"(?i)(log|sign)[ _-]?(out|off)|abmelden|ausloggen|d[eé]connexion|cerrar[ _-]sesi|uitloggen")
+
+
+class LoginError(CrawlError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"login failed: {cause}")
+
+
+class LoginForm:
+    """A form on `page`, with the values to put into it."""
+
+    def __init__(self, page: Page, form: Node, values: Mapping[str, str]) -> None:
+        self._page, self._form, self._values = page, form, values
+        controls = form.xpath(".//input[@name] | .//select[@name] | .//textarea[@name] | .//button[@name]")
+        self._types: dict[str, str] = {node.get("name"): node.get("type", "text").lower() for node in controls}
+
+    @classmethod
+    def find(cls, page: Page, values: Mapping[str, str]) -> "LoginForm | None":
+        """The form that has the most of the named fields. A form to register has them too, and a second password."""
+        forms = (cls(page, form, values) for form in page.root.iter("form"))
+        return max((form for form in forms if form._passwords or not form._unknown), key=cls._fit, default=None)
+
+    @property
+    def password_fields(self) -> tuple[str, ...]:
+        """Some forms take a password or a code in a plain field, which then only its name gives away."""
+        named = (name for name in self._values if re.search(r"(?i)pass|pwd|secret", name))
+        return tuple(name for name in self._passwords if name in self._values) or tuple(named)
+
+    @property
+    def user_field(self) -> str:
+        """The first field that is typed in the clear, if another one holds the password."""
+        typed = (name for name, kind in self._types.items() if kind in ("text", "email", "tel", "number"))
+        others = (name for name in typed if name in self._values and name not in self.password_fields)
+        return next(others, "") if self.password_fields else ""
+
+    @property
+    def has_all_fields(self) -> bool:
+        return not self._unknown
+
+    def filled_in(self, allowed: Collection[Origin]) -> Call:
+        """The request that sends the form. Raises LoginError unless it is safe to send."""
+        page, form = self._page, self._form
+        if unknown := self._unknown:
+            names = [name for name, kind in self._types.items() if kind != "hidden"]
+            raise LoginError(
+                f'the form on {page.url} has no field "{unknown[0]}"{did_you_mean(unknown[0], names)};'
+                f" its fields are {', '.join(names)[:200]}"
+            )
+        form.getroottree().docinfo.URL = page.base_url
+        form.set("action", form.get("action") or page.url)
+        button = next((node for node in form.iter("button", "input") if self._is_named_button(node)), None)
+        try:
+            request = form2request(form, dict(self._values), click=button, enctype=FORM_TYPE)
+        except (ValueError, NotImplementedError):
+            request = None
+        if request is None or request.method != "POST" or not (url := web_url(request.url, page.url)):
+            raise LoginError(
+                f"the form on {page.url} is not sent by POST, so a script probably sends it;"
+                ' set "cookies" to those of a browser that is logged in'
+            )
+        if not is_same_server(origin_of(url), allowed):
+            raise LoginError(
+                f"the form on {page.url} posts to {_origin_text(url)}, which is the origin of neither login.url nor"
+                " url, so nothing was sent; if that site is to get the password, set login.url to its form"
+            )
+        pairs = parse_qsl(request.body.decode(), keep_blank_values=True)
+        body = urlencode(pairs, encoding=self._encoding, errors="xmlcharrefreplace")
+        # Sites check these two against forged requests.
+        headers = {"Content-Type": FORM_TYPE, "Referer": page.url, "Origin": _origin_text(page.url)}
+        return Call(url, "POST", body.encode(), headers, may_retry=False)
+
+    @property
+    def _passwords(self) -> list[str]:
+        return [name for name, kind in self._types.items() if kind == "password"]
+
+    @property
+    def _unknown(self) -> list[str]:
+        return [name for name in self._values if name not in self._types]
+
+    @property
+    def _encoding(self) -> str:
+        """A browser sends a form in the encoding that the form or its page declares."""
+        declared = (
+            resolve_encoding(self._form.get("accept-charset", "").strip() or "none")
+            or http_content_type_encoding(self._page.headers.get("content-type"))
+            or html_body_declared_encoding(self._page.text)
+        )
+        return declared if declared and not declared.startswith("utf") else "utf-8"
+
+    def _fit(self) -> tuple[int, bool, int]:
+        return -len(self._unknown), len(self._passwords) == 1, -len(self._types)
+
+    def _is_named_button(self, node: Node) -> bool:
+        name = node.get("name")
+        is_button = node.tag == "button" or node.get("type", "").lower() == "submit"
+        return is_button and name in self._values and self._values[name] == node.get("value")
+
+
+def asks_for_login(page: Page, values: Mapping[str, str]) -> bool:
+    """Whether the page is one for a visitor who is not logged in: a login wall, or a page with the login's form."""
+    form, wall = LoginForm.find(page, values), wall_on(page)
+    has_form = form is not None and form.has_all_fields and bool(form.password_fields)
+    return (has_form or (wall is not None and wall.kind == "login")) and not offers_logout(page)
+
+
+def offers_logout(page: Page) -> bool:
+    return any(_LOGOUT.search(text) for text in page.root.xpath("//a/@href | //a/text() | //form/@action"))
+
+
+def links_to(page: Page, url: str) -> bool:
+    last_segment = urlsplit(url).path.rstrip("/").rpartition("/")[2]
+    hrefs = page.root.xpath("//a/@href[contains(., $part)]", part=last_segment)
+    return any(is_same_page(web_url(href, page.base_url) or page.url, url) for href in hrefs)
+
+
+def is_same_page(url: str, login_url: str) -> bool:
+    """Sites add arguments to their login page's address, such as where to go afterwards."""
+    seen, wanted = urlsplit(url), urlsplit(login_url)
+    return (
+        is_same_server(origin_of(url), [origin_of(login_url)])
+        and seen.path.rstrip("/") == wanted.path.rstrip("/")
+        and set(parse_qsl(wanted.query)) <= set(parse_qsl(seen.query))
+    )
+
+
+def _origin_text(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
