@@ -79,7 +79,7 @@ def _new_session(host: str, public_only: bool) -> aiohttp.ClientSession:
     guard = partial(_public_socket, host) if public_only else None
     connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, socket_factory=guard)
     # aiohttp has no option for sloppy headers, and no public way to choose its protocol class.
-    connector._factory = partial(_TolerantProtocol, loop=asyncio.get_running_loop())
+    connector._factory = partial(_TolerantProtocol, loop=asyncio.get_running_loop())  # type: ignore[assignment]
     return aiohttp.ClientSession(
         connector=connector,
         cookie_jar=aiohttp.DummyCookieJar(),

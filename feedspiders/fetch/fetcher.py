@@ -153,5 +153,7 @@ class Fetcher:
 
     def _document(self, response: Response, api_answers: Sequence[ApiAnswer] = ()) -> Document:
         site = self.site
-        encoding = site.encoding if site.encoding and self._sender.reach.is_own_host(origin_of(response.url)[1]) else None
+        encoding = (
+            site.encoding if site.encoding and self._sender.reach.is_own_host(origin_of(response.url)[1]) else None
+        )
         return Document(response, self.limits, encoding, site.remove_selector, self.secrets.hide_in_page, api_answers)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from form2request import form2request
+from form2request import form2request  # type: ignore[import-untyped]
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, resolve_encoding
 
 from feedspiders.errors import CrawlError, did_you_mean
