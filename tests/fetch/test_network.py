@@ -95,7 +95,11 @@ def test_secrets_go_to_the_own_host_only_and_are_written_nowhere(workspace, webs
     )
     done = workspace.scrapy_crawl("-L", "DEBUG")
     (own,) = website.calls_to("/")
-    assert (own.headers["x-key"], own.headers["cookie"], own.body) == (SECRET, f"id={SECRET}", f"key={SECRET}".encode())
+    assert (own.headers["x-key"], own.headers["cookie"], own.body) == (
+        SECRET,
+        f"id={SECRET}",
+        b"key=k7%2Fsecret%2Bvalue",
+    )
     assert neighbour.calls and "secret" not in repr(neighbour.calls)
     assert done.returncode == 2 and "NOT_SET is not set" in done.output and "k7/" not in done.output
     assert not [path for path in workspace.root.rglob("*") if path.is_file() and b"k7/" in path.read_bytes()]

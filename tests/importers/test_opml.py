@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from feedspiders.fetch.secrets import Access
-from feedspiders.importers.reading import read_foreign
+from feedspiders.fetch.secrets import Secrets
+from feedspiders.importers.reading import translate_file
 from feedspiders.site import parse_site
 from feedspiders.site.limits import Limits
 from tests.importers.samples import URL, opml, outline
@@ -20,20 +20,21 @@ def scraper(**frss):
     return opml(outline(kind="HTML+XPath", **{"xPathItem": "//div[@class='n']", "xPathItemTitle": "h2", **frss}))
 
 
-def test_subscriptions_in_nested_folders_become_feed_sites_once(mover):
+def test_subscriptions_in_nested_folders_become_feed_sites_once_with_their_folders_as_tags(mover):
     news = outline("Café News", URL + "news")
     others = f'<outline TITLE="日本語のブログ 2" XMLURL="feed://town.example/jp.xml"/>{outline("Again", URL + "news")}'
     mover.take(opml(f'<outline text="A">{news}<outline text="B">{others}</outline></outline>'))
+    both = {"source": "feed", "tags": ["A", "B"]}
     assert mover.sites == {
-        "cafe-news": {"url": URL + "news", "title": "Café News", "source": "feed"},
-        "town-example-jp": {"url": "http://town.example/jp.xml", "title": "日本語のブログ 2", "source": "feed"},
+        "cafe-news": {"url": URL + "news", "title": "Café News", **both},
+        "town-example-jp": {"url": "http://town.example/jp.xml", "title": "日本語のブログ 2", **both},
     }
 
 
 def test_entries_that_are_no_subscriptions_are_named(tmp_path):
     others = f'<outline text="Shared" frss:opmlUrl="{URL}list"/><outline text="Page" htmlUrl="{URL}"/>'
     (tmp_path / "list").write_text(opml(outline(), others, '<outline text="Empty folder"/>'))
-    shared, page = read_foreign(tmp_path / "list", Limits()).skipped
+    shared, page = translate_file(tmp_path / "list", Limits()).skipped
     assert URL + "list" in shared and '"Page"' in page
 
 
@@ -88,7 +89,7 @@ def test_request_settings_carry_over_and_never_read_the_environment(mover, monke
         url="https://ada:p%40ss@town.example/${KEY}", ttl="900", **{f"CURLOPT_{k}": v for k, v in curl.items()}
     )
     site = parse_site("town", mover.whole(opml(entry)))
-    access = Access(site)
+    access = Secrets(site)
     assert (site.url, site.interval) == ((URL + "%24%7BKEY}",), 900)
     assert access.headers == {
         "X-One": "${KEY}",
