@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test lint init run build clean bench soak browser
+.PHONY: demo test lint init run build clean bench soak browser nginx
 
 demo: .venv/installed ## Crawl a sample site on loopback, and show its feed
 	@$(BIN)/python examples/demo.py
 
-test: .venv/installed-dev browser ## Run the tests
+test: .venv/installed-dev browser nginx ## Run the tests
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 lint: .venv/installed-dev ## Check style, types and the direction of imports
@@ -37,6 +37,9 @@ soak: .venv/installed-dev browser ## Run the service under faults; takes SOAK_SE
 
 browser: .venv/installed
 	@scripts/ensure-browser $(BIN)
+
+nginx:
+	@scripts/ensure-nginx
 
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -1,7 +1,9 @@
 """Errors whose message is meant for the user: what went wrong, where, and what to do next."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
+from traceback import extract_tb
 
 
 class FeedspidersError(Exception):
@@ -34,6 +36,18 @@ class LimitError(CrawlError):
     """The input is past one of the stated limits."""
 
 
+class NoListError(CrawlError):
+    """The page came, but what it shows must not be taken for the list. The site is then `empty`."""
+
+
+class WallError(NoListError):
+    """A login form, a consent page, a browser check or a maintenance notice stands in the page's place."""
+
+
+class RedesignError(NoListError):
+    """The list is still on the page, but the selectors now match something else."""
+
+
 class HttpError(CrawlError):
     """The server answered with an error status."""
 
@@ -54,3 +68,15 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A suggestion to append to a message, or nothing."""
     nearest = get_close_matches(word, list(known), n=1)
     return f' (did you mean "{nearest[0]}"?)' if nearest else ""
+
+
+def describe_exception(error: BaseException) -> str:
+    """One line in place of a traceback: the error, and the last line of the user's own code that it passed."""
+    own = [frame for frame in extract_tb(error.__traceback__) if not is_library(frame.filename)]
+    place = f" ({own[-1].filename}, line {own[-1].lineno})" if own and not isinstance(error, SyntaxError) else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+def is_library(path: str) -> bool:
+    """Whether a module's file is ours, Python's or an installed package's, and so not the user's own."""
+    return path.startswith((os.path.dirname(__file__), os.path.dirname(os.__file__), "<")) or "site-packages" in path

@@ -8,8 +8,9 @@ from scrapy import Request, Spider
 from scrapy.http import Response
 from scrapy.logformatter import LogFormatter, LogFormatterResult
 from scrapy.settings import BaseSettings
+from twisted.python.failure import Failure
 
-from feedspiders.history.report import SiteDone
+from feedspiders.middlewares import SiteCrawler
 
 # These tell what was started and enabled.
 _CHATTY = (
@@ -19,6 +20,7 @@ _CHATTY = (
     "scrapy.middleware",
     "scrapy.core.engine",
     "scrapy.statscollectors",
+    "scrapy.spidermiddlewares.httperror",
     "scrapy-playwright",
 )
 # These complain about pages, which the site's outcome already covers.
@@ -42,5 +44,18 @@ class QuietLogFormatter(LogFormatter):
         # A redirect may put a secret in the query.
         return {"level": logging.DEBUG, "msg": "%s from %s", "args": (response.status, request.url.partition("?")[0])}
 
-    def dropped(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> Any:
-        return None if isinstance(item, SiteDone) else super().dropped(item, exception, response, spider)
+    # The site's message tells of these three, with the line of the user's code.
+
+    def download_error(self, failure: Failure, request: Request, spider: Spider, errmsg: str | None = None) -> Any:
+        return _for_debugging(super().download_error(failure, request, spider, errmsg), spider)
+
+    def spider_error(self, failure: Failure, request: Request, response: Any, spider: Spider) -> Any:
+        return _for_debugging(super().spider_error(failure, request, response, spider), spider)
+
+    def item_error(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> Any:
+        return _for_debugging(super().item_error(item, exception, response, spider), spider)
+
+
+def _for_debugging(entry: LogFormatterResult, spider: Spider) -> LogFormatterResult:
+    has_site = hasattr(spider, "run") or isinstance(spider.crawler, SiteCrawler)
+    return {**entry, "level": logging.DEBUG} if has_site else entry

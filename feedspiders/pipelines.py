@@ -1,24 +1,51 @@
-"""The item pipeline: it deduplicates by guid, keeps the history and publishes each site as it finishes."""
+"""The item pipeline: it deduplicates by guid, keeps the history, and publishes each site once its items are through."""
 
-from collections import defaultdict
+import asyncio
+import logging
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from scrapy.pipelines import ItemPipelineManager
 
+from feedspiders.crawl.revising import revise
 from feedspiders.crawl.run import Run
-from feedspiders.errors import StoreError
-from feedspiders.history.report import SiteDone
-from feedspiders.home.publishing import publish
-from feedspiders.items import FeedItem
+from feedspiders.errors import StoreError, describe_exception
+from feedspiders.history.report import GOOD_OUTCOMES, SiteDone
+from feedspiders.home.publishing import Published, publish
+from feedspiders.items import FeedItem, as_feed_item
+from feedspiders.signals import site_published
+from feedspiders.site import Site
+from feedspiders.threads import off_loop
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Batch:
+    """One site's items on their way through the pipelines, by the guids that they were yielded with."""
+
+    done: SiteDone
+    under_way: list[asyncio.Event] = field(default_factory=list)
+    arrived: dict[str, FeedItem] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    # The guids that the items have on arrival.
+    guids: set[str | None] = field(default_factory=set)
+
+
+# The item that this task carries. Earlier pipelines may have changed its every field, or replaced it.
+_carried: ContextVar[tuple[_Batch, str] | None] = ContextVar("carried", default=None)
 
 
 class FeedPipeline:
-    """A pipeline that is placed ahead of this one may change or drop FeedItems, and must pass all else on."""
+    """An item goes into the feed unless a pipeline ahead of this one drops it, or any pipeline raises."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._items: dict[str | None, dict[str | None, FeedItem]] = defaultdict(dict)
+        self.batches: dict[str | None, _Batch] = {}
+        self._publishing: set[asyncio.Task[None]] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -28,26 +55,85 @@ class FeedPipeline:
     def _run(self) -> Run | None:
         return getattr(self._crawler.spider, "run", None)
 
+    def expect(self, done: SiteDone) -> None:
+        """The spider is about to yield this visit's items."""
+        self.batches[done.site.name] = _Batch(done)
+
+    def publish_when_through(self, done: SiteDone) -> None:
+        """The spider has yielded them all."""
+        task = asyncio.create_task(self._publish(self.batches.get(done.site.name) or _Batch(done)))
+        self._publishing.add(task)
+        task.add_done_callback(self._publishing.discard)
+
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, SiteDone) and self._run:
-            self._publish(item, self._run)
-            raise DropItem("the end of a site is no item to export")
-        if isinstance(item, FeedItem) and self._items[item.site].setdefault(item.guid, item) is not item:
-            raise DropItem(f"{item.site} has the guid {item.guid} twice")
+        if carried := _carried.get():
+            batch, yielded_as = carried
+            item = as_feed_item(item)
+            if item.guid and item.guid in batch.guids:
+                raise DropItem(f"{batch.done.site.name} has the guid {item.guid} twice")
+            batch.guids.add(item.guid)
+            batch.arrived[yielded_as] = item
         return item
 
-    def close_spider(self) -> None:
-        if self._run:
-            self._run.finish()
+    async def close_spider(self) -> None:
+        await asyncio.gather(*self._publishing)
+        if run := self._run:
+            merged: list[tuple[Site, Published]] = []
+            run.on_published = lambda site, published: merged.append((site, published))
+            await off_loop(run.finish)
+            for site, published in merged:
+                await self._announce(site, published)
 
-    def _publish(self, done: SiteDone, run: Run) -> None:
-        items = self._items.pop(done.site.name, {})
-        if done.listed is not None:
-            done.listed = [entry for entry in done.listed if entry.guid in items or entry.guid not in done.fresh]
-            for entry in done.listed:
-                if entry.guid in done.fresh:
-                    entry.take_content(items[entry.guid])
+    async def _publish(self, batch: _Batch) -> None:
+        run, site = self._run, batch.done.site
+        assert run
+        for through in batch.under_way:
+            await through.wait()
+        self.batches.pop(site.name, None)
         try:
-            run.succeed(done.site, publish(run.home, done, run.is_still_defined))
+            published = await off_loop(_store, batch, run)
         except StoreError as error:
-            run.fail(done.site.name, error)
+            run.fail(site.name, error)
+        except Exception as error:
+            # A fault of this program must not stop the other sites, and deserves its traceback.
+            logger.exception("%s: unexpected error", site.name)
+            run.fail(site.name, StoreError(f"unexpected {type(error).__name__}; see the log"))
+        else:
+            run.succeed(site, published)
+            if published and published.record.outcome in GOOD_OUTCOMES and batch.done.listed is not None:
+                await self._announce(site, published)
+
+    async def _announce(self, site: Site, published: Published) -> None:
+        new_items = [entry.as_item(site.name) for entry in published.new_entries]
+        await self._crawler.signals.send_catch_log_async(site_published, site=site.name, new_items=new_items)
+
+
+def _store(batch: _Batch, run: Run) -> Published | None:
+    if batch.done.fresh:
+        revise(batch.done, batch.arrived, batch.failures)
+    return publish(run.home, batch.done, run.is_still_defined)
+
+
+class ItemTracker(ItemPipelineManager):
+    """Scrapy's item processor, which also tells FeedPipeline when each item is through, and whether it failed."""
+
+    @property
+    def feed_pipeline(self) -> FeedPipeline | None:
+        return next((pipeline for pipeline in self.middlewares if isinstance(pipeline, FeedPipeline)), None)
+
+    async def process_item_async(self, item: Any) -> Any:
+        pipeline = self.feed_pipeline
+        batch = pipeline.batches.get(item.site) if pipeline and isinstance(item, FeedItem) else None
+        if batch is None:
+            return await super().process_item_async(item)
+        guid = item.guid
+        batch.under_way.append(through := asyncio.Event())
+        _carried.set((batch, guid))
+        try:
+            return await super().process_item_async(item)
+        except Exception as error:
+            if not isinstance(error, DropItem):
+                batch.failures[guid] = describe_exception(error)
+            raise
+        finally:
+            through.set()

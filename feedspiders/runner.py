@@ -1,6 +1,10 @@
 """Running a spider in this process. Twisted's reactor starts only once, so a process runs one."""
 
+import configparser
 import gc
+import logging
+import os
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -8,20 +12,45 @@ from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
-from feedspiders.errors import UsageError
+from feedspiders.errors import UsageError, describe_exception
 from feedspiders.home import Home
+from feedspiders.home.definitions import Definitions
 from feedspiders.home.paths import HOME_VARIABLE
 from feedspiders.logs import quieten
+from feedspiders.site import with_canonical_keys
 from feedspiders.site.limits import Limits
-from feedspiders.spiders.base import FeedSpider
+from feedspiders.spiders.base import ARGUMENTS, FeedSpider
+
+logger = logging.getLogger(__name__)
+
+_OWN_SETTINGS = "feedspiders.settings"
 
 
 def project_settings(home: Home, **overrides: Any) -> Settings:
-    """For running from anywhere, with no scrapy.cfg."""
+    """The home's settings, from any current folder."""
     settings = Settings()
-    settings.setmodule("feedspiders.settings", priority="project")
+    settings.setmodule(_OWN_SETTINGS, priority="project")
     settings.setdict({HOME_VARIABLE: str(home.root), **overrides}, priority="cmdline")
+    add_home_settings(settings)
     return settings
+
+
+def add_home_settings(settings: Settings) -> None:
+    """Add the settings module that the home's scrapy.cfg names. Raises UsageError if it cannot be loaded."""
+    root = Home.find(settings.get(HOME_VARIABLE)).root
+    config, path = configparser.ConfigParser(), root / "scrapy.cfg"
+    if str(root) not in sys.path:
+        sys.path.append(str(root))
+    try:
+        config.read(path, "utf-8-sig")
+        module = config.get("settings", os.environ.get("SCRAPY_PROJECT", "default"), fallback=None)
+        module = module or config.get("settings", "default", fallback=_OWN_SETTINGS)
+        if module != _OWN_SETTINGS:
+            settings.setmodule(module, priority="project")
+    except Exception as error:
+        raise UsageError(f"the settings that {path} names cannot be loaded: {describe_exception(error)}") from None
+    # Scrapy would take a relative folder from the current one, which differs between cron, scrapyd and a shell.
+    settings.set("HTTPCACHE_DIR", str(root / ".scrapy" / settings["HTTPCACHE_DIR"]), "cmdline")
 
 
 def run_spider(
@@ -30,17 +59,22 @@ def run_spider(
     arguments: Mapping[str, Any],
     on_open: Callable[[FeedSpider], None] | None = None,
 ) -> int:
-    """Crawl to the end, and give the exit code. Raises UsageError for a wrong spider, argument or limit."""
+    """Crawl to the end, and give the exit code. Raises UsageError for a wrong spider, argument, setting or limit."""
     quieten(settings)
     process = AsyncCrawlerProcess(settings)
     try:
-        crawler = process.create_crawler(spider)
+        spider_class = process.spider_loader.load(spider) if isinstance(spider, str) else spider
     except KeyError as error:
         raise UsageError(f"{error.args[0]}; a site is crawled with: scrapy crawl selector2rss -a site=NAME") from None
+    if not issubclass(spider_class, FeedSpider) and _has_site(spider_class, settings):
+        its_own = {name: value for name, value in arguments.items() if name not in ARGUMENTS}
+        arguments = {name: value for name, value in arguments.items() if name in ARGUMENTS}
+        spider_class = type("StandIn", (FeedSpider,), {"name": spider_class.name, "ordinary_arguments": its_own})
     # Scrapy would log these mistakes with a traceback.
     Limits.load(settings)
-    if issubclass(crawler.spidercls, FeedSpider):
-        crawler.spidercls(**arguments)
+    if issubclass(spider_class, FeedSpider):
+        spider_class(**arguments)
+    crawler = process.create_crawler(spider_class)
     if on_open:
         crawler.signals.connect(on_open, signals.spider_opened)
     process.crawl(crawler, **arguments)
@@ -50,3 +84,13 @@ def run_spider(
     if process.bootstrap_failed:
         return 1
     return crawler.spider.run.exit_code if isinstance(crawler.spider, FeedSpider) else 0
+
+
+def _has_site(spider_class: type[Spider], settings: Settings) -> bool:
+    """An ordinary spider that no site names runs as in any Scrapy project."""
+    definitions = Definitions.read_or_empty(Home.find(settings.get(HOME_VARIABLE)).sites_file)
+    written = (definitions.defaults, *definitions.written.values())
+    if any(with_canonical_keys(keys).get("spider") == spider_class.name for keys in written):
+        return True
+    logger.warning('No site has "spider": "%s", so no feed is written', spider_class.name)
+    return False

@@ -1,5 +1,7 @@
 """Scrapy's settings. What differs from site to site is in sites.json, and the limits are in limits.py."""
 
+from scrapy.settings import default_settings
+
 from feedspiders import __version__
 
 BOT_NAME = "feedspiders"
@@ -10,6 +12,7 @@ SPIDER_MODULES = ["feedspiders.spiders"]
 SPIDER_LOADER_CLASS = "feedspiders.spiders.loader.HomeSpiderLoader"
 COMMANDS_MODULE = "feedspiders.commands"
 ITEM_PIPELINES = {"feedspiders.pipelines.FeedPipeline": 500}
+ITEM_PROCESSOR = "feedspiders.pipelines.ItemTracker"
 
 # How many sites are visited at once, and how many of them may be in the browser.
 CONCURRENT_REQUESTS = 32
@@ -20,14 +23,14 @@ DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "feedspiders.fetch.han
 DOWNLOAD_TIMEOUT = 30
 DOWNLOAD_MAXSIZE = 20 * 1024 * 1024
 DOWNLOAD_WARNSIZE = 1024 * 1024 * 1024
-# Robots, redirects, retries, cookies and proxies follow each site's keys, hop by hop: see fetch/fetcher.py.
-DOWNLOADER_MIDDLEWARES_BASE = {"scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590}
-SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
-EXTENSIONS_BASE = {
-    "scrapy.extensions.corestats.CoreStats": 0,
-    "scrapy.extensions.closespider.CloseSpider": 0,
-    "scrapy.extensions.feedexport.FeedExporter": 0,
-}
+# With HTTPCACHE_ENABLED, these answers would be repeated for good.
+HTTPCACHE_IGNORE_HTTP_CODES = [304, 429, 500, 502, 503, 504]
+
+# A crawl leaves out those of Scrapy's components that it does not need; see components.py. These stand here so that a
+# settings module can add to them.
+DOWNLOADER_MIDDLEWARES_BASE = dict(default_settings.DOWNLOADER_MIDDLEWARES_BASE)
+SPIDER_MIDDLEWARES_BASE = dict(default_settings.SPIDER_MIDDLEWARES_BASE)
+EXTENSIONS_BASE = default_settings.EXTENSIONS_BASE | {"feedspiders.crawl.heartbeat.Heartbeat": 0}
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"

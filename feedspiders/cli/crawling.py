@@ -55,7 +55,9 @@ def crawl_quietly(
         spider.run.on_result = take
 
     logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
-    return run_spider(project_settings(home, LOG_LEVEL="WARNING"), "selector2rss", arguments, watch), results
+    return run_spider(
+        project_settings(home, LOG_LEVEL="WARNING"), "selector2rss", {**arguments, "ordinary": True}, watch
+    ), results
 
 
 def _summarise(results: list["Result"], home: Home, due: bool) -> None:

@@ -7,7 +7,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError as ScrapyUsageError
 
 from feedspiders.errors import FeedspidersError
-from feedspiders.runner import run_spider
+from feedspiders.runner import add_home_settings, run_spider
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +21,7 @@ class Command(crawl.Command):
             raise ScrapyUsageError("name one spider, as in: scrapy crawl selector2rss -a site=NAME")
         assert self.settings is not None
         try:
+            add_home_settings(self.settings)
             self.exitcode = run_spider(self.settings, args[0], opts.spargs)
         except FeedspidersError as error:
             logger.error("%s", error)

@@ -5,11 +5,18 @@ from collections.abc import Sequence
 
 from feedspiders.crawl.drafts import Draft
 from feedspiders.crawl.paging import Reading
-from feedspiders.extract.feed import is_feed
 from feedspiders.extract.loader import narrowed
 from feedspiders.extract.text import clean_text, counted, shorten
 from feedspiders.history.model import Entry
-from feedspiders.site import Site, key_of
+from feedspiders.site import SELECTOR_KEYS, Site, key_of
+
+# The fields that an Entry holds under other or further names.
+_STORED_AS = {
+    "description": ("description", "description_digest"),
+    "link": ("link", "linkless"),
+    "guid": ("site_id",),
+    "date": ("date_text_digest",),
+}
 
 
 class FieldCheck:
@@ -17,26 +24,35 @@ class FieldCheck:
 
     def __init__(self, reading: Reading) -> None:
         matches: Counter[str] = Counter()
-        for sheet in reading.sheets:
-            matches.update(sheet.found.listing.matches)
-        values = [row.values for sheet in reading.sheets for row in sheet.found.listing.rows]
+        for page in reading.pages:
+            matches.update(page.found.listing.matches)
+        values = [row.values for page in reading.pages for row in page.found.listing.rows]
         rows = len(values)
-        for field, pattern in reading.fetch.site.patterns.items():
+        for field, pattern in reading.readers[0].site.patterns.items():
             # A title or link stays whole where its pattern does not fit, so nothing is lost there.
             if matches[field] and field not in ("title", "link"):
                 matches[f"patterns.{field}"] = sum(bool(narrowed(field, one.get(field, []), pattern)) for one in values)
-        watched = reading.history.notes.fields
+        watched = reading.readers[0].history.notes.fields
         missing = [field for field, count in matches.items() if rows and not count]
-        self.rotten = [field for field in missing if field in watched]
+        self.lost = [field for field in missing if field in watched]
         self.never_matched = [field for field in missing if field not in watched]
         common = [field for field, count in matches.items() if count * 2 >= rows]
-        self.watched = (*common, *self.rotten) if rows else watched
+        self.watched = (*common, *self.lost) if rows else watched
 
     def problems(self, site: Site) -> list[str]:
-        if not self.rotten:
+        if not self.lost:
             return []
-        keys = ", ".join(map(key_of, self.rotten))
+        keys = ", ".join(map(key_of, self.lost))
         return [f"{keys} stopped matching; correct it, or run `feedspiders repair {site.name}`"]
+
+    def keep_lost_values(self, entry: Entry, stored: Entry) -> None:
+        """A selector that stopped matching takes nothing away from the items that it gave values to."""
+        for field in (name.removeprefix("patterns.") for name in self.lost):
+            if field in SELECTOR_KEYS:
+                for name in _STORED_AS.get(field, (field,)):
+                    setattr(entry, name, getattr(stored, name))
+            elif field in stored.fields:
+                entry.fields[field] = stored.fields[field]
 
     def remarks(self, site: Site) -> list[str]:
         return [
@@ -67,10 +83,10 @@ def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry], is_order_kno
 
 
 def id_problems(reading: Reading, distinct: Sequence[Draft]) -> list[str]:
-    site = reading.fetch.site
+    site = reading.readers[0].site
     if not site.has_own_ids:
         return []
-    links = {draft.entry.link for sheet in reading.sheets for draft in sheet.drafts}
+    links = {draft.entry.link for page in reading.pages for draft in page.drafts}
     if len(links) <= 2 * len(distinct):
         return []
     key = "guid_selector" if site.guid_selector else "the guid"
@@ -78,31 +94,9 @@ def id_problems(reading: Reading, distinct: Sequence[Draft]) -> list[str]:
 
 
 def paging_remarks(reading: Reading) -> list[str]:
-    first = reading.sheets[0].found.listing if reading.sheets else None
-    return ["next_selector gives no link"] if reading.fetch.site.next_selector and first and not first.next_url else []
-
-
-def why_empty(site: Site, reading: Reading) -> str:
-    url, had_items = site.url[0], bool(reading.history.known)
-    first = reading.firsts.get(url)
-    if site.spider:
-        return f'the spider "{site.spider}" finds no items on {url}; compare its extract method with the page'
-    page = reading.page
-    if page and site.kind in ("auto", "page") and not page.root_name and page.text.lstrip().startswith(("{", "[")):
-        return f'{url} is JSON; set "source" to "json", and item_selector to the JMESPath of its list'
-    if page and site.kind in ("auto", "feed") and is_feed(page):
-        return f"the feed {url} has no items; set allow_empty if that is normal"
-    if site.item_selector and site.kind in ("page", "json"):
-        matched = f'item_selector "{site.item_selector}" gives no items on {url}'
-        if had_items and site.kind == "page":
-            return f"{matched}; if the page was redesigned, run `feedspiders repair {site.name}`"
-        return f"{matched}; test selectors with `feedspiders preview`, or set allow_empty if that is normal"
-    if had_items and first and first.choice:
-        return (
-            f"the list that was followed is gone from {url}, and no other holds its items;"
-            f" if the site really changed, run `feedspiders reset {site.name}`"
-        )
-    sought = {"feed": "feed with items", "sitemap": "sitemap with pages", "jsonld": "JSON-LD list"}.get(
-        site.kind, "list"
+    first = reading.pages[0].found.listing if reading.pages else None
+    return (
+        ["next_selector gives no link"]
+        if reading.readers[0].site.next_selector and first and not first.next_url
+        else []
     )
-    return f"no {sought} was found at {url}; check the address, or set item_selector"

@@ -8,26 +8,27 @@ from feedspiders.history.model import History
 from feedspiders.history.notes import Snapshot
 from feedspiders.site import Site
 
-
-class NotModified(Exception):
-    """The first page is the one that the snapshot was taken of."""
-
-    def __init__(self, document: Document) -> None:
-        self.document = document
+_DAY = 86400
 
 
-def usable_snapshot(site: Site, history: History, revision: str) -> Snapshot | None:
+def usable_snapshot(site: Site, history: History, revision: str, now: float) -> Snapshot | None:
     """None when the same content would not give the same result."""
     snapshot = history.notes.snapshot
     if not snapshot or snapshot.definition != revision:
         return None
     listed = (entry for entry in history.entries if entry.last_seen is None)
-    return None if site.wants_full_text and any(lacks_article(entry, site) for entry in listed) else snapshot
+    if site.wants_full_text and any(lacks_article(entry, site) for entry in listed):
+        return None
+    # Some servers answer 304 for ever, so once a day the page is fetched without validators.
+    if (snapshot.etag or snapshot.last_modified) and not 0 <= now - snapshot.fetched < _DAY:
+        return replace(snapshot, etag="", last_modified="", fetched=now)
+    return snapshot
 
 
 def with_validators(snapshot: Snapshot, first_page: Document | None) -> Snapshot:
     """The snapshot with what lets the server answer 304 next time."""
     if first_page is None or first_page.not_modified:
         return snapshot
-    etag, last_modified = first_page.header("ETag"), first_page.header("Last-Modified")
-    return replace(snapshot, etag=etag, last_modified=last_modified, by_first_page=True)
+    etag, last_modified = first_page.validators
+    url = first_page.url if etag or last_modified else ""
+    return replace(snapshot, etag=etag, last_modified=last_modified, url=url, by_first_page=True)

@@ -1,6 +1,7 @@
 """Raw values, as every source hands them to the item loader."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from feedspiders.extract.text import Node
 
@@ -30,5 +31,9 @@ class Listing:
     # The site's own address, where `url` is that of a feed or a sitemap.
     home_url: str = ""
     next_url: str | None = None
+    # The page's or the feed's artwork, as an absolute address.
+    image: str = ""
+    # A podcast's own channel elements, in the form that the `channel` key takes.
+    elements: dict[str, list[Any]] = field(default_factory=dict)
     # For each field with a selector, the number of items in which it matched.
     matches: dict[str, int] = field(default_factory=dict)

@@ -1,6 +1,9 @@
 """The part of a store that one crawl leaves for the next."""
 
-from msgspec import Struct, field
+from typing import Self
+
+from msgspec import Raw, Struct, field
+from msgspec.structs import replace
 
 from feedspiders.history.record import Outcome
 
@@ -14,26 +17,18 @@ class Choice(Struct, omit_defaults=True):
     # Detected selectors, by their keys in sites.json.
     selectors: dict[str, str] = field(default_factory=dict)
     browser: bool = False
+    # With `auto_repair`: selectors that stand in for written ones, by their keys.
+    repaired: dict[str, str] = field(default_factory=dict)
+    # Whatever else its source needs to read it again.
+    settings: dict[str, str] = field(default_factory=dict)
+
+    def in_browser(self) -> Self:
+        return replace(self, browser=True)
 
 
 class Robots(Struct, omit_defaults=True):
     fetched: float
     text: str = ""
-
-
-class SitemapPage(Struct, omit_defaults=True):
-    lastmod: str = ""
-    # Empty for a page that is gone.
-    values: dict[str, list[str]] = field(default_factory=dict)
-    # It is to be fetched again, whatever its `lastmod`.
-    failed: bool = False
-
-
-class SitemapNotes(Struct, omit_defaults=True):
-    # The pages that were given last, so that they are not fetched again.
-    pages: dict[str, SitemapPage] = field(default_factory=dict)
-    # Digests of the URLs without a date that were ever found, separated by spaces.
-    undated: str = ""
 
 
 class Snapshot(Struct, omit_defaults=True):
@@ -60,7 +55,10 @@ class Notes(Struct, omit_defaults=True):
     robots: dict[str, Robots] = field(default_factory=dict)
     # By the site's URL.
     choices: dict[str, Choice] = field(default_factory=dict)
-    sitemaps: dict[str, SitemapNotes] = field(default_factory=dict)
+    # What its source wants to know next time, in a form of the source's own.
+    memories: dict[str, Raw] = field(default_factory=dict)
+    # The address that was last read, for a URL with a date in it.
+    addresses: dict[str, str] = field(default_factory=dict)
     # The site's digests at the last good crawl.
     definition: str = ""
     list_digest: str = ""
@@ -70,6 +68,14 @@ class Notes(Struct, omit_defaults=True):
     tokens: tuple[str, ...] = ()
     # The fields that most items had, and whose loss is worth a report.
     fields: tuple[str, ...] = ()
+    # The last values of the `watch_fields`: for each field, by guid.
+    watched: dict[str, dict[str, str]] = field(default_factory=dict)
     date_order: str | None = None
     # A page could not be read, so paging must not stop early.
     incomplete: bool = False
+    # Release 1.0 kept `memories` under this name.
+    sitemaps: dict[str, Raw] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.sitemaps:
+            self.memories, self.sitemaps = self.sitemaps, {}

@@ -31,7 +31,8 @@ def shown_items(entries: Iterable[Entry]) -> list[dict[str, Any]]:
 
 
 def preview(question: Question, done: SiteDone, reading: Reading) -> Answer:
-    site, page, about = done.site, reading.page, done.about or About()
+    site, document, about = done.site, reading.readers[0].document, done.about or About()
+    page = document.page if document else None
     first = reading.firsts.get(site.url[0])
     choice = (first.choice if first else None) or Choice("")
     found = {key: selector for key, selector in choice.selectors.items() if not getattr(site, key)}
@@ -81,11 +82,11 @@ def _hints(page: Page, site: Site, reading: Reading, in_browser: bool, has_items
     if site.item_selector and not select_items(page, site.item_selector):
         return explain_no_match(page, site.item_selector, in_browser)
     hints = []
-    for field, count in reading.sheets[0].found.listing.matches.items() if reading.sheets else ():
+    for field, count in reading.pages[0].found.listing.matches.items() if reading.pages else ():
         if not count and (selector := site.field_selectors.get(field)):
             causes = explain_no_match(page, selector, in_browser=True)[:1]
             causes = causes or ['it is read inside each item; put "+ ", "~ " or "page:" before it to read outside']
             hints.append(f"{key_of(field)}: {causes[0]}")
-    if not has_items and any(sheet.drafts for sheet in reading.sheets):
+    if not has_items and any(one.drafts for one in reading.pages):
         hints.append("items were found, but include or exclude turned them all away")
     return hints

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from feedspiders.crawl.saved_page import SavedPage
 from feedspiders.crawl.visit import Visit
 from feedspiders.errors import DefinitionError, FeedspidersError, UsageError
 from feedspiders.history.model import History
@@ -16,12 +17,9 @@ from feedspiders.home.store import read_history
 from feedspiders.probe.messages import Answer, Question
 from feedspiders.probe.preview import preview
 from feedspiders.probe.repair import propose
-from feedspiders.probe.saved_page import SavedPage
 from feedspiders.runner import project_settings, run_spider
-from feedspiders.site import parse_site
+from feedspiders.site import parse_site, with_canonical_keys
 from feedspiders.spiders.base import FeedSpider
-
-_WITHOUT_NETWORK = {"robots": False, "dynamic": False, "delay": 0, "proxy": None, "full_text": False, "max_pages": 1}
 
 
 @dataclass(slots=True)
@@ -49,17 +47,21 @@ class ProbeSpider(FeedSpider):
     async def _answer(self, trial: Trial) -> None:
         question, home = trial.question, self.run.home
         defaults = Definitions.read_or_empty(home.sites_file).defaults
+        definition = with_canonical_keys(defaults) | with_canonical_keys(question.definition)
         saved = SavedPage.read(Path(question.file), self.run.limits) if question.file else None
-        definition = question.definition | {"url": saved.url} | _WITHOUT_NETWORK if saved else question.definition
-        site = parse_site(question.name, definition, defaults)
+        site = parse_site(question.name, question.definition | ({"url": saved.url} if saved else {}), defaults)
         if site.merge:
             raise UsageError(f'"{site.name}" is a merged feed and has no page; try one of {", ".join(site.merge)}')
-        history = read_history(home, site.name) if question.repair else History.new()
-        fetcher = self.fetcher_for(site, history, saved.download if saved else None)
-        fetcher.sample = 0 if question.repair else question.sample
-        visit = Visit(history, fetcher, time.time(), force=True, code=self.code_of(site))
+        if saved:
+            visit = saved.visit(site.name, definition, self.run.limits, self.code_of(site))
+        else:
+            history = read_history(home, site.name) if question.repair else History.new()
+            fetcher = self.fetcher_for(site, history, is_saved=False)
+            fetcher.sample = 0 if question.repair else question.sample
+            visit = Visit(history, fetcher, time.time(), force=True, code=self.code_of(site))
         trial.done = await visit.run()
-        trial.answer = (propose if question.repair else preview)(question, trial.done, visit.reading)
+        arguments = question, trial.done, visit.reading
+        trial.answer = await propose(*arguments) if question.repair else preview(*arguments)
 
 
 def ask(home: Home, question: Question) -> Trial:

@@ -15,6 +15,10 @@ from feedspiders.site.model import (
 from feedspiders.site.selectors import SelectorError, compile_selector
 from feedspiders.site.templates import placeholders
 
+_KEYS_THAT_NAME_FIELDS = ("patterns", "include", "exclude", "below", "above", "watch_fields")
+# A product and a detected list may have these without a selector.
+_FOUND_FIELDS = ("price", "stock")
+
 
 def conflicts_in(site: Site) -> dict[str, str]:
     """The cause, by key."""
@@ -77,10 +81,8 @@ def _field_problems(site: Site) -> dict[str, str]:
     for name in site.fields.keys() & BUILT_IN_NAMES:
         key = SELECTOR_KEYS.get(FIELD_ALIASES.get(name, name), "content_selector")
         problems[f"fields.{name}"] = f'is a built-in field; use "{key}"'
-    known = {*BUILT_IN_NAMES, *site.fields, *site.templates}
-    used = [
-        (f"{key}.{name}", name) for key in ("patterns", "include", "exclude") for name in getattr(site, key) if name
-    ]
+    known = {*BUILT_IN_NAMES, *site.fields, *site.templates, *(() if site.item_selector else _FOUND_FIELDS)}
+    used = [(f"{key}.{name}", name) for key in _KEYS_THAT_NAME_FIELDS for name in getattr(site, key) if name]
     used += [(f"templates.{field}", name) for field, text in site.templates.items() for name in placeholders(text)]
     # A per-site spider may give fields that sites.json does not list.
     for key, name in used if not site.spider else ():

@@ -23,6 +23,7 @@ class Limits:
     redirects: int = 10
     items: int = 10_000
     file_mb: int = 20
+    browser_mb: int = 1024
 
     @classmethod
     def load(cls, settings: Mapping[str, Any] | None = None) -> "Limits":

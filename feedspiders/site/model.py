@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from functools import cache, cached_property
 from hashlib import blake2b
 from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat
 
@@ -14,6 +16,7 @@ from feedspiders.site.login import Login
 from feedspiders.site.traits import OF_FEED, OF_ITEM, OF_LIST, OF_UPKEEP, OPEN, Trait
 from feedspiders.site.values import (
     Cron,
+    DatedUrl,
     Duration,
     Encoding,
     FieldName,
@@ -29,6 +32,7 @@ from feedspiders.site.values import (
     Upper,
     WebUrl,
     Zone,
+    with_date,
 )
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,119}")
@@ -53,6 +57,7 @@ SELECTOR_KEYS = {
     "comments": "comments_selector",
     "guid": "guid_selector",
 }
+_FIELD_BY_KEY = {key: field for field, key in SELECTOR_KEYS.items()}
 # The selector keys suggest these names, so they are accepted wherever a field is named.
 FIELD_ALIASES = {"desc": "description", "category": "categories"}
 BUILT_IN_NAMES = frozenset({*SELECTOR_KEYS, *FIELD_ALIASES, "content"})
@@ -100,7 +105,7 @@ class Site(BaseModel):
 
     name: str
 
-    url: Annotated[Many[WebUrl], OF_LIST | Trait.MERGED | Trait.PER_SITE] = ()
+    url: Annotated[Many[DatedUrl], OF_LIST | Trait.MERGED | Trait.PER_SITE] = ()
     title: Annotated[str | None, OF_FEED] = None
     description: Annotated[str | None, OF_FEED] = None
     language: Annotated[Language | None, OF_FEED] = None
@@ -188,6 +193,11 @@ class Site(BaseModel):
         return self.full_text or bool(self.content_selector)
 
     @property
+    def reads_every_page(self) -> bool:
+        """Whether its news may be on any page, so that paging cannot stop at known items."""
+        return self.reverse or bool(self.watch_fields)
+
+    @property
     def asks_for_browser(self) -> bool:
         return self.dynamic is True or (self.dynamic == "auto" and bool(self.wait_for or self.click or self.scroll))
 
@@ -201,6 +211,18 @@ class Site(BaseModel):
         """Field name to selector, for the fields that have one."""
         written = {field: getattr(self, key) for field, key in SELECTOR_KEYS.items()}
         return {field: selector for field, selector in written.items() if selector} | self.fields
+
+    @property
+    def list_selectors(self) -> dict[str, str]:
+        """The selectors of the items and their fields, by their keys. That of an extra field is "fields.NAME"."""
+        item = {"item_selector": self.item_selector} if self.item_selector else {}
+        return item | {key_of(field): selector for field, selector in self.field_selectors.items()}
+
+    def address(self, url: str, now: float) -> str:
+        """One of its URLs, with any {date:FORMAT} filled in."""
+        if "{" not in url:
+            return url
+        return with_date(url, datetime.fromtimestamp(now, ZoneInfo(self.timezone)))
 
     @property
     def all_formats(self) -> tuple[str, ...]:
@@ -263,3 +285,8 @@ def with_canonical_keys(definition: Any) -> dict[str, Any]:
 def key_of(field: str) -> str:
     """The key that holds a field's selector, for messages."""
     return SELECTOR_KEYS.get(field, field if field.startswith("patterns.") else f"fields.{field}")
+
+
+def field_of(key: str) -> str:
+    """The reverse of `key_of`."""
+    return _FIELD_BY_KEY.get(key) or key.removeprefix("fields.")

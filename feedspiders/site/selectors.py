@@ -2,16 +2,23 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from typing import Any
 
 from cssselect import SelectorError as CssError
 from lxml import etree
+from lxml.builder import E
 from parsel.csstranslator import HTMLTranslator
+
+from feedspiders.site.selector_faults import plain_fault
+
+# As a description's selector: the item's text without its title and date.
+REST = ":rest"
 
 _MAX_LENGTH = 2_000
 _MAX_OPTIONAL_TBODIES = 4
+_PATTERN_SECONDS = 1
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
 _STRING = r"""("[^"]*"|'[^']*')"""
 _XPATH_START = re.compile(r"/|\./|\.\.|\.\[|\(|@|\.$")
@@ -29,6 +36,12 @@ _PROBE = etree.HTML("<p>")
 
 class SelectorError(ValueError):
     """A selector that is neither valid CSS nor valid XPath."""
+
+
+class SlowSelector(Exception):
+    def __init__(self, pattern: str) -> None:
+        super().__init__(f"the pattern {pattern!r} took over {_PATTERN_SECONDS} s on one element")
+        self.pattern = pattern
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,8 +107,8 @@ def _from_xpath(text: str, whole_page: bool) -> Query:
         if re.match(r"\(*//[\w*-]+(?![\w-]*(::|\())", path) and not re.search(r"[|(,]\s*//(@|\.|[\w-]+::)", path):
             in_item.append(_compile(anchored("descendant-or-self::")))
         return Query(_compile(path), tuple(in_item), whole_page=whole_page, take=take)
-    except (etree.XPathError, ValueError) as error:
-        raise SelectorError(f"{text!r} is not valid XPath ({error})") from None
+    except (etree.XPathError, ValueError):
+        raise SelectorError(f"{text!r} is not valid XPath: {plain_fault(text)}") from None
 
 
 def _from_css(text: str, whole_page: bool) -> Query:
@@ -117,8 +130,8 @@ def _from_css(text: str, whole_page: bool) -> Query:
             # A lone "~" stands for all that follows the item, loose text included.
             return Query(on_page, () if siblings else (on_page,), siblings, whole_page, take)
         return Query(on_page, (union("self::"), on_page) if siblings else (on_page,), siblings, whole_page, take)
-    except (CssError, etree.XPathError, ValueError, RecursionError) as error:
-        raise SelectorError(f"{text!r} is not valid CSS ({error})") from None
+    except (CssError, etree.XPathError, ValueError, RecursionError):
+        raise SelectorError(f"{text!r} is not valid CSS: {plain_fault(text)}") from None
 
 
 def _take_of(part: str) -> str:
@@ -131,7 +144,7 @@ def _take_of(part: str) -> str:
 
 
 def _translate(css: str, axis: str) -> str:
-    if css in ("", ".", ":scope"):
+    if css in ("", ".", ":scope", REST):
         return "."
     css = css.removeprefix(":scope ").strip()
     if css.startswith(">"):
@@ -149,7 +162,32 @@ def _compile(path: str) -> etree.XPath:
 
 
 def _xpath(path: str) -> etree.XPath:
-    return etree.XPath(path, namespaces=_NAMESPACES, regexp="re:" in path)
+    functions = {(_NAMESPACES["re"], name): partial(_apply_pattern, name) for name in ("test", "match", "replace")}
+    return etree.XPath(path, namespaces=_NAMESPACES, regexp=False, extensions=functions if "re:" in path else None)
+
+
+def _apply_pattern(function: str, _context: object, *arguments: Any) -> Any:
+    """EXSLT's regular expressions. lxml's own have no time limit, and hold up every thread while they backtrack."""
+    import regex
+
+    def string(value: Any) -> str:
+        first = next(iter(value), "") if isinstance(value, list) else value
+        return "".join(first.itertext()) if hasattr(first, "itertext") else str(first)
+
+    text, pattern, flags, replacement, *_ = *map(string, arguments), "", "", ""
+    try:
+        compiled = regex.compile(pattern, regex.IGNORECASE if "i" in flags else 0)
+        if function == "replace":
+            return compiled.sub(replacement, text, count=int("g" not in flags), timeout=_PATTERN_SECONDS)
+        found = compiled.search(text, timeout=_PATTERN_SECONDS)
+        if function == "test" or not found:
+            return found is not None if function == "test" else []
+        every = compiled.findall(text, timeout=_PATTERN_SECONDS) if "g" in flags else [found[0], *found.groups("")]
+    except TimeoutError:
+        raise SlowSelector(pattern) from None
+    except regex.error as error:
+        raise re.error(str(error)) from None
+    return list(E.matches(*(E.match("".join(part)) for part in every)))
 
 
 def _with_optional_tbody(path: str) -> list[str]:

@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 _MAX_DURATION = 100 * 365 * 86400
 _UNIT_WORD = re.compile(r"(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?|(d)ays?|(w)eeks?|(y)ears?")
+_DATE_IN_URL = re.compile(r"\{date:([^{}]*)\}")
+_DAY_CODE = re.compile(r"%[-_0^]?[aAbBCdDeFgGhHjmuUVwWyY%]")
 _XML_NAME = r"[A-Za-z_][A-Za-z0-9_.-]*"
 
 
@@ -59,6 +61,21 @@ def check_web_url(url: str) -> str:
         raise ValueError('a password in the address would be published; send it in "headers" as "Authorization"')
     if "${" in url:
         raise ValueError('an address is published, so it takes no ${VARIABLE}; use "headers", "cookies" or "body"')
+    return url
+
+
+def with_date(url: str, today: datetime) -> str:
+    return _DATE_IN_URL.sub(lambda found: today.strftime(found[1]), url)
+
+
+def _dated_url(url: str) -> str:
+    for date_format in _DATE_IN_URL.findall(url):
+        if "%" not in date_format or "%" in _DAY_CODE.sub("", date_format):
+            raise ValueError(f'"{date_format}" is not a strftime format for a day, as in {{date:%Y/%m/%d}}')
+    address = with_date(url, datetime(2000, 1, 1))
+    if re.search(r"\{\s*date\b", address, re.IGNORECASE):
+        raise ValueError("a date in the address is written like {date:%Y/%m/%d}")
+    check_web_url(address)
     return url
 
 
@@ -170,6 +187,7 @@ Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 Duration = Annotated[float, BeforeValidator(_seconds), _DURATION_SCHEMA]
 PositiveDuration = Annotated[float, BeforeValidator(_seconds), AfterValidator(_positive), _DURATION_SCHEMA]
 WebUrl = Annotated[str, AfterValidator(check_web_url)]
+DatedUrl = Annotated[str, AfterValidator(_dated_url)]
 Host = Annotated[str, AfterValidator(_host)]
 Zone = Annotated[str, AfterValidator(_zone)]
 Encoding = Annotated[str, AfterValidator(_codec)]

@@ -1,56 +1,75 @@
-"""What all spiders share: choosing sites, visiting them side by side, and yielding what they list."""
+"""What the project's spiders share: choosing sites, visiting them side by side, and yielding what they list."""
 
 import asyncio
-import inspect
-import sys
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, Self
 
 import scrapy
 from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings, Settings
 from scrapy.spiderloader import SpiderLoaderProtocol, get_spider_loader
 
+from feedspiders.components import check_download_handlers, keep_feed_pipeline, keep_needed_components, refused_settings
 from feedspiders.crawl.run import Run
-from feedspiders.crawl.visit import SiteCode, Visit
+from feedspiders.crawl.visit import Visit
 from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, UsageError, did_you_mean
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import digest
-from feedspiders.fetch.fetcher import Download, Fetcher
+from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.pacing import Hosts, spread_by_host
+from feedspiders.fetch.sender import Download
 from feedspiders.history.model import History
 from feedspiders.history.report import SiteDone
 from feedspiders.home import Home
 from feedspiders.home.paths import HOME_VARIABLE, SITES_COPY_SETTING
 from feedspiders.home.store import read_history
 from feedspiders.items import FeedItem
+from feedspiders.middlewares import IS_ORDINARY
+from feedspiders.pipelines import FeedPipeline
 from feedspiders.site import Site
 from feedspiders.site.limits import Limits
+from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.sources.spider import SiteCode
+from feedspiders.spiders.loader import digests_of
 
-_ARGUMENTS = ("site", "due", "force")
+ARGUMENTS = ("site", "due", "force", "ordinary")
 _YES, _NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
 
 
 class FeedSpider(scrapy.Spider):
-    """Takes the arguments `site` (names, separated by commas), `due` and `force`."""
+    """Takes the arguments `site` (names, separated by commas), `due`, `force` and `ordinary`."""
 
     run: Run
+    # As they were before this crawl dropped the components that it does not need.
+    project_settings: Settings
     # Whether it crawls every site, or only those whose `spider` key names it.
     crawls_all_sites = False
+    # Where it stands in for the ordinary spider of its name: the arguments for that one.
+    ordinary_arguments: dict[str, Any] | None = None
 
-    def __init__(self, site: str = "", due: object = False, force: object = False, **others: Any) -> None:
+    def __init__(
+        self, site: str = "", due: object = False, force: object = False, ordinary: object = False, **others: Any
+    ) -> None:
         # scrapyd passes arguments of its own, such as _job.
         for name in others:
             if not name.startswith("_") and not hasattr(self, name):
                 raise UsageError(
-                    f'unknown argument "{name}"{did_you_mean(name, _ARGUMENTS)}; there are site, due and force'
+                    f'unknown argument "{name}"{did_you_mean(name, ARGUMENTS)}; there are {", ".join(ARGUMENTS)}'
                 )
         super().__init__(**others)
         self._names = [name.strip() for name in site.split(",") if name.strip()]
         self._due, self._force = _switch("due", due), _switch("force", force)
+        self._runs_ordinary = _switch("ordinary", ordinary) or not self.crawls_all_sites
         self._hosts = Hosts()
         self._codes: dict[str, SiteCode] = {}
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        check_download_handlers(settings)
+        keep_feed_pipeline(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -59,21 +78,42 @@ class FeedSpider(scrapy.Spider):
         spider.run = Run(
             Home.find(settings.get(HOME_VARIABLE)), Limits.load(settings), settings.get(SITES_COPY_SETTING)
         )
+        if not settings.frozen:
+            stands_in = spider.ordinary_arguments is not None
+            for refusal in refused_settings(settings, stands_in):
+                spider.logger.warning("%s", refusal)
+            spider.project_settings = settings.copy()
+            keep_needed_components(settings, stands_in)
         return spider
 
-    async def start(self) -> AsyncIterator[FeedItem | SiteDone]:
-        """Each site's new and changed items, then its SiteDone. With -o or -O, all the items that it lists."""
+    async def start(self) -> AsyncIterator[FeedItem]:
+        """Each site's new and changed items. With -o or -O, all the items that it lists."""
+        pipeline = self.crawler.get_item_pipeline(FeedPipeline)
         is_exporting = bool(self.settings.getdict("FEEDS"))
-        sites = self.run.plan(self._names, None if self.crawls_all_sites else self.name, self._due, self._force)
+        planned = self.run.plan(self._names, None if self.crawls_all_sites else self.name, self._due, self._force)
+        sites = [site for site in planned if not self._leaves_out(site)]
         async for done in self._visit_all(spread_by_host(sites), self._force or is_exporting):
+            if pipeline:
+                pipeline.expect(done)
             for entry in done.listed or ():
                 if entry.guid in done.fresh:
                     yield entry.as_item(done.site.name)
-            yield done
+            if pipeline:
+                pipeline.publish_when_through(done)
+
+    def _leaves_out(self, site: Site) -> bool:
+        if self._runs_ordinary or site.spider not in (self._loader.list() if site.spider else ()):
+            return False
+        if issubclass(self._loader.load(site.spider or ""), FeedSpider):
+            return False
+        advice = f"run `scrapy crawl {site.spider}` or `feedspiders crawl`, or add -a ordinary=1"
+        self.logger.warning("%s: left out, since it has an ordinary spider; %s", site.name, advice)
+        self.run.planned -= 1
+        return True
 
     async def _visit_all(self, sites: list[Site], force: bool) -> AsyncIterator[SiteDone]:
         # Scrapy does not bound engine.download_async, so a fixed number of workers does.
-        count = min(self.settings.getint("CONCURRENT_REQUESTS"), len(sites))
+        count = min(self.settings.getint("CONCURRENT_REQUESTS") or len(sites), len(sites))
         finished: asyncio.Queue[SiteDone | None] = asyncio.Queue(maxsize=1)
 
         async def work(waiting: Iterator[Site]) -> None:
@@ -108,9 +148,19 @@ class FeedSpider(scrapy.Spider):
                 site, history, now, "failed", history.notes, f"unexpected {type(error).__name__}; see the log"
             )
 
-    def fetcher_for(self, site: Site, history: History, download: Download | None = None) -> Fetcher:
-        download = download or self.crawler.engine.download_async
-        return Fetcher(site, download, self._hosts, self.run.limits, self._headers, history.notes.robots)
+    def fetcher_for(
+        self, site: Site, history: History, download: Download | None = None, is_saved: bool = True
+    ) -> Fetcher:
+        """A site that is not saved keeps no session."""
+        session = self.run.home.session_file(site.name) if site.login and is_saved else None
+        robots = history.notes.robots
+        return Fetcher(site, download or self.download, self._hosts, self.run.limits, self._headers, robots, session)
+
+    async def download(self, request: scrapy.Request) -> Response:
+        engine = self.crawler.engine
+        if IS_ORDINARY in request.meta:
+            return await engine.downloader.handlers.download_request_async(request)
+        return await engine.download_async(request)
 
     @cached_property
     def _headers(self) -> dict[str, str]:
@@ -122,13 +172,19 @@ class FeedSpider(scrapy.Spider):
 
     def code_of(self, site: Site) -> SiteCode | None:
         if site.spider and site.spider not in self._codes:
-            spider = (
-                self if site.spider == self.name else site_spider_class(self._loader, site).from_crawler(self.crawler)
-            )
-            if not isinstance(spider, SiteSpider):
-                return None
-            self._codes[site.spider] = SiteCode(spider.extract, _source_digest(type(spider).__module__))
+            spider_class = site_spider_class(self._loader, site)
+            digests = digests_of(spider_class, self.run.home)
+            if issubclass(spider_class, SiteSpider):
+                spider = self if isinstance(self, spider_class) else spider_class.from_crawler(self.crawler)
+                self._codes[site.spider] = SiteCode(spider.extract, *digests)
+            else:
+                self._codes[site.spider] = SiteCode(None, *digests, lambda reader: self._crawl(spider_class, reader))
         return self._codes.get(site.spider or "")
+
+    async def _crawl(self, spider_class: type[scrapy.Spider], reader: UrlReader) -> Found:
+        from feedspiders.spiders.ordinary import OrdinaryCrawl
+
+        return await OrdinaryCrawl(spider_class, self.project_settings, self.ordinary_arguments or {}, reader).run()
 
 
 class SiteSpider(FeedSpider):
@@ -139,25 +195,14 @@ class SiteSpider(FeedSpider):
         raise CrawlError(f'the spider "{self.name}" needs a method extract(self, page)')
 
 
-def site_spider_class(loader: SpiderLoaderProtocol, site: Site) -> type[SiteSpider]:
+def site_spider_class(loader: SpiderLoaderProtocol, site: Site) -> type[scrapy.Spider]:
     try:
         found = loader.load(site.spider or "")
     except KeyError as error:
         raise DefinitionError(site.name, {"spider": error.args[0]}) from None
-    if not issubclass(found, SiteSpider):
-        raise DefinitionError(
-            site.name, {"spider": f'"{site.spider}" is no SiteSpider; leave the key out for selectors'}
-        )
+    if issubclass(found, FeedSpider) and not issubclass(found, SiteSpider):
+        raise DefinitionError(site.name, {"spider": f'"{site.spider}" reads selectors; leave the key out for those'})
     return found
-
-
-@cache
-def _source_digest(module: str) -> str:
-    """So that an edited spider applies though the page is unchanged."""
-    try:
-        return digest(inspect.getsource(sys.modules[module]))
-    except (OSError, KeyError):
-        return ""
 
 
 def _switch(name: str, value: object) -> bool:

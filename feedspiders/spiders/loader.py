@@ -1,7 +1,10 @@
 """Finding spiders in the package and in the home's spiders/ folder."""
 
+import inspect
 import sys
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 from scrapy import Spider
@@ -9,8 +12,8 @@ from scrapy.settings import BaseSettings
 from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.spider import iter_spider_classes
 
-from feedspiders.crawl.sources import describe_exception
-from feedspiders.errors import did_you_mean
+from feedspiders.errors import describe_exception, did_you_mean, is_library
+from feedspiders.extract.text import digest
 from feedspiders.home import Home
 from feedspiders.home.paths import HOME_VARIABLE
 
@@ -22,7 +25,10 @@ class HomeSpiderLoader(SpiderLoader):
     """A file that cannot be imported is an error only for the sites that need a spider which is then missing."""
 
     def __init__(self, settings: BaseSettings) -> None:
-        super().__init__(settings)
+        # A settings module may name only its own spiders.
+        modules = dict.fromkeys([__package__, *settings.getlist("SPIDER_MODULES")])
+        warns_only = settings.getbool("SPIDER_LOADER_WARN_ONLY")
+        super().__init__(BaseSettings({"SPIDER_MODULES": list(modules), "SPIDER_LOADER_WARN_ONLY": warns_only}))
         self._own: dict[str, type[Spider]] = {}
         self._broken: list[str] = []
         folder = Home.find(settings.get(HOME_VARIABLE)).spiders
@@ -44,3 +50,16 @@ class HomeSpiderLoader(SpiderLoader):
 
     def list(self) -> list[str]:
         return [*{**dict.fromkeys(super().list()), **self._own}]
+
+
+def digests_of(spider_class: type[Spider], home: Home) -> tuple[str, str]:
+    """Of its module, and of the home's other code. They make an edit apply though the page is unchanged."""
+    own = ""
+    with suppress(OSError, KeyError):
+        own = digest(inspect.getsource(sys.modules[spider_class.__module__]))
+    loaded = (getattr(module, "__file__", None) or "" for module in list(sys.modules.values()))
+    # A module that a function imports may not be loaded yet.
+    paths = {*home.spiders.rglob("*.py"), *home.root.glob("*.py")}
+    # The home may be the checkout, with this package and its libraries in it.
+    paths |= {Path(path) for path in loaded if path.startswith(f"{home.root}/") and not is_library(path)}
+    return own, digest([path.read_bytes() for path in sorted(paths) if path.is_file()])

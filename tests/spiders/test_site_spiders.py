@@ -1,4 +1,4 @@
-from feedspiders.crawl.visit import SiteCode
+from feedspiders.sources.spider import SiteCode
 from feedspiders.spiders.changelog import Changelog
 from tests.support.pages import html
 

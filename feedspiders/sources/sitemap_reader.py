@@ -1,9 +1,11 @@
-"""A sitemap as a source: its newest pages, each described by its own metadata."""
+"""Reading a sitemap: its newest pages, each described by its own metadata."""
 
 import heapq
 from collections import deque
 from datetime import UTC, datetime
 from urllib.parse import unquote, urlsplit
+
+from msgspec import Struct, field
 
 from feedspiders.errors import CrawlError, HttpError, LimitError
 from feedspiders.extract import sitemap
@@ -15,30 +17,45 @@ from feedspiders.extract.sitemap import Location
 from feedspiders.extract.structured import describe_article
 from feedspiders.extract.text import digest
 from feedspiders.fetch.fetcher import Fetcher
-from feedspiders.history.notes import SitemapNotes, SitemapPage
 
 NEWEST = 50
 _MAX_FILES = 50
 
 
+class SitemapPage(Struct, omit_defaults=True):
+    lastmod: str = ""
+    # Empty for a page that is gone.
+    values: dict[str, list[str]] = field(default_factory=dict)
+    # It is to be fetched again, whatever its `lastmod`.
+    failed: bool = False
+
+
+class SitemapMemory(Struct, omit_defaults=True):
+    # The pages that were given last, so that they are not fetched again.
+    pages: dict[str, SitemapPage] = field(default_factory=dict)
+    # Digests of the URLs without a date that were ever found, separated by spaces.
+    undated: str = ""
+
+
 class SitemapReader:
-    def __init__(self, fetch: Fetcher, url: str, before: SitemapNotes | None, problems: list[str]) -> None:
+    def __init__(self, fetch: Fetcher, url: str, before: SitemapMemory | None) -> None:
         """`url` is the site's. Unless it is a sitemap itself, only pages under its path count."""
-        self._fetch, self._url, self._before, self._problems = fetch, url, before, problems
+        self._fetch, self._url, self._before = fetch, url, before
         site = fetch.site
         # `limit` counts what the filters let through.
         wanted = max(site.limit or 0, NEWEST) if site.include or site.exclude else site.limit or NEWEST
         self._count = min(wanted, fetch.sample or fetch.limits.items)
         self._newest: list[tuple[float, Location]] = []
         self._undated: dict[str, Location] = {}
-        self.notes = SitemapNotes()
+        self.memory = SitemapMemory()
+        self.problems: list[str] = []
 
     async def read(self, sitemaps: list[Page]) -> Listing:
         is_section = all(page.url != self._url for page in sitemaps) and not self._url.endswith((".xml", ".gz"))
         await self._walk(sitemaps, _section_of(self._url) if is_section else "")
         listing = Listing(self._url, self._url)
         for location in self._chosen():
-            page = self.notes.pages[location.url] = await self._describe(location)
+            page = self.memory.pages[location.url] = await self._describe(location)
             if page.values:
                 listing.rows.append(Row(page.values, base_url=location.url))
         return listing
@@ -63,7 +80,7 @@ class SitemapReader:
             if url in seen or (len(self._newest) == self._count and changed < self._newest[-1][0]):
                 continue
             if len(seen) > _MAX_FILES:
-                self._problems.append(
+                self.problems.append(
                     f"only {_MAX_FILES} files of the sitemap were read; set url to the one that matters"
                 )
                 return
@@ -73,7 +90,7 @@ class SitemapReader:
             except LimitError:
                 raise
             except CrawlError as error:
-                self._problems.append(f"a part of the sitemap failed: {error}")
+                self.problems.append(f"a part of the sitemap failed: {error}")
 
     def _counts(self, url: str, section: str) -> bool:
         if section and link_key(url) == link_key(self._url):
@@ -96,12 +113,12 @@ class SitemapReader:
     def _chosen(self) -> list[Location]:
         dated = [location for _, location in self._newest]
         if self._before is None:
-            self.notes.undated = " ".join(self._undated)
+            self.memory.undated = " ".join(self._undated)
             return [*dated, *self._undated.values()][: self._count]
         found_before = dict.fromkeys(self._before.undated.split())
         # Those past the count stay unseen, so that the next crawl gives them.
         unseen = [key for key in self._undated if key not in found_before][: self._count]
-        self.notes.undated = " ".join([*found_before, *unseen][-2 * self._fetch.limits.sitemap_urls :])
+        self.memory.undated = " ".join([*found_before, *unseen][-2 * self._fetch.limits.sitemap_urls :])
         still_there = {location.url: location for location in self._undated.values()}
         given = [still_there[url] for url in self._before.pages if url in still_there]
         return list(dict.fromkeys([*(self._undated[key] for key in unseen), *dated, *given]))[: self._count]
@@ -118,7 +135,7 @@ class SitemapReader:
                 values |= describe_article(document.page) if document.is_text else {}
         except CrawlError as error:
             if not (isinstance(error, HttpError) and error.is_gone) and not location.title:
-                self._problems.append(f"a page of the sitemap failed: {error}")
+                self.problems.append(f"a page of the sitemap failed: {error}")
                 return SitemapPage(location.lastmod, before.values if before else {}, failed=True)
         if location.title:
             values["title"] = [location.title]

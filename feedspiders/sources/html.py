@@ -1,0 +1,82 @@
+"""A list in a page's HTML, by written or detected selectors."""
+
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from feedspiders.extract.feed import is_feed
+from feedspiders.extract.html_list import next_page, read_list
+from feedspiders.extract.page import Page
+from feedspiders.extract.rows import Listing
+from feedspiders.fetch.document import Document
+from feedspiders.history.notes import Choice
+from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.sources.selected import Selectors, SelectorSource, selectors_of
+
+if TYPE_CHECKING:
+    from feedspiders.detect import Candidate
+
+# Other sources compare their lists with the page's, and detection is slow.
+_main_lists: "WeakKeyDictionary[Page, Candidate | None]" = WeakKeyDictionary()
+
+
+def main_list(page: Page) -> "Candidate | None":
+    if page not in _main_lists:
+        most = page.limits.items
+        if page.root.xpath("count(//a) > $most and //*[count(*[descendant-or-self::a]) > $most]", most=most):
+            raise page.limits.exceeded("items", f"a list on {page.url}")
+        # Most crawls detect nothing, so they are spared the import.
+        from feedspiders.detect import detect_lists
+
+        _main_lists[page] = next(iter(detect_lists(page, 1)), None)
+    return _main_lists[page]
+
+
+def with_next_page(listing: Listing, page: Page, reader: UrlReader) -> Listing:
+    if reader.site.next_selector:
+        listing.next_url = next_page(page, reader.site.next_selector)
+    return listing
+
+
+class HtmlSource(SelectorSource):
+    name = "page"
+
+    def detect(self, page: Page, reader: UrlReader) -> Selectors | None:
+        return found.selectors if (found := main_list(page)) else None
+
+    def find_again(self, page: Page, reader: UrlReader) -> Selectors | None:
+        from feedspiders.detect import find_again
+
+        return found.selectors if (found := find_again(page, reader.known.to_search_for)) else None
+
+    async def list_on(self, document: Document, reader: UrlReader, in_browser: bool = False) -> Found | None:
+        """The list that goes on from the known items or, without any, the page's main list."""
+        if reader.known:
+            return await self.known_list_in(document, reader, Choice(self.name, browser=in_browser))
+        selectors = await reader.compute(lambda: self.detect(document.page, reader))
+        choice = Choice(self.name, selectors=selectors or {}, browser=in_browser)
+        return await self.found_in(document, reader, choice) if selectors else None
+
+    async def lists_in(self, reader: UrlReader, document: Document, in_browser: bool) -> AsyncIterator[Found]:
+        if found := await self.list_on(document, reader, in_browser):
+            yield found
+
+    async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
+        found = await super().follow(reader, choice)
+        if found and found.document and found.listing.rows and is_feed(found.document.page):
+            found.problems.append(f'{reader.url} is a feed, which selectors misread; set "source" to "feed"')
+        return found
+
+    def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:
+        return with_next_page(read_list(page, *selectors_of(reader.site, choice)), page, reader)
+
+    def why_empty(self, reader: UrlReader) -> str:
+        site, url, page = reader.site, reader.url, reader.document.page if reader.document else None
+        if page and not page.root_name and page.text.lstrip().startswith(("{", "[")):
+            return f'{url} is JSON; set "source" to "json", and item_selector to the JMESPath of its list'
+        if site.item_selector and reader.history.known:
+            return f"{self.no_match(reader)}; if the page was redesigned, run `feedspiders repair {site.name}`"
+        return super().why_empty(reader)
+
+
+SOURCE = HtmlSource()

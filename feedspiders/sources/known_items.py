@@ -1,0 +1,145 @@
+"""Telling whether a list is the one whose items are stored."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from feedspiders.extract.links import clean_link, link_key
+from feedspiders.extract.loader import load_item
+from feedspiders.extract.rows import Listing
+from feedspiders.extract.text import clean_text
+from feedspiders.history.model import Entry
+from feedspiders.site import Site
+
+if TYPE_CHECKING:
+    from feedspiders.detect import KnownItem
+
+_ENOUGH_TO_SEARCH_FOR = 300
+_ENOUGH_TO_AGREE = 3
+_USUAL_LENGTH = 0.75
+
+
+def titles_and_links(listing: Listing, site: Site) -> Iterator[tuple[str, str]]:
+    """Each row's title and link, as an entry would hold them."""
+    for row in listing.rows:
+        base = row.base_url or listing.base_url
+        if site.patterns or site.templates or "title" not in row.values:
+            loaded = load_item(row.values, site, base)
+            title, link = (loaded[0].title, loaded[0].link) if loaded else ("", "")
+        else:
+            title = clean_text(row.values["title"][0])
+            link = clean_link(row.values.get("link", [""])[0], base, site.strip_params)
+        yield title or "", link or listing.home_url or listing.url
+
+
+class KnownItems:
+    """The stored items of one of a site's URLs. It is false if there are none."""
+
+    def __init__(self, entries: Sequence[Entry], site: Site, page_name: str) -> None:
+        self._entries, self._site, self._page_name = entries, site, page_name
+
+    def __bool__(self) -> bool:
+        return bool(self._entries)
+
+    @cached_property
+    def listed(self) -> list[Entry]:
+        """Those that were on this page at the last good crawl."""
+        return [entry for entry in self._entries if entry.last_seen is None and entry.page == self._page_name]
+
+    @cached_property
+    def _links_by_title(self) -> dict[str, list[str]]:
+        links: dict[str, list[str]] = {}
+        for entry in self._entries:
+            links.setdefault(entry.title, []).append(entry.link)
+        return links
+
+    @cached_property
+    def _likeliest(self) -> list[Entry]:
+        def distance(entry: Entry) -> tuple[bool, bool]:
+            return entry.last_seen is not None, entry.page != self._page_name
+
+        return sorted(self._entries, key=distance)[:_ENOUGH_TO_SEARCH_FOR]
+
+    @property
+    def to_search_for(self) -> "list[KnownItem]":
+        from feedspiders.detect import KnownItem
+
+        def date_of(entry: Entry) -> datetime | None:
+            return datetime.fromtimestamp(entry.date, UTC) if entry.dating == "page" else None
+
+        return [
+            KnownItem(entry.title, entry.link, entry.description, date_of(entry), entry.author, entry.fields)
+            for entry in self._likeliest
+        ]
+
+    def _agreeing(self, listing: Listing) -> Iterator[str]:
+        """The titles of the rows that have both the title and the link of a known item."""
+        for title, link in titles_and_links(listing, self._site):
+            links = self._links_by_title.get(title, ())
+            if link in links or link_key(link) in map(link_key, links[:20]):
+                yield title
+
+    def _sharing(self, listing: Listing) -> int:
+        """The number of rows that have the title or the link of a known item."""
+        links = {link_key(entry.link) for entry in self._entries if not entry.linkless}
+        rows = set(titles_and_links(listing, self._site))
+        return sum(title in self._links_by_title or link_key(link) in links for title, link in rows)
+
+    def go_on_in(self, listing: Listing) -> bool:
+        """The quick test that most crawls pass: the list has its usual length, and a few items are as they were."""
+        needed = max(1, min(_ENOUGH_TO_AGREE, len(self.listed) // 2))
+        is_long_enough = len(listing.rows) >= _USUAL_LENGTH * len(self.listed)
+        return is_long_enough and len(list(islice(self._agreeing(listing), needed))) == needed
+
+    def are_in(self, listing: Listing) -> bool:
+        shared = self._sharing(listing)
+        return shared > 0 and shared >= min(2, len(self._entries), len(listing.rows))
+
+    @cached_property
+    def _shapes(self) -> set[tuple[object, ...]]:
+        return {_shape(entry.link) for entry in self.listed or self._likeliest}
+
+    @property
+    def _link_anywhere(self) -> bool:
+        return len(self._shapes) > max(1, len(self.listed or self._likeliest) / 3)
+
+    def resemble(self, listing: Listing) -> bool:
+        """Whether its links lead where the known ones do. A list that links all over the web allows any."""
+        shapes = [_shape(link) for _, link in titles_and_links(listing, self._site)]
+        if self._link_anywhere:
+            return len(set(shapes)) > 1 or len(shapes) > len(self.listed) / 2 or not self._shapes.isdisjoint(shapes)
+        return bool(shapes) and sum(shape in self._shapes for shape in shapes) * 2 >= len(shapes)
+
+    def are_followed_by(self, listing: Listing) -> bool:
+        """Whether a page's main list is the known one after a full turnover: as long, with links built alike."""
+        if self._link_anywhere or all(entry.linkless for entry in self._likeliest):
+            return False
+        return len(listing.rows) * 2 >= len(self.listed) and self.resemble(listing)
+
+    def have_moved(self, old: Listing, new: Listing) -> bool:
+        """Whether `new` is the known list, and `old`, which the selectors still give, is something else."""
+        shared = self._sharing(old)
+        if not old.rows or (not self.are_in(old) and not self.resemble(old)):
+            return True
+        agreeing = len(set(self._agreeing(new)))
+        if agreeing <= len(set(self._agreeing(old))):
+            return False
+        # These are the right items, but their title or link is now read from a category label or the like.
+        if agreeing * 2 > shared >= 2 and agreeing <= shared and len(new.rows) >= _USUAL_LENGTH * len(old.rows):
+            return True
+        # A list that turned over keeps its length, while some of its old items may linger in a "most read" box.
+        usual = min(len(new.rows), len(self.listed))
+        return len(old.rows) < _USUAL_LENGTH * usual and agreeing * 2 >= usual
+
+
+def _shape(link: str) -> tuple[object, ...]:
+    """How a link is built: its host, its first folder with any number blanked, and its depth."""
+    place, _, query = link_key(link).partition("#")[0].partition("?")
+    host, *path = place.split("/")
+    if len(path) > 1:
+        return host, re.sub(r"\d+", "0", path[0]), len(path)
+    # Without a folder, /about must still differ from /ferry-fares-go-up, /1234 and /read?id=7.
+    return host, bool(query), bool(re.search(r"\d|[-_].+[-_]", "".join(path)))
