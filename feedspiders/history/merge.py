@@ -59,7 +59,7 @@ def _new_guid(draft: Entry, taken: set[str], link_is_shared: bool) -> str:
 def _continued(draft: Entry, match: Entry, redate: bool) -> Entry:
     entry = replace(draft, guid=match.guid)
     if not (redate and draft.dating == "page"):
-        entry.date = match.date
+        entry.date, entry.utc_offset = match.date, match.utc_offset
         if match.dating == "page" and not redate:
             entry.dating = "page"
         elif draft.dating == "page":

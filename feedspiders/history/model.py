@@ -20,8 +20,8 @@ STORE_VERSION = 1
 Dating = Literal["page", "none", "future", "ambiguous", "unreadable"]
 
 
-class Entry(Struct, omit_defaults=True, gc=False):
-    """One item, with what it takes to know it again."""
+class Content(Struct, omit_defaults=True, gc=False):
+    """What a feed shows of an item."""
 
     title: str
     link: str
@@ -37,32 +37,10 @@ class Entry(Struct, omit_defaults=True, gc=False):
     fields: dict[str, str] = field(default_factory=dict)
     # In a merged feed: the title and address of the feed that the item came from.
     source: tuple[str, str] | None = None
-    dating: Dating = "none"
     # A date in the future, as the page spells it.
     upcoming: str = ""
-    # When what it shows was last edited, or 0 if it never was.
+    # When the site last edited it, or 0 if it never did.
     updated: int = 0
-    # The guid of the item whose change this entry announces. It shares that item's link, and is on no page itself.
-    change_of: str = ""
-
-    # When it was last on the site. None while it is listed.
-    last_seen: float | None = None
-    # The page that lists it, unless that is the site's first.
-    page: str = ""
-    # The site's own id for it.
-    site_id: str = field(default="", name="marker")
-    # It has no link of its own, so `link` is that of its page.
-    linkless: bool = False
-    # A digest of its raw values. While the page gives the same ones, the item need not be cleaned again.
-    fingerprint: str = ""
-    description_digest: str = field(default="", name="gist")
-    # Of its date as the page spells it, unless that is a relative one.
-    date_text_digest: str = field(default="", name="stamp")
-    # Of all the text in its element.
-    text_digest: str = field(default="", name="wording")
-    # The digest of the keys under which its article was fetched, and the failed tries since.
-    article: str = ""
-    article_failures: int = 0
 
     def as_item(self, site: str) -> FeedItem:
         return FeedItem(
@@ -95,6 +73,36 @@ class Entry(Struct, omit_defaults=True, gc=False):
         self.fields = item.fields
 
 
+class Entry(Content, gc=False):
+    """An item in the history: its content, and what it takes to know it again."""
+
+    # Where its date came from, and the seconds east of UTC in which the page gave it.
+    dating: Dating = "none"
+    utc_offset: int = 0
+    # When it was last on the site. None while it is listed.
+    last_seen: float | None = None
+    # The page that lists it, unless that is the site's first.
+    page: str = ""
+    # The guid of the item whose change this entry announces. It shares that item's link, and is on no page itself.
+    change_of: str = ""
+
+    # The site's own id for it.
+    site_id: str = field(default="", name="marker")
+    # It has no link of its own, so `link` is that of its page.
+    linkless: bool = False
+    # A digest of its raw values. While the page gives the same ones, the item need not be cleaned again.
+    fingerprint: str = ""
+    description_digest: str = field(default="", name="gist")
+    # Of its date as the page spells it, unless that is a relative one.
+    date_text_digest: str = field(default="", name="stamp")
+    # Of all the text in its element.
+    text_digest: str = field(default="", name="wording")
+
+    # The digest of the keys under which its article was fetched, and the failed tries since.
+    article: str = ""
+    article_failures: int = 0
+
+
 def description_digest_of(description: str) -> str:
     """An entry's `description_digest`, or "" for a description without text."""
     return digest(text) if (text := html_to_text(description)) else ""
@@ -114,6 +122,8 @@ class History(Struct, omit_defaults=True):
     entries: list[Entry] = field(default_factory=list)
     # What it takes to know the items that expired, should they return. The latest to leave is first.
     remembered: list[Entry] = field(default_factory=list)
+    # The most items that the site has listed at once.
+    longest_list: int = 0
 
     @classmethod
     def new(cls) -> "History":

@@ -23,6 +23,8 @@ class Rules:
     redefined: bool = False
     # When the page was read, for judging relative dates.
     now: float = 0
+    # The date that the page gives a draft, or 0. Reading one is slow, so only namesakes are asked for theirs.
+    read_date: Callable[[Entry], int] = lambda draft: 0
 
 
 def differ(one: object, other: object) -> bool:
