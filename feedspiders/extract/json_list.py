@@ -1,4 +1,4 @@
-"""The rows of a JSON document, by JMESPath."""
+"""The rows of a JSON answer, or of the state that a page embeds, by JMESPath."""
 
 import json
 import re
@@ -6,19 +6,27 @@ from collections.abc import Mapping
 from html import unescape
 from typing import Any
 
-import jmespath
-from jmespath.exceptions import JMESPathError
-
 from feedspiders.errors import CrawlError
 from feedspiders.extract.html_list import describe
+from feedspiders.extract.json_paths import NO_VALUE, first_key, search
 from feedspiders.extract.links import web_url
+from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.page import Page, parse_json
 from feedspiders.extract.rows import Listing, Row
+from feedspiders.extract.state import check_size, read_state
+from feedspiders.extract.state.literals import read_value
 from feedspiders.site.selectors import compile_selector, evaluate
 
-_USUAL_KEYS = {"title": "title || name || headline", "link": "html_url || url || link || href"}
+USUAL_KEYS = {"title": "title || name || headline", "link": "html_url || url || link || href"}
 _REFERENCE = re.compile(r"&#?\w{1,8};")
-_ASSIGNMENT = re.compile(r"\s*(?:(?:var|let|const)\s+)?[\w$][\w$.\[\]\"']*\s*=\s*(?=[\[{])")
+_MARKUP = re.compile(r"</\w+>|<(?:br|hr|img|p)\b|&#?\w{1,8};")
+_ASSIGNMENT = re.compile(r"\s*(?:(?:var|let|const)\s+)?[\w$][\w$.\[\]\"']*\s*=\s*(?=[\[{(]|JSON\.parse)")
+_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"\d-]|null))')
+
+
+def is_json(page: Page) -> bool:
+    """Servers label JSON in many ways, so its first characters decide."""
+    return bool(_JSON_START.match(page.text))
 
 
 def read_json(
@@ -28,29 +36,72 @@ def read_json(
     json_selector: str | None = None,
     next_selector: str | None = None,
 ) -> Listing:
-    listing = describe(page) if json_selector else Listing(page.url, page.url)
-    document = _embedded(page, json_selector) if json_selector else page.json
-    found = _search(item_selector, document)
-    if isinstance(found, dict):
-        # An object of objects is a list keyed by id; any other object is one item.
-        found = list(found.values()) if all(isinstance(member, dict) for member in found.values()) else [found]
-    members = found if isinstance(found, list) else []
+    document = document_of(page, json_selector, item_selector)
+    return read_rows(page, document, item_selector, selectors, next_selector)
+
+
+def document_of(page: Page, json_selector: str | None, item_selector: str = "") -> Any:
+    """What JMESPath reads on this page. Of a page's state, only the part that `item_selector` needs is decoded."""
+    check_size(page)
+    if json_selector:
+        return _embedded(page, json_selector)
+    if is_json(page) or not page.root_name:
+        return page.json
+    state = read_state(page, first_key(item_selector))
+    if state.refusals and not state.document:
+        raise state.refusals[0]
+    # Without such state it is an API that answers with a page, which `json` says.
+    return state.document or page.json
+
+
+def read_rows(
+    page: Page, document: Any, item_selector: str, selectors: Mapping[str, str], next_selector: str | None = None
+) -> Listing:
+    listing = Listing(page.url, page.url) if is_json(page) else describe(page)
+    members = members_of(document, item_selector)
     if len(members) > page.limits.items:
         raise page.limits.exceeded("items", f"{page.url}, with {len(members):,} items,")
-    paths = {**_USUAL_KEYS, **selectors}
-    on_page = {field: _texts(_search(path[5:], document)) for field, path in paths.items() if path.startswith("page:")}
+    paths = {field: path for field, path in (USUAL_KEYS | dict(selectors)).items() if path != NO_VALUE}
+    on_page = {field: texts_of(search(path[5:], document)) for field, path in paths.items() if path.startswith("page:")}
     for member in members:
         read = {
-            field: on_page[field] if field in on_page else _texts(_search(path, member))
+            field: on_page[field] if field in on_page else texts_of(search(path, member))
             for field, path in paths.items()
         }
         # Many APIs give a title with its character references still in it.
-        read["title"] = [_REFERENCE.sub(lambda found: unescape(found[0]), text) for text in read["title"]]
+        read["title"] = [_REFERENCE.sub(lambda found: unescape(found[0]), text) for text in read.get("title", ())]
+        if paths.get("description", "").startswith("["):
+            read["description"] = _paragraphs(read["description"])
         listing.rows.append(Row({field: texts for field, texts in read.items() if texts}))
-    listing.matches = {field: sum(field in row.values for row in listing.rows) for field in selectors}
-    if next_selector and (following := _texts(_search(next_selector.removeprefix("page:"), document))):
+    listing.matches = {field: sum(field in row.values for row in listing.rows) for field in selectors if field in paths}
+    if next_selector and (following := texts_of(search(next_selector.removeprefix("page:"), document))):
         listing.next_url = web_url(following[0], listing.base_url)
     return listing
+
+
+def members_of(document: Any, item_selector: str) -> list[Any]:
+    found = search(item_selector, document)
+    if isinstance(found, dict):
+        # An object of objects is a list keyed by id; any other object is one item.
+        return list(found.values()) if all(isinstance(member, dict) for member in found.values()) else [found]
+    return found if isinstance(found, list) else []
+
+
+def texts_of(value: Any) -> list[str]:
+    """A value's texts and numbers, and those of the lists in a list."""
+    if isinstance(value, str):
+        return [value] if value.strip() else []
+    members = value if isinstance(value, list) else [value]
+    flat = (inner for member in members for inner in (member if isinstance(member, list) else [member]))
+    scalars = (member for member in flat if isinstance(member, str | int | float))
+    return [text for member in scalars if (text := member if isinstance(member, str) else json.dumps(member)).strip()]
+
+
+def _paragraphs(texts: list[str]) -> list[str]:
+    """A description that is made of several values has a paragraph for each."""
+    # Some APIs escape their HTML once more.
+    unescaped = (unescape(text) if text.startswith("&lt;") else text for text in dict.fromkeys(texts))
+    return [f"<div>{text}</div>" if _MARKUP.search(text) else f"<p>{text_to_html(text)}</p>" for text in unescaped]
 
 
 def _embedded(page: Page, json_selector: str) -> Any:
@@ -63,21 +114,9 @@ def _embedded(page: Page, json_selector: str) -> Any:
     where = f"what json_selector matches on {page.url}"
     if assignment := _ASSIGNMENT.match(text or ""):
         try:
-            return json.JSONDecoder(strict=False).raw_decode(text, assignment.end())[0]
-        except (ValueError, RecursionError):
-            raise CrawlError(f"{where} is a script whose value is not JSON; read the page with a spider") from None
+            return read_value(text, assignment.end())[0]
+        except RecursionError:
+            raise page.limits.exceeded("nesting", where) from None
+        except ValueError:
+            raise CrawlError(f"{where} is a script whose value is not data; read the page with a spider") from None
     return parse_json(text or "", where, page.limits)
-
-
-def _search(path: str, document: Any) -> Any:
-    try:
-        return jmespath.search(path, document)
-    except (JMESPathError, TypeError):
-        # A function got a value of the wrong type, which for one item means no value.
-        return None
-
-
-def _texts(value: Any) -> list[str]:
-    members = value if isinstance(value, list) else [value]
-    scalars = (member for member in members if isinstance(member, str | int | float))
-    return [text for member in scalars if (text := member if isinstance(member, str) else json.dumps(member)).strip()]

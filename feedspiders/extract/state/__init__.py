@@ -1,0 +1,166 @@
+"""The data that a page embeds for its scripts, as one JSON document with a key for each container."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from lxml import etree
+
+from feedspiders.errors import CrawlError
+from feedspiders.extract.page import Page
+from feedspiders.extract.state.flight import PUSH, read_flight
+from feedspiders.extract.state.literals import end_of, read_members, read_value
+from feedspiders.extract.state.packed import unflatten, untag
+from feedspiders.extract.text import Node
+
+# Shorter data holds no list.
+_MIN_LENGTH = 40
+# JSON of 20 MB has some 300,000 objects and arrays. Several million empty ones would fit, and take a gigabyte.
+_BRACKETS_PER_MB = 40_000
+# Code has many more assignments than a page has state.
+_MAX_TRIES = 300
+_JSON_ATTRIBUTES = etree.XPath(f"//@*[string-length() > {_MIN_LENGTH}][starts-with(., '{{') or starts-with(., '[{{')]")
+# The sign comes first in the pattern, since that is what a search can skip to quickly.
+_VALUE_START = re.compile(
+    r"""=\s*(?=[\[{]|\(function\(|JSON\.parse\(|["'](?:eyJ|%7B|\[?\{\\?"))|\(\s*(?=\[?\s*\{\s*")"""
+)
+_TARGET = re.compile(r"""(?:window|self|globalThis)\[["']([^"']+)["']\]\s*$|(?<![\w$.])([\w$][\w$.]*)\s*$""")
+_GLOBAL = re.compile(r"^(?:window|self|globalThis)\.")
+_SVELTEKIT_DATA = re.compile(r"node_ids:\s*\[[\d,\s]*\],\s*data:\s*(?=\[)")
+_ROUTER_STREAM = re.compile(r'streamController\.enqueue\((?="\[)')
+
+# A container's key in the document, whether the key holds a list of all such containers, and its decoder.
+_Container = tuple[str, bool, Callable[[], Any]]
+_decode = partial(json.loads, strict=False)
+
+
+@dataclass(slots=True)
+class State:
+    document: dict[str, Any] = field(default_factory=dict)
+    # Why a container is missing. It matters only where no list is found elsewhere.
+    refusals: list[CrawlError] = field(default_factory=list)
+
+
+def read_state(page: Page, only: str | None = None) -> State:
+    """`only` names the one key that is wanted."""
+    state = State()
+    check_size(page)
+    for key, is_one_of_many, decode in _containers(page, only, state):
+        if only not in (None, key):
+            continue
+        try:
+            value = decode()
+        except (ValueError, RecursionError) as error:
+            state.refusals.append(_refusal(page, key, error))
+            continue
+        if is_one_of_many:
+            state.document.setdefault(key, []).append(value)
+        elif value or key not in state.document:
+            state.document[key] = value
+    return state
+
+
+def check_size(page: Page) -> None:
+    """Refuses data that would take far more memory than a page of the allowed size does."""
+    most = page.limits.page_mb * _BRACKETS_PER_MB
+    if len(page.text) > 2 * most and page.text.count("{") + page.text.count("[") > most:
+        raise page.limits.exceeded("page_mb", f"the data of {page.url}, once unpacked,")
+
+
+def _refusal(page: Page, key: str, error: Exception) -> CrawlError:
+    where = f"the state {key} on {page.url}"
+    if isinstance(error, RecursionError):
+        return page.limits.exceeded("nesting", where)
+    return CrawlError(f"{where} cannot be read ({error})")
+
+
+def _containers(page: Page, only: str | None, state: State) -> Iterator[_Container]:
+    flight = []
+    for script in page.root.iter("script"):
+        text, kind = script.text or "", script.get("type", "").lower()
+        if PUSH in text:
+            flight.append(text)
+        elif len(text) < _MIN_LENGTH or "ld+json" in kind:
+            continue
+        elif "json" in kind:
+            yield _json_script(script)
+        elif data := _SVELTEKIT_DATA.search(text):
+            yield "sveltekit", False, partial(read_members, text, data.end())
+        elif stream := _ROUTER_STREAM.search(text):
+            yield "__reactRouterContext", False, partial(_router_stream, text, stream.end())
+        elif (kind in ("", "module") or "script" in kind) and (only or "") in text:
+            yield from _assignments(page, text, state)
+    if flight:
+        yield "__next_f", False, partial(read_flight, flight)
+    if only not in state.document:
+        for value in _JSON_ATTRIBUTES(page.root):
+            yield value.attrname, True, partial(_attribute, value)
+
+
+def _json_script(script: Node) -> _Container:
+    if script.get("id") == "__NUXT_DATA__" or script.get("data-nuxt-data") is not None:
+        return "__NUXT_DATA__", False, lambda: unflatten(_table(_decode(script.text)))
+    if script.get("data-sveltekit-fetched") is not None:
+        return "sveltekit_fetched", True, partial(_fetched_body, script.text)
+    # Older pages wrap the JSON in a comment.
+    text = script.text.strip().removeprefix("<!--").removesuffix("-->")
+    return script.get("id") or "script", not script.get("id"), partial(_decode, text)
+
+
+def _table(value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        raise ValueError("it is no array")
+    return value
+
+
+def _router_stream(text: str, start: int) -> Any:
+    return unflatten(_table(read_value(text, start)[0]))
+
+
+def _fetched_body(text: str) -> Any:
+    answer = _decode(text)
+    body = answer.get("body") if isinstance(answer, dict) else None
+    return _decode(body) if isinstance(body, str) and body.startswith(("{", "[")) else None
+
+
+def _attribute(text: Any) -> Any:
+    try:
+        value = _decode(text)
+    except ValueError:
+        # Templates and style settings start with a brace too.
+        return None
+    return untag(value) if text.getparent().tag == "astro-island" else value
+
+
+def _assignments(page: Page, text: str, state: State) -> Iterator[_Container]:
+    """Values that a script gives to a name, or hands to a function as JSON."""
+    at = 0
+    for _ in range(_MAX_TRIES):
+        if not (sign := _VALUE_START.search(text, at)):
+            return
+        at = sign.end()
+        target = _TARGET.search(text[max(0, sign.start() - 100) : sign.start()])
+        # Minified code has names of a letter or two.
+        if not target or len((name := target[1] or target[2]).partition(".")[0]) < 3:
+            continue
+        key = _GLOBAL.sub("", name)
+        try:
+            value, end = read_value(text, at)
+        except (ValueError, RecursionError) as error:
+            if isinstance(error, RecursionError) or key.startswith("__"):
+                state.refusals.append(_refusal(page, key, error))
+            # Trying each assignment inside a value that cannot be read would read it again and again.
+            try:
+                value, end = None, end_of(text, at)
+            except ValueError:
+                return
+        if end - at >= _MIN_LENGTH and isinstance(value, dict | list):
+            yield key, sign[0].startswith("("), partial(_itself, value)
+        at = end
+
+
+def _itself(value: Any) -> Any:
+    return value
