@@ -1,0 +1,114 @@
+"""A run's rows as a table: a column for each path inside a row, with what its names and values are like."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from feedspiders.detect.datelike import spot_date
+from feedspiders.extract.json_paths import child_path
+
+_MAX_DEPTH = 6
+_MAX_COLUMNS = 400
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
+_ADDRESS = re.compile(r"(?:https?://|/)\S+(?: \S+){0,4}$")
+_EPOCH = re.compile(r"(?:/Date\()?(?:1\d|20)\d{8}(?:\d{3}|\.\d+)?(?:[+-]\d{4})?(?:\)/)?")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+# An id, a slug, a constant of the program or a colour, as against words for people.
+_CODE = re.compile(
+    r"[#\w.:/+=@|~-]*(?:[_:/=#|]|\d[A-Za-z]|[a-z][A-Z]\w*[A-Z\d])[\w.:/+=@|~-]*|[a-z\d]+(?:-[a-z\d]+)+", re.ASCII
+)
+_MAX_DATE_LENGTH = 45
+
+
+@lru_cache(maxsize=4096)
+def words_of(key: str) -> tuple[str, ...]:
+    """The words of a name such as `postedAt` or `html_url`."""
+    return tuple(word.lower() for word in _WORD.findall(key[:80]))
+
+
+@dataclass
+class Column:
+    path: str
+    # The keys in the path, outermost first.
+    keys: tuple[str, ...]
+    # A text for each row, empty where the row has none.
+    cells: list[str]
+    is_number: bool = False
+    # Whether a row may have several values, of which the cell holds the first.
+    is_many: bool = False
+
+    @cached_property
+    def values(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    @property
+    def filled(self) -> float:
+        return len(self.values) / len(self.cells)
+
+    @cached_property
+    def distinct(self) -> float:
+        """From 0, where all values are the same, to 1."""
+        return (len(set(self.values)) - 1) / (len(self.values) - 1) if len(self.values) > 1 else 1
+
+    @cached_property
+    def length(self) -> float:
+        return sum(map(len, self.values)) / len(self.values)
+
+    @cached_property
+    def kind(self) -> str:
+        """What most values are: "address", "date", "epoch", "number", "code" or "text"."""
+        kinds = [_kind_of(value) for value in self.values[:: max(1, len(self.values) // 5)]]
+        return max(kinds, key=kinds.count)
+
+    def share(self, pattern: re.Pattern[str]) -> float:
+        return sum(bool(pattern.search(value, 0, 2_000)) for value in self.values) / len(self.values)
+
+
+def _kind_of(value: str) -> str:
+    if len(value) > 2_000:
+        return "text" if " " in value or not value.isascii() else "code"
+    if _EPOCH.fullmatch(value):
+        return "epoch"
+    if _NUMBER.fullmatch(value):
+        return "number"
+    if _ADDRESS.match(value):
+        return "address"
+    if len(value) <= _MAX_DATE_LENGTH and (date := spot_date(value)):
+        is_bare = value[:4].isdecimal() and value[10:11] in ("T", " ") and value[11:13].isdecimal()
+        if is_bare or date.share > 0.7 or (date.share > 0.35 and ":" in value and value[-1] in "0123456789TCMm"):
+            return "date"
+    return "code" if len(value) < 500 and _CODE.fullmatch(value) else "text"
+
+
+def columns_of(rows: Sequence[Any]) -> list[Column]:
+    """Outer columns come first."""
+    columns: list[Column] = []
+    level: list[tuple[str, tuple[str, ...], list[Any], bool]] = [("", (), list(rows), False)]
+    for _ in range(_MAX_DEPTH):
+        level = [below for place in level for below in _below(*place)][: _MAX_COLUMNS - len(columns)]
+        for path, keys, values, is_many in level:
+            cells = [text_of(value) for value in values]
+            if any(cells):
+                is_number = any(type(value) in (int, float) for value in values)
+                columns.append(Column(path, keys, cells, is_number, is_many))
+    return columns
+
+
+def text_of(value: Any) -> str:
+    return value.strip() if isinstance(value, str) else str(value) if type(value) in (int, float) else ""
+
+
+def _below(
+    path: str, keys: tuple[str, ...], values: list[Any], is_many: bool
+) -> Iterator[tuple[str, tuple[str, ...], list[Any], bool]]:
+    names = {key: None for value in values if isinstance(value, dict) for key in value}
+    for key in list(names)[:_MAX_COLUMNS]:
+        inner = [value.get(key) if isinstance(value, dict) else None for value in values]
+        yield child_path(path, key), (*keys, key), inner, is_many
+    if longest := max((len(value) for value in values if isinstance(value, list)), default=0):
+        # A row that is an array has a column at each position. An array inside a row is known by its first member.
+        for at in range(1 if path else min(longest, 30)):
+            inner = [value[at] if isinstance(value, list) and at < len(value) else None for value in values]
+            yield f"{path}[{at}]", keys, inner, is_many or bool(path)

@@ -1,0 +1,203 @@
+"""Which columns of a run are an item's title, link, date, description, image and id."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from urllib.parse import urljoin, urlsplit
+
+from feedspiders.detect.json import vocabulary
+from feedspiders.detect.json.columns import Column, words_of
+from feedspiders.detect.json.vocabulary import BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
+
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?![\w-])", re.IGNORECASE)
+_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|zip|gz|tgz|whl|mp[34]|m4a)(?:$|\?)", re.IGNORECASE)
+_FOR_PROGRAMS = re.compile(
+    r"//(?:[\w-]+[.-])*(?:web)?apis?[.-]|/(?:api|wp-json|jsonapi|graphql|rest|odata)/|^(?:\w+://[^/]+)?/v\d+/"
+    r"|\.(?:(?:geo)?json|js|css|woff2?)(?:$|\?)|format=json|\{",
+    re.IGNORECASE,
+)
+_RELATIVE_PATH = re.compile(r"^[\w%.~-]+(?:/\S+|\.\w{3,4}(?:\?\S*)?)$")
+_VERSION = re.compile(r"^v?\d+\.\d")
+_LETTER = re.compile(r"[^\W\d_]")
+_MAX_DETAILS = 8
+_PROSE = 60
+
+
+def singular(word: str) -> str:
+    return word if word in ("news", "status") else word.removesuffix("s")
+
+
+def naming(column: Column) -> tuple[tuple[str, ...], list[str]]:
+    """The words of the key that names a column's values, and those of the keys above it. Wrappers are left out."""
+    keys = [words for words in map(words_of, column.keys) if not WRAPPERS.issuperset(words)]
+    if len(keys) > 1 and keys[-1] in (("text",), ("html",), ("content",)) and _is_field(keys[-2]):
+        keys.pop()
+    return keys[-1] if keys else (), [word for words in keys[:-1] for word in words if word not in WRAPPERS]
+
+
+def _is_field(words: tuple[str, ...]) -> bool:
+    return words[-1] in ("title", "headline", "description", "summary", "excerpt")
+
+
+def _foreignness(column: Column) -> float:
+    """How far a column is from being about the row itself. `author.name` is about something else."""
+    above = [singular(word) for word in naming(column)[1]]
+    is_about_another = any(
+        (word in BYSTANDERS or word in FURNITURE) and word not in ("link", "alternate") for word in above
+    )
+    return 6 * is_about_another + min(2, sum(word not in ITEMS for word in above)) + 1.5 * column.is_many
+
+
+def _fit(words: Iterable[str], worth: Mapping[str, float]) -> float:
+    return max((worth.get(word, 0) for word in words), default=0)
+
+
+def _best(columns: list[Column], worth_of: Callable[[Column], float]) -> list[Column]:
+    """The columns that are worth anything, best first. Of equals, the first in the row wins."""
+    rated = [(worth_of(column), column) for column in columns]
+    return [column for worth, column in sorted(rated, key=lambda pair: -pair[0]) if worth > 0]
+
+
+def titles(columns: list[Column]) -> list[Column]:
+    return _best([column for column in columns if column.filled >= 0.3], title_worth)
+
+
+def title_worth(column: Column) -> float:
+    words, above = naming(column)
+    is_version = column.share(_VERSION) > 0.8 and (column.path == "key" or _fit(words, {"version": 1, "num": 1}))
+    named = 6 if is_version else _fit(words[-1:], vocabulary.TITLE) or _fit(words, vocabulary.TITLE) / 2
+    if words[-1:] in (("id",), ("ids",)) or column.length > 400:
+        return 0
+    if not is_version and column.kind != "text" and (named < 8 or column.kind not in ("code", "date")):
+        return 0
+    if not named and (not column.share(_LETTER) or not vocabulary.NOT_TEXT.isdisjoint(words) or column.distinct < 0.6):
+        return 0
+    qualifiers = [singular(word) for word in words[:-1]]
+    doubt = sum(5 if word in vocabulary.NOT_TITLE or word in BYSTANDERS else 0.3 for word in qualifiers)
+    # A release's `tag_name` is its second title.
+    doubt -= 3 * (words == ("tag", "name")) * column.share(_VERSION)
+    doubt += 3 * (not vocabulary.NOT_TITLE.isdisjoint(above)) + _foreignness(column) + 2 * (column.length > 160)
+    looks = 1.5 * min(column.length, 30) / 30 - 7 * (1 - column.distinct) ** 3 - 4 * (1 - column.filled)
+    return (named or 2 - 2 * bool(_fit(words, vocabulary.DESCRIPTION))) + looks - doubt
+
+
+def links(columns: list[Column], url: str) -> list[Column]:
+    """Addresses of pages for people. `url` is that of the document."""
+
+    def worth(column: Column) -> float:
+        words, above = naming(column)
+        named = _fit((*words, *above[-1:]), vocabulary.LINK)
+        is_relative = named >= 8 and column.kind in ("code", "text") and column.share(_RELATIVE_PATH) > 0.8
+        if not (column.kind == "address" or is_relative) or column.filled < 0.5 or column.distinct < 0.5:
+            return 0
+        if column.share(_PICTURE) > 0.5 or column.share(_FOR_PROGRAMS) > 0.5 or _is_member_of(url, column):
+            return 0
+        qualifiers = [singular(word) for word in words if word not in vocabulary.LINK]
+        doubt = 7 * (not vocabulary.NOT_LINK.isdisjoint((*words, *above))) + _foreignness(column)
+        doubt += sum(4 if word in BYSTANDERS else 0.2 if word in ITEMS else 0.5 for word in qualifiers)
+        doubt += 2 * column.share(_FILE) + 2 * is_relative + 8 * (1 - column.distinct) + 3 * (1 - column.filled)
+        # An address beside one for sharing is the plainer of the two.
+        return (named or 4) - doubt - 3 * ("share" in words)
+
+    return _best(columns, worth)
+
+
+def _is_member_of(url: str, column: Column) -> bool:
+    """Whether the addresses are those of the rows in the API itself, as /postings/7 is in /postings."""
+    if column.keys[-1:] not in (("self",), ("ref",), ("@id",)) and "self" not in column.keys:
+        return False
+    try:
+        return urlsplit(urljoin(url, column.values[0])).netloc == urlsplit(url).netloc
+    except ValueError:
+        return True
+
+
+def dates(columns: list[Column]) -> list[Column]:
+    def worth(column: Column) -> float:
+        words, above = naming(column)
+        if column.kind not in ("date", "epoch") or column.filled < 0.5 or not vocabulary.NOT_DATE.isdisjoint(words):
+            return 0
+        fits = [vocabulary.DATE[word] for word in (*words, *above[-1:]) if word in vocabulary.DATE]
+        if not fits and column.kind == "epoch":
+            return 0
+        # "date_modified" and "last_posted_at" tell of a change, whatever their other words.
+        named = 4 if 4 in fits or "last" in words else max(fits, default=5)
+        others = sum(word not in vocabulary.DATE and word not in ("gmt", "utc", "first") for word in words)
+        is_exact = column.kind == "epoch" or column.values[0][:4].isdecimal()
+        doubt = 0.3 * others + _foreignness(column) / 2 + 3 * (1 - column.filled) + 3 * (not is_exact)
+        return named - doubt + 0.5 * ("gmt" in words or "utc" in words) - 2 * (not column.distinct)
+
+    return _best(columns, worth)
+
+
+def descriptions(columns: list[Column], taken: list[Column]) -> list[Column]:
+    def worth(column: Column) -> float:
+        words, above = naming(column)
+        if column.kind != "text" or column.filled < 0.2 or any(column.cells == other.cells for other in taken):
+            return 0
+        named = _fit(words[-1:], vocabulary.DESCRIPTION) or _fit((*words, *above[-1:]), vocabulary.DESCRIPTION) * 0.7
+        if not named and (column.length < _PROSE or _fit(words, vocabulary.TITLE)):
+            return 0
+        doubt = 5 * (not vocabulary.NOT_TEXT.isdisjoint((*words, *above))) + 1.5 * _foreignness(column)
+        return (named or 4) - doubt - 5 * (1 - column.distinct) - 3 * (1 - column.filled) + 0.5 * ("html" in words)
+
+    return _best(columns, worth)
+
+
+def details(columns: list[Column], taken: list[Column]) -> list[Column]:
+    """Short values for people, such as a place or a price. Counters are left out, since they never stop changing."""
+
+    def worth(column: Column) -> float:
+        words, above = naming(column)
+        is_named = not vocabulary.DETAILS.isdisjoint(words) or (
+            not vocabulary.DETAILS.isdisjoint(above) and words[-1:] in (("name",), ("label",), ("title",), ("text",))
+        )
+        is_price = column.kind == "number" and not vocabulary.PRICES.isdisjoint((*words[-1:], *above[-1:]))
+        if (column.kind != "text" and not is_price) or column.filled < 0.2 or not 2 <= column.length < 2 * _PROSE:
+            return 0
+        if not vocabulary.NOT_TEXT.isdisjoint((*words, *above)) or _fit(words, {"title": 1}) > len(above):
+            return 0
+        if is_named or is_price:
+            return 5 - len(above) / 2 - column.is_many
+        is_worded = column.distinct > 0 and not column.values[0].islower() and not column.values[0].isupper()
+        return is_worded * (2 - _foreignness(column) - 2 * bool(_fit(words, vocabulary.DESCRIPTION)))
+
+    chosen: list[Column] = []
+    for column in _best(columns, worth):
+        if len(chosen) < _MAX_DETAILS and not any(_repeats(column, other) for other in (*taken, *chosen)):
+            chosen.append(column)
+    return chosen
+
+
+def _repeats(column: Column, other: Column) -> bool:
+    return all(cell in said for cell, said in zip(column.cells, other.cells, strict=True)) and other.length < 200
+
+
+def images(columns: list[Column]) -> list[Column]:
+    def worth(column: Column) -> float:
+        words, above = naming(column)
+        if column.kind != "address" or "{" in column.values[0] or column.filled < 0.2:
+            return 0
+        named, is_picture = _fit((*words, *above), vocabulary.IMAGE), column.share(_PICTURE) > 0.5
+        is_of_another = not {"avatar", "author", "user", "icon", "owner", "bylines"}.isdisjoint((*words, *above))
+        if is_of_another or not (is_picture or named == 10):
+            return 0
+        return named + 3 * is_picture - len(above) / 2 - 4 * (1 - column.distinct) - 2 * (1 - column.filled)
+
+    return _best(columns, worth)
+
+
+def ids(columns: list[Column]) -> list[Column]:
+    def worth(column: Column) -> float:
+        words, above = naming(column)
+        if column.filled < 1 or column.distinct < 1 or column.is_many or column.length > 200 or _counts_rows(column):
+            return 0
+        others = [singular(word) for word in (*words[:-1], *above)]
+        is_own = all(word in ITEMS or word in ("unique", "object", "sys") for word in others)
+        return is_own * (_fit(words[-1:], vocabulary.ID) - len(others))
+
+    return _best(columns, worth)
+
+
+def _counts_rows(column: Column) -> bool:
+    """A row's position is no id: the next item that is added on top takes it."""
+    return column.cells[0] in ("0", "1") and all(map(str.isdecimal, column.cells))

@@ -1,0 +1,150 @@
+"""The runs of like objects in a JSON document, each with its JMESPath."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from feedspiders.extract.json_paths import child_path, entries_of, quoted
+
+_MAX_DEPTH = 30
+# State may use one object in many places, so its size sets no bound.
+_MAX_VALUES = 400_000
+_MAX_FAMILIES = 20
+_MAX_NAMED_MEMBERS = 12
+_ALIKE = 0.5
+_TYPE_KEYS = ("__typename", "_type", "@type", "type", "kind")
+_VERSION = re.compile(r"v?\d+\.\d")
+_ID_KEY = re.compile(r"\d|[:/]")
+
+
+@dataclass(slots=True)
+class Run:
+    path: str
+    rows: list[Any]
+    # The keys on the way to it, outermost first.
+    names: tuple[str, ...]
+    # The run in whose rows it lies.
+    parent: "Run | None" = None
+    # Whether the rows are the members of an object, which may be a cache of all kinds of things.
+    is_keyed: bool = False
+
+
+@dataclass(slots=True)
+class _Place:
+    """All values that one path gives."""
+
+    path: str
+    values: list[Any]
+    names: tuple[str, ...]
+    parent: Run | None
+    depth: int
+
+
+def runs_in(document: Any) -> Iterator[Run]:
+    """Outer runs come before those inside them. The arrays at one place in all rows of a run are joined."""
+    pending, budget = deque([_Place("", [document], (), None, 0)]), _MAX_VALUES
+    while pending and budget > 0:
+        place = pending.popleft()
+        budget -= sum(map(len, place.values)) if place.depth else 1
+        if place.depth > _MAX_DEPTH or not isinstance(place.values[0], dict | list):
+            continue
+        for run in _runs_at(place):
+            families = _families(run)
+            if not (families and run.is_keyed):
+                yield run
+            yield from families
+            pending.append(_Place(run.path, run.rows, run.names, run, place.depth + 1))
+        pending.extend(_places_below(place))
+
+
+def _runs_at(place: _Place) -> Iterator[Run]:
+    path, names = place.path, place.names
+    arrays = [value for value in place.values if isinstance(value, list) and value]
+    if rows := [row for array in arrays for row in array if isinstance(row, dict | list) and row]:
+        # `[]` joins the arrays of a projection. Outside one it would take rows that are arrays apart.
+        yield Run(f"{path}[]" if place.parent else f"{path}[*]", rows, names, place.parent)
+    keyed = [value for value in place.values if isinstance(value, dict) and _is_keyed_by_id(value)]
+    if keyed and len(keyed) * 2 > len(place.values):
+        rows = [row for members in keyed for row in members.values() if isinstance(row, dict | list) and row]
+        every = f"{path}.*" if path else "*"
+        if len(place.values) == 1 and not place.parent and all(map(_VERSION.match, keyed[0])):
+            yield Run(f"entries({path or '@'})[]", entries_of(keyed[0]), (*names, "versions"))
+        elif rows:
+            # Inside a projection, each `*` gives a list of its own.
+            yield Run(f"{every} | []" if place.parent else every, rows, names, place.parent, is_keyed=True)
+
+
+def _is_keyed_by_id(members: dict[str, Any]) -> bool:
+    """Whether an object stands for a list: its keys are ids, or its members are all built alike."""
+    inner = [value for value in members.values() if isinstance(value, dict | list)]
+    if len(inner) < max(2, 0.8 * len(members)):
+        return False
+    if sum(bool(_ID_KEY.search(key)) for key in members) >= 0.7 * len(members):
+        return True
+    firsts = [value[0] if isinstance(value, list) else value for value in inner[:20] if value]
+    if len(firsts) < 3 or not all(isinstance(first, dict) and len(first) > 1 for first in firsts):
+        return False
+    return all(_likeness(first.keys(), firsts[0].keys()) >= 0.7 for first in firsts)
+
+
+def _places_below(place: _Place) -> Iterator[_Place]:
+    by_key: dict[str, list[Any]] = {}
+    for members in place.values:
+        if isinstance(members, dict):
+            for key, value in members.items():
+                if value and isinstance(value, dict | list):
+                    by_key.setdefault(key, []).append(value)
+    # Keys that are ids change, so no path names one. A name with arguments, as in `posts({"first":10})`, stays.
+    is_keyed = len(by_key) > _MAX_NAMED_MEMBERS and len(place.values) == 1 and _is_keyed_by_id(place.values[0])
+    for key, values in by_key.items():
+        if not is_keyed or not _ID_KEY.search(key):
+            yield _Place(child_path(place.path, key), values, (*place.names, key), place.parent, place.depth + 1)
+
+
+def _families(run: Run) -> list[Run]:
+    """The kinds of rows in a run, such as the posts and the authors in a cache. None if all are of one kind."""
+    families: list[list[dict[str, Any]]] = []
+    for row in (row for row in run.rows if isinstance(row, dict)):
+        members = next((members for members in families if _are_alike(members[0], row)), None)
+        if members is not None:
+            members.append(row)
+        elif len(families) < _MAX_FAMILIES:
+            families.append([row])
+    found = []
+    for members in families if len(families) > 1 else ():
+        test, rows = _test_for(members, run.rows)
+        kinds = tuple(str(members[0][key]) for key in _TYPE_KEYS if isinstance(members[0].get(key), str))
+        if test:
+            found.append(Run(filtered(run.path, test), rows, run.names + kinds[:1], run.parent))
+    return found
+
+
+def _are_alike(row: dict[str, Any], other: dict[str, Any]) -> bool:
+    return row.get("__typename") == other.get("__typename") and _likeness(row.keys(), other.keys()) >= _ALIKE
+
+
+def _test_for(members: list[dict[str, Any]], rows: list[Any]) -> tuple[str, list[Any]]:
+    """A filter that tells a family from the other rows, and the rows that pass it."""
+    if len(members) < 2:
+        return "", []
+    objects = [row for row in rows if isinstance(row, dict)]
+    for key in _TYPE_KEYS:
+        if isinstance(kind := members[0].get(key), str) and all(row.get(key) == kind for row in members):
+            passing = [row for row in objects if row.get(key) == kind]
+            if len(passing) < len(objects):
+                return f"{child_path('', key)}=={quoted(kind)}", passing
+    for key in list(members[0])[:40]:
+        if all(row.get(key) for row in members) and sum(key in row for row in objects) == len(members):
+            return child_path("", key), members
+    return "", []
+
+
+def filtered(path: str, test: str) -> str:
+    """The path of those rows of a run that pass a test."""
+    return f"{path.removesuffix('[*]')}[?{test}]" if path.endswith("[*]") else f"{path} | [?{test}]"
+
+
+def _likeness(keys: Any, others: Any) -> float:
+    return len(keys & others) / max(min(len(keys), len(others)), max(len(keys), len(others)) / 2, 1)
