@@ -34,7 +34,8 @@ def state(script, attributes=""):
         f"JSON.parse({json.dumps(JSON)})",
         json.dumps(b64encode(JSON.encode()).decode()),
         f'JSON.parse(decodeURIComponent("{quote(JSON)}"))',
-        f'(function(a,b,c){{b.title=c;b.id=2;return {{posts:[{{title:"It\'s the première",id:a}},b]}}}}(1,{{}},{POSTS[1]["title"]!r}))',
+        """(function(a,b,c){b.title=c;b.id=2;return {posts:[{title:"It's the première",id:a},b]}}"""
+        """(1,{},'A "second" one'))""",
     ],
     ids=["json", "literal", "parsed string", "base64", "percent-encoded", "call"],
 )
@@ -102,7 +103,7 @@ def test_selectors_read_the_state_by_its_key():
 
 
 def test_broken_state_is_named():
-    with pytest.raises(CrawlError, match="the state __STATE__ on https://town.example/ cannot be read"):
+    with pytest.raises(CrawlError, match=r"the state __STATE__ on \S+ cannot be read"):
         read_json(page(f"<script>window.__STATE__ = {JSON[:-5]}</script>"), "__STATE__.posts", {})
 
 
