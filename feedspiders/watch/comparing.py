@@ -26,7 +26,10 @@ class Passage:
     after: str = ""
 
 
-def changed_passages(old: Sequence[str], new: Sequence[str]) -> list[Passage]:
+def changed_passages(
+    old: Sequence[str], new: Sequence[str], old_rest: Sequence[str] = (), new_rest: Sequence[str] = ()
+) -> list[Passage]:
+    """The rest is the page's other lines. New markup may move a line between the two, which changes nothing."""
     # Someone who watches a counter alone wants to hear of it.
     key = cache(partial(essence, with_counters=len(old) == len(new) == 1))
     old, new = [line for line in old if key(line)], [line for line in new if key(line)]
@@ -34,9 +37,11 @@ def changed_passages(old: Sequence[str], new: Sequence[str]) -> list[Passage]:
     if "".join(old_keys) == "".join(new_keys):
         return []
     gone, come = Counter(old_keys), Counter(new_keys)
-    gone, come = gone - come, come - gone
-    swapped = _swapped_values(old_keys, new_keys, new) if not gone and not come else []
-    passages = [Passage([old[at]], [new[at]], new[at - 1]) for at in swapped]
+    if gone == come:
+        return [Passage([old[at]], [new[at]], new[at - 1]) for at in _swapped_values(old_keys, new_keys, new)]
+    was_beside, is_beside = Counter(map(key, old_rest)), Counter(map(key, new_rest))
+    gone, come = gone - come - (is_beside - was_beside), come - gone - (was_beside - is_beside)
+    passages = []
     for was, now in differing(old_keys, new_keys) if gone or come else ():
         removed = [line for line in old[was] if _take(gone, key(line))]
         added = [line for line in new[now] if _take(come, key(line))]
@@ -52,7 +57,7 @@ def _take(left: Counter[str], key: str) -> bool:
 
 
 def _swapped_values(old_keys: list[str], new_keys: list[str], lines: Sequence[str]) -> list[int]:
-    """ "Monday, open, Tuesday, closed" has the lines of "Monday, closed, Tuesday, open", and is no mere reordering."""
+    """The lines "Monday, open, Tuesday, closed" are no mere reordering of "Monday, closed, Tuesday, open"."""
     places = [at for at, (old, new) in enumerate(zip(old_keys, new_keys, strict=True)) if old != new]
     are_values = all(at and len(lines[at]) <= _VALUE and not lines[at].startswith(BULLET) for at in places)
     return places if are_values and all(b - a > 1 for a, b in pairwise(places)) else []

@@ -1,0 +1,94 @@
+"""Watching a text: what is read of the page, and what is announced when that differs from the last reading."""
+
+import re
+from collections import Counter
+
+from feedspiders.extract.filters import holds_word
+from feedspiders.extract.markup import text_to_html
+from feedspiders.extract.page import Page
+from feedspiders.extract.rows import Values
+from feedspiders.extract.text import shorten
+from feedspiders.site import Site
+from feedspiders.site.selectors import compile_selector, evaluate
+from feedspiders.watch.comparing import changed_passages
+from feedspiders.watch.lines import lines_of, tidy_lines
+from feedspiders.watch.log import Log, reading_digest, with_announcement
+from feedspiders.watch.main_text import main_lines
+
+# In characters: of the text in the first item, and of the page's name in a title.
+_FIRST_ITEM, _NAME = 200_000, 60
+_PLACEHOLDER = re.compile(r"(loading|please wait|wird geladen|lädt|chargement|cargando|読み込み中|加载中)\W*", re.I)
+
+
+class TextLog(Log):
+    # The `reading_digest` under which the lines were read; empty before the first reading.
+    reading: str = ""
+    # With the lines to `ignore`, so that an edit of that key applies to both texts.
+    lines: list[str] = []  # noqa: RUF012
+    # The page's lines outside its main text.
+    rest: list[str] = []  # noqa: RUF012
+
+
+def watched_lines(page: Page, site: Site) -> list[str] | None:
+    """None if `watch_selector` matches nothing, or the page has no text."""
+    if site.watch_selector:
+        return _selected_lines(page, site)
+    lines = main_lines(page.root) if _is_markup(page) else tidy_lines(page.text.splitlines())
+    return None if all(map(_PLACEHOLDER.fullmatch, lines)) else lines
+
+
+def _is_markup(page: Page) -> bool:
+    is_plain = page.headers.get("content-type", "").lower().startswith(("text/plain", "text/csv", "text/markdown"))
+    return bool(page.root_name) and not is_plain and page.text.lstrip()[:1] not in "[{"
+
+
+def _selected_lines(page: Page, site: Site) -> list[str] | None:
+    lines, elements, has_matched = [], set(), False
+    for query in map(compile_selector, site.watch_selector):
+        for found in evaluate(query.on_page, page.root):
+            has_matched = True
+            if isinstance(found, str):
+                lines += tidy_lines([found])
+            elif query.take.startswith("@"):
+                lines += tidy_lines([found.get(query.take[1:], "")])
+            elif query.take == "own-text":
+                lines += tidy_lines([" ".join(found.xpath("text()"))])
+            elif found not in elements and elements.isdisjoint(found.iterancestors()):
+                elements.add(found)
+                lines += lines_of(found)
+    is_loading = lines and all(map(_PLACEHOLDER.fullmatch, lines))
+    return lines if has_matched and not is_loading else None
+
+
+def after_reading(log: TextLog, lines: list[str], page: Page, site: Site) -> TextLog:
+    """The log with this reading in it, and with an announcement if it is the first or shows a change."""
+    has_rest = not site.watch_selector and _is_markup(page)
+    rest = list((Counter(lines_of(page.root)) - Counter(lines)).elements()) if has_rest else []
+    after = TextLog(log.announced, reading_digest(site), lines, rest)
+    name = shorten(site.title or page.title or next(iter(lines), page.url), _NAME)
+    if not log.reading:
+        values = _as_it_stands(_without_ignored(lines, site), name)
+    else:
+        values = _change(log, after, name, site) if log.reading == after.reading and log.lines != lines else None
+    if values:
+        after.announced = with_announcement(log.announced, values, page.url, site)
+    return after
+
+
+def _without_ignored(lines: list[str], site: Site) -> list[str]:
+    return [line for line in lines if not any(holds_word(line, word) for word in site.ignore)] if site.ignore else lines
+
+
+def _as_it_stands(lines: list[str], name: str) -> Values:
+    shown = shorten("\n".join(lines), _FIRST_ITEM).splitlines()
+    return {"title": [name], "description": ["".join(f"<p>{text_to_html(line)}</p>" for line in shown)]}
+
+
+def _change(old: TextLog, new: TextLog, name: str, site: Site) -> Values | None:
+    was, is_now = _without_ignored(old.lines, site), _without_ignored(new.lines, site)
+    if not (passages := changed_passages(was, is_now, old.rest, new.rest)):
+        return None
+    from feedspiders.watch.difference import describe_change
+
+    summary, difference = describe_change(passages)
+    return {"title": [f"{name}: {summary}"], "description": [difference]}
