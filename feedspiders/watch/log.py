@@ -17,7 +17,7 @@ class Log(Struct, omit_defaults=True):
     """This and its subclasses are stored: a field may be added with a default, never changed."""
 
     # Newest first.
-    announced: list[Values] = []  # noqa: RUF012 (msgspec copies it)
+    announced: list[Values] = []
 
 
 def reading_digest(site: Site) -> str:

@@ -20,17 +20,21 @@ _AGE = re.compile(
 )
 # Far quicker than _AGE, which few lines then need.
 _AGE_HINT = re.compile(r"ago|fa\b|geleden|atrás|назад|vor |il y a|hace|há|just now|gerade|instant|前|전")
-_COUNTED = (
-    r"(?:(?:page ?)?view|visit|visitor|hit|read|like|share|comment|repl(?:y|ie)|vote|follower|star|fork|download|review"
-    r"|rating|reaction|(?:user|member|guest|people)s? (?:online|viewing|found)|aufrufe?|besucher|kommentare?|vue|visite"
-    r"|commentaire|visita|vista|comentario|visualizzazioni|commenti|просмотр\w*|комментари\w*)s?"
+_COUNT = r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d)? ?[km]\b|\d{1,9}(?:[., ]\d{3}){0,3})(?![.,]?\d)\+?"
+_ONE = (
+    r"(?:(?:page ?)?view|visit|visitor|hit|read|like|share|comment|vote|follower|star|fork|download|review|rating"
+    r"|reaction|vue|visite|commentaire|visita|vista|comentario)"
+)
+_MANY = (
+    rf"(?:{_ONE}s|replies|(?:user|member|guest|people|visitor)s? (?:online|viewing|found)|aufrufe|besucher|kommentare?"
+    r"|visualizzazioni|commenti|просмотр\w*|комментари\w*)"
 )
 _COUNTER = re.compile(
     # "Up to 500 downloads" and "500 views a month" are terms, not counts.
-    rf"(?<!up to )(?<![\d.,]){_NUMBER} ?[km]?\+? ?{_COUNTED}\b(?! ?(?:/|per |a |each |included))"
-    rf"|\b{_COUNTED}(?: today| online| count| number| no\.)? ?[:(#]? ?{_NUMBER}[km]?(?! ?\w)"
-    rf"|\b(?:viewed|read|visited|downloaded) {_NUMBER} times"
-    rf"|(?:閲覧数?|アクセス数?|阅读量?|浏览量?|조회수?) ?:? ?{_NUMBER}"
+    rf"(?<!up to )(?:{_COUNT} ?{_MANY}|(?<![\d.,])1 (?:{_ONE}|reply))\b(?! ?(?:/|per |a |each |included))"
+    rf"|\b(?:{_MANY}(?: today)?|{_ONE} (?:count|counter|number|no\.)) ?[:(#]? ?{_COUNT}(?! ?\w)"
+    rf"|\b(?:viewed|read|visited|downloaded) {_COUNT} times"
+    rf"|(?:閲覧数?|アクセス数?|阅读量?|浏览量?|조회수?) ?:? ?{_COUNT}"
 )
 _TICKING = re.compile(
     rf"\b(?:generated|rendered|served|loaded|made|executed) in {_NUMBER} ?m?s\w*"

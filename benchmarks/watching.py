@@ -1,0 +1,57 @@
+"""The CPU time from a watched page of 1 MB to its item, for changes of several shapes."""
+
+import random
+import time
+from collections.abc import Callable
+from statistics import median
+
+from feedspiders.extract.page import Page
+from feedspiders.site import parse_site
+from feedspiders.watch.text import TextLog, after_reading, watched_lines
+
+URL = "https://example.org/terms"
+SITE = parse_site("terms", {"url": URL, "source": "text"})
+PARAGRAPHS = 5_000
+
+
+def _text(seed: int, words: list[str], space: str = " ") -> list[str]:
+    chance = random.Random(seed)
+    return [space.join(chance.choices(words, k=200 // len(words[0] + space))) + "." for _ in range(PARAGRAPHS)]
+
+
+def _edited(paragraphs: list[str], every: int) -> list[str]:
+    return [text if at % every else f"{text[:50]} never {text[50:]}" for at, text in enumerate(paragraphs, 1)]
+
+
+def _read(log: TextLog, paragraphs: list[str], join: Callable[[list[str]], str]) -> TextLog:
+    page = Page(URL, f"<html><body><main><h1>Terms</h1><p>{join(paragraphs)}</p></main></body></html>")
+    return after_reading(log, watched_lines(page, SITE) or [], page, SITE)
+
+
+def _seconds(old: list[str], new: list[str], join: Callable[[list[str]], str] = "</p><p>".join) -> float:
+    log = _read(TextLog(), old, join)
+    start = time.process_time()
+    assert len(_read(log, new, join).announced) == 2
+    return time.process_time() - start
+
+
+def main() -> None:
+    words = [f"w{number:04}" for number in range(3_000)]
+    characters = [chr(code) for code in range(0x4E00, 0x5600)]
+    text, chinese = _text(1, words), _text(1, characters, "")[: PARAGRAPHS // 3]
+    repetitive = [f"Rule {at % 7} holds for every vessel in the harbour." for at in range(PARAGRAPHS * 4)]
+    cases: dict[str, Callable[[], float]] = {
+        "two words": lambda: _seconds(text, _edited(text, PARAGRAPHS // 2)),
+        "a word in every tenth paragraph": lambda: _seconds(text, _edited(text, 10)),
+        "a word in every paragraph": lambda: _seconds(text, _edited(text, 1)),
+        "all of the text": lambda: _seconds(text, _text(2, words)),
+        "ten words in a single line": lambda: _seconds(text, _edited(text, PARAGRAPHS // 10), " ".join),
+        "ten words in Chinese": lambda: _seconds(chinese, _edited(chinese, PARAGRAPHS // 30)),
+        "ten words among repeated lines": lambda: _seconds(repetitive, _edited(repetitive, PARAGRAPHS * 4 // 10)),
+    }
+    for name, case in cases.items():
+        print(f"{name}: {median(case() for _ in range(3)):.2f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from feedspiders.extract.page import Page
+from feedspiders.watch.product_page import product_on
+from tests.watch.shop import bell, offer, shop_page
+
+FORMER = {"price": 99, "priceType": "https://schema.org/StrikethroughPrice"}
+
+
+def read(html, url="https://shop.example/bell"):
+    return product_on(Page(url, html))
+
+
+def state(html, **keys):
+    found = read(html, **keys)
+    return found.name, found.offer.price, found.offer.stock
+
+
+@pytest.mark.parametrize(
+    "things",
+    [
+        [bell(offer(49))],
+        [bell(offer("49,00"))],
+        [bell([offer(59), offer(39, "OutOfStock"), offer(49), offer(9, itemCondition="UsedCondition")])],
+        [bell([offer(49), offer(45, priceCurrency="EUR")])],
+        [bell(offer(None, lowPrice="49", highPrice="80"))],
+        [bell({"@type": "AggregateOffer", "lowPrice": 39, "offers": [offer(39, "SoldOut"), offer(49)]})],
+        [bell(offer(None, priceSpecification=[FORMER, {"price": 49}]))],
+        [bell({"@id": "#offer"}), offer(49) | {"@id": "#offer"}],
+        [{"@type": "ProductGroup", "name": "Brass bell", "hasVariant": [bell(offer(59)), bell(offer(49))]}],
+        [offer(49, itemOffered={"@type": "Product", "name": "Brass bell"})],
+        [bell(offer(5), name="Rope"), bell(offer(49))],
+    ],
+)
+def test_the_price_is_the_lowest_that_a_buyer_can_pay(things):
+    assert state(shop_page(*things)) == ("Brass bell", "49.00 GBP", "in stock")
+
+
+def test_an_address_may_name_a_variant():
+    html = shop_page(bell([offer(49, url="/bell?size=s"), offer(79, "OutOfStock", url="/bell?size=l")]))
+    assert state(html, url="https://shop.example/bell?size=l")[1:] == ("79.00 GBP", "out of stock")
+
+
+def test_microdata():
+    body = """<div itemscope itemtype="https://schema.org/Product"><b itemprop="name">Brass bell</b>
+    <p itemprop="offers" itemscope itemtype="https://schema.org/Offer"><i itemprop="price">1.049,00</i>
+    <meta itemprop="priceCurrency" content="EUR"><link itemprop="availability" href="https://schema.org/PreOrder">"""
+    assert state(shop_page(body=body)) == ("Brass bell", "1049.00 EUR", "on pre-order")
+
+
+def test_opengraph_with_a_sale_price():
+    prices = {"product:price:amount": "99", "product:sale_price:amount": "49", "product:price:currency": "USD"}
+    html = shop_page(meta=prices | {"og:title": "Brass bell - Shop", "product:availability": "oos"})
+    assert state(html) == ("Brass bell", "49.00 USD", "out of stock")
+
+
+def test_a_price_of_zero_is_no_price():
+    assert state(shop_page(bell(offer(0, "OutOfStock"))))[1:] == ("", "out of stock")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        shop_page(bell(offer(49)), heading="All our bells"),
+        shop_page(*(bell(offer(49), name=f"Brass bell {size}") for size in "SML")),
+        shop_page(bell({"@type": "AggregateOffer", "lowPrice": 9, "highPrice": 900})),
+        shop_page(bell(offer(49)), {"@type": "CollectionPage"}),
+        shop_page(bell(offer(49)), {"@type": "NewsArticle"}, heading="Brass bell review"),
+        shop_page({"@type": "ItemList", "itemListElement": [bell(offer(49))]}),
+    ],
+)
+def test_a_list_or_an_article_is_not_about_one_product(html):
+    found = read(html)
+    assert found is None or not found.is_subject
+
+
+def test_a_page_headed_by_its_product_is_about_it():
+    assert read(shop_page(bell(offer(49)), bell(offer(5), name="Rope"))).is_subject
+
+
+names = st.sampled_from(["@id", "@type", "offers", "price", "hasVariant", "priceSpecification", "availability", "url"])
+leaves = st.none() | st.floats() | st.integers() | st.sampled_from(["Product", "#a", "9" * 40, "http://[", ""])
+
+
+@given(st.recursive(leaves, lambda inner: st.lists(inner) | st.dictionaries(names, inner), max_leaves=12))
+def test_any_data_gives_a_product_or_none(value):
+    found = read(shop_page(bell(value, name=value, image=value), bell(offer(value)), value))
+    assert found is None or (found.name and (found.offer.price or found.offer.stock))
