@@ -18,6 +18,8 @@ class Log(Struct, omit_defaults=True):
 
     # Newest first.
     announced: list[Values] = []
+    # The `reading_digest` under which the page was last read.
+    reading: str = ""
 
 
 def reading_digest(site: Site) -> str:

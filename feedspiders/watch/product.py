@@ -14,14 +14,12 @@ class ProductLog(Log):
     # The last that the page stated. Many shops show no price while a product is sold out.
     price: str = ""
     stock: str = ""
-    # The `reading_digest` under which they were read.
-    reading: str = ""
 
 
 def after_reading(log: ProductLog, product: Product, url: str, site: Site) -> ProductLog:
     """The log with this reading in it, and with an announcement if it is the first or shows a change."""
     price, stock = product.offer.price or log.price, product.offer.stock or log.stock
-    after = ProductLog(log.announced, product.name, price, stock, reading_digest(site))
+    after = ProductLog(log.announced if log.name else [], reading_digest(site), product.name, price, stock)
     is_repriced = _amount(price) != _amount(log.price)
     # A page that says nothing of stock offers its product.
     is_restocked = (stock or IN_STOCK) != (log.stock or IN_STOCK)
@@ -38,7 +36,7 @@ def after_reading(log: ProductLog, product: Product, url: str, site: Site) -> Pr
         "price": [price],
         "stock": [stock],
     }
-    after.announced = with_announcement(log.announced, values, url, site)
+    after.announced = with_announcement(after.announced, values, url, site)
     return after
 
 

@@ -14,7 +14,6 @@ _PRODUCT = re.compile(r"(Individual)?Product(Group|Model)?|Vehicle|Car|Book", re
 _OFFER = re.compile(r"(Aggregate)?Offer")
 _ARTICLE = re.compile(r".*Article|.*Posting")
 _LIST_PAGE = re.compile(r"CollectionPage|SearchResultsPage|OfferCatalog")
-_SIGNS = ("priceCurrency", "price:amount", "availability", 'itemprop="price"', '"price"')
 _CART = re.compile(r"add.?to.?(cart|basket|bag)|/cart/add|warenkorb|au panier|al carrito", re.IGNORECASE)
 _IDS = ("sku", "mpn", "gtin", "gtin8", "gtin12", "gtin13", "gtin14", "isbn", "productID", "productGroupID")
 _TITLE_PARTS = re.compile(r" [-|–—·] |[|｜]")
@@ -29,11 +28,6 @@ class Product:
     image: str = ""
     # False where the page only mentions it.
     is_subject: bool = True
-
-
-def may_offer_something(page: Page) -> bool:
-    """A quick look that spares most pages the reading of their structured data."""
-    return any(sign in page.text for sign in _SIGNS)
 
 
 def product_on(page: Page) -> Product | None:

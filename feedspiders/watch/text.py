@@ -21,10 +21,8 @@ _PLACEHOLDER = re.compile(r"(loading|please wait|wird geladen|lädt|chargement|c
 
 
 class TextLog(Log):
-    # The `reading_digest` under which the lines were read; empty before the first reading.
-    reading: str = ""
-    # With the lines to `ignore`, so that an edit of that key applies to both texts.
-    lines: list[str] = []  # noqa: RUF012
+    # With the lines to `ignore`, so that an edit of that key applies to both texts. None before the first reading.
+    lines: list[str] | None = None
     # The page's lines outside its main text.
     rest: list[str] = []  # noqa: RUF012
 
@@ -66,12 +64,13 @@ def after_reading(log: TextLog, lines: list[str], page: Page, site: Site) -> Tex
     rest = list((Counter(lines_of(page.root)) - Counter(lines)).elements()) if has_rest else []
     after = TextLog(log.announced, reading_digest(site), lines, rest)
     name = shorten(site.title or page.title or next(iter(lines), page.url), _NAME)
-    if not log.reading:
+    if log.lines is None:
+        after.announced = []
         values = _as_it_stands(_without_ignored(lines, site), name)
     else:
         values = _change(log, after, name, site) if log.reading == after.reading and log.lines != lines else None
     if values:
-        after.announced = with_announcement(log.announced, values, page.url, site)
+        after.announced = with_announcement(after.announced, values, page.url, site)
     return after
 
 
@@ -85,7 +84,7 @@ def _as_it_stands(lines: list[str], name: str) -> Values:
 
 
 def _change(old: TextLog, new: TextLog, name: str, site: Site) -> Values | None:
-    was, is_now = _without_ignored(old.lines, site), _without_ignored(new.lines, site)
+    was, is_now = (_without_ignored(log.lines or [], site) for log in (old, new))
     if not (passages := changed_passages(was, is_now, old.rest, new.rest)):
         return None
     from feedspiders.watch.difference import describe_change

@@ -1,0 +1,89 @@
+"""The `watch_fields` key: an item of its own for each change in a known item's field."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from feedspiders.extract.markup import text_to_html
+from feedspiders.extract.text import digest, html_to_text, shorten
+from feedspiders.history.model import Entry, History
+from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS, Site
+
+# For each watched field, each item's last value by its guid. The key changes with the way in which the field is read.
+WatchedValues = dict[str, dict[str, str]]
+
+_IN_TITLE = 80
+
+
+def announce_changes(
+    site: Site,
+    history: History,
+    listed: Sequence[Entry],
+    fresh: Collection[str],
+    turned_away: Mapping[str, Entry],
+    now: float,
+) -> tuple[list[Entry], WatchedValues]:
+    """The entries that announce changes, and the values to keep for the next crawl.
+
+    `fresh` are the guids of the listed entries that were read anew. `turned_away` holds the known items that a filter
+    now rejects, by their guids: a price that leaves the limit and comes back has changed twice.
+    """
+    on_page = {entry.guid: entry for entry in listed} | dict(turned_away)
+    # These are as the pipelines left them, which is no change on the page.
+    untouched = {entry.guid for entry in history.entries if entry.last_seen is None} - {*fresh, *turned_away}
+    known = {entry.guid for entry in history.known}
+    changes: dict[str, list[tuple[str, str, str]]] = {}
+    values: WatchedValues = {}
+    for field in dict.fromkeys(FIELD_ALIASES.get(name, name) for name in site.watch_fields):
+        key = _key_of(field, site)
+        before = {guid: value for guid, value in history.notes.watched.get(key, {}).items() if guid in known}
+        read = {
+            guid: before[guid] if guid in untouched and guid in before else _value(entry, field)
+            for guid, entry in on_page.items()
+        }
+        shared = [guid for guid in read if guid in before]
+        was, is_now = [before[guid] for guid in shared], [read[guid] for guid in shared]
+        if _vanished(was, is_now) or field == "date":
+            read = {guid: value for guid, value in read.items() if value}
+        values[key] = before | read
+        for guid in () if _vanished(is_now, was) else shared:
+            if before[guid] != values[key][guid]:
+                changes.setdefault(guid, []).append((field, before[guid], values[key][guid]))
+    date = max([int(now), *(entry.date + 1 for entry in (*listed, *history.entries))]) if changes else 0
+    return [_announcement(entry, changes[entry.guid], date) for entry in listed if entry.guid in changes], values
+
+
+def _key_of(field: str, site: Site) -> str:
+    # A template may put other fields into this one.
+    inputs = site.field_selectors if field in site.templates else site.field_selectors.get(field)
+    how = (inputs, site.patterns.get(field), site.templates.get(field), site.remove_selector, site.strip_params)
+    return f"{field} {digest(how, site.list_digest, site.encoding)}"
+
+
+def _value(entry: Entry, field: str) -> str:
+    if field in ("description", "content"):
+        return html_to_text(getattr(entry, field))
+    if field == "categories":
+        return ", ".join(sorted(entry.categories))
+    if field == "date":
+        return entry.upcoming  # A date that has passed is the entry's own, and never changes.
+    return str(getattr(entry, field)) if field in SELECTOR_KEYS else entry.fields.get(field, "")
+
+
+def _vanished(before: list[str], after: list[str]) -> bool:
+    """Whether most items had a value and none has. That is a selector's doing, unlike one lost "sold out" badge."""
+    return not any(after) and sum(map(bool, before)) * 2 > len(before)
+
+
+def _announcement(item: Entry, changes: list[tuple[str, str, str]], date: int) -> Entry:
+    told = ", ".join(
+        f"{field} {shorten(old, _IN_TITLE) or 'none'} → {shorten(new, _IN_TITLE) or 'none'}"
+        for field, old, new in changes
+    )
+    description = "".join(
+        f"<p>{text_to_html(field)}: <del>{text_to_html(old)}</del> <ins>{text_to_html(new)}</ins></p>"
+        for field, old, new in changes
+    )
+    guid = f"{item.guid}{'-' if '#' in item.guid else '#'}{digest(changes, date)}"
+    title = f"{item.title}: {told}"
+    return Entry(
+        title, item.link, guid, date, description, image=item.image, fields=dict(item.fields), change_of=item.guid
+    )
