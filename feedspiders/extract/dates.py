@@ -3,19 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo
 
+from feedspiders.extract.date_spellings import has_full_year, respelled
 from feedspiders.extract.numeric_dates import AmbiguousDate, clear_order, has_numeric_date, read_numeric
 
-_RFC_822 = re.compile(r"(\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?)")
-_COMPACT_ISO = re.compile(r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)")
+_RFC_822 = re.compile(r"(\w{3}, )?\d\d? \w{3} [12]\d{3} \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?)")
 _ZONE_NAME = re.compile(r"(?<=[\dmM.] )\(?([A-Z]{1,3}T)\b\)?")
 # These names stand for summer and winter time alike.
 _US_ZONES = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
 _BARE_NUMBER = re.compile(r"[\d\W]*")
+_LETTER = re.compile(r"[^\W\d]")
 _MAX_TEXT = 400
 _YEARS = range(1900, 2200)
 
@@ -40,7 +42,7 @@ class DateReader:
         ambiguous = False
         for text in spellings:
             try:
-                moment = self._read(_plain(text))
+                moment = self._read_with_weekday(_plain(text))
             except AmbiguousDate:
                 ambiguous = True
                 continue
@@ -50,10 +52,24 @@ class DateReader:
             raise AmbiguousDate
         return None
 
+    def _read_with_weekday(self, text: str) -> datetime | None:
+        """A date without a year is in the past, unless its weekday tells another year: "Sat 9 Jan" may be to come."""
+        moment = self._read(text)
+        if moment is None or has_full_year(text) or not _LETTER.search(text):
+            return moment
+        from feedspiders.extract.worded_dates import weekdays_in
+
+        weekdays = weekdays_in(text, self.language, moment.month)
+        # Read years later, only a date without a year gives the same day of another year.
+        later = replace(self, now=self.now + timedelta(days=1500))._read(text) if weekdays else None
+        if later is None or later.year == moment.year or (later.month, later.day) != (moment.month, moment.day):
+            return moment
+        return _nearest_on(weekdays, moment, self.now)
+
     def _read(self, text: str) -> datetime | None:
         if self.date_format and (moment := self._read_by_format(text, self.date_format)):
             return moment
-        text, now = _without_zone(_COMPACT_ISO.sub(r"\1-\2-\3T\4:\5:", text), self.now)
+        text, now = _without_zone(respelled(text, self.language), self.now)
         moment = read_numeric(text, now, self.order or self.seen_order, bool(self.order), self._order_of_language)
         if moment or has_numeric_date(text) or (_BARE_NUMBER.fullmatch(text) and ":" not in text):
             return moment
@@ -89,6 +105,16 @@ class DateReader:
 
             return read_with_format(text, date_format, self.language, self.now)
         return None
+
+
+def _nearest_on(weekdays: set[int], moment: datetime, now: datetime) -> datetime:
+    candidates = []
+    # The calendar repeats after 28 years.
+    for year in range(now.year - 14, now.year + 15):
+        with suppress(ValueError):
+            candidates.append(moment.replace(year=year))
+    fitting = [candidate for candidate in candidates if candidate.weekday() in weekdays]
+    return min(fitting, key=lambda candidate: abs(candidate - now), default=moment)
 
 
 def _without_zone(text: str, now: datetime) -> tuple[str, datetime]:

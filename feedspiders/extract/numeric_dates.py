@@ -10,7 +10,7 @@ _YEAR_LAST = re.compile(r"(?<![\d.:/-])(?<![A-Za-z])(\d\d?)(\. ?|[/-])(\d\d?)\2(
 _MONTH_DAY = re.compile(r"(?<!\d)(\d\d?)\s*[月월]\s*(\d\d?)\s*[日일号]")
 # Without a year, only a final dot, a time or standing alone sets a date apart from a score or a version.
 _NO_YEAR = re.compile(r"(?<![\d.:/-])(\d\d?)(?:(\.) ?(\d\d?)\.(?! ?\d{2,4}\b(?!:))|([/-])(\d\d?)(?=,? \d\d?:\d\d))")
-_ALONE = re.compile(r"[\[(]?(\d\d?)()()([/-])(\d\d?)[\])]?")
+_ALONE = re.compile(r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)\w*\W+)?[\[(]?(\d\d?)()()([/-])(\d\d?)[\])]?(?: ?\(\w\))?")
 _TIME = re.compile(
     r"\D{0,12}?(?P<before>上午|下午|午前|午後|오전|오후)?\s*(?P<hour>\d\d?)[:h時时](?P<minute>\d\d)分?(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
     r"\s*(?P<half>[ap](?=\.?m\b))?(?:\.?m\.?)?\s*(?P<zone>Z\b|(?:GMT|UTC)?[+-]\d\d(?::?\d\d)?(?![:\d])|(?-i:[A-Z]{3,4})\b)?",
@@ -59,7 +59,7 @@ def read_numeric(
     else:
         return None
     try:
-        return _with_time(year, month, day, _TIME.match(text, end), now)
+        return _with_time(year, month, day, _TIME.match(text, end) or _TIME.match(text[:end]), now)
     except (ValueError, OverflowError):
         return None
 

@@ -6,7 +6,7 @@ words that make up the date, and hands it only those.
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cache, lru_cache
@@ -34,6 +34,10 @@ _WORD = re.compile(r"[^\W\d_]+")
 _TOKEN = re.compile(r"[^\s|·•()\[\]]+")
 # "3-5 March" is read as its first day, and "30+ days ago" as 30.
 _OPEN_END = re.compile(r"(?<![\d:-])(\d\d?\.?)(?: ?[-\u2013] ?\d\d?(?![\d:-])|\+(?= ))")
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+# Here the signs for Monday and Sunday are also those for month and day, so only their setting tells.
+_EAST_ASIAN_DAYS = "月火水木金土日" + "월화수목금토일" + "一二三四五六天"
+_EAST_ASIAN_WEEKDAY = re.compile(rf"(?<=[(期周週])[{_EAST_ASIAN_DAYS}]|[{_EAST_ASIAN_DAYS}](?=曜|요일)")
 _LANGUAGE_ALIASES = {"no": "nb", "iw": "he", "in": "id"}
 _MAX_TOKENS = 60
 _MAX_PHRASE = 9
@@ -82,6 +86,38 @@ def read_worded(text: str, language: str, now: datetime) -> datetime | None:
             if moment:
                 return _in_zone(moment, now)
     return None
+
+
+def weekdays_in(text: str, language: str, month: int) -> set[int]:
+    """The weekdays that are named beside a date in that month, with 0 for Monday. A span of days has two."""
+    if signs := _EAST_ASIAN_WEEKDAY.findall(text):
+        return {_EAST_ASIAN_DAYS.index(sign) % 7 for sign in signs}
+    for name in _languages(text, language):
+        months, weekdays = _names_of(name, _MONTH.split("|")[month - 1]), _weekday_names(name)
+        # "mar" is both March and Tuesday in Spanish, so the month is taken out first.
+        words = re.findall(r"\d+|[^\W\d]+", _fold(text))
+        month_at = max((at for at, word in enumerate(words) if word in months), default=-1)
+        of_date = {at for at, word in enumerate(words) if word.isdigit() or at == month_at}
+        beside = {at + step for at in of_date for step in (-2, -1, 1)} - of_date
+        if found := {weekdays[word] for at, word in enumerate(words) if at in beside and word in weekdays}:
+            return found
+        if month_at >= 0:
+            break
+    return set()
+
+
+@cache
+def _weekday_names(locale: str) -> dict[str, int]:
+    names = [(name, number) for number, day in enumerate(_WEEKDAYS) for name in _names_of(locale, day)]
+    # In some languages the names of all days start with the same word.
+    uses = Counter(name for name, _ in names)
+    return {name: number for name, number in names if uses[name] == 1}
+
+
+def _names_of(locale: str, day_or_month: str) -> set[str]:
+    """Of a name such as "segunda-feira", the first word stands for all of it."""
+    spellings = default_loader.get_locale(locale).info.get(day_or_month, ())
+    return {words[0] for spelling in spellings if (words := _WORD.findall(_fold(spelling))) and len(words[0]) > 1}
 
 
 def _settings(now: datetime) -> dict[str, Any]:

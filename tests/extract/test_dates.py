@@ -56,6 +56,33 @@ def read(text, language="en", now=NOW, **options):
         ("Dec 28", "en", "2025-12-28"),
         ("Jun 15", "en", "2026-06-15"),
         ("12月28日", "ja", "2025-12-28"),
+        ("07.02.2026, 9.30 Uhr", "de", "2026-02-07 09:30"),
+        ("7.2. klo 9.30", "fi", "2026-02-07 09:30"),
+        ("2026-02-07 21.30", "sv", "2026-02-07 21:30"),
+        ("Gestern 18.15", "de", "2026-06-14 18:15"),
+        ("2026-02-07 9pm", "en", "2026-02-07 21:00"),
+        ("09:30 07/02/2026", "vi", "2026-02-07 09:30"),
+        ("7 de fevereiro de 2026 às 9h30", "pt", "2026-02-07 09:30"),
+        ("2026년 2월 7일 오후 9시 30분", "ko", "2026-02-07 21:30"),
+        ("7 กุมภาพันธ์ 2569", "", "2026-02-07"),
+        ("7 ก.พ. 69 เวลา 09.30 น.", "th", "2026-02-07 09:30"),
+        ("07/02/2569", "th", "2026-02-07"),
+        ("令和8年2月7日", "", "2026-02-07"),
+        ("令和元年5月1日", "ja", "2019-05-01"),
+        ("H31.4.30", "ja", "2019-04-30"),
+        ("民國115年2月7日", "", "2026-02-07"),
+        ("115-02-07", "zh-TW", "2026-02-07"),
+        ("۱۸ بهمن ۱۴۰۴ - ۰۹:۳۰", "", "2026-02-07 09:30"),
+        ("1403/12/30", "fa", "2025-03-20"),
+        ("1w", "en", "2026-06-08 12:00"),
+        ("3mo", "en", "2026-03-01 12:00"),
+        ("last Friday", "en", "2026-06-12"),
+        ("Posted last Monday at 5:30 pm", "en", "2026-06-08 17:30"),
+        ("vendredi dernier", "fr", "2026-06-12"),
+        ("v0.5.3 - Feb 7 2026", "en", "2026-02-07"),
+        ("Release 2.10.1, February 7, 2026", "en", "2026-02-07"),
+        ("1.12.10 (07.02.2026)", "de", "2026-02-07"),
+        ("Version 07.02.2026", "de", "2026-02-07"),
     ],
 )
 def test_spellings(text, language, expected):
@@ -68,6 +95,33 @@ def test_spellings(text, language, expected):
 )
 def test_what_is_no_date(text):
     assert read(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "expected"),
+    [
+        ("Tue 30 Jun", "en", "2026-06-30"),
+        ("Mon 30 Jun", "en", "2025-06-30"),
+        ("Saturday, January 9 at 7pm", "en", "2027-01-09 19:00"),
+        ("Fri 3 Jul - Sun 5 Jul", "en", "2026-07-03"),
+        ("Thu 29 Feb", "en", "2024-02-29"),
+        ("Sat 7/4", "en-US", "2026-07-04"),
+        ("Sa, 04.07.", "de", "2026-07-04"),
+        ("mar 30 jun", "es", "2026-06-30"),
+        ("30 mar", "es", "2026-03-30"),
+        ("Thứ bảy, 4 tháng 2", "vi", "2026-02-04"),
+        ("7月4日(土)", "ja", "2026-07-04"),
+        ("Mon 4 Jul 20", "en", "2020-07-04"),
+    ],
+)
+def test_a_weekday_tells_a_missing_year(text, language, expected):
+    assert read(text, language) == expected
+
+
+@given(st.integers(-180, 180), st.sampled_from(["%a %d %b", "%A, %B %d", "%a %d.%m."]), st.booleans())
+def test_a_near_day_is_read_back_from_its_weekday(days, spelling, has_format):
+    day = NOW + timedelta(days)
+    assert read(day.strftime(spelling), date_format=spelling if has_format else None) == f"{day:%Y-%m-%d}"
 
 
 def test_a_date_without_a_zone_is_in_the_sites():
@@ -120,6 +174,7 @@ def test_a_written_date_is_read_back(moment, spelling, frame):
 
 WORDS = ["3", "31", "0", "99", "2026", "9999", "99999999999", "/", ".", "-", ":", " ", " ", "May", "ago", "in", "days"]
 WORDS += ["years", "pm", "T", "Z", "+25:00", "UTC", "年", "月", "日", "²", "٣", "Monday", "yesterday", "%", "\x00"]
+WORDS += ["Sat", "(土)", "令和", "民國", "2569", "1404", "دی", "ก.พ.", "Uhr", "last", "w", "v"]
 
 
 @settings(max_examples=600)
