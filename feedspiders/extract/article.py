@@ -1,11 +1,38 @@
-"""The full text of an item's own page."""
+"""The full text of an item's own page.
 
-from lxml import etree
+trafilatura is good at telling an article from its surroundings, but it rebuilds the markup and loses parts on the way:
+list items, captions, code, players and the words between them. So it only says where the article is, and the page's own
+markup is taken from there.
+"""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from copy import deepcopy
 
 from feedspiders.extract.html_list import read_first
-from feedspiders.extract.markup import outer_html, sanitise
+from feedspiders.extract.markup import outer_html, sanitise, text_to_paragraphs
 from feedspiders.extract.nodes import image_source
 from feedspiders.extract.page import Page
+from feedspiders.extract.text import BLOCK_TAGS, Node, text_of
+
+# Texts are compared in pieces of this many letters, so that one with a few words missing is still recognised.
+_PIECE = 16
+_NO_LETTER = re.compile(r"[\W_]+")
+_NEVER_SHOWN = ("script", "style", "template", "svg", "button", "select", "textarea", "annotation")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_FURNITURE_TAGS = ("nav", "footer", "form", "dialog", "menu")
+_FURNITURE_NAME = re.compile(
+    r"(?<![a-z])(ads?|advert\w*|banner|promo\w*|sponsor\w*|shar(e|ing)\w*|social\w*|related\w*|recommend\w*|newsletter"
+    r"|subscri\w+|comments?|tags|meta|byline|breadcrumbs?|sidebar|nav\w*|pagination|cookie\w*|teaser)(?![a-z])"
+)
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_MEDIA_TAGS = ("img", "picture", "audio", "video", "iframe")
+_CONTENT_TAGS = frozenset(
+    {"p", "ul", "ol", "dl", "pre", "table", "blockquote", "figure", "details", *_HEADINGS, *_MEDIA_TAGS}
+)
+_WRAPPERS = frozenset({"html", "body", "div", "section", "article", "main", "aside", "form", "center", "td"})
 
 
 def read_article(page: Page, content_selector: str | None) -> str:
@@ -17,19 +44,127 @@ def read_article(page: Page, content_selector: str | None) -> str:
 def _main_text(page: Page) -> str:
     import trafilatura
 
-    for image in page.root.iter("img"):
+    root = deepcopy(page.root)
+    for image in root.iter("img"):
         image.set("src", image_source(image))
-    found = trafilatura.extract(
-        outer_html(page.root),
-        output_format="html",
-        include_comments=False,
-        include_formatting=True,
-        include_images=True,
-        include_links=True,
+    found = trafilatura.bare_extraction(
+        outer_html(root), include_comments=False, include_images=True, include_links=True
     )
-    body = etree.HTML(found).find("body") if found else None
-    if body is None:
+    if not isinstance(found, trafilatura.settings.Document):
         return ""
-    for image in body.iter("graphic"):
-        image.tag = "img"
-    return "".join(map(outer_html, body))
+    for node in [*root.iterchildren("head"), *root.iter(*_NEVER_SHOWN)]:
+        node.drop_tree()
+    wanted = _letters("".join(found.body.itertext()))
+    blocks = _blocks_with(wanted, root)
+    if 2 * sum(blocks.values()) <= len(wanted):
+        # The text is not in the page's markup but in its JSON-LD, or it is too short to be recognised.
+        return text_to_paragraphs("\n\n".join("".join(block.itertext()) for block in found.body))
+    pictures = {graphic.get("src") for graphic in found.body.iter("graphic")}
+    return outer_html(_trimmed(root, set(blocks), pictures))
+
+
+def _letters(text: str) -> str:
+    return _NO_LETTER.sub("", unicodedata.normalize("NFC", text))
+
+
+def _block_around(node: Node) -> Node:
+    holders = (holder for holder in (node, *node.iterancestors()) if holder.tag != "br")
+    return next(holder for holder in holders if holder.tag in BLOCK_TAGS or holder.getparent() is None)
+
+
+def _blocks_with(wanted: str, root: Node) -> dict[Node, int]:
+    """The paragraphs and other blocks whose own text is mostly part of `wanted`, with the number of their letters."""
+    own_texts: dict[Node, list[str]] = defaultdict(list)
+    for text in root.xpath(".//text()[normalize-space()]"):
+        own_texts[_block_around(text.getparent().getparent() if text.is_tail else text.getparent())].append(text)
+    letters = {block: text for block, texts in own_texts.items() if (text := _letters("".join(texts)))}
+    pieces = dict(zip(letters, _pieces_of(list(letters.values())), strict=True))
+    shared = set[str]().union(*pieces.values()).intersection(wanted[at : at + _PIECE] for at in range(len(wanted)))
+    blocks = [block for block, own in pieces.items() if 2 * sum(map(shared.__contains__, own)) >= len(own)]
+    # A menu or a teaser may repeat the headline or the lead. The copy with most of the article around it counts.
+    around = Counter(holder for block in blocks for holder in list(block.iterancestors())[:3])
+    blocks.sort(key=lambda block: [around[holder] for holder in list(block.iterancestors())[:3]], reverse=True)
+    seen: set[str] = set()
+    originals = {}
+    for block in blocks:
+        if not seen.issuperset(pieces[block]) or wanted.count(letters[block]) > 1:
+            originals[block] = len(letters[block])
+            seen.update(pieces[block])
+    return originals
+
+
+def _pieces_of(texts: list[str]) -> Iterator[list[str]]:
+    for before, text, after in zip(["", *texts], texts, [*texts[1:], ""], strict=False):
+        whole = [text[at : at + _PIECE] for at in range(0, len(text) - _PIECE + 1, _PIECE)]
+        # A short text is told by the one that it follows or leads up to.
+        yield whole or [(before + text)[-_PIECE:], (text + after)[:_PIECE]]
+
+
+def _trimmed(root: Node, blocks: set[Node], pictures: set[str]) -> Node:
+    """The tree with these blocks and pictures, what lies between them, and the content that stands beside them."""
+    order = {node: position for position, node in enumerate(root.iter("*"))}
+    holders = {holder for block in blocks for holder in (block, *block.iterancestors())}
+    first, last = min(map(order.__getitem__, blocks)), max(map(order.__getitem__, blocks))
+    prose = blocks | {block.getparent() for block in blocks}
+    for image in (image for image in root.iter("img") if image.get("src") in pictures):
+        pictures.discard(image.get("src"))
+        holders.update((image, *image.iterancestors()))
+    for holder in sorted(holders, key=order.__getitem__):
+        is_all_content = holder.tag in _CONTENT_TAGS - {"table"} or _is_in_data_table(holder, blocks)
+        if is_all_content:
+            prose.update(holder.iter("*"))
+        for child in [child for child in holder.iterchildren("*") if child not in holders]:
+            is_beside = holder in prose and (holder in blocks or _has_content(child))
+            if _is_furniture(child) or not (is_all_content or is_beside or first < order[child] < last):
+                child.drop_tree()
+            else:
+                _drop_furniture_in(child)
+        if holder not in prose and not first < order[holder] < last:
+            _drop_loose_text(holder)
+    while len(root) == 1 and root[0].tag in _WRAPPERS and not (root.text or root[0].tail or "").strip():
+        root = root[0]
+    root.tag = "div"
+    return root
+
+
+def _is_in_data_table(holder: Node, blocks: set[Node]) -> bool:
+    """Old pages are laid out by tables, whose cells hold paragraphs."""
+    if holder.tag not in ("table", "thead", "tbody", "tr"):
+        return False
+    table = holder if holder.tag == "table" else next(holder.iterancestors("table"), holder)
+    return not table.xpath("boolean(.//td//table | .//td[count(.//p | .//br) > 2])")
+
+
+def _has_content(node: Node) -> bool:
+    return node.tag in _CONTENT_TAGS or next(node.iter("pre", "table", "figure", "audio", "video"), None) is not None
+
+
+def _is_furniture(node: Node) -> bool:
+    """For a part that trafilatura left out: whether it had a reason."""
+    if node.get("hidden") is not None or _HIDING_STYLE.search(node.get("style", "")):
+        return True
+    if node.tag in _FURNITURE_TAGS:
+        return next(node.iterancestors("blockquote", "figure"), None) is None
+    if node.tag not in BLOCK_TAGS or next(node.iterancestors("pre", "code"), None) is not None:
+        return False
+    # A heading's id is made of its words.
+    names = node.get("class", "") + ("" if node.tag in _HEADINGS else " " + node.get("id", ""))
+    if _FURNITURE_NAME.search(names.lower()):
+        return True
+    if node.tag == "aside" or (
+        node.tag in ("div", "section") and not any(child.tag in _CONTENT_TAGS for child in node)
+    ):
+        linked = sum(len(_letters(text_of(link))) for link in node.iter("a"))
+        return 2 * linked > len(_letters(text_of(node))) and not _has_content(node)
+    return False
+
+
+def _drop_furniture_in(part: Node) -> None:
+    for node in [node for node in part.iterdescendants("*") if _is_furniture(node)]:
+        node.drop_tree()
+
+
+def _drop_loose_text(holder: Node) -> None:
+    holder.text = None
+    for child in holder:
+        child.tail = None

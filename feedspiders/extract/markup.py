@@ -12,7 +12,9 @@ from feedspiders.extract.nodes import image_source
 from feedspiders.extract.text import Node, xml_safe
 
 _URL_ATTRIBUTES = ("href", "src", "poster", "cite")
+_LAZY_TAGS = ("iframe", "audio", "video", "source")
 _MEDIA = ("<img", "<video", "<audio")
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _TAG = re.compile(r"<[^>]*>|&nbsp;")
 
 
@@ -20,7 +22,7 @@ _TAG = re.compile(r"<[^>]*>|&nbsp;")
 def _cleaner() -> nh3.Cleaner:
     player = {"src", "controls", "poster", "type"}
     return nh3.Cleaner(
-        tags=nh3.ALLOWED_TAGS | {"audio", "video", "source", "tfoot"},
+        tags=nh3.ALLOWED_TAGS | {"audio", "video", "source", "tfoot", "section", "address"},
         clean_content_tags={"script", "style", "template", "svg", "select", "textarea", "title"},
         attributes={**nh3.ALLOWED_ATTRIBUTES, "audio": player, "video": player, "source": player},
         link_rel=None,
@@ -36,6 +38,13 @@ def text_to_html(text: str) -> str:
     return escape(text, quote=False)
 
 
+def text_to_paragraphs(text: str) -> str:
+    """Plain text as HTML that keeps its line breaks."""
+    paragraphs = [text_to_html(part.strip()) for part in _BLANK_LINE.split(text) if part.strip()]
+    broken = ["<br>".join(paragraph.splitlines()) for paragraph in paragraphs]
+    return broken[0] if len(broken) == 1 else "".join(f"<p>{paragraph}</p>" for paragraph in broken)
+
+
 def sanitise(html: str, base: str) -> str:
     """HTML that is safe to show in a feed reader, or "" if nothing would be seen of it."""
     html = xml_safe(html)
@@ -49,13 +58,13 @@ def sanitise(html: str, base: str) -> str:
 def _self_contained(html: str, base: str) -> str:
     """The markup as it must be to work away from its page."""
     root = etree.HTML(f"<div>{html}</div>", etree.HTMLParser(huge_tree=True))
-    # nh3 would turn what <noscript> holds into text.
-    etree.strip_tags(root, "noscript")
-    shown = set()
+    last_picture = None
     for node in list(root.iter("*")):
         wanted = {name: node.get(name) for name in _URL_ATTRIBUTES if node.get(name) is not None}
         if node.tag == "img":
             wanted["src"] = image_source(node)
+        elif node.tag in _LAZY_TAGS and node.get("data-src"):
+            wanted["src"] = node.get("data-src")
         for name, href in wanted.items():
             node.attrib.pop(name, None)
             if url := href if href.startswith("tel:") and href.isprintable() else absolute(href, base):
@@ -64,12 +73,19 @@ def _self_contained(html: str, base: str) -> str:
             _link_instead(node)
         elif node.tag == "img":
             # A lazy image and its <noscript> twin are one picture.
-            if not node.get("src") or node.get("src") in shown:
+            is_twin = last_picture is not None and last_picture.get("src") == node.get("src")
+            if not node.get("src") or (is_twin and (_is_in_noscript(node) or _is_in_noscript(last_picture))):
                 node.tag = "unwanted"
-            shown.add(node.get("src"))
-    etree.strip_tags(root, "unwanted")
+            else:
+                last_picture = node
+    # nh3 would turn what <noscript> holds into text.
+    etree.strip_tags(root, "unwanted", "noscript")
     body = outer_html(root.find("body")).removeprefix("<body><div>").removesuffix("</body>")
     return body.removesuffix("</div>")
+
+
+def _is_in_noscript(node: Node) -> bool:
+    return next(node.iterancestors("noscript"), None) is not None
 
 
 def _link_instead(frame: Node) -> None:

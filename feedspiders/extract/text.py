@@ -12,7 +12,7 @@ Node: TypeAlias = Any
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\ufeff]")
 _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "iframe", "head"})
-_BLOCKS = frozenset(
+BLOCK_TAGS = frozenset(
     {"address", "article", "aside", "blockquote", "br", "dd", "div", "dl", "dt", "figcaption", "figure", "footer"}
     | {"h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "ol", "p", "pre", "section", "table", "td", "th"}
     | {"tr", "ul"}
@@ -46,9 +46,9 @@ def _pieces(root: Node, separator: str) -> Iterator[str]:
             if node.tag in _UNSEEN and node is not root:
                 walk.skip_subtree()
             else:
-                yield (" " if node.tag in _BLOCKS else separator) + (node.text or "")
+                yield (" " if node.tag in BLOCK_TAGS else separator) + (node.text or "")
         elif node is not root:
-            yield (" " if node.tag in _BLOCKS else separator) + (node.tail or "")
+            yield (" " if node.tag in BLOCK_TAGS else separator) + (node.tail or "")
 
 
 def html_to_text(html: str) -> str:
