@@ -12,6 +12,7 @@ from itemloaders.processors import Identity, TakeFirst
 
 from feedspiders.extract.links import absolute, clean_link, web_url
 from feedspiders.extract.markup import sanitise, text_to_html
+from feedspiders.extract.media import is_media_url
 from feedspiders.extract.patterns import first_group
 from feedspiders.extract.rows import Values
 from feedspiders.extract.text import clean_text, html_to_text, shorten
@@ -35,16 +36,20 @@ def _each(clean: Callable[[str], str | None], values: Iterable[str]) -> list[str
     return [cleaned for cleaned in map(clean, values) if cleaned]
 
 
+def _addresses(resolve: Callable[..., str | None], values: list[str], context: Context) -> list[str]:
+    return _each(partial(resolve, base=context["base"], encoding=context["encoding"]), values)
+
+
 def _links(values: list[str], loader_context: Context) -> list[str]:
-    return _each(partial(clean_link, base=loader_context["base"], strip_params=loader_context["strip_params"]), values)
+    return _addresses(partial(clean_link, strip_params=loader_context["strip_params"]), values, loader_context)
 
 
-def _addresses(values: list[str], loader_context: Context) -> list[str]:
-    return _each(partial(absolute, base=loader_context["base"]), values)
+def _comment_links(values: list[str], loader_context: Context) -> list[str]:
+    return _addresses(absolute, values, loader_context)
 
 
 def _files(values: list[str], loader_context: Context) -> list[str]:
-    return _each(partial(web_url, base=loader_context["base"]), values)
+    return _addresses(web_url, values, loader_context)
 
 
 def _markup(values: list[str], loader_context: Context) -> list[str]:
@@ -61,7 +66,7 @@ class FeedItemLoader(ItemLoader):
     default_output_processor = TakeFirst()
 
     link_in = staticmethod(_links)
-    comments_in = staticmethod(_addresses)
+    comments_in = staticmethod(_comment_links)
     image_in = enclosure_in = staticmethod(_files)
     description_in = content_in = staticmethod(_markup)
     categories_out = staticmethod(_distinct)
@@ -69,9 +74,9 @@ class FeedItemLoader(ItemLoader):
     date_out = Identity()
 
 
-def load_item(values: Values, site: Site, base_url: str) -> tuple[FeedItem, list[str]] | None:
+def load_item(values: Values, site: Site, base_url: str, encoding: str = "utf-8") -> tuple[FeedItem, list[str]] | None:
     """A clean item and the spellings of its date, or None if there is nothing to show."""
-    loader = FeedItemLoader(base=base_url, strip_params=site.strip_params)
+    loader = FeedItemLoader(base=base_url, strip_params=site.strip_params, encoding=encoding)
     for field, raw in values.items():
         pattern = site.patterns.get(field)
         loader.add_value(_slot(field), narrowed(field, raw, pattern) if pattern else raw)
@@ -87,6 +92,8 @@ def load_item(values: Values, site: Site, base_url: str) -> tuple[FeedItem, list
             item.fields[slot.removeprefix("fields.")] = value
     item.title = shorten(item.title or "", _MAX_TITLE) or shorten(html_to_text(item.description or ""), _EXCERPT)
     item.title = item.title or item.link
+    if not item.enclosure and item.link and item.link.startswith("http") and is_media_url(item.link):
+        item.enclosure = item.link
     return (item, spellings) if item.title else None
 
 

@@ -1,5 +1,6 @@
 """The addresses that one sitemap file lists."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
@@ -10,6 +11,9 @@ from lxml import etree
 from feedspiders.extract.links import web_url
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
+from feedspiders.extract.xml_repair import repaired, root_of
+
+_URL_LINE = re.compile(r"[\s\ufeff]*(https?://\S+)[ \t\r]*$", re.MULTILINE)
 
 
 class Location(NamedTuple):
@@ -21,26 +25,41 @@ class Location(NamedTuple):
 
 
 def is_sitemap(page: Page) -> bool:
-    return page.root_name == "urlset" or is_index(page)
+    return root_of(page) in ("urlset", "sitemapindex") or _is_plain(page)
 
 
 def is_index(page: Page) -> bool:
-    return page.root_name == "sitemapindex"
+    return root_of(page) == "sitemapindex"
+
+
+def _is_plain(page: Page) -> bool:
+    """The protocol also allows a text file with one URL on each line."""
+    return not page.root_name and bool(_URL_LINE.match(page.text))
 
 
 def locations(page: Page) -> Iterator[Location]:
+    for count, location in enumerate(_in_text(page) if _is_plain(page) else _in_xml(page), 1):
+        if count > page.limits.sitemap_urls:
+            raise page.limits.exceeded("sitemap_urls", page.url)
+        yield location
+
+
+def _in_text(page: Page) -> Iterator[Location]:
+    return (Location(found[1]) for line in page.text.splitlines() if (found := _URL_LINE.match(line)))
+
+
+def _in_xml(page: Page) -> Iterator[Location]:
     """Streams the file, since the tree of a large sitemap takes ten times its size."""
     members = etree.iterparse(
-        BytesIO(page.text.lstrip().encode(errors="replace")),
-        tag=("{*}url", "{*}sitemap"),
+        BytesIO(repaired(page).encode(errors="replace")),
+        # The protocol allows an RSS or Atom feed in place of a sitemap.
+        tag=("{*}item", "{*}entry") if root_of(page) in ("rss", "feed") else ("{*}url", "{*}sitemap"),
         encoding="utf-8",
         recover=True,
         resolve_entities=False,
     )
     with suppress(etree.XMLSyntaxError):
-        for count, (_, member) in enumerate(members, 1):
-            if count > page.limits.sitemap_urls:
-                raise page.limits.exceeded("sitemap_urls", page.url)
+        for _, member in members:
             if location := _location(member, page.url):
                 yield location
             member.clear()
@@ -50,11 +69,13 @@ def _location(member: Node, base: str) -> Location | None:
     texts: dict[str, str] = {}
     for child in member.iterchildren("*"):
         for node in child.iterchildren("*") if child.tag.endswith("news") else [child]:
-            texts.setdefault(node.tag.rpartition("}")[2].rpartition(":")[2], (node.text or "").strip())
+            if node.get("rel", "alternate") == "alternate":
+                name = node.tag.rpartition("}")[2].rpartition(":")[2]
+                texts.setdefault(name, (node.text or node.get("href", "")).strip())
     # Some generators leave out <loc> and put the address in its parent.
-    href = texts.get("loc") or (member.text or "").strip()
+    href = texts.get("loc") or (member.text or "").strip() or texts.get("link", "")
     url = href if href.startswith(("http://", "https://")) else web_url(href, base)
     if not url:
         return None
-    published = texts.get("publication_date", "")
-    return Location(url, texts.get("lastmod") or published, texts.get("title", ""), published)
+    published = texts.get("publication_date") or texts.get("pubDate", "")
+    return Location(url, texts.get("lastmod") or texts.get("updated") or published, texts.get("title", ""), published)

@@ -1,0 +1,144 @@
+"""An item's audio or video: the player or the link that leads to the file, and how long it plays."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from feedspiders.extract.durations import duration_in
+from feedspiders.extract.page import Page
+from feedspiders.extract.rows import Listing, Values
+from feedspiders.extract.text import Node
+
+DURATION_FIELD = "itunes:duration"
+# Where an item offers several files, the one that comes first here is taken: more podcast apps can play it.
+MEDIA_TYPES = {
+    "mp3": "audio/mpeg",
+    "m4a": "audio/mp4",
+    "m4b": "audio/mp4",
+    "aac": "audio/aac",
+    "ogg": "audio/ogg",
+    "oga": "audio/ogg",
+    "opus": "audio/ogg",
+    "flac": "audio/flac",
+    "wav": "audio/x-wav",
+    "mp4": "video/mp4",
+    "m4v": "video/mp4",
+    "mov": "video/quicktime",
+    "webm": "video/webm",
+    "ogv": "video/ogg",
+}
+
+_EXTENSION = rf"\.((?i:{'|'.join(MEDIA_TYPES)}))\b"
+_ANY_EXTENSION = re.compile(_EXTENSION)
+# The file's name ends the path, or the query as in /download?file=talk.mp3.
+_MEDIA_URL = re.compile(rf"(?!(?:\w+:)?//[^/]*$)(?:[^?#]*{_EXTENSION}(?:[?#].*)?|[^?#]*\?[^#:]*{_EXTENSION})")
+# A stream is no file that an app could download.
+_STREAM = re.compile(r"^(?:blob|data):|\.(?:m3u8?|mpd|pls)(?:[?#]|$)", re.IGNORECASE)
+# The other data- attributes that hold a file's name, such as data-title, are labels.
+_FILE_ATTRIBUTE = re.compile(
+    r"href|src|content|data(-.*(src|source|url|href|file|audio|video|media|mp3|episode|track))?"
+)
+_JSON_LD_FILE = re.compile(r'"contentUrl"\s*:\s*"([^"]+)"')
+_PLAYERS = ("audio", "video")
+_PAGE_FURNITURE = ("aside", "nav", "footer")
+
+
+class Attachment(NamedTuple):
+    """A file that a feed names for an item."""
+
+    url: str
+    media_type: str
+    length: str
+    # False for one that only accompanies the item, as a picture in <media:content> does.
+    is_enclosure: bool = True
+
+
+def enclosure_among(attachments: Sequence[Attachment]) -> Values:
+    """An item has one enclosure: its audio or video, else the first that the feed gives."""
+    files = [file for file in attachments if file.url]
+    media = [file for file in files if is_media_type(file.media_type) or is_media_url(file.url)]
+    chosen = next(iter(media or [file for file in files if file.is_enclosure]), None)
+    if chosen is None:
+        return {}
+    # Feeds write 0 for a length that they do not know.
+    given = {
+        "enclosure": chosen.url,
+        "enclosure_type": chosen.media_type,
+        "enclosure_length": chosen.length.lstrip("0"),
+    }
+    return {field: [text] for field, text in given.items() if text}
+
+
+def is_media_url(href: str) -> bool:
+    return bool(_extension_of(href))
+
+
+def is_media_type(media_type: str) -> bool:
+    return media_type.startswith(("audio/", "video/"))
+
+
+def media_type_of(href: str) -> str:
+    """The type that the name of an audio or video file suggests, or "" for any other address."""
+    return MEDIA_TYPES.get(_extension_of(href), "")
+
+
+def _extension_of(href: str) -> str:
+    found = _MEDIA_URL.fullmatch(href.strip())
+    return (found[1] or found[2]).lower() if found else ""
+
+
+def add_media(listing: Listing, page: Page) -> None:
+    """Give each row of an HTML list its file, unless a selector says where that is, and the duration that it shows."""
+    has_selector = "enclosure" in listing.matches
+    if not has_selector and next(page.root.iter(*_PLAYERS), None) is None and not _ANY_EXTENSION.search(page.text):
+        return
+    for row in listing.rows:
+        if not has_selector and (file := _best_file(_files_in(row.node))):
+            row.values["enclosure"] = [file]
+        if "enclosure" in row.values and DURATION_FIELD not in row.values and (duration := duration_in(row.node)):
+            row.values[DURATION_FIELD] = [duration]
+
+
+def media_of_page(page: Page) -> tuple[str, str]:
+    """The file and the duration that an item's own page offers, leaving out those of other items in its margins."""
+    declared = [page.meta.get(name, "") for name in ("og:audio", "og:audio:url", "og:video", "og:video:url")]
+    for script in page.root.iterfind(".//script[@type='application/ld+json']"):
+        declared += [url.replace("\\/", "/") for url in _JSON_LD_FILE.findall(script.text or "")]
+    for part in _main_parts(page):
+        if file := _best_file(_files_in(part, _PAGE_FURNITURE)) or _best_file(filter(is_media_url, declared)):
+            return file, duration_in(part)
+    return "", ""
+
+
+def _main_parts(page: Page) -> list[Node]:
+    """The elements around the page's headline that may hold all of its item, innermost first."""
+    headline = next(page.root.iter("h1"), page.root)
+    return [*headline.iterancestors("article", "main"), page.root]
+
+
+def _files_in(item: Node, skipped: tuple[str, ...] = ()) -> Iterator[str]:
+    for node in item.iter("*"):
+        player = node.getparent() if node.tag == "source" else node
+        is_player = player.tag in _PLAYERS
+        # A silent video that plays by itself is a moving picture.
+        if is_player and "controls" not in player.attrib and {"autoplay", "loop", "muted"} & set(player.attrib):
+            continue
+        for name, value in node.items():
+            plays = (is_player and name in ("src", "data-src")) or (name == "href" and _links_to_media(node))
+            is_file = _FILE_ATTRIBUTE.fullmatch(name) and (plays or is_media_url(value)) and not _STREAM.search(value)
+            if is_file and not (skipped and next(node.iterancestors(*skipped), None) is not None):
+                yield value.strip()
+
+
+def _links_to_media(link: Node) -> bool:
+    return is_media_type(link.get("type", "")) or is_media_url(link.get("download", ""))
+
+
+def _best_file(files: Iterable[str]) -> str:
+    """The first file, in the most playable of the formats in which it is offered."""
+    offered = list(filter(None, files))
+    if not offered:
+        return ""
+    name = _ANY_EXTENSION.split(offered[0])[0]
+    formats = [file for file in offered if file.startswith(name + ".") and is_media_url(file)]
+    return min(formats, key=lambda file: list(MEDIA_TYPES).index(_extension_of(file)), default=offered[0])
