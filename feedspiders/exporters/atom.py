@@ -5,27 +5,37 @@ from uuid import NAMESPACE_URL, uuid5
 from lxml import etree
 
 from feedspiders.exporters.feed import GENERATOR, Feed, description_of, enclosure_of, rfc3339
-from feedspiders.exporters.xml import ATOM, add, add_channel_extras, add_each, add_entry_extras, to_bytes
+from feedspiders.exporters.xml import (
+    ATOM,
+    XML_NAMESPACE,
+    add,
+    add_channel_extras,
+    add_each,
+    add_entry_extras,
+    declared_namespaces,
+    to_bytes,
+)
+from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.text import Node
 from feedspiders.history.model import Entry
 
-_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-
 
 def render_atom(feed: Feed) -> bytes:
-    others: dict[str | None, str] = {prefix: uri for prefix, uri in feed.namespaces.items() if prefix != "atom"}
+    others: dict[str | None, str] = {
+        prefix: uri for prefix, uri in declared_namespaces(feed).items() if prefix != "atom"
+    }
     root = etree.Element(ATOM + "feed", nsmap={None: feed.namespaces["atom"], **others})
     if feed.language:
-        root.set(_XML_LANG, feed.language)
+        root.set(f"{{{XML_NAMESPACE}}}lang", feed.language)
     given = feed.channel
     texts = {
-        "id": feed.self_link("atom") or uuid5(NAMESPACE_URL, feed.link).urn,
+        "id": feed.self_link("atom") or feed.atom_id or uuid5(NAMESPACE_URL, feed.link).urn,
         "title": feed.title,
         "subtitle": feed.description,
         "updated": rfc3339(feed.updated),
         "generator": GENERATOR,
-        "rights": given and given.copyright,
-        "logo": given and given.image and given.image.url,
+        "rights": feed.copyright,
+        "logo": feed.artwork,
     }
     add_each(root, ((ATOM + name, text) for name, text in texts.items()))
     # Atom wants an author for every entry, and the feed's stands in for those that have none.
@@ -46,7 +56,8 @@ def _add_links(parent: Node, **addresses: str) -> None:
 
 
 def _add_entry(node: Node, feed: Feed, entry: Entry) -> None:
-    texts = {"id": entry.guid, "title": entry.title, "published": rfc3339(entry.date), "updated": rfc3339(entry.date)}
+    published, updated = rfc3339(entry.date), rfc3339(max(entry.date, entry.updated))
+    texts = {"id": entry.guid, "title": entry.title, "published": published, "updated": updated}
     add_each(node, ((ATOM + name, text) for name, text in texts.items()))
     _add_links(node, alternate=entry.link, replies=entry.comments)
     if entry.enclosure:
@@ -56,7 +67,9 @@ def _add_entry(node: Node, feed: Feed, entry: Entry) -> None:
         add(add(node, ATOM + "author"), ATOM + "name", entry.author)
     for category in entry.categories:
         add(node, ATOM + "category", term=category)
-    for name, html in (("summary", description_of(entry)), ("content", entry.content)):
+    # RFC 4287 advises against an entry without any text, which some readers show as an error.
+    summary = description_of(entry) or ("" if entry.content else text_to_html(entry.title))
+    for name, html in (("summary", summary), ("content", entry.content)):
         if html:
             add(node, ATOM + name, html, type="html")
     add_entry_extras(node, feed, entry)

@@ -1,15 +1,18 @@
 """What every format is rendered from."""
 
-import mimetypes
 import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from posixpath import splitext
+from typing import Any
 from urllib.parse import urlsplit
+from uuid import NAMESPACE_URL, uuid5
 
 from feedspiders.extract.links import absolute
 from feedspiders.extract.markup import text_to_html
+from feedspiders.extract.media import is_media_type, media_type_of
 from feedspiders.extract.text import clean_text
 from feedspiders.history.about import About
 from feedspiders.history.model import Entry, History
@@ -18,18 +21,9 @@ from feedspiders.site.channel import Channel
 
 SUFFIXES = {"rss": ".xml", "atom": ".atom", "json": ".json", "rdf": ".rdf"}
 GENERATOR = "feedspiders"
+UNKNOWN_TYPE = "application/octet-stream"
 
-# Python's own table, and not the machine's, so that every machine writes the same feed.
-_MEDIA_TYPES = mimetypes.MimeTypes().types_map[True] | {
-    ".m4a": "audio/mp4",
-    ".m4v": "video/mp4",
-    ".ogg": "audio/ogg",
-    ".opus": "audio/ogg",
-    ".flac": "audio/flac",
-    ".webp": "image/webp",
-    ".epub": "application/epub+zip",
-    ".torrent": "application/x-bittorrent",
-}
+_DOCUMENT_TYPES = {".webp": "image/webp", ".epub": "application/epub+zip", ".torrent": "application/x-bittorrent"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +38,23 @@ class Feed:
     address: str = ""
     channel: Channel | None = None
     namespaces: Mapping[str, str] = field(default_factory=lambda: KNOWN_NAMESPACES)
+    # The channel's prefixed elements: those of the `channel` key, and those of the podcast that it was read from.
+    elements: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    artwork: str = ""
+    copyright: str = ""
+    atom_id: str = ""
 
     @classmethod
     def of(cls, site: Site, history: History) -> "Feed":
         about, channel = history.about or About(), site.channel
         address = f"{site.public_url.rstrip('/')}/{site.name}" if site.public_url else ""
-        link = (channel and channel.link) or about.link or next(iter(site.url), site.public_url or "")
-        link = absolute(link, link) or ""
+        link = _link_of(site, about)
+        elements: dict[str, Sequence[Any]] = dict(about.elements)
+        artwork = (channel and channel.image and channel.image.url) or ""
+        if is_podcast := "itunes:image" in elements or any(map(is_episode, history.entries)):
+            artwork = artwork or about.image
+        if is_podcast and artwork:
+            elements["itunes:image"] = [{"@href": artwork}]
         return cls(
             title=clean_text(site.title or (channel and channel.title) or about.title) or site.name,
             link=link,
@@ -62,10 +66,29 @@ class Feed:
             address=absolute(address, address) or "",
             channel=channel,
             namespaces=site.all_namespaces,
+            elements=elements | (channel.prefixed if channel else {}),
+            artwork=artwork,
+            copyright=(channel and channel.copyright) or "".join(about.elements.get("copyright", ())),
+            atom_id=about.atom_id,
         )
 
     def self_link(self, format_name: str) -> str:
         return self.address and self.address + SUFFIXES[format_name]
+
+
+def _link_of(site: Site, about: About) -> str:
+    link = (site.channel and site.channel.link) or about.link or next(iter(site.url), site.public_url or "")
+    return absolute(link, link) or ""
+
+
+def keep_atom_id(site: Site, before: History, after: History) -> None:
+    """Give the Atom feed of `after` an id of its own, or the one that it was already published with."""
+    if after.about and "atom" in site.formats:
+        earlier = before.about or About()
+        # A store that has published Atom without recording an id used that of the page alone.
+        of_page = _link_of(site, earlier) if "atom" in before.published else ""
+        fresh = uuid5(NAMESPACE_URL, of_page or f"{_link_of(site, after.about)} {site.name}").urn
+        after.about.atom_id = earlier.atom_id or fresh
 
 
 def description_of(entry: Entry) -> str:
@@ -80,8 +103,20 @@ def enclosure_of(entry: Entry) -> tuple[str, int]:
     length, media_type = entry.fields.get("enclosure_length", ""), entry.fields.get("enclosure_type", "")
     if not re.fullmatch(r"[a-z]+/[\w.+-]+", media_type):
         extension = splitext(urlsplit(entry.enclosure).path)[1].lower()
-        media_type = _MEDIA_TYPES.get(extension, "application/octet-stream")
+        media_type = media_type_of(entry.enclosure) or _types_by_extension().get(extension, UNKNOWN_TYPE)
     return media_type, int(length) if re.fullmatch(r"[0-9]{1,15}", length) else 0
+
+
+def is_episode(entry: Entry) -> bool:
+    return bool(entry.enclosure) and is_media_type(enclosure_of(entry)[0])
+
+
+@cache
+def _types_by_extension() -> dict[str, str]:
+    from mimetypes import MimeTypes
+
+    # Python's own table, and not the machine's, so that every machine writes the same feed.
+    return MimeTypes().types_map[True] | _DOCUMENT_TYPES
 
 
 def rfc3339(moment: float) -> str:

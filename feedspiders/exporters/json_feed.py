@@ -4,6 +4,8 @@ import json
 from typing import Any
 
 from feedspiders.exporters.feed import Feed, description_of, enclosure_of, rfc3339
+from feedspiders.extract.durations import seconds_of
+from feedspiders.extract.media import DURATION_FIELD
 from feedspiders.extract.text import html_to_text
 from feedspiders.history.model import Entry
 
@@ -16,7 +18,7 @@ def render_json_feed(feed: Feed) -> bytes:
         "feed_url": feed.self_link("json"),
         "description": feed.description,
         "language": feed.language,
-        "icon": feed.channel and feed.channel.image and feed.channel.image.url,
+        "icon": feed.artwork,
     }
     document = _given(about) | {"items": [_item(entry) for entry in feed.entries]}
     return json.dumps(document, ensure_ascii=False, indent=1).encode() + b"\n"
@@ -34,13 +36,20 @@ def _item(entry: Entry) -> dict[str, Any]:
         "summary": entry.content and html_to_text(description_of(entry)),
         "image": entry.image,
         "date_published": rfc3339(entry.date),
+        "date_modified": entry.updated > entry.date and rfc3339(entry.updated),
         "authors": entry.author and [{"name": entry.author}],
         "tags": entry.categories,
         "_fields": {name: text for name, text in entry.fields.items() if ":" in name},
     }
     if entry.enclosure:
         media_type, length = enclosure_of(entry)
-        item["attachments"] = [_given({"url": entry.enclosure, "mime_type": media_type, "size_in_bytes": length})]
+        attachment = {
+            "url": entry.enclosure,
+            "mime_type": media_type,
+            "size_in_bytes": length,
+            "duration_in_seconds": seconds_of(entry.fields.get(DURATION_FIELD, "")),
+        }
+        item["attachments"] = [_given(attachment)]
     return _given(item)
 
 

@@ -3,7 +3,16 @@
 from lxml import etree
 
 from feedspiders.exporters.feed import Feed, description_of, rfc3339
-from feedspiders.exporters.xml import CONTENT, DC, add, add_channel_extras, add_each, add_entry_extras, to_bytes
+from feedspiders.exporters.xml import (
+    CONTENT,
+    DC,
+    add,
+    add_channel_extras,
+    add_each,
+    add_entry_extras,
+    declared_namespaces,
+    to_bytes,
+)
 from feedspiders.extract.text import Node
 
 _RDF_URI = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -13,13 +22,12 @@ _RDF, _RSS = f"{{{_RDF_URI}}}", f"{{{_RSS_URI}}}"
 
 def render_rdf(feed: Feed) -> bytes:
     others: dict[str | None, str] = {
-        prefix: uri for prefix, uri in feed.namespaces.items() if uri not in (_RDF_URI, _RSS_URI)
+        prefix: uri for prefix, uri in declared_namespaces(feed).items() if uri not in (_RDF_URI, _RSS_URI)
     }
     root = etree.Element(_RDF + "RDF", nsmap={**others, None: _RSS_URI, "rdf": _RDF_URI})
     channel = _resource(root, "channel", feed.self_link("rdf") or feed.link, feed.title, feed.link, feed.description)
     add_channel_extras(channel, feed)
-    rights = feed.channel and feed.channel.copyright
-    _add_missing(channel, {"language": feed.language, "rights": rights, "date": rfc3339(feed.updated)})
+    _add_missing(channel, {"language": feed.language, "rights": feed.copyright, "date": rfc3339(feed.updated)})
     sequence = add(add(channel, _RSS + "items"), _RDF + "Seq")
     if image := feed.channel and feed.channel.image:
         add(channel, _RSS + "image").set(_RDF + "resource", image.url)

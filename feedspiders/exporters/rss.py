@@ -1,19 +1,58 @@
 """RSS 2.0."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from wsgiref.handlers import format_date_time
 
 from lxml import etree
 
 from feedspiders.exporters.feed import GENERATOR, Feed, description_of, enclosure_of
-from feedspiders.exporters.xml import ATOM, CONTENT, DC, add, add_channel_extras, add_each, add_entry_extras, to_bytes
+from feedspiders.exporters.xml import (
+    ATOM,
+    CONTENT,
+    DC,
+    add,
+    add_channel_extras,
+    add_each,
+    add_entry_extras,
+    declared_namespaces,
+    to_bytes,
+)
 from feedspiders.extract.text import Node
 from feedspiders.history.model import Entry
 from feedspiders.site.channel import EMAIL, Channel
 
+# Where a file's items start and end. No text can hold these, since its "<" is escaped.
+_ITEM_START, _FILE_END = b"\n    <item>\n", b"\n  </channel>\n</rss>\n"
+
 
 def render_rss(feed: Feed) -> bytes:
-    root = etree.Element("rss", version="2.0", nsmap=feed.namespaces)
+    return _render(feed, feed.entries)
+
+
+def update_rss(feed: Feed, old_file: bytes, old_entries: Sequence[Entry]) -> bytes:
+    """What `render_rss` gives, but the items that did not change are copied from a file made of `old_entries`."""
+    old_head, old_items = _split(old_file)
+    if len(old_items) != len(old_entries):
+        return render_rss(feed)
+    entries = {entry.guid: entry for entry in feed.entries}
+    items = {old.guid: item for old, item in zip(old_entries, old_items, strict=True) if entries.get(old.guid) == old}
+    changed = [entry for entry in feed.entries if entry.guid not in items]
+    head, new_items = _split(_render(feed, changed))
+    if head.partition(b"<channel>")[0] != old_head.partition(b"<channel>")[0]:
+        # The old items rely on other namespaces.
+        return render_rss(feed)
+    items |= {entry.guid: item for entry, item in zip(changed, new_items, strict=True)}
+    return _ITEM_START.join([head, *(items[entry.guid] for entry in feed.entries)]) + _FILE_END
+
+
+def _split(file: bytes) -> tuple[bytes, list[bytes]]:
+    head, *items = file.removesuffix(_FILE_END).split(_ITEM_START)
+    return head, items
+
+
+def _render(feed: Feed, entries: Sequence[Entry]) -> bytes:
+    root = etree.Element("rss", version="2.0", nsmap=declared_namespaces(feed))
     channel = add(root, "channel")
     given = feed.channel
     built = (given and given.lastBuildDate) or feed.updated
@@ -30,10 +69,11 @@ def render_rss(feed: Feed) -> bytes:
     )
     if feed.address:
         add(channel, ATOM + "link", href=feed.self_link("rss"), rel="self", type="application/rss+xml")
+    add_each(channel, [("copyright", feed.copyright)])
     if given:
         _add_optional(channel, feed, given)
     add_channel_extras(channel, feed)
-    for entry in feed.entries:
+    for entry in entries:
         _add_item(etree.SubElement(channel, "item"), feed, entry)
     return to_bytes(root)
 
@@ -43,7 +83,7 @@ def _rfc822(moment: datetime | float) -> str:
 
 
 def _add_optional(channel: Node, feed: Feed, given: Channel) -> None:
-    simple = ("copyright", "managingEditor", "webMaster", "docs", "ttl", "rating")
+    simple = ("managingEditor", "webMaster", "docs", "ttl", "rating")
     add_each(channel, [(name, getattr(given, name)) for name in simple])
     add_each(channel, [("pubDate", given.pubDate and _rfc822(given.pubDate))])
     for category in given.category:

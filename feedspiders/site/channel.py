@@ -1,6 +1,8 @@
 """The `channel` key: the optional channel elements of RSS 2.0, held to what feed validators accept."""
 
+import json
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Annotated, Any, Literal
@@ -8,9 +10,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from feedspiders.errors import did_you_mean
-from feedspiders.site.values import FieldName, Language, Many, WebUrl
+from feedspiders.site.values import FieldName, Language, Many, WebUrl, as_list
 
 EMAIL = re.compile(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+( \(.+\))?")
+_MEMBER_NAME = re.compile(r"#text|@?(?:[A-Za-z_][\w.-]*:)?[A-Za-z_][\w.-]*", re.ASCII)
+_MAX_DEPTH = 10
 
 
 def _email(text: str) -> str:
@@ -27,6 +31,35 @@ def _moment(text: Any) -> datetime:
     except (ValueError, TypeError):
         raise ValueError(f'{text!r} is not a date such as "2026-03-03T10:00:00Z"') from None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _content(value: Any, depth: int = 0) -> str | dict[str, Any]:
+    """A prefixed element's text, or an object of its attributes (`@name`), its text (`#text`) and its children."""
+    if not isinstance(value, dict):
+        return _text(value)
+    if depth > _MAX_DEPTH:
+        raise ValueError(f"is nested more than {_MAX_DEPTH} levels deep")
+    members: dict[str, Any] = {}
+    for name, member in value.items():
+        if not _MEMBER_NAME.fullmatch(name) or name.startswith("@xmlns"):
+            raise ValueError(f'{name!r} is not "#text", an attribute such as "@href" or a name such as "dc:title"')
+        is_child = name[0] not in "@#"
+        members[name] = [_content(child, depth + 1) for child in as_list(member)] if is_child else _text(member)
+    return members
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str | int | float):
+        raise ValueError(f"has {json.dumps(value, default=str)} where text belongs")
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _names_in(elements: dict[str, Any]) -> Iterator[str]:
+    for name, values in elements.items():
+        yield name.removeprefix("@")
+        for value in values:
+            if isinstance(value, dict):
+                yield from _names_in(value)
 
 
 def _short_for(key: str) -> BeforeValidator:
@@ -96,7 +129,12 @@ class Channel(Element):
     skipHours: Many[Annotated[int, Field(ge=0, le=23)]] = ()
     skipDays: Many[Weekday] = ()
     # The elements with a prefixed name, which sites.json lists beside the others.
-    prefixed: dict[FieldName, Many[str]] = {}
+    prefixed: dict[FieldName, Many[Annotated[Any, AfterValidator(lambda value: _content(value))]]] = {}
+
+    @property
+    def prefixed_names(self) -> list[str]:
+        """Those of children and attributes too, each of whose prefixes must stand for a namespace."""
+        return [name for name in _names_in(self.prefixed) if ":" in name and not name.startswith("xml:")]
 
     @model_validator(mode="before")
     @classmethod

@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from feedspiders.errors import DefinitionError
 from feedspiders.exporters import RENDERERS
 from feedspiders.exporters.feed import Feed
+from feedspiders.exporters.rss import render_rss, update_rss
 from feedspiders.extract.loader import load_item
 from feedspiders.history.model import Entry
 from feedspiders.site import parse_site
@@ -119,3 +121,54 @@ def test_no_value_makes_a_feed_malformed(values):
             else etree.fromstring(data).findall(".//{*}title")[1].text
         )
         assert title == item.title
+
+
+ENTRIES = st.lists(
+    st.builds(
+        Entry,
+        title=st.sampled_from(["A", "\n    <item>\n"]),
+        link=st.just("https://town.example/"),
+        guid=st.sampled_from("1234"),
+        enclosure=st.sampled_from(["", "", "https://town.example/1.mp3"]),
+        fields=st.sampled_from([{}, {"itunes:duration": "1:00"}]),
+    ),
+    unique_by=lambda entry: entry.guid,
+)
+
+
+@given(ENTRIES, ENTRIES)
+def test_an_updated_file_is_the_same_as_a_new_one(before, after):
+    old_file = render_rss(Feed("Town", "", "News", 0, before))
+    feed = Feed("Renamed", "", "News", 1, after)
+    assert update_rss(feed, old_file, before) == render_rss(feed)
+
+
+def test_an_unchanged_item_is_not_rendered_again():
+    old, new = Entry("Old", "", guid="1"), Entry("New", "", guid="2")
+    marked = render_rss(Feed("Town", "", "News", 0, [old])).replace(b"Old", b"Copied")
+    updated = update_rss(Feed("Town", "", "News", 1, [new, old]), marked, [old])
+    assert etree.fromstring(updated).xpath("//item/title/text()") == ["New", "Copied"]
+
+
+def test_a_prefixed_channel_element_may_be_an_object(offline):
+    category = {"@text": "Arts & <more>", "itunes:category": [{"@text": "Books"}, "Food"]}
+    offline.crawl(stories("A"), channel={"itunes:category": category, "dc:rights": {"@xml:lang": "nb", "#text": 1}})
+    channel = etree.fromstring(offline.feed_bytes())[0]
+    assert [node.get("text") for node in channel.iter("{*}category")] == ["Arts & <more>", "Books", "Food"]
+    assert channel.xpath("*[@xml:lang = 'nb']/text()") == ["1"]
+
+
+@pytest.mark.parametrize("element", [{"@a b": "x"}, {"@href": {"a": "b"}}, {"#text": ["a"]}, {"@xmlns": "x"}])
+def test_an_element_that_xml_cannot_hold_is_refused(element):
+    with pytest.raises(DefinitionError, match=r"channel\.itunes:image"):
+        parse_site("town", {"url": "https://town.example/", "channel": {"itunes:image": element}})
+
+
+def test_plain_channel_elements_keep_the_spelling_that_digests_are_made_of():
+    site = parse_site("town", {"url": "https://town.example/", "channel": {"dc:a": "x", "dc:b": [1, 2.5]}})
+    assert repr(site.channel).endswith("skipDays=(), prefixed={'dc:a': ('x',), 'dc:b': ('1', '2.5')})")
+
+
+def test_a_feed_without_episodes_does_not_look_like_a_podcast(offline):
+    offline.crawl(stories("A", head='<meta property="og:image" content="/logo.png">'))
+    assert b"itunes" not in offline.feed_bytes()
