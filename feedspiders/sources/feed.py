@@ -80,7 +80,10 @@ def _can_stand_in(feed: Listing, page: Listing, reader: UrlReader) -> bool:
     def has(listing: Listing, *fields: str) -> bool:
         return sum(not row.values.keys().isdisjoint(fields) for row in listing.rows) * 2 >= len(listing.rows)
 
-    if any(has(page, *fields) and not has(feed, *fields) for fields in (["date"], ["description", "content"])):
+    if any(
+        has(page, *fields) and not has(feed, *fields)
+        for fields in (["date"], ["description", "content"], ["enclosure"])
+    ):
         return False
     in_feed, on_page = _links(feed, reader), _links(page, reader)
     length = min(len(in_feed), len(on_page))

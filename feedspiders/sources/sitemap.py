@@ -5,6 +5,7 @@ from contextlib import suppress
 from urllib.parse import urljoin
 
 from feedspiders.errors import CrawlError
+from feedspiders.extract.links import web_url
 from feedspiders.extract.page import Page
 from feedspiders.extract.sitemap import is_sitemap
 from feedspiders.fetch.document import Document
@@ -42,6 +43,7 @@ class SitemapSource(PublishedSource):
                 found = await self.read(reader, Choice(self.name, sitemaps))
                 listing = found.listing
                 listing.title, listing.description, listing.language = page.title, page.description, page.language
+                listing.image = web_url(page.meta.get("og:image", ""), page.base_url) or ""
                 yield found
                 return
 

@@ -11,15 +11,21 @@ from feedspiders.errors import CrawlError, HttpError, LimitError
 from feedspiders.extract import sitemap
 from feedspiders.extract.dates import DateReader
 from feedspiders.extract.links import link_key, web_url
+from feedspiders.extract.media import is_media_url
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.extract.sitemap import Location
 from feedspiders.extract.structured import describe_article
 from feedspiders.extract.text import digest
+from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.sources.item_pages import is_put_off, page_without_wall
+from feedspiders.threads import off_loop
 
 NEWEST = 50
 _MAX_FILES = 50
+# The URLs without a date must all be remembered, so an index may have only as many as this many full files.
+_UNDATED_FILES = 10
 
 
 class SitemapPage(Struct, omit_defaults=True):
@@ -45,6 +51,7 @@ class SitemapReader:
         # `limit` counts what the filters let through.
         wanted = max(site.limit or 0, NEWEST) if site.include or site.exclude else site.limit or NEWEST
         self._count = min(wanted, fetch.sample or fetch.limits.items)
+        self._most_undated = _UNDATED_FILES * fetch.limits.sitemap_urls
         self._newest: list[tuple[float, Location]] = []
         self._undated: dict[str, Location] = {}
         self.memory = SitemapMemory()
@@ -54,7 +61,7 @@ class SitemapReader:
         is_section = all(page.url != self._url for page in sitemaps) and not self._url.endswith((".xml", ".gz"))
         await self._walk(sitemaps, _section_of(self._url) if is_section else "")
         listing = Listing(self._url, self._url)
-        for location in self._chosen():
+        for location in await off_loop(self._chosen):
             page = self.memory.pages[location.url] = await self._describe(location)
             if page.values:
                 listing.rows.append(Row(page.values, base_url=location.url))
@@ -71,10 +78,10 @@ class SitemapReader:
                 children = [(_moment(child.lastmod) or float("inf"), child.url) for child in reversed(list(found))]
                 waiting.extend(sorted(children, key=lambda child: -child[0]))
             else:
-                self._collect([location for location in found if self._counts(location.url, section)], page)
+                self._collect([location for location in found if self._counts(location.url, section)])
 
         for root in roots:
-            take_in(root)
+            await off_loop(take_in, root)
         while waiting:
             changed, url = waiting.popleft()
             if url in seen or (len(self._newest) == self._count and changed < self._newest[-1][0]):
@@ -86,7 +93,7 @@ class SitemapReader:
                 return
             seen.add(url)
             try:
-                take_in((await self._fetch.get(url, limit="sitemap_mb")).page)
+                await off_loop(take_in, await off_loop(_part_in, await self._fetch.get(url, limit="sitemap_mb")))
             except LimitError:
                 raise
             except CrawlError as error:
@@ -97,7 +104,7 @@ class SitemapReader:
             return False
         return section in ("", "/") or unquote(urlsplit(url).path).startswith(section)
 
-    def _collect(self, locations: list[Location], page: Page) -> None:
+    def _collect(self, locations: list[Location]) -> None:
         dated = {location.url: (moment, location) for moment, location in self._newest}
         # One date on more pages than are taken is that of the site's last build, and says nothing about them.
         is_build_date = len(locations) > max(self._count, NEWEST) and len({one.lastmod for one in locations}) == 1
@@ -107,8 +114,11 @@ class SitemapReader:
             else:
                 self._undated.setdefault(digest(link_key(location.url))[:12], location)
         self._newest = heapq.nlargest(self._count, dated.values(), key=lambda pair: pair[0])
-        if len(self._undated) > page.limits.sitemap_urls:
-            raise page.limits.exceeded("sitemap_urls", f"the sitemap of {self._url}, counting URLs without a date,")
+        if len(self._undated) > self._most_undated:
+            raise LimitError(
+                f"the sitemap of {self._url} has over {self._most_undated:,} URLs without a date;"
+                " set url to the file or the section that matters, or raise FEEDSPIDERS_MAX_SITEMAP_URLS"
+            )
 
     def _chosen(self) -> list[Location]:
         dated = [location for _, location in self._newest]
@@ -118,7 +128,9 @@ class SitemapReader:
         found_before = dict.fromkeys(self._before.undated.split())
         # Those past the count stay unseen, so that the next crawl gives them.
         unseen = [key for key in self._undated if key not in found_before][: self._count]
-        self.memory.undated = " ".join([*found_before, *unseen][-2 * self._fetch.limits.sitemap_urls :])
+        # One that is missing today, as from a file that failed, must not be new when it is back.
+        missing = [key for key in found_before if key not in self._undated][-self._most_undated :]
+        self.memory.undated = " ".join([*missing, *(key for key in found_before if key in self._undated), *unseen])
         still_there = {location.url: location for location in self._undated.values()}
         given = [still_there[url] for url in self._before.pages if url in still_there]
         return list(dict.fromkeys([*(self._undated[key] for key in unseen), *dated, *given]))[: self._count]
@@ -128,12 +140,13 @@ class SitemapReader:
         if before and before.lastmod == location.lastmod and not before.failed:
             return before
         values: Values = {}
+        is_waiting = False
         try:
             if url := web_url(location.url, self._url):
-                document = await self._fetch.get(url)
-                values = {"title": [unquote(url.rstrip("/").rpartition("/")[2])]}
-                values |= describe_article(document.page) if document.is_text else {}
+                described = {} if is_media_url(url) else await off_loop(_values_in, await self._fetch.get(url))
+                values = {"title": [unquote(url.rstrip("/").rpartition("/")[2])]} | described
         except CrawlError as error:
+            is_waiting = is_put_off(error)
             if not (isinstance(error, HttpError) and error.is_gone) and not location.title:
                 self.problems.append(f"a page of the sitemap failed: {error}")
                 return SitemapPage(location.lastmod, before.values if before else {}, failed=True)
@@ -142,7 +155,18 @@ class SitemapReader:
         if values:
             dates = [location.published, *values.get("date", ()), location.lastmod]
             values |= {"link": [location.url], "date": list(filter(None, dates))}
-        return SitemapPage(location.lastmod, values)
+        return SitemapPage(location.lastmod, values, failed=is_waiting)
+
+
+def _part_in(document: Document) -> Page:
+    page = page_without_wall(document)
+    if page.root_name == "html" and not sitemap.is_sitemap(page):
+        raise CrawlError(f"{page.url} is a web page, and no sitemap")
+    return page
+
+
+def _values_in(document: Document) -> Values:
+    return describe_article(page_without_wall(document)) if document.is_text else {}
 
 
 def _section_of(url: str) -> str:
