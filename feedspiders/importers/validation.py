@@ -14,7 +14,7 @@ from feedspiders.site import KEYS, canonical_key, parse_site
 _HOUSE_RULES = frozenset(
     {"formats", "public_url", "channel", "namespaces", "retention", "interval", "stale_after", "enabled", "private"}
     | {"allow_empty", "max_pages", "dynamic", "headers", "proxy", "robots", "verify_tls", "delay", "timeout"}
-    | {"allow_private_hosts"}
+    | {"allow_private_hosts", "schedule", "tags", "notify", "notify_health", "auto_repair"}
 )
 _CREDENTIALS = re.compile(r"(?<=://)([^/?#]*)@")
 # A host that never resolves.

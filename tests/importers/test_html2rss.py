@@ -43,6 +43,15 @@ def test_a_text_joins_all_that_nokogiri_would_match(mover, selector, title):
     assert first(mover, f"title: {{selector: {json.dumps(selector)}}}").title == title
 
 
+def test_fields_without_a_selector_are_guessed_unless_enhance_is_off(mover):
+    page = html('<li><a href="/1">Fair</a><p>On the quay</p><time>4 March 2026</time><img src="/1.png"></li>')
+    config = f"channel: {{url: {URL}}}\nselectors: {{items: {{selector: li}}}}"
+    (entry,) = mover.entries(config, page)
+    assert (entry.description, entry.image, entry.dating) == ("<p>On the quay</p>", URL + "1.png", "page")
+    (plain,) = mover.take(config.replace("li}", "li, enhance: false}"), "plain.yml")
+    assert plain.site.keys.keys() == {"url", "item_selector"}
+
+
 def test_extractors_take_text_markup_attributes_and_fixed_values(mover):
     entry = first(
         mover,

@@ -58,7 +58,7 @@ def _pages(given: Any) -> Any:
 class Items(Section):
     selector: str = ""
     order: Word = ""
-    enhance: bool = False
+    enhance: bool = True
     pagination: Annotated[Pagination, BeforeValidator(_pages)] | None = None
 
 

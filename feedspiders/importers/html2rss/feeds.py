@@ -10,9 +10,11 @@ from feedspiders.importers.html2rss.config import Feed, Items, Pagination, Selec
 from feedspiders.importers.html2rss.fields import Fields
 from feedspiders.importers.html2rss.values import PLACEHOLDER
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite, Untranslatable
+from feedspiders.site import SELECTOR_KEYS
 
 # These describe the file, or the looks of its feed, or are read elsewhere.
 _NO_BEARING = {"directory", "registry", "stylesheets", "enhance", "auto_source", "$schema"}
+_USUAL_SELECTORS = {"desc_selector": "p", "date_selector": "time", "image_selector": "img"}
 _BROWSERS = ("browserless", "botasaurus")
 _PLAIN_CLIENTS = ("", "auto", "default", "faraday", "httpx")
 _RAILS_ZONE = re.compile(r"(Eastern|Central|Mountain|Pacific) Time \(US & Canada\)")
@@ -145,10 +147,18 @@ def _add_list(site: TranslatedSite, feed: Feed, where: str) -> None:
     if items.pagination:
         with site.translating("selectors.items.pagination"):
             site.set(next_selector=_next_selector(items.pagination, is_json), max_pages=items.pagination.max_pages)
-    if items.enhance:
-        site.notes.append("of what `enhance` adds, only a missing title or link is detected")
     site.missing += [f"selectors.items.{key} has no counterpart" for key in items.unknown()]
     Fields(site, named, is_json).add_all(feed.selectors.categories, feed.selectors.guid)
+    if items.enhance and not is_json:
+        _enhance(site)
+
+
+def _enhance(site: TranslatedSite) -> None:
+    """html2rss guesses the fields that have no selector. A title, a link and an enclosure are found here anyway."""
+    given = site.keys.keys() | {SELECTOR_KEYS.get(field) for field in site.keys.get("templates", ())}
+    if guessed := {key: selector for key, selector in _USUAL_SELECTORS.items() if key not in given}:
+        site.set(**guessed)
+        site.notes.append(f"`enhance` is on, so it got {', '.join(guessed)}; take out any that finds nothing")
 
 
 def _next_selector(pagination: Pagination, is_json: bool) -> str:
