@@ -8,13 +8,21 @@ from msgspec.structs import replace
 from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.links import link_key
 from feedspiders.history.about import About
-from feedspiders.history.identity import recognise
+from feedspiders.history.identity import Evidence, by_guid, recognise
 from feedspiders.history.merge import adopt
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Notes
-from feedspiders.history.pairing import Rules
+from feedspiders.history.pairing import Pairing, Rules
 from feedspiders.history.report import SiteDone
 from feedspiders.site import Site
+
+
+def _by_own_link(pairing: Pairing) -> None:
+    pairing.pair_unique(lambda entry: link_key(entry.link) if _has_own_link(entry) else None)
+
+
+# The members have told their items apart. It remains to see one item pass from one member to another.
+_EVIDENCE: Evidence = {"its guid": by_guid, "its link": _by_own_link}
 
 
 def join(site: Site, history: History, members: Sequence[tuple[Site, History]], now: float) -> SiteDone:
@@ -26,7 +34,7 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
         shown: set[str] = set()
         for entry in its_history.entries:
             key = link_key(entry.link)
-            if entry.linkless or key in shown or link_key(entry.guid).startswith((f"{key}#", f"{key}-")):
+            if key in shown or not _has_own_link(entry):
                 key = entry.guid
             shown.add(key)
             if key not in drafts and entry.guid not in guids and passes_filters(entry.as_item(site.name), site):
@@ -34,13 +42,19 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
                 drafts[key] = replace(entry, source=entry.source or (source if source[1] else None), site_id="")
     newest = sorted(drafts.values(), key=attrgetter("date"), reverse=True)[: site.limit]
     known = history.known
-    listed = adopt(newest, recognise(newest, known, Rules())[0], known, now)
+    listed = adopt(newest, recognise(newest, known, Rules(), _EVIDENCE)[0], known, now)
     about = About(
         description="Items from " + ", ".join(member.title or member.name for member, _ in members),
         link=next((member.url[0] for member, _ in members if member.url), ""),
     )
     gone = {entry.guid for entry in history.entries}.difference(entry.guid for entry in listed)
     return SiteDone(site, history, now, "ok", Notes(), listed=listed, about=about, withdrawn=gone)
+
+
+def _has_own_link(entry: Entry) -> bool:
+    """The guid of an item that shares its link is that link and a digest."""
+    key = link_key(entry.link)
+    return not (entry.linkless or entry.change_of or link_key(entry.guid).startswith((f"{key}#", f"{key}-")))
 
 
 def _address_of(member: Site) -> str:

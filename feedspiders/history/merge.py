@@ -7,14 +7,18 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from feedspiders.extract.links import link_key
-from feedspiders.extract.text import digest
-from feedspiders.history.model import Entry, History
+from feedspiders.extract.text import digest, html_to_text
+from feedspiders.history.arrivals import CLOCK_SKEW, arrival_dates
+from feedspiders.history.model import Content, Entry, History
+from feedspiders.history.namesakes import differ
 
+# How many expired items are remembered, beyond as many as the site's longest list holds.
 REMEMBERED = 1_000
 
-_shown = attrgetter(
-    *("guid", "title", "link", "date", "description", "content", "author", "categories", "image", "enclosure"),
-    *("comments", "fields", "source", "upcoming"),
+_content_of = attrgetter(*Content.__struct_fields__)
+_REMEMBERED_FIELDS = (
+    *("title", "link", "guid", "date", "dating", "utc_offset", "updated", "last_seen"),
+    *("original", "site_id", "linkless", "description_digest", "date_text_digest"),
 )
 
 
@@ -26,23 +30,20 @@ def adopt(
     redate: bool = False,
 ) -> list[Entry]:
     """The drafts with their lasting guids and dates. With `redate`, the page's date replaces the stored one."""
-    new = [draft for draft, match in zip(drafts, matches, strict=True) if match is None]
-    taken = {entry.guid for entry in stored} if new else set()
-    mentions = Counter(link_key(draft.link) for draft in drafts) if new else Counter()
-    # Undated items are a second apart, so that readers keep the page's order, and all lie above what came before.
-    latest = max((entry.date for entry in stored), default=0)
-    arrival = max(int(now), latest + sum(not draft.date for draft in new))
+    has_new = not all(matches)
+    taken = {entry.guid for entry in stored} if has_new else set()
+    mentions = Counter(link_key(draft.link) for draft in drafts if has_new and not draft.change_of)
+    arrivals = arrival_dates(drafts, matches, stored, now)
     listed = []
-    for draft, match in zip(drafts, matches, strict=True):
+    for position, (draft, match) in enumerate(zip(drafts, matches, strict=True)):
         if match is None:
-            entry = replace(draft, guid=_new_guid(draft, taken, mentions[link_key(draft.link)] > 1))
-            taken.add(entry.guid)
-            if not entry.date:
-                entry.date, arrival = arrival, arrival - 1
+            guid = _new_guid(draft, taken, bool(draft.change_of) or mentions[link_key(draft.link)] > 1)
+            entry = replace(draft, guid=guid, date=draft.date or arrivals[position])
+            taken.add(guid)
         elif draft is match:
             entry = match
         else:
-            entry = _continued(draft, match, redate)
+            entry = _continued(draft, match, now, redate)
         listed.append(entry if entry.last_seen is None else replace(entry, last_seen=None))
     return listed
 
@@ -56,8 +57,10 @@ def _new_guid(draft: Entry, taken: set[str], link_is_shared: bool) -> str:
     return guid
 
 
-def _continued(draft: Entry, match: Entry, redate: bool) -> Entry:
-    entry = replace(draft, guid=match.guid)
+def _continued(draft: Entry, match: Entry, now: float, redate: bool) -> Entry:
+    # A draft with a guid was compared with its past before, in a member of a merged feed or earlier in this crawl.
+    is_edited = not draft.guid and _is_edited(draft, match)
+    entry = replace(draft, guid=match.guid, updated=int(now) if is_edited else max(draft.updated, match.updated))
     if not (redate and draft.dating == "page"):
         entry.date, entry.utc_offset = match.date, match.utc_offset
         if match.dating == "page" and not redate:
@@ -66,6 +69,20 @@ def _continued(draft: Entry, match: Entry, redate: bool) -> Entry:
             # Its date can be read now, but readers have the one that it came with.
             entry.dating, entry.upcoming = "none", match.upcoming
     return entry
+
+
+def _is_edited(draft: Entry, match: Entry) -> bool:
+    """Whether the site changed what an item says. Reading the same page in a new way is no edit."""
+    if draft.fingerprint and draft.fingerprint == match.fingerprint:
+        return False
+    if draft.text_digest and draft.text_digest == match.text_digest:
+        return False
+    return (
+        draft.title != match.as_on_page().title
+        or differ(draft.description_digest, match.description_digest)
+        or differ(draft.enclosure, match.enclosure)
+        or (differ(draft.content, match.content) and html_to_text(draft.content) != html_to_text(match.content))
+    )
 
 
 def merge(
@@ -81,6 +98,8 @@ def merge(
     `withdrawn` are guids that leave the feed at once. `pages_read` is given when some pages failed: the items of the
     other pages were not seen to leave, so they stay listed.
     """
+    # An entry that announces a change is on no page, so its `retention` starts at once.
+    listed = [replace(entry, last_seen=now, fingerprint="") if entry.change_of else entry for entry in listed]
     current = {entry.guid: entry for entry in listed}
     in_feed = {entry.guid for entry in history.entries}
     entries = [entry for entry in listed if entry.guid not in in_feed]
@@ -93,12 +112,14 @@ def merge(
     # The sort is stable, so items of one date keep the page's order, with later arrivals on top.
     entries.sort(key=attrgetter("date"), reverse=True)
     remembered = [entry for entry in history.remembered if entry.guid not in current]
-    merged = expire(replace(history, entries=entries, remembered=remembered), now, retention, withdrawn)
-    return _dated(merged, history, now)
+    longest = max(history.longest_list, len(listed), sum(entry.last_seen is None for entry in history.entries))
+    merged = replace(history, entries=entries, remembered=remembered, longest_list=longest)
+    return _dated(expire(merged, now, retention, withdrawn), history, now)
 
 
 def expire(history: History, now: float, retention: float, withdrawn: Collection[str] = ()) -> History:
     """Take the items that left the site over `retention` ago out of the feed."""
+    history = _without_future_times(history, now)
     expired = {
         entry.guid: entry
         for entry in history.entries
@@ -106,30 +127,35 @@ def expire(history: History, now: float, retention: float, withdrawn: Collection
     }
     if not expired:
         return history
-    remembered = [*map(_remembrance, expired.values()), *history.remembered]
+    remembered = [_remembrance(entry) for entry in expired.values() if not entry.change_of] + history.remembered
     remembered.sort(key=lambda entry: entry.last_seen or 0, reverse=True)
     entries = [entry for entry in history.entries if entry.guid not in expired]
-    return replace(history, entries=entries, remembered=remembered[:REMEMBERED], updated=int(now))
+    del remembered[REMEMBERED + history.longest_list :]
+    return replace(history, entries=entries, remembered=remembered, updated=int(now))
+
+
+def _without_future_times(history: History, now: float) -> History:
+    """What left while the clock was ahead counts as leaving now, or it would stay until the clock catches up."""
+
+    def is_ahead(entry: Entry) -> bool:
+        return entry.last_seen is not None and entry.last_seen > now + CLOCK_SKEW
+
+    def corrected(entries: list[Entry]) -> list[Entry]:
+        return [replace(entry, last_seen=now) if is_ahead(entry) else entry for entry in entries]
+
+    if history.updated <= now + CLOCK_SKEW and not any(map(is_ahead, history.entries)):
+        return history
+    entries, remembered = corrected(history.entries), corrected(history.remembered)
+    return replace(history, entries=entries, remembered=remembered, updated=min(history.updated, int(now)))
 
 
 def _remembrance(entry: Entry) -> Entry:
-    kept = (
-        "title",
-        "link",
-        "guid",
-        "date",
-        "dating",
-        "last_seen",
-        "site_id",
-        "linkless",
-        "description_digest",
-        "date_text_digest",
-    )
-    return Entry(**{name: getattr(entry, name) for name in kept})
+    return Entry(**{name: getattr(entry, name) for name in _REMEMBERED_FIELDS})
 
 
 def _dated(merged: History, before: History, now: float) -> History:
     same = len(merged.entries) == len(before.entries) and all(
-        new is old or _shown(new) == _shown(old) for new, old in zip(merged.entries, before.entries, strict=True)
+        new is old or _content_of(new) == _content_of(old)
+        for new, old in zip(merged.entries, before.entries, strict=True)
     )
-    return replace(merged, updated=before.updated if same and before.updated else int(now))
+    return replace(merged, updated=merged.updated if same and before.updated else int(now))

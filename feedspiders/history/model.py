@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from feedspiders.extract.text import digest, html_to_text
 from feedspiders.history.about import About
@@ -86,6 +87,8 @@ class Entry(Content, gc=False):
     # The guid of the item whose change this entry announces. It shares that item's link, and is on no page itself.
     change_of: str = ""
 
+    # Its title and link as the page gave them, if a pipeline changed either.
+    original: tuple[str, str] | None = None
     # The site's own id for it.
     site_id: str = field(default="", name="marker")
     # It has no link of its own, so `link` is that of its page.
@@ -101,6 +104,10 @@ class Entry(Content, gc=False):
     # The digest of the keys under which its article was fetched, and the failed tries since.
     article: str = ""
     article_failures: int = 0
+
+    def as_on_page(self) -> "Entry":
+        """The entry under the title and link by which the page knows it."""
+        return replace(self, title=self.original[0], link=self.original[1]) if self.original else self
 
 
 def description_digest_of(description: str) -> str:

@@ -1,37 +1,53 @@
-"""Items that one page lists twice."""
+"""Items that one page lists twice, as in its main list and in a box of top stories."""
 
-from collections import defaultdict
+import logging
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
-from feedspiders.extract.links import link_key
+from feedspiders.history.link_parts import key_without_placement
 from feedspiders.history.model import Entry
-from feedspiders.history.pairing import NAMESAKES_COMPARED, differ
+from feedspiders.history.namesakes import differ
+from feedspiders.history.pairing import NAMESAKES_COMPARED
+from feedspiders.history.titles import is_nearly_same
+
+logger = logging.getLogger(__name__)
+
+# A link that is listed more often than this is a page such as /status, on which many items appear.
+_MOST_MENTIONS = 3
 
 
 def first_mentions(drafts: Sequence[Entry], strict_ids: bool) -> list[int]:
     """The positions of the drafts that repeat no earlier one."""
+    drafts = [draft.as_on_page() for draft in drafts]
+    links = [key_without_placement(draft.link) for draft in drafts]
+    uses = Counter(links)
     positions = []
     mentions: dict[Hashable, list[Entry]] = defaultdict(list)
-    for position, draft in enumerate(drafts):
-        # Some feeds give one id to many items.
-        by_id = draft.site_id and (draft.site_id, "" if strict_ids else draft.title)
-        earlier = mentions[by_id or (link_key(draft.link), draft.title)]
-        if not earlier or not any(_repeats(draft, other) for other in earlier[-NAMESAKES_COMPARED:]):
+    for position, (draft, link) in enumerate(zip(drafts, links, strict=True)):
+        is_shared = draft.linkless or uses[link] > _MOST_MENTIONS or len(uses) == 1
+        if draft.site_id:
+            # Some feeds give one id to many items.
+            earlier = mentions["id", draft.site_id, "" if strict_ids else draft.title]
+        else:
+            earlier = mentions["link", link, draft.title if is_shared else ""]
+        if earlier and any(_repeats(draft, other, is_shared) for other in earlier[-NAMESAKES_COMPARED:]):
+            logger.debug("%r at %s is left out: the page lists it twice", draft.title, draft.link)
+        else:
             earlier.append(draft)
             positions.append(position)
     return positions
 
 
-def _repeats(draft: Entry, other: Entry) -> bool:
+def _repeats(draft: Entry, other: Entry, link_is_shared: bool) -> bool:
     if draft.site_id:
         return True
     if draft.linkless:
         # A draft that is not stored yet has a date only if that is a relative one.
         is_other_time = not draft.guid and not other.guid and differ(draft.date, other.date)
-        return (draft.description_digest, draft.date_text_digest) == (
-            other.description_digest,
-            other.date_text_digest,
-        ) and not is_other_time
-    return not differ(draft.description_digest, other.description_digest) and not differ(
-        draft.date_text_digest, other.date_text_digest
-    )
+        is_same_text = draft.description_digest == other.description_digest
+        return is_same_text and draft.date_text_digest == other.date_text_digest and not is_other_time
+    if differ(draft.date_text_digest, other.date_text_digest):
+        return False
+    if link_is_shared:
+        return not differ(draft.description_digest, other.description_digest)
+    return is_nearly_same(draft.title, other.title)

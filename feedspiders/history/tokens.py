@@ -1,111 +1,124 @@
-"""Finding the part of a link that changes while the item stays the same, such as a session token."""
+"""Some sites put a session id in every link, as in /post/7?sid=a1b2. Such a part is a token, and is ignored.
+
+A part becomes a token when it changes in all links at once. Every later crawl checks that again, so a part that was
+wrongly taken for one counts again as soon as items are seen to keep it.
+"""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from dataclasses import dataclass, field
 
 from feedspiders.extract.links import link_key
+from feedspiders.history.link_changes import date_in, is_next_issue
+from feedspiders.history.link_parts import POSITION, key_without, parts_of
 from feedspiders.history.model import Entry
-from feedspiders.history.pairing import differ
+from feedspiders.history.pairing import NAMESAKES_COMPARED, Pairing
 
-# A link's parts by name: "host", "/0" and on for its path, "?name" for its arguments, and "#".
-Parts = dict[str, str]
-
-# In place of a part's name: the links only number the rows, so every number in them is a token.
-POSITION = "position"
-
-_COUNTER = re.compile(r"[\d.-]{0,9}")
-# Letters and digits that take turns, unlike those of "June2026" or a slug.
-_RANDOM = re.compile(r"\.?(?=.*\d[A-Za-z]+\d)(?!.*[a-z]{3}[-_])[\w=~-]{8,}")
-_NUMBER = re.compile(r"\d+")
+# A segment of a path can be a token only if it looks random, unlike "June2026" or a slug.
+_RANDOM = re.compile(r"\.?(?=.*\d[A-Za-z]+\d)(?!.*[a-z]{3}[-_])[\w=~-]{8,}|\d{9,}")
+# Arguments that sessions and caches use. They are no issue numbers, even where they count up.
+_TECHNICAL = re.compile(r"\?(_|[kstv]|ts|cb|ver|rev|sid|(sess|rand|nocache|cache|time|token|nonce|expire)\w*)", re.I)
+_TIMESTAMP = re.compile(r"1\d{9}(\d{3})?")
+# A value that all links share and that leaps further than this is drawn at random, and numbers no meeting or issue.
+_LONGEST_STEP = 1_000
 
 
-def parts_of(link: str) -> Parts:
-    rest, _, fragment = link_key(link).partition("#")
-    place, _, query = rest.partition("?")
-    host, *segments = place.split("/")
-    parts = {"host": host} | {f"/{position}": segment for position, segment in enumerate(segments)}
-    for name, _, value in (pair.partition("=") for pair in query.split("&") if pair):
-        parts[f"?{name}"] = parts.get(f"?{name}", "") + value
-    return parts | {"#": fragment} if fragment else parts
+@dataclass(slots=True)
+class _Part:
+    """What the page shows about one part of its links."""
+
+    name: str
+    # Its value in each link that has it.
+    values: list[str] = field(default_factory=list)
+    # How many of these links are as they were at the last crawl.
+    kept: int = 0
+    # Its old and new value, for each item that has kept its title and the rest of its link.
+    changes: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def is_shared(self) -> bool:
+        """A value that many links have at once cannot be an item's id."""
+        return 2 * len(set(self.values)) <= len(self.values)
+
+    @property
+    def is_handed_on(self) -> bool:
+        """Nor can a value that passes from item to item, as a rank does."""
+        values = set(self.values)
+        return len(values) == len(self.values) and any(old in values for old, _ in self.changes)
+
+    @property
+    def numbers_issues(self) -> bool:
+        """Whether it went on to a later date or number, as the links of a new agenda or a reposted ad do."""
+        if not self.changes or (_TECHNICAL.fullmatch(self.name) and (self.is_shared or len(self.values) == 1)):
+            return False
+        return all(self._is_later(old, new) for old, new in self.changes)
+
+    def _is_later(self, old: str, new: str) -> bool:
+        if _TIMESTAMP.fullmatch(new) and (self.is_shared or _TECHNICAL.fullmatch(self.name)):
+            return False
+        if self.is_shared and not date_in(new) and old.isdecimal() and new.isdecimal():
+            return 0 < float(new) - float(old) <= _LONGEST_STEP
+        return is_next_issue(old, new)
+
+    def is_token(self, was_token: bool, links: int) -> bool:
+        if self.is_handed_on:
+            return True
+        if self.numbers_issues:
+            return False
+        if was_token and (not self.kept or (self.is_shared and len(set(self.values)) == 1)):
+            return True
+        if links == 1:
+            return bool(self.changes) and self.name[0] == "?"
+        if self.is_shared:
+            return len(self.changes) > self.kept
+        # A few reposted items change their ids while the other items keep theirs.
+        return len(self.changes) > 1 and not self.kept
 
 
-def key_without(link: str, tokens: Collection[str]) -> str:
-    if POSITION in tokens:
-        return _NUMBER.sub("", link_key(link))
-    return _joined(parts_of(link), tokens) if tokens else link_key(link)
+def find_tokens(pairing: Pairing) -> tuple[tuple[str, ...], bool]:
+    """The page's tokens, and whether none of them could be an item's id."""
+    links = {link_key(draft.link): draft.link for draft in pairing.drafts}
+    parts = _observe(pairing, links)
+    tokens: list[_Part] = []
+    for part in sorted(parts, key=lambda part: len(part.changes), reverse=True):
+        if part.is_token(part.name in pairing.rules.tokens, len(links)):
+            names = (*(token.name for token in tokens), part.name)
+            # A part that tells the page's links apart is needed, whatever else it does.
+            if len({key_without(link, names) for link in links.values()}) == len(links):
+                tokens.append(part)
+    are_no_ids = all(token.is_shared or token.is_handed_on for token in tokens)
+    return tuple(token.name for token in tokens), are_no_ids
 
 
-def _joined(parts: Parts, tokens: Collection[str]) -> str:
-    return "\n".join(f"{name}={value}" for name, value in parts.items() if name not in tokens)
-
-
-def counts_rows(drafts: Sequence[Entry], stored: Sequence[Entry]) -> bool:
-    """Whether links such as #item-2 name a place on the page: items kept their titles, and others got their links."""
-    now = {link_key(draft.link): draft.title for draft in drafts}
-    before = {link_key(entry.link): entry.title for entry in stored if entry.last_seen is None}
-    taken_over = [key for key, title in before.items() if now.get(key, title) != title]
-    if not taken_over:
-        return False
-    shapes = {(title, _NUMBER.sub("", key)) for key, title in now.items() if before.get(key) != title}
-    moved = [key for key in taken_over if (before[key], _NUMBER.sub("", key)) in shapes]
-    in_range = [key for key in moved if any(int(number[:9]) <= len(drafts) for number in _NUMBER.findall(key)[-1:])]
-    return len(in_range) >= (1 if all("#" in key for key in now) else 2)
-
-
-def find_tokens(drafts: Sequence[Entry], stored: Sequence[Entry], earlier: Iterable[str]) -> tuple[str, ...]:
-    """The parts that say nothing about which item a link means.
-
-    Such a part changed in the links of items that kept their titles, and the page's links are distinct without it.
-    """
-    stored_keys = {link_key(entry.link) for entry in stored}
+def _observe(pairing: Pairing, links: dict[str, str]) -> list[_Part]:
+    """The parts that changed in a link, or were tokens before."""
+    parts = {name: _Part(name) for name in pairing.rules.tokens if name != POSITION}
     namesakes: dict[str, list[Entry]] = defaultdict(list)
-    for entry in stored:
+    for entry in pairing.open_entries.values():
         namesakes[entry.title].append(entry)
-    moved = [draft for draft in drafts if draft.title in namesakes and link_key(draft.link) not in stored_keys]
-    if not moved and not earlier:
-        return ()
-    links = {key: parts_of(draft.link) for key, draft in {link_key(draft.link): draft for draft in drafts}.items()}
-    changed = Counter(name for draft in moved for name in _changed_parts(draft, namesakes[draft.title]))
-    convincing = [name for name, count in changed.most_common() if _convincing(name, count, links, stored_keys)]
-    tokens: list[str] = []
-    for name in dict.fromkeys([*convincing, *(name for name in earlier if name != POSITION)]):
-        if len({_joined(parts, [*tokens, name]) for parts in links.values()}) == len(links):
-            tokens.append(name)
-    return tuple(tokens)
+    for draft in pairing.open_drafts.values():
+        for name, change in _changes(draft, namesakes[draft.title][:NAMESAKES_COMPARED], pairing).items():
+            parts.setdefault(name, _Part(name)).changes.append(change)
+    if parts:
+        listed = {link_key(entry.link) for entry in pairing.stored if entry.last_seen is None}
+        for key, link in links.items():
+            for name, value in parts_of(link).items():
+                if name in parts:
+                    parts[name].values.append(value)
+                    parts[name].kept += key in listed
+    return list(parts.values())
 
 
-def _changed_parts(draft: Entry, namesakes: list[Entry]) -> list[str]:
+def _changes(draft: Entry, namesakes: list[Entry], pairing: Pairing) -> dict[str, tuple[str, str]]:
     """The parts in which a link differs from the most similar one with its title, if all of them could be tokens."""
-    new = parts_of(draft.link)
-    # A title that very many items share says nothing, and comparing with them all would be slow.
-    same_day = [entry for entry in namesakes[:50] if not differ(draft.date_text_digest, entry.date_text_digest)]
     options = []
-    for old in (parts_of(entry.link) for entry in same_day):
-        differing = sorted(name for name in new.keys() | old.keys() if new.get(name) != old.get(name))
-        if all(name[0] in "?h#" or (_RANDOM.fullmatch(new.get(name, "")) and name in old) for name in differing):
-            options.append(differing)
-    return min(options, key=len, default=[])
-
-
-def _convincing(name: str, changed: int, links: dict[str, Parts], stored_keys: set[str]) -> bool:
-    carriers = {key: parts[name] for key, parts in links.items() if name in parts}
-    if changed <= len(carriers.keys() & stored_keys) and changed < 3:
-        return False
-    if len(links) == 1:
-        # With one link there is nothing to compare, so only a value that does not count up passes.
-        return (
-            name[0] == "?"
-            and not all(map(_COUNTER.fullmatch, carriers.values()))
-            and not _is_next_in_series(links, stored_keys)
+    new = parts_of(draft.link) if namesakes else {}
+    for entry in namesakes:
+        old = parts_of(entry.link)
+        changes = {name: (old.get(name, ""), new.get(name, "")) for name in old | new if old.get(name) != new.get(name)}
+        could_be_tokens = all(
+            name[0] != "/" or (was and _RANDOM.fullmatch(now)) for name, (was, now) in changes.items()
         )
-    if name == "host" or not carriers:
-        return changed > 1
-    counts = all(map(_COUNTER.fullmatch, carriers.values()))
-    return len(carriers) > 1 and (not counts or len(carriers) == len(links) or changed >= 3)
-
-
-def _is_next_in_series(keys: Iterable[str], stored_keys: set[str]) -> bool:
-    """Whether a link differs from a stored one only in a short number, as week24.pdf does from week23.pdf."""
-    short = re.compile(r"(?<!\d)\d{1,7}(?!\d)")
-    return not {short.sub("", key) for key in keys}.isdisjoint(short.sub("", key) for key in stored_keys)
+        if could_be_tokens and not pairing.dates.conflict(draft, entry):
+            options.append(changes)
+    return min(options, key=len, default={})

@@ -1,0 +1,94 @@
+"""News sites rewrite a headline and its slug, and keep the number in /news/ferry-talks-91267535.html."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from feedspiders.history.link_changes import is_next_issue
+from feedspiders.history.model import Entry
+from feedspiders.history.namesakes import differ
+from feedspiders.history.pairing import Pairing
+
+_NUMBER = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"  # A UUID.
+    r"|(?<![^\W_])(?=[a-zA-Z]*\d+[a-zA-Z]+\d)[0-9a-zA-Z]{10,}"  # A code in which letters and digits take turns.
+    r"|\d{3,}"
+)
+# A shorter number may be a counter that starts again, so it needs nearly the same title too.
+_LONG = 5
+_MONTH, _DAY, _YEAR = r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])", r"(19|20)\d\d"
+_DATE = re.compile(
+    rf"{_YEAR}({_MONTH}({_DAY}(\d{{4}}|\d{{6}})?)?)?|({_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR}|[23]\d{_MONTH}{_DAY}"
+)
+# What stands before a number that names a page, a row or a group of items.
+_OTHER_THING = re.compile(
+    r"(?<![a-z])(page|offset|start|row|pos|zip|plz|cat|category|company|employer|org|user|author)_?(id)?[=/_-]?$"
+)
+_WITHIN_A_SLUG = re.compile(r"[a-z]-\d{3,6}-[a-z]")
+_DATE_IN_PATH = re.compile(rf"/{_YEAR}(/\d\d?){{0,2}}(?=/)")
+_COUNTER = re.compile(r"(?<=[/=])\d+(?=[/&.?#]|$)")
+_DIGIT_GROUPING = re.compile(r"(?<=\d)[., ](?=\d)")
+
+
+@dataclass(frozen=True, slots=True)
+class ArticleNumber:
+    host: str
+    values: tuple[str, ...]
+    is_in_query: bool = field(compare=False)
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.values[0]) >= _LONG
+
+
+def by_article_number(pairing: Pairing) -> None:
+    def key(entry: Entry) -> ArticleNumber | None:
+        return None if entry.linkless else article_number(pairing.link_of(entry), entry.title)
+
+    def is_same_article(draft: Entry, entry: Entry) -> bool:
+        old, new, number = pairing.link_of(entry), pairing.link_of(draft), key(draft)
+        if not number or _lead_to_different_parts(old, new):
+            return False
+        # Under one path, a query tells a product's variants or a firm's jobs apart.
+        is_variant = old.partition("?")[0] == new.partition("?")[0] and not number.is_in_query
+        if number.is_long and not is_variant:
+            return True
+        is_corrected = pairing.is_same_headline(draft, entry)
+        return is_corrected and (number.is_long or (entry.last_seen is None and not is_next_issue(old, new)))
+
+    # Most crawls end here: no number in a new link occurs in a stored one.
+    wanted = {value for number in map(key, pairing.open_drafts.values()) if number for value in number.values}
+    if not wanted or wanted.isdisjoint(_NUMBER.findall(" ".join(map(pairing.link_of, pairing.open_entries.values())))):
+        return
+    # Where many links of one page share their numbers, these stand for firms or places, and not for items.
+    uses = Counter(filter(None, map(key, pairing.drafts)))
+    if sum(count > 1 for count in uses.values()) <= max(1, len(uses) // 10):
+        pairing.pair_unique(key, is_same_article)
+
+
+def article_number(link: str, title: str) -> ArticleNumber | None:
+    """The numbers that could identify the item behind a `link_key`: those of its path, or else of its query."""
+    place, _, query = link.partition("#")[0].partition("?")
+    host, _, path = place.partition("/")
+    for text, is_in_query in ((path, False), (query, True)):
+        values = [found[0] for found in _NUMBER.finditer(text) if _could_identify(found, title)]
+        if values:
+            return ArticleNumber(host, tuple([one for one in values if len(one) >= _LONG] or values), is_in_query)
+    return None
+
+
+def _could_identify(found: re.Match[str], title: str) -> bool:
+    number, text, start = found[0], found.string, found.start()
+    return not (
+        _DATE.fullmatch(number)
+        or _OTHER_THING.search(text, max(start - 12, 0), start)
+        # These are part of what the slug says, as in /iso-27001 or /city-pays-250000-for-a-bridge.
+        or number in _DIGIT_GROUPING.sub("", title)
+        or (start > 1 and _WITHIN_A_SLUG.match(text, start - 2))
+    )
+
+
+def _lead_to_different_parts(old: str, new: str) -> bool:
+    """Whether links of one number go on differently, as /thread/123456/2 and /thread/123456/3 do."""
+    counters = (_COUNTER.findall(_DATE_IN_PATH.sub("", link)) for link in (old, new))
+    return differ(*counters) or old.partition("#")[2] != new.partition("#")[2]

@@ -1,0 +1,80 @@
+"""How one link differs from another. The links are given as their `link_key`."""
+
+import re
+from typing import NamedTuple
+
+from feedspiders.history.titles import MONTH
+
+_RUN = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[^\W_]+")
+_LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
+# Letters and digits that take turns, unlike those of "June2026" or "id4711".
+_CODE = re.compile(r"\d\D+\d|[a-z]\d+[a-z]")
+_YEAR = re.compile(r"(19|20)\d\d")
+_DATE = re.compile(r"(?<![0-9])((?:19|20)\d\d)[-/_.]?(0[1-9]|1[0-2])(?:[-/_.]?([0-3]\d))?(?![0-9])")
+
+
+class LinkChange(NamedTuple):
+    """What a link lost and gained. Months and random codes count as numbers."""
+
+    lost_words: frozenset[str]
+    gained_words: frozenset[str]
+    lost_number: bool
+    gained_number: bool
+
+    @property
+    def is_renumbered(self) -> bool:
+        return self.lost_number and self.gained_number
+
+    @property
+    def is_like_a_repost(self) -> bool:
+        """Nothing changed but for a new number, as from /jobs/105 to /jobs/200, or from /cook to /cook-2."""
+        return self.gained_number and not self.lost_words and not self.gained_words
+
+    def reversed(self) -> "LinkChange":
+        return LinkChange(self.gained_words, self.lost_words, self.gained_number, self.lost_number)
+
+
+def change_between(old: str, new: str, title: str) -> LinkChange:
+    """The words of the item's `title` are left out, so that all items of a site that moved show the same change."""
+    before, after, said = set(terms_of(old)), set(terms_of(new)), set(terms_of(title))
+    lost, gained = before - after - said, after - before - said
+    lost_words, gained_words = (frozenset(term for term in terms if not _counts(term)) for terms in (lost, gained))
+    return LinkChange(lost_words, gained_words, lost != lost_words, gained != gained_words)
+
+
+def is_next_issue(old: str, new: str) -> bool:
+    """Whether a link has a later date than another, or differs only in a later number, as next month's agenda does."""
+    earlier, later = date_in(old), date_in(new)
+    if earlier and later[: len(earlier)] > earlier:
+        return True
+    before, after = terms_of(old.partition("/")[2] or old), terms_of(new.partition("/")[2] or new)
+    if len(before) != len(after):
+        return False
+    changes = [(was, now) for was, now in zip(before, after, strict=True) if was != now]
+    if not changes or not all(_is_ordered(was) and _is_ordered(now) for was, now in changes):
+        return False
+    was, now = changes[0]
+    # A date may start with its day, and January follows December.
+    is_date = not (was + now).isdecimal() or (len(changes) > 1 and any(map(_YEAR.fullmatch, after)))
+    return is_date or (len(now), now) > (len(was), was)
+
+
+def date_in(link: str) -> tuple[str, ...]:
+    """The year, the month and perhaps the day that a link names."""
+    return tuple(filter(None, found.groups())) if (found := _DATE.search(link)) else ()
+
+
+def terms_of(text: str) -> list[str]:
+    """The words, numbers and codes of a link or a title, in order."""
+    terms = []
+    for run in _RUN.findall(text.casefold()):
+        terms += [run] if _CODE.search(run) else _LETTERS_OR_DIGITS.findall(run)
+    return [term.lstrip("0") or "0" for term in terms]
+
+
+def _is_ordered(term: str) -> bool:
+    return term.isdecimal() or bool(MONTH.fullmatch(term))
+
+
+def _counts(term: str) -> bool:
+    return not term.isalpha() or bool(MONTH.fullmatch(term))

@@ -1,0 +1,52 @@
+"""A link as named parts, so that some of them can be left out of a comparison."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+from feedspiders.extract.links import link_key
+
+# By name: "host", "/0" and on for the path, "?name" for the arguments, and "#". Stores hold these names.
+Parts = dict[str, str]
+
+# In place of a part's name: the links only number the rows, so every number in them is left out.
+POSITION = "position"
+
+_NUMBER = re.compile(r"\d+")
+# Where on the page a link stood, as in ?ref=hero or ?pos=3. In ?ref=4711 the number may be a job's reference.
+_PLACEMENT = re.compile(r"(ref|referrer|from|source|src|via|origin|placement)=(?!\d+$|.*\d{3}).*|(pos|position)=\d\d?")
+
+
+def parts_of(link: str) -> Parts:
+    rest, _, fragment = link_key(link).partition("#")
+    place, _, query = rest.partition("?")
+    host, *segments = place.split("/")
+    parts = {"host": host} | {f"/{position}": segment for position, segment in enumerate(segments)}
+    for name, _, value in (pair.partition("=") for pair in query.split("&") if pair):
+        parts[f"?{name}"] = parts.get(f"?{name}", "") + value
+    return parts | {"#": fragment} if fragment else parts
+
+
+def key_without(link: str, names: tuple[str, ...]) -> str:
+    """The `link_key` of a link without the named parts."""
+    return _key_without(link, names) if names else link_key(link)
+
+
+@lru_cache(maxsize=4096)
+def _key_without(link: str, names: tuple[str, ...]) -> str:
+    return _NUMBER.sub("", link_key(link)) if POSITION in names else _joined(parts_of(link), names)
+
+
+def key_without_placement(link: str) -> str:
+    """What the links to one article share when several boxes of a page list it."""
+    if "?" not in link:
+        return link_key(link)
+    parts = parts_of(link)
+    return _joined(parts, [name for name, value in parts.items() if _PLACEMENT.fullmatch(f"{name[1:]}={value}")])
+
+
+def _joined(parts: Parts, left_out: Collection[str]) -> str:
+    kept = {name: value for name, value in parts.items() if name not in left_out}
+    path = "".join(f"/{value}" for name, value in kept.items() if name[0] == "/")
+    query = "&".join(f"{name[1:]}={value}" for name, value in kept.items() if name[0] == "?")
+    return kept.get("host", "") + path + (f"?{query}" if query else "") + (f"#{kept['#']}" if "#" in kept else "")

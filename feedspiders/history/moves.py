@@ -1,0 +1,173 @@
+"""Items that kept their titles and got new links, as when a blog changes its permalinks.
+
+An old title under a new link may as well be a new item: a reposted ad, or next month's agenda. So the title alone
+never counts. The other links must have moved too, or the link must have changed in a way that no new item's does.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+
+from feedspiders.history.link_changes import LinkChange, change_between, date_in, is_next_issue
+from feedspiders.history.link_parts import key_without
+from feedspiders.history.model import Entry
+from feedspiders.history.pairing import Key, Pairing
+from feedspiders.history.titles import plain
+
+# A title of this length is a headline, which two items seldom share by chance.
+_HEADLINE = 30
+# The last segment of a path, without the date that some permalinks put first and without an extension.
+_SLUG = re.compile(r"/(?:\d{4}-\d\d-\d\d-)?([^/?#]+?)(?:\.(?:html?|php|aspx?))?(?:[?#]|$)")
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    """An open draft, and the one stored entry that it could be."""
+
+    position: int
+    draft: Entry
+    entry: Entry
+    change: LinkChange
+    has_same_date: bool
+
+
+def by_move(pairing: Pairing) -> None:
+    if not (pairing.could_pair(_title) or pairing.could_pair(_telling_slug)):
+        return
+    candidates = list(_candidates(pairing))
+    if not candidates:
+        return
+    moves = _moves_of_whole_list(pairing, candidates)
+    # Where most links keep their numbers through the move, one with another number is another item.
+    is_renumbered = 2 * sum(change.is_renumbered for change in moves) > len(moves)
+    earlier_moves = Counter[LinkChange]() if moves else _earlier_moves(pairing)
+    for candidate in candidates:
+        change = candidate.change
+        if moves:
+            has_moved = is_renumbered or candidate.has_same_date or not change.is_renumbered
+        else:
+            has_moved = _follows(candidate, earlier_moves) or _moved_alone(candidate, pairing)
+        if has_moved:
+            pairing.join(candidate.position, candidate.entry)
+
+
+def _moves_of_whole_list(pairing: Pairing, candidates: list[_Candidate]) -> list[LinkChange]:
+    """How the links of the listed items changed, if most of them did."""
+    changes = [candidate.change for candidate in candidates if candidate.entry.last_seen is None]
+    kept = 0
+    for draft, entry in pairing.pairs():
+        old, new = pairing.link_of(entry), pairing.link_of(draft)
+        if old != new:
+            changes.append(change_between(old, new, draft.title))
+        elif not draft.linkless:
+            kept += 1
+    if kept:
+        # A site that renumbers its items leaves none out, so these are reposts.
+        changes = [change for change in changes if not change.is_like_a_repost]
+    if len(changes) <= max(kept, 1):
+        return []
+    # A busy list turns over between two crawls. The few items that are left must then have moved in the same way.
+    listed = sum(entry.last_seen is None for entry in pairing.stored)
+    usual, count = Counter(changes).most_common(1)[0]
+    is_most_of_list = 2 * len(changes) >= min(listed, len(pairing.drafts))
+    return changes if is_most_of_list or (count > 1 and not usual.is_like_a_repost) else []
+
+
+def _earlier_moves(pairing: Pairing) -> Counter[LinkChange]:
+    """A guid is an item's first link, so the items that lived through a move still show what it changed."""
+    moves = Counter[LinkChange]()
+    for entry in pairing.stored:
+        if not entry.guid.startswith(entry.link):
+            first, last = key_without(entry.guid, pairing.tokens or ()), pairing.link_of(entry)
+            if first != last:
+                change = change_between(first, last, entry.title)
+                moves.update({change, change.reversed()})
+    return moves
+
+
+def _follows(candidate: _Candidate, moves: Counter[LinkChange]) -> bool:
+    """Whether an item that was away during a move comes back with its link changed like the others."""
+    change = candidate.change
+    return moves[change] > 1 and (candidate.has_same_date or not change.is_renumbered)
+
+
+def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:
+    """Whether one headline went straight from one link to another that names nothing else."""
+    draft, entry, change = candidate.draft, candidate.entry, candidate.change
+    old, new = pairing.link_of(entry), pairing.link_of(draft)
+    if entry.last_seen is not None or len(draft.title) < _HEADLINE or _host(old) != _host(new):
+        return False
+    if "/" not in old and "/" in new:
+        # It was published under a provisional link such as /?p=972269.
+        return True
+    if change.gained_number:
+        return False
+    is_same_day = candidate.has_same_date or (len(date_in(old)) == 3 and date_in(old) == date_in(new))
+    return is_same_day or not (change.lost_words and change.gained_words)
+
+
+def _candidates(pairing: Pairing) -> Iterator[_Candidate]:
+    for position, entry in _lookalikes(pairing):
+        draft = pairing.drafts[position]
+        old, new = pairing.link_of(entry), pairing.link_of(draft)
+        if old != new and pairing.may_be(draft, entry) and not pairing.dates.conflict(draft, entry):
+            has_same_date = pairing.dates.agree(draft, entry)
+            if has_same_date or not is_next_issue(old, new):
+                yield _Candidate(position, draft, entry, change_between(old, new, draft.title), has_same_date)
+
+
+def _lookalikes(pairing: Pairing) -> Iterator[tuple[int, Entry]]:
+    """Each open draft with the one open entry of its title. The slug, date or description tells namesakes apart."""
+    drafts, entries = dict(pairing.open_drafts), dict(pairing.open_entries)
+    uses = Counter(map(_title, pairing.drafts))
+
+    def title_and(key: Key) -> Key:
+        return lambda entry: (
+            (title, value) if uses[title := _title(entry)] and title and (value := key(entry)) else None
+        )
+
+    keys: tuple[Key, ...] = (
+        title_and(_slug),
+        title_and(lambda entry: entry.date_text_digest),
+        lambda entry: title if uses[title := _title(entry)] == 1 else None,
+        title_and(lambda entry: uses[_title(entry)] > 1 and pairing.dates.of(entry) // 86400),
+        title_and(lambda entry: entry.description_digest),
+        _telling_slug,
+    )
+    for key in keys:
+        if not drafts:
+            return
+        on_page, in_store = Counter(map(key, drafts.values())), _only_holders(entries.values(), key)
+        for position, draft in list(drafts.items()):
+            if on_page[value := key(draft)] == 1 and (entry := in_store.get(value)):
+                del drafts[position], entries[entry.guid]
+                yield position, entry
+
+
+def _only_holders(entries: Iterable[Entry], key: Key) -> dict[Hashable, Entry]:
+    """The one entry that has each key. A listed one is not rivalled by those that left."""
+    groups: dict[Hashable, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[key(entry)].append(entry)
+    groups.pop(None, None)
+    rivals = {value: [one for one in group if one.last_seen is None] or group for value, group in groups.items()}
+    return {value: group[0] for value, group in rivals.items() if len(group) == 1}
+
+
+def _title(entry: Entry) -> str | None:
+    return None if entry.linkless else plain(entry.title)
+
+
+def _slug(entry: Entry) -> str:
+    last_segment = _SLUG.search(entry.link.partition("?")[0].rstrip("/"), len("https://"))
+    return last_segment[1].casefold().replace("_", "-") if last_segment else ""
+
+
+def _telling_slug(entry: Entry) -> str | None:
+    """A slug of several words stands in for a title that was edited during the move."""
+    return slug if entry.last_seen is None and not entry.linkless and (slug := _slug(entry)).count("-") > 1 else None
+
+
+def _host(link: str) -> str:
+    return link.partition("?")[0].partition("/")[0]

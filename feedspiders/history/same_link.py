@@ -1,0 +1,103 @@
+"""Knowing an item by its link. Where items share a link or have none, their other values must tell them apart."""
+
+from collections import Counter
+
+from feedspiders.extract.links import link_key, utf8_spellings
+from feedspiders.history.link_parts import POSITION, key_without_placement
+from feedspiders.history.model import Entry
+from feedspiders.history.namesakes import differ
+from feedspiders.history.pairing import Condition, Pairing
+from feedspiders.history.row_numbers import links_number_rows
+from feedspiders.history.titles import has_same_numbers
+from feedspiders.history.tokens import find_tokens
+
+# A shorter description, such as "Bug fixes.", does not tell items apart.
+_TELLING_DESCRIPTION = 50
+
+
+def by_link(pairing: Pairing) -> None:
+    if links_number_rows(pairing):
+        pairing.tokens = (POSITION,)
+    else:
+        _pair_by_own_link(pairing)
+
+
+def by_values_at_shared_link(pairing: Pairing) -> None:
+    link, dates = pairing.link_of, pairing.dates
+    if not pairing.could_pair(link):
+        return
+
+    def same_day(draft: Entry, entry: Entry) -> bool:
+        return not dates.conflict(draft, entry)
+
+    def same_description(draft: Entry, entry: Entry) -> bool:
+        return not differ(draft.description_digest, entry.description_digest)
+
+    def is_only_edited(draft: Entry, entry: Entry) -> bool:
+        # With no namesake to mistake it for, a relative date that a cache has frozen must not make an item new.
+        is_same_day = not draft.date_text_digest or same_day(draft, entry)
+        return is_same_day and (entry.last_seen is None or same_description(draft, entry))
+
+    pairing.pair(lambda entry: entry.fingerprint or None)
+    pairing.pair(lambda entry: (link(entry), entry.title, entry.description_digest, entry.date_text_digest), same_day)
+    pairing.pair(lambda entry: (link(entry), entry.title, entry.description_digest), same_day)
+    pairing.pair(lambda entry: (link(entry), entry.title, entry.text_digest) if entry.text_digest else None, same_day)
+    pairing.pair(lambda entry: (link(entry), entry.title, entry.date_text_digest) if entry.date_text_digest else None)
+    pairing.pair_unique(lambda entry: (link(entry), entry.title), is_only_edited)
+    pairing.pair(
+        lambda entry: (link(entry), entry.title),
+        lambda draft, entry: same_description(draft, entry) and same_day(draft, entry),
+    )
+    pairing.pair_unique(
+        lambda entry: (link(entry), entry.description_digest) if telling_description(entry) else None,
+        lambda draft, entry: has_same_numbers(draft.title, entry.title) and same_day(draft, entry),
+    )
+
+
+def by_link_without_tokens(pairing: Pairing) -> None:
+    if pairing.tokens == (POSITION,):
+        return
+    pairing.tokens, are_no_ids = find_tokens(pairing)
+    if pairing.tokens:
+        # A token that could be the item's id never joins two different titles.
+        _pair_by_own_link(pairing, None if are_no_ids else pairing.is_same_headline)
+        by_values_at_shared_link(pairing)
+
+
+def by_respelled_link(pairing: Pairing) -> None:
+    """The link in another encoding, in the form that it first had, or as another box of the page gives it."""
+    _pair_across_encodings(pairing)
+    for position, draft in list(pairing.open_drafts.items()):
+        entry = pairing.open_entries.get(draft.link)
+        has_moved_back = entry and entry.link != draft.link and pairing.is_same_headline(draft, entry)
+        if entry and has_moved_back and pairing.may_be(draft, entry):
+            pairing.join(position, entry)
+
+    def place(entry: Entry) -> str | None:
+        return None if entry.linkless else key_without_placement(entry.link)
+
+    if pairing.tokens != (POSITION,) and pairing.could_pair(place):
+        uses = Counter(map(place, pairing.drafts))
+        pairing.pair(place, lambda draft, entry: uses[place(draft)] == 1 and pairing.is_same_headline(draft, entry))
+
+
+def telling_description(entry: Entry) -> str | None:
+    """The digest of a description that is long enough to identify an item."""
+    return (entry.description_digest or None) if len(entry.description) >= _TELLING_DESCRIPTION else None
+
+
+def _pair_by_own_link(pairing: Pairing, allowed: Condition | None = None) -> None:
+    pairing.pair_unique(lambda entry: None if entry.linkless else pairing.link_of(entry), allowed)
+
+
+def _pair_across_encodings(pairing: Pairing) -> None:
+    """A stored link may have its query in UTF-8, where the page gives it in an older encoding."""
+    drafts = pairing.open_drafts.values()
+    respelled = {link_key(other): draft.link for draft in drafts for other in utf8_spellings(draft.link)}
+    if respelled:
+
+        def link(entry: Entry) -> str:
+            return respelled.get(link_key(entry.link), entry.link)
+
+        pairing.pair_unique(link)
+        pairing.pair(lambda entry: (link(entry), entry.title), pairing.is_same_headline)
