@@ -1,9 +1,10 @@
 """Giving drafts their dates."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cache
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from feedspiders.crawl.drafts import HAS_YEAR, Draft
 from feedspiders.extract.dates import DateReader
 from feedspiders.extract.numeric_dates import AmbiguousDate
 from feedspiders.extract.text import digest, shorten
+from feedspiders.history.model import Entry
 from feedspiders.site import Site
 
 _CLOCK_SKEW = 120
@@ -40,6 +42,24 @@ def stamp_short_dates(drafts: Sequence[Draft], site: Site, now: float) -> None:
             elif date and draft.is_fresh:
                 # The same raw values will mean another item tomorrow.
                 draft.entry.date, draft.entry.fingerprint = int(min(date.timestamp(), now)), ""
+
+
+def date_lookup(drafts: Sequence[Draft], site: Site, now: float, seen_order: str | None) -> Callable[[Entry], int]:
+    """Gives the date of a draft's entry, or 0. Identity asks only where it must tell namesakes apart."""
+
+    @cache
+    def drafts_by_entry() -> dict[int, Draft]:
+        return {id(draft.entry): draft for draft in drafts if draft.dates}
+
+    def date_of(entry: Entry) -> int:
+        if draft := drafts_by_entry().get(id(entry)):
+            reader = _reader(site, now, seen_order)
+            reader.language = draft.language
+            with suppress(AmbiguousDate):
+                return int(date.timestamp()) if (date := reader.read(draft.dates)) else 0
+        return 0
+
+    return date_of
 
 
 def read_dates(
@@ -74,3 +94,4 @@ def _read_date(draft: Draft, reader: DateReader, now: float) -> None:
         entry.dating, entry.upcoming = "future", shorten(shown, 200) if is_readable else local
     else:
         entry.dating, entry.date = "page", int(min(date.timestamp(), now)) or 1
+        entry.utc_offset = int((date.utcoffset() or timedelta()).total_seconds())

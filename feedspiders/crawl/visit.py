@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from feedspiders.crawl.articles import add_articles
 from feedspiders.crawl.checks import FieldCheck, date_problems, id_problems, paging_remarks
-from feedspiders.crawl.dating import read_dates, stamp_short_dates
+from feedspiders.crawl.dating import date_lookup, read_dates, stamp_short_dates
 from feedspiders.crawl.drafts import Draft, Drafter
 from feedspiders.crawl.paging import Reading
 from feedspiders.crawl.snapshots import usable_snapshot, with_validators
@@ -104,8 +104,7 @@ class Visit:
     async def _listed(self) -> SiteDone:
         site, notes, reading = self._site, self._notes, self.reading
         fields = FieldCheck(reading)
-        rules = self._rules(fields.lost)
-        drafts, matches = await off_loop(self._recognised, rules)
+        drafts, matches, rules = await off_loop(self._recognised, fields.lost)
         if not any(matches) and ("title" in fields.lost or "link" in fields.lost):
             # What item_selector matches has neither the form nor the items of the list: a notice, most likely.
             return await self._empty()
@@ -134,12 +133,14 @@ class Visit:
         self._note_sources()
         return done
 
-    def _rules(self, lost_fields: Sequence[str]) -> Rules:
+    def _rules(self, drafts: Sequence[Draft], lost_fields: Sequence[str]) -> Rules:
         notes = self._notes
         is_edited = notes.identity_digest not in ("", self._identity_digest)
         has_moved = any(notes.choices.get(url, one.choice) != one.choice for url, one in self.reading.firsts.items())
         lost_evidence = not _EVIDENCE_FIELDS.isdisjoint(lost_fields)
-        return Rules(notes.tokens, self.reading.has_own_ids, is_edited or has_moved or lost_evidence, self._now)
+        is_redefined = is_edited or has_moved or lost_evidence
+        date_of = date_lookup(drafts, self._site, self._now, notes.date_order)
+        return Rules(notes.tokens, self.reading.has_own_ids, is_redefined, self._now, date_of)
 
     def _note_sources(self) -> None:
         """Where the items were found, and under which definition. A URL that failed keeps its notes."""
@@ -161,15 +162,16 @@ class Visit:
     def _identity_digest(self) -> str:
         return self._site.identity_digest + self._code.digest
 
-    def _recognised(self, rules: Rules) -> tuple[list[Draft], list[Entry | None]]:
+    def _recognised(self, lost_fields: Sequence[str]) -> tuple[list[Draft], list[Entry | None], Rules]:
         """The page's distinct items in the feed's order, and the stored entry that each of them is."""
         drafts = [draft for page in self.reading.pages for draft in page.drafts]
         stamp_short_dates(drafts, self._site, self._now)
         drafts = [drafts[at] for at in first_mentions([draft.entry for draft in drafts], self.reading.has_own_ids)]
         if self._site.reverse:
             drafts.reverse()
+        rules = self._rules(drafts, lost_fields)
         matches, self._notes.tokens = recognise([draft.entry for draft in drafts], self._history.known, rules)
-        return drafts, matches
+        return drafts, matches, rules
 
     def _adopt(
         self, kept: Sequence[tuple[Draft, Entry | None]], on_page: Sequence[Draft], fields: FieldCheck

@@ -51,12 +51,15 @@ class Page:
         *,
         remove: Iterable[str] = (),
         limits: Limits | None = None,
+        encoding: str = "utf-8",
     ) -> None:
         self.url = url
         self.text = text
         # Names are in lower case.
         self.headers = headers or {}
         self.limits = limits or Limits()
+        # What its bytes were in, which the queries of its links keep.
+        self.encoding = encoding
         self._remove = tuple(remove)
 
     def css(self, query: str) -> SelectorList[Selector]:

@@ -37,3 +37,5 @@ class Listing:
     elements: dict[str, list[Any]] = field(default_factory=dict)
     # For each field with a selector, the number of items in which it matched.
     matches: dict[str, int] = field(default_factory=dict)
+    # That of the page, which the queries of its links keep.
+    encoding: str = "utf-8"

@@ -29,8 +29,6 @@ def conflicts_in(site: Site) -> dict[str, str]:
         problems["url"] = "is required: the address of the page to follow"
     if site.schedule and "interval" in site.model_fields_set:
         problems["schedule"] = 'says when to crawl, and so does "interval"; keep one of the two'
-    if site.kind == "json" and not site.item_selector:
-        problems["item_selector"] = 'is required with "source": "json": the JMESPath of the list, or "@" for the whole'
     if site.json_selector and site.kind != "json":
         problems["json_selector"] = 'needs "source": "json"'
     if site.wants_full_text and "content" in site.include | site.exclude:

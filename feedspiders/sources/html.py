@@ -58,7 +58,12 @@ class HtmlSource(SelectorSource):
         return await self.found_in(document, reader, choice) if selectors else None
 
     async def lists_in(self, reader: UrlReader, document: Document, in_browser: bool) -> AsyncIterator[Found]:
-        if found := await self.list_on(document, reader, in_browser):
+        found = await self.list_on(document, reader, in_browser)
+        if found and not reader.known and (main := main_list(document.page)) and main.is_minor:
+            # A box of related links is taken only where the definition asks for a list in the page's HTML.
+            found.is_last_resort = True
+            found = found if reader.site.kind == self.name or reader.site.field_selectors else None
+        if found:
             yield found
 
     async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
@@ -76,6 +81,9 @@ class HtmlSource(SelectorSource):
             return f'{url} is JSON; set "source" to "json", and item_selector to the JMESPath of its list'
         if site.item_selector and reader.history.known:
             return f"{self.no_match(reader)}; if the page was redesigned, run `feedspiders repair {site.name}`"
+        if site.kind == "auto" and not reader.known:
+            advice = 'set item_selector if it has one; set "source" to "text" to watch the page for changes'
+            return f"no list was found at {url}; {advice}"
         return super().why_empty(reader)
 
 
