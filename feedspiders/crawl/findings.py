@@ -4,12 +4,10 @@ import time
 
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError
 from feedspiders.history.health import SITES_FILE, SITES_FILE_IS_WELL, Finding
-from feedspiders.history.record import Record
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.health import report_health
 from feedspiders.home.status import SiteStatus, status_of
-from feedspiders.site import Site
 
 
 class Findings:
@@ -25,11 +23,10 @@ class Findings:
     def note_sites_file(self, error: FeedspidersError | None) -> None:
         self._findings[SITES_FILE] = Finding("invalid", str(error)) if error else SITES_FILE_IS_WELL
 
-    def note_crawl(self, definitions: Definitions, site: Site, record: Record) -> None:
-        status = status_of(self._home, definitions, site.name) if site.merge else SiteStatus(site.name, site, record)
+    def note_status(self, status: SiteStatus) -> None:
         if finding := status.finding:
-            self._findings[site.name] = finding
-            self._recorded.add(site.name)
+            self._findings[status.name] = finding
+            self._recorded.add(status.name)
 
     def note_error(self, name: str, error: FeedspidersError) -> None:
         if isinstance(error, DefinitionError | StoreError):
@@ -45,4 +42,4 @@ class Findings:
                 return findings[name]
             return status_of(self._home, definitions, name).finding if name in definitions.written else None
 
-        return report_health(self._home, findings, time.time(), definitions.public_url, look_again)
+        return bool(report_health(self._home, findings, time.time(), definitions.public_url, look_again))

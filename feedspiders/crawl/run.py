@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from feedspiders.crawl.findings import Findings
@@ -15,9 +16,13 @@ from feedspiders.history.record import Record, Setback
 from feedspiders.history.schedule import asked_to_wait_until, next_due
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
+from feedspiders.home.due_index import maybe_due
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
 from feedspiders.home.publishing import Published, publish_merged
+from feedspiders.home.status import SiteStatus, status_of
 from feedspiders.home.store import read_record, record_setback
+from feedspiders.notify.courier import Courier, send_health_messages
+from feedspiders.notify.outboxes import SiteOutbox
 from feedspiders.site import Site
 from feedspiders.site.limits import Limits
 
@@ -43,7 +48,9 @@ class Run:
         self._crawled: set[str] = set()
         self._setbacks: dict[str, Setback] = {}
         self._findings = Findings(home)
-        self._insists = False
+        self._courier = Courier()
+        self._sending: dict[str, Published] = {}
+        self._has_health_messages = self._insists = False
         self._lock = threading.RLock()
 
     @property
@@ -66,7 +73,8 @@ class Run:
             clear_reused_names(self.home, definitions)
             if not names:
                 mark_removed(self.home, definitions)
-        sites = chosen_sites(definitions, names or definitions.names, set(names), spider, self.fail)
+        candidates = names or (maybe_due(self.home, definitions, time.time()) if due else definitions.names)
+        sites = chosen_sites(definitions, candidates, set(names), spider, self.fail)
         self._chosen = {site.name: site for site in sites if not due or self._is_due(site)}
         self._insists = bool(names) or force
         self.planned = len(self.results) + len(self._chosen)
@@ -94,9 +102,12 @@ class Run:
             self._expect(-1)
             return
         self._crawled.add(site.name)
-        record = published.record
-        self._findings.note_crawl(self._definitions, site, record)
-        self._report(Result(site.name, record.outcome or "ok", record.message, record.items, published.new_items))
+        if published.record.unsent:
+            # Its result depends on whether they get through, which is known at the end.
+            self._sending[site.name] = published
+            self._courier.take(SiteOutbox(self.home, site), site.notify)
+        else:
+            self._conclude(site, published)
 
     def fail(self, name: str, error: FeedspidersError) -> None:
         """For trouble that kept a site's crawl from being recorded."""
@@ -109,18 +120,22 @@ class Run:
         self._report(Result(name, "invalid" if isinstance(error, UsageError) else "failed", str(error)))
 
     def finish(self) -> None:
-        """Write the merged feeds and the health feed, which both depend on all the other sites."""
+        """Write the merged feeds and the health feed, which depend on all the other sites, and wait for the messages."""
         for name, setback in self._setbacks.items():
             if self.is_still_defined(name):
                 with suppress(StoreError):
                     record_setback(self.home, name, setback)
         for site in merged_feeds_to_write(self._definitions, self._crawled, self._chosen):
             self._write_merged(site)
-        if self._findings and (self.results or self.home.state.is_dir()):
-            try:
-                self._findings.report(self._latest_definitions())
-            except StoreError as error:
-                self._report(Result("", "failed", str(error)))
+        if self._sending:
+            # The health feed does not wait for slow receivers either.
+            self._write_health()
+            self._courier.wait()
+            for name, published in self._sending.items():
+                self._conclude(self._definitions.site(name), replace(published, record=read_record(self.home, name)))
+        self._write_health()
+        if self._has_health_messages and self._definitions.data:
+            self._send_health_messages()
 
     def _read_definitions(self) -> Definitions:
         try:
@@ -142,6 +157,33 @@ class Run:
     def _is_due(self, site: Site) -> bool:
         now = time.time()
         return next_due(site, read_record(self.home, site.name), now) <= now
+
+    def _conclude(self, site: Site, published: Published) -> None:
+        record = published.record
+        status = (
+            status_of(self.home, self._definitions, site.name) if site.merge else SiteStatus(site.name, site, record)
+        )
+        self._findings.note_status(status)
+        # An unsent message, or a merged feed's failing member, makes a good crawl partial.
+        outcome, message = (
+            ("partial", status.message) if status.outcome == "partial" else (record.outcome, record.message)
+        )
+        self._report(Result(site.name, outcome or "ok", message, record.items, published.new_items))
+
+    def _write_health(self) -> None:
+        if self._findings and (self.results or self.home.state.is_dir()):
+            try:
+                self._has_health_messages = self._findings.report(self._latest_definitions())
+            except StoreError as error:
+                self._report(Result("", "failed", str(error)))
+
+    def _send_health_messages(self) -> None:
+        try:
+            cause = send_health_messages(self.home, self._latest_definitions())
+        except StoreError as error:
+            cause = str(error)
+        if cause:
+            self._report(Result("", "partial", cause))
 
     def _write_merged(self, site: Site) -> None:
         self._expect(site.name not in self._chosen)

@@ -75,6 +75,8 @@ class Record(Struct, omit_defaults=True):
     last_crawls: list[Crawl] = field(default_factory=list)
     # The digest of the site's addresses, which tells it from a later site of the same name.
     addresses: str = ""
+    # Of a merged feed: the members that had had their first good crawl.
+    members: tuple[str, ...] | None = None
     # The latest news for the health feed that is no trouble.
     notice: str = ""
     setback: Setback | None = None

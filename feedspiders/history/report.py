@@ -1,7 +1,7 @@
 """What a visit found, and the history that follows from it."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -45,6 +45,8 @@ class SiteDone:
     not_before: float | None = None
     # News for the health feed that is no trouble. Each text gives one entry, however many crawls repeat it.
     notice: str = ""
+    # Of a merged feed: the guids of each member that has had a good crawl.
+    members: Mapping[str, Collection[str]] | None = None
 
 
 def apply(history: History, done: SiteDone) -> tuple[History, list[Entry]]:
@@ -67,9 +69,9 @@ def apply(history: History, done: SiteDone) -> tuple[History, list[Entry]]:
     notes = done.notes if listed is not None or not overtaken else history.notes
     record = _recorded(history.record, done, len(after.entries), len(arrived))
     if done.site.notify:
-        # All the items of a first crawl are new to the feed, and none is news.
-        news = [_message(done, after.about or About(), arrived)] if arrived and history.about else []
-        record.unsent = still_worth_sending(history.record.unsent + news, done.at)
+        news = _news(history, done, arrived)
+        messages = [_message(done, after.about or About(), news)] if news else []
+        record.unsent = still_worth_sending(history.record.unsent + messages, done.at)
         record.send_error = history.record.send_error if record.unsent else ""
     return replace(after, notes=notes, record=record), arrived
 
@@ -96,12 +98,25 @@ def _recorded(before: Record, done: SiteDone, items: int, arrived: int) -> Recor
         arrivals=arrivals,
         last_crawls=with_crawl(before.last_crawls, Crawl(done.at, done.outcome, done.message, items, arrived)),
         addresses=addresses_digest(site),
+        members=None if done.members is None else tuple(done.members),
         notice=done.notice or (before.notice if before.definition == site.digest else ""),
     )
 
 
 def addresses_digest(site: Site) -> str:
     return digest(site.url, site.merge)
+
+
+def _news(before: History, done: SiteDone, arrived: list[Entry]) -> list[Entry]:
+    """What a first crawl brings is new to the feed, but no news. Nor is what a merged feed's new member brings."""
+    if not before.about:
+        return []
+    if done.members is None or before.record.members is None:
+        return arrived
+    of_new_members = {
+        guid for name, guids in done.members.items() if name not in before.record.members for guid in guids
+    }
+    return [entry for entry in arrived if entry.guid not in of_new_members]
 
 
 def _message(done: SiteDone, about: About, arrived: list[Entry]) -> Message:

@@ -1,82 +1,22 @@
 """Reading sites.json. A wrong site is an error only for whoever asks for that site."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import jsonyx
-import jsonyx.allow
-
 from feedspiders.errors import DefinitionError, UsageError, did_you_mean
+from feedspiders.home.decoding import all_pairs, decode, repeated_keys, text_of
 from feedspiders.home.files import FileVersion, read_input, version_of
-from feedspiders.site import Site, canonical_key, parse_site
+from feedspiders.home.lines import KeyLines
+from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
 from feedspiders.site.limits import Limits
 from feedspiders.site.values import check_web_url
 
+__all__ = ["Definitions", "decode"]
+
 _TOP_LEVEL = ("sites", "defaults", "$schema")
 _REPEATED = "is there twice; keep one of the two"
-_HINTS = {
-    "unicode error": "save the file as UTF-8",
-    "backslash": 'write each backslash twice, as in "\\\\d+"',
-}
-
-
-class _Repeating(dict[str, Any]):
-    """An object in which some keys stand more than once."""
-
-    repeated: list[str]
-    pairs: list[tuple[str, Any]]
-
-
-def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = dict(pairs)
-    if len(members) == len(pairs):
-        return members
-    repeating = _Repeating(members)
-    repeating.repeated = [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
-    repeating.pairs = pairs
-    return repeating
-
-
-def _repeats(value: Any, path: str = "") -> Iterator[str]:
-    if isinstance(value, dict):
-        yield from (path + key for key in getattr(value, "repeated", ()))
-        for key, member in value.items():
-            if isinstance(member, dict):
-                yield from _repeats(member, f"{path}{key}.")
-
-
-def _pairs(value: Any) -> Iterable[tuple[str, Any]]:
-    """An object's members, with those that a repeated key hides."""
-    return value.pairs if isinstance(value, _Repeating) else value.items() if isinstance(value, dict) else ()
-
-
-def _looks_like_private(key: str) -> bool:
-    key = key.strip().lower()
-    return "priv" in key or bool(get_close_matches(key, ["private"], cutoff=0.7))
-
-
-def decode(data: bytes | str, path: Path) -> Any:
-    """JSON as people save it: any Unicode encoding, with comments and trailing commas."""
-    try:
-        return jsonyx.loads(
-            data, allow=jsonyx.allow.COMMENTS | jsonyx.allow.TRAILING_COMMA, hooks={"object": _as_object}
-        )
-    except jsonyx.TruncatedSyntaxError as error:
-        near = (error.text or "").strip()
-        hint = next((hint for sign, hint in _HINTS.items() if sign in error.msg), "fix it and try again")
-        if any(quote in near for quote in "“”„‘’") or near.startswith("'"):
-            hint = 'JSON needs straight double quotes (")'
-        if near.startswith("```"):
-            hint = "remove the ``` lines around the JSON"
-        problem = error.msg.replace("Missing commas are not allowed", "a comma is missing")
-        if not data.strip():
-            problem, hint = "the file is empty", 'the least it needs is {"sites": {}}'
-        raise UsageError(f"{path}, line {error.lineno}, column {error.colno}: {problem}; {hint}") from None
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path} cannot be read as JSON: {error}") from None
 
 
 class Definitions:
@@ -87,15 +27,17 @@ class Definitions:
         self.path, self.data, self._version = path, data, version
         shape = 'it should look like {"sites": {"NAME": {"url": "https://example.org/news"}}}'
         if not isinstance(document, dict):
-            raise UsageError(f"{path} is not an object; {shape}")
+            raise UsageError(f"{self._place_of('')}: the file is not an object; {shape}")
         for key in document.keys() - set(_TOP_LEVEL):
-            raise UsageError(f'{path}: unknown key "{key}" at the top{did_you_mean(key, _TOP_LEVEL)}; {shape}')
+            hint = did_you_mean(key, _TOP_LEVEL)
+            raise UsageError(f'{self._place_of(key)}: unknown key "{key}" at the top{hint}; {shape}')
         self.defaults: dict[str, Any] = document.get("defaults") or {}
         self.written: dict[str, Any] = document.get("sites") or {}
-        if not isinstance(self.defaults, dict) or not isinstance(self.written, dict):
-            raise UsageError(f'{path}: "sites" and "defaults" must be objects; {shape}')
-        for key in (*getattr(document, "repeated", ()), *_repeats(self.defaults, "defaults.")):
-            raise UsageError(f'{path}: "{key}" {_REPEATED}')
+        for key in ("defaults", "sites"):
+            if not isinstance(document.get(key) or {}, dict):
+                raise UsageError(f'{self._place_of(key)}: "sites" and "defaults" must be objects; {shape}')
+        for key in (*getattr(document, "repeated", ()), *repeated_keys(self.defaults, "defaults.")):
+            raise UsageError(f'{self._place_of(key)}: "{key}" {_REPEATED}')
         self._parsed: dict[str, Site] = {}
 
     @classmethod
@@ -138,12 +80,30 @@ class Definitions:
     def may_be_private(self, name: str) -> bool:
         """For a wrong definition. Even a misspelt `private`, or one in a repeated entry, must keep the feed private."""
         is_repeated = name in getattr(self.written, "repeated", ())
-        own = [entry for key, entry in _pairs(self.written) if key == name] if is_repeated else [self.written[name]]
-        marks = (value for entry in (self.defaults, *own) for key, value in _pairs(entry) if _looks_like_private(key))
+        own = [entry for key, entry in all_pairs(self.written) if key == name] if is_repeated else [self.written[name]]
+        marks = (
+            value for entry in (self.defaults, *own) for key, value in all_pairs(entry) if _looks_like_private(key)
+        )
         return any(value is not False for value in marks)
 
     def located(self, error: DefinitionError) -> DefinitionError:
-        return error
+        """The same error, with the lines to look at in its message."""
+        sites = self._lines.keys.get("sites", KeyLines())
+        if not (entry := sites.keys.get(error.site)):
+            return error
+        causes = []
+        for key, cause in error.problems.items():
+            inherited = self._lines.find(key if key.startswith("defaults.") else f"defaults.{key}")
+            is_inherited = inherited and inherited is not self._lines.keys["defaults"]
+            place = entry.find(key) or (inherited if inherited and is_inherited else entry)
+            causes.append(f"line {place.line}: {key}: {cause}" if key else f"line {place.line}: {cause}")
+        located = DefinitionError(error.site, error.problems)
+        located.args = (f'site "{error.site}" in sites.json, {"; ".join(causes)}',)
+        return located
+
+    def as_written(self, name: str, key: str) -> Any:
+        """A key's value without validation: the site's own, or else that of the defaults."""
+        return (with_canonical_keys(self.defaults) | with_canonical_keys(self.written.get(name))).get(key)
 
     def require(self, name: str) -> None:
         if name not in self.written:
@@ -153,8 +113,11 @@ class Definitions:
     def site(self, name: str) -> Site:
         """Raises UsageError for an unknown name, and DefinitionError for a wrong definition."""
         if name not in self._parsed:
-            site = self._parse(name)
-            self._check_members(site, (name,))
+            try:
+                site = self._parse(name)
+                self._check_members(site, (name,))
+            except DefinitionError as error:
+                raise self.located(error) from None
             self._parsed[name] = site
         return self._parsed[name]
 
@@ -168,11 +131,18 @@ class Definitions:
                 errors.append(error)
         return sites, errors
 
+    @cached_property
+    def _lines(self) -> KeyLines:
+        return KeyLines.of(text_of(self.data))
+
+    def _place_of(self, key: str) -> str:
+        return f"{self.path}, line {(self._lines.find(key) or self._lines).line}" if self.data else str(self.path)
+
     def _parse(self, name: str) -> Site:
         self.require(name)
         if name in getattr(self.written, "repeated", ()):
             raise DefinitionError(name, {"name": "is there twice; rename or remove one of the two"})
-        if repeated := dict.fromkeys(_repeats(self.written[name]), _REPEATED):
+        if repeated := dict.fromkeys(repeated_keys(self.written[name]), _REPEATED):
             raise DefinitionError(name, repeated)
         return parse_site(name, self.written[name], self.defaults)
 
@@ -189,3 +159,8 @@ class Definitions:
             except DefinitionError:
                 continue  # That member is reported by itself, and the others are still joined.
             self._check_members(inner, (*chain, member))
+
+
+def _looks_like_private(key: str) -> bool:
+    key = key.strip().lower()
+    return "priv" in key or bool(get_close_matches(key, ["private"], cutoff=0.7))

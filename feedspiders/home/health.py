@@ -24,8 +24,8 @@ def report_health(
     now: float,
     public_url: str | None = None,
     look_again: Callable[[str], Finding | None] | None = None,
-) -> bool:
-    """Announce what changed, and say whether any entries wait to be sent.
+) -> set[str]:
+    """Announce what changed, and give the ids of the messages that wait to be sent.
 
     The feed is written even with no entries, so that it can be subscribed to early. `look_again` gives a site's
     present state, for findings that may be old by now.
@@ -51,7 +51,7 @@ def report_health(
         )
         if (rss := render_rss(feed)) != read_if_present(feed_file):
             replace_file(feed_file, rss)
-    return bool(health.unsent)
+    return {message.id for message in health.unsent}
 
 
 def amend_health(home: Home, now: float, change: Callable[[Health], Health]) -> Health:

@@ -64,7 +64,9 @@ def publish_merged(
             # Its items stay in the merged feed, as they do in its own.
             member = Site(name=name)
         members.append((member, read_history(home, name)))
-    return publish(home, join(site, read_history(home, site.name), members, now), is_wanted)
+    done = join(site, read_history(home, site.name), members, now)
+    done.members = {member.name: [entry.guid for entry in its.entries] for member, its in members if its.about}
+    return publish(home, done, is_wanted)
 
 
 def clean(home: Home, site: Site, now: float) -> int:

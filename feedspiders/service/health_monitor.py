@@ -6,6 +6,7 @@ import time
 from feedspiders.errors import StoreError
 from feedspiders.history.health import SITES_FILE, SITES_FILE_IS_WELL, Finding
 from feedspiders.home.health import report_health
+from feedspiders.notify.courier import send_health_messages
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 
@@ -13,6 +14,8 @@ logger = logging.getLogger(__name__)
 
 # A node that is restarted is back sooner than this.
 _NODE_GRACE = 30
+# How often messages that failed are tried again.
+_RETRY_EVERY = 600
 
 
 class HealthMonitor:
@@ -25,6 +28,9 @@ class HealthMonitor:
         self._statuses, self._dispatcher = statuses, dispatcher
         self._last_error = ""
         self._told: dict[str, str] = {}
+        self._of_service: dict[str, Finding] = {}
+        self._tried: set[str] = set()
+        self._next_retry = 0.0
 
     def look(self) -> None:
         self._statuses.refresh()
@@ -32,12 +38,24 @@ class HealthMonitor:
         news = {name: one for name, one in self._of_sites().items() if one.state != self._told.get(name)}
         self._told |= {name: finding.state for name, finding in news.items()}
         troubles = {name: finding for name, finding in news.items() if finding.state != "well"}
-        # These are said each time: a job that read sites.json before it broke says at its end that all is well.
-        findings = troubles | of_service
-        try:
-            report_health(self._statuses.home, findings, time.time(), self._statuses.definitions.public_url)
-        except StoreError as error:
-            logger.error("%s", error)
+        # A job that read sites.json before it broke says at its end that all is well, so that is said each time.
+        if troubles or of_service != self._of_service or self._statuses.error or time.monotonic() >= self._next_retry:
+            self._of_service = of_service
+            try:
+                self._report(troubles | of_service)
+            except StoreError as error:
+                logger.error("%s", error)
+
+    def _report(self, findings: dict[str, Finding]) -> None:
+        home, definitions, now = self._statuses.home, self._statuses.definitions, time.monotonic()
+        is_time_to_retry = now >= self._next_retry
+        if is_time_to_retry:
+            self._next_retry = now + _RETRY_EVERY
+        unsent = report_health(home, findings, time.time(), definitions.public_url)
+        if unsent and definitions.data and (is_time_to_retry or unsent - self._tried):
+            self._tried = unsent
+            if cause := send_health_messages(home, definitions):
+                logger.warning("%s", cause)
 
     def _of_sites_file(self) -> dict[str, Finding]:
         error, before = self._statuses.error, self._last_error

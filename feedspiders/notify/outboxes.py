@@ -1,0 +1,106 @@
+"""The stored messages of a site and of the health feed, and who has yet to get each."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from feedspiders.extract.text import digest
+from feedspiders.history.messages import Message, still_worth_sending
+from feedspiders.history.record import Record
+from feedspiders.home import Home
+from feedspiders.home.definitions import Definitions
+from feedspiders.home.health import amend_health
+from feedspiders.home.paths import HEALTH
+from feedspiders.home.store import amend_record
+from feedspiders.site import Site
+
+Change = Callable[[list[Message]], list[Message]]
+
+
+class Outbox(ABC):
+    """Its methods raise StoreError."""
+
+    # The key of sites.json that names its receivers.
+    key: str
+
+    def __init__(self, home: Home, name: str) -> None:
+        self.home, self.name = home, name
+        # Why the last message that failed did so.
+        self.error = ""
+
+    def waiting(self) -> dict[str, list[Message]]:
+        """By receiver. Messages that nobody waits for any more are dropped."""
+        by_receiver: dict[str, list[Message]] = {}
+        for message in self._amend(self._still_awaited):
+            for receiver in self._yet_to_get(message):
+                by_receiver.setdefault(receiver, []).append(message)
+        return by_receiver
+
+    def note_sent(self, sent: Message, receiver: str) -> None:
+        def noted(message: Message) -> Message:
+            return replace(message, sent_to=(*message.sent_to, digest(receiver))) if message.id == sent.id else message
+
+        self._amend(lambda messages: self._still_awaited(map(noted, messages)))
+
+    def note_failure(self, cause: str) -> None:
+        self.error = f'"{self.key}": {cause}; the message is tried again for three days'
+
+    def _still_awaited(self, messages: Iterable[Message]) -> list[Message]:
+        return still_worth_sending(filter(self._yet_to_get, messages), time.time())
+
+    def _yet_to_get(self, message: Message) -> list[str]:
+        receivers = dict.fromkeys(self._receivers_of(message))
+        return [receiver for receiver in receivers if digest(receiver) not in message.sent_to]
+
+    @abstractmethod
+    def _receivers_of(self, message: Message) -> Iterable[str]:
+        """As they are defined now, so that a corrected URL gets what the wrong one missed."""
+
+    @abstractmethod
+    def _amend(self, change: Change) -> list[Message]: ...
+
+
+class SiteOutbox(Outbox):
+    key = "notify"
+
+    def __init__(self, home: Home, site: Site) -> None:
+        super().__init__(home, site.name)
+        self.site = site
+
+    def note_failure(self, cause: str) -> None:
+        super().note_failure(cause)
+        self._amend(lambda messages: messages)
+
+    def _receivers_of(self, message: Message) -> Iterable[str]:
+        return self.site.notify
+
+    def _amend(self, change: Change) -> list[Message]:
+        def amended(record: Record) -> Record:
+            unsent = change(record.unsent)
+            return replace(record, unsent=unsent, send_error=(self.error or record.send_error) if unsent else "")
+
+        return amend_record(self.home, self.name, amended).unsent
+
+
+class HealthOutbox(Outbox):
+    key = "notify_health"
+
+    def __init__(self, home: Home, definitions: Definitions) -> None:
+        super().__init__(home, HEALTH)
+        self._definitions = definitions
+
+    def _receivers_of(self, message: Message) -> Iterable[str]:
+        told_before = set(self._of_sites(message.earlier_sites))
+        return [receiver for receiver in self._of_sites(message.sites) if receiver not in told_before]
+
+    def _of_sites(self, names: Iterable[str]) -> Iterable[str]:
+        """Read as written, since a site whose definition is wrong has its entry too."""
+        for name in names:
+            written = self._definitions.as_written(name, self.key)
+            values = written if isinstance(written, list) else [written]
+            yield from (value.strip() for value in values if isinstance(value, str) and value.strip())
+
+    def _amend(self, change: Change) -> list[Message]:
+        return amend_health(self.home, time.time(), lambda health: replace(health, unsent=change(health.unsent))).unsent

@@ -1,0 +1,209 @@
+"""From a crawl to a webhook or a mailbox."""
+
+import logging
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from feedspiders.notify import courier, sending
+from tests.support.offline import DAY
+from tests.support.pages import stories
+from tests.support.receivers import SECRET, MailServer, Webhook
+from tests.support.runs import Runs
+from tests.support.workspace import QUICK, eventually
+
+
+@pytest.fixture
+def runs(tmp_path, monkeypatch):
+    return Runs(tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def hook(website):
+    return Webhook(website)
+
+
+def with_news(runs, *receivers, titles=("Flood",)):
+    """A site that has had its first crawl, and has new items since."""
+    runs.write_sites(a=runs.site("a", "Fair", notify=receivers, title="Town"))
+    runs.run()
+    runs.site("a", *titles, "Fair")
+
+
+def test_a_first_crawl_tells_nothing(runs, hook):
+    with_news(runs, hook.url)
+    assert hook.take() == []
+
+
+def test_a_crawl_with_new_items_gives_one_message_once(runs, hook):
+    with_news(runs, hook.url, titles=("Flood", "Fire"))
+    assert runs.run()["a"].outcome == "ok"
+    runs.run()
+    (message,) = hook.take()
+    assert message["title"] == "Town: 2 new items"
+    assert message["message"].split()[::2] == ["Flood", "Fire"]
+    assert message["message"].split()[1::2] == [entry.link for entry in runs.feed("a").entries[:2]]
+
+
+def test_a_failed_message_makes_the_crawl_partial_until_it_is_sent(runs, hook):
+    with_news(runs, hook.url)
+    hook.answer(503)
+    result = runs.run()["a"]
+    assert (result.outcome, runs.status("a").state, runs.titles("a")[0]) == ("partial", "partial", "Flood")
+    assert "json://…: answered HTTP 503" in result.message
+    hook.take()
+    hook.answer()
+    assert (runs.run()["a"].outcome, hook.titles()) == ("unchanged", ["Town: 1 new item"])
+
+
+def test_a_message_is_given_up_after_three_days(runs, hook):
+    with_news(runs, hook.url)
+    hook.answer(503)
+    runs.run()
+    assert runs.run(after=2.9 * DAY)["a"].outcome == "partial"
+    hook.take()
+    assert (runs.run(after=0.2 * DAY)["a"].outcome, hook.take()) == ("unchanged", [])
+
+
+def test_only_the_receiver_that_failed_is_tried_again(runs, hook, website):
+    other = Webhook(website, "other")
+    with_news(runs, hook.url, other.url)
+    other.answer(500)
+    runs.run()
+    runs.run()
+    assert (len(hook.take()), len(other.take())) == (1, 2)
+
+
+def test_a_corrected_url_gets_what_the_wrong_one_missed(runs, hook):
+    with_news(runs, "nonsense://x")
+    assert runs.run()["a"].outcome == "partial"
+    runs.write_sites(a=runs.site("a", "Flood", "Fair", notify=hook.url))
+    assert (runs.run()["a"].outcome, hook.titles()) == ("ok", ["Town: 1 new item"])
+
+
+def test_an_unset_variable_costs_no_feed(runs):
+    with_news(runs, "${NOT_SET_ANYWHERE}")
+    assert "NOT_SET_ANYWHERE is not set" in runs.run()["a"].message
+    assert runs.titles("a") == ["Flood", "Fair"]
+
+
+def test_a_message_outlasts_a_kill_before_its_sending(runs, hook, monkeypatch):
+    with_news(runs, hook.url)
+    with monkeypatch.context() as patch:
+        patch.setattr(courier.Courier, "take", lambda *_: None)
+        runs.begin()
+    runs.run()
+    assert hook.titles() == ["Town: 1 new item"]
+
+
+def test_overlapping_crawls_send_once(runs, hook):
+    with_news(runs, hook.url)
+    hook.answer(wait=0.3)
+    for run in [runs.begin(), runs.begin()]:
+        run.finish()
+    assert len(hook.take()) == 1
+
+
+def test_a_receiver_that_hangs_delays_no_feed_and_no_other_receiver(runs, hook, monkeypatch):
+    released, really_send = threading.Event(), sending.send
+    monkeypatch.setattr(
+        courier, "send", lambda url, text: really_send(url, text) if url == hook.url else released.wait()
+    )
+    sites = {"a": runs.site("a", "Fair", notify="json://slow"), "b": runs.site("b", "Ball", notify=hook.url)}
+    runs.write_sites(**sites, both={"merge": ["a", "b"]})
+    runs.run()
+    runs.site("a", "Flood", "Fair")
+    runs.site("b", "Fire", "Ball")
+    finishing = threading.Thread(target=runs.begin().finish)
+    finishing.start()
+    try:
+        eventually(lambda: len(runs.titles("both")) == 4)
+        assert len(eventually(hook.take)) == 1
+    finally:
+        released.set()
+        finishing.join()
+
+
+def test_a_receiver_that_keeps_hanging_is_left_alone_for_the_rest_of_the_crawl(runs, hook, monkeypatch):
+    runs.write_sites(QUICK | {"notify": hook.url}, **{name: runs.site("a", "Fair") for name in "abcd"})
+    runs.run()
+    monkeypatch.setattr(courier, "_HANG_SECONDS", 0)
+    hook.answer(504)
+    runs.site("a", "Flood", "Fair")
+    assert [result.outcome for result in runs.run().values()] == ["partial"] * 4
+    assert len(hook.take()) == 2
+
+
+def test_a_merged_feed_tells_of_new_items_but_not_of_a_new_members_old_ones(runs, hook):
+    runs.write_sites(a=runs.site("a", "Fair"), both={"merge": ["a"], "notify": hook.url})
+    runs.run()
+    sites = {"a": runs.site("a", "Flood", "Fair"), "b": runs.site("b", "Ball")}
+    runs.write_sites(**sites, both={"merge": ["a", "b"], "notify": hook.url})
+    runs.run()
+    assert [message["message"].split()[::2] for message in hook.take()] == [["Flood"]]
+
+
+def test_a_mail_shows_a_pages_text_as_text(runs):
+    with MailServer() as server:
+        with_news(runs, server.url)
+        runs.web.serve("/a", stories("Fair", "Flood").replace(">Flood<", ">Tags &lt;b&gt; &amp; Ærø<"))
+        runs.run()
+    (mail,) = server.mails
+    assert mail["Subject"] == "Town: 1 new item"
+    assert "&lt;b&gt;" in mail.get_body(("html",)).get_content()
+    assert "Tags <b> & Ærø" in mail.get_body(("plain",)).get_content()
+
+
+@pytest.mark.parametrize("status", [200, 500])
+def test_no_log_and_no_file_of_ours_holds_the_secret(runs, hook, caplog, status):
+    caplog.set_level(logging.DEBUG)
+    with_news(runs, hook.url)
+    hook.answer(status)
+    runs.run()
+    files = [path for path in runs.root.rglob("*") if path.is_file() and path != runs.home.sites_file]
+    assert SECRET not in caplog.text + "".join(f"{path}{path.read_text()}" for path in files)
+
+
+def test_a_crawl_that_sends_nothing_does_not_import_apprise(workspace, website, hook):
+    url = website.serve("/", stories("Fair", "Flood"))
+    workspace.write_sites(a={"url": url, "notify": hook.url, "notify_health": hook.url})
+    command = [sys.executable, "-X", "importtime", "-m", "scrapy", "crawl", "selector2rss"]
+    done = subprocess.run(command, cwd=workspace.root, env=workspace.env, capture_output=True, text=True, check=True)
+    assert "a: ok" in done.stderr and "apprise" not in done.stderr
+
+
+def test_health_entries_go_to_the_sites_own_receivers(runs, hook):
+    runs.write_sites(a=runs.site("a", "Fair", notify_health=hook.url), b=runs.site("a", "Fair"))
+    runs.run()
+    for titles in ((), (), ("Fair",)):
+        runs.site("a", *titles)
+        runs.run()
+    assert hook.titles() == ["a gives no items", "a has recovered"]
+
+
+def test_a_wrong_definition_is_told_too(runs, hook):
+    runs.write_sites(a=runs.site("a", "Fair", notifyHealth=[hook.url], intervall=5))
+    runs.run()
+    assert hook.titles() == ["a has a wrong definition"]
+
+
+def test_a_failed_health_message_is_reported_and_sent_later(runs, hook):
+    runs.write_sites(a=runs.site("a", notify_health=hook.url))
+    hook.answer(503)
+    assert runs.run()[""].outcome == "partial"
+    hook.take()
+    hook.answer()
+    runs.run()
+    runs.run()
+    assert hook.titles() == ["a gives no items"]
+
+
+def test_an_outage_is_one_message_for_each_receiver(runs, hook, website):
+    own = Webhook(website, "own")
+    sites = {f"s{n}": runs.site("a") for n in range(8)} | {"late": runs.site("a", notify_health=own.url)}
+    runs.write_sites(QUICK | {"notify_health": hook.url}, **sites)
+    runs.run(*list(sites)[:6])
+    runs.run(after=60)
+    assert (hook.titles(), own.titles()) == (["6 sites give no items"], ["9 sites give no items"])
