@@ -120,7 +120,7 @@ class Run:
         self._report(Result(name, "invalid" if isinstance(error, UsageError) else "failed", str(error)))
 
     def finish(self) -> None:
-        """Write the merged feeds and the health feed, which depend on all the other sites, and wait for the messages."""
+        """Write the merged feeds and the health feed, which depend on all other sites, and wait for the messages."""
         for name, setback in self._setbacks.items():
             if self.is_still_defined(name):
                 with suppress(StoreError):

@@ -162,7 +162,8 @@ class Dispatcher:
         due, deadline = [], math.inf
         for name, status in sites.items():
             if status.site and name not in busy and (moment := self.next_crawl(status)) is not None:
-                wait = 0 if name in self._retries else min(status.site.interval * _WAIT_SHARE, _LONGEST_WAIT)
+                can_wait = name not in self._retries and not status.site.schedule
+                wait = min(status.site.interval * _WAIT_SHARE, _LONGEST_WAIT) if can_wait else 0
                 deadline = min(deadline, moment + wait)
                 if moment <= now:
                     due.append((moment, status.site))
@@ -190,13 +191,13 @@ class Dispatcher:
         loads = {node: sum(len(job.waiting) for job in own) for node, own in jobs.items() if len(own) < _JOBS_PER_NODE}
         home = self._statuses.home
         settings = {HOME_VARIABLE: str(home.root), SITES_COPY_SETTING: str(home.last_good_sites)}
+        # A job's process is its own, so it can run the ordinary spiders too.
+        switches = {switch: "1", "ordinary": "1"}
         taken = []
         for node, names in split_by_host(wanted, loads).items():
             with suppress(NodeError):
                 heartbeat = self._heartbeats.new_file()
-                job_id = node.schedule(
-                    {"site": ",".join(names), switch: "1"}, settings | {HEARTBEAT_SETTING: heartbeat}
-                )
+                job_id = node.schedule({"site": ",".join(names), **switches}, settings | {HEARTBEAT_SETTING: heartbeat})
                 waiting = {name: sites[name] for name in names}
                 self.jobs.append(ScrapydJob(node, job_id, switch == "force", waiting, heartbeat, time.monotonic()))
                 self.jobs_sent += 1

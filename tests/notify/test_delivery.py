@@ -1,6 +1,5 @@
 """From a crawl to a webhook or a mailbox."""
 
-import logging
 import subprocess
 import sys
 import threading
@@ -11,13 +10,7 @@ from feedspiders.notify import courier, sending
 from tests.support.offline import DAY
 from tests.support.pages import stories
 from tests.support.receivers import SECRET, MailServer, Webhook
-from tests.support.runs import Runs
 from tests.support.workspace import QUICK, eventually
-
-
-@pytest.fixture
-def runs(tmp_path, monkeypatch):
-    return Runs(tmp_path, monkeypatch)
 
 
 @pytest.fixture
@@ -145,25 +138,24 @@ def test_a_merged_feed_tells_of_new_items_but_not_of_a_new_members_old_ones(runs
     assert [message["message"].split()[::2] for message in hook.take()] == [["Flood"]]
 
 
-def test_a_mail_shows_a_pages_text_as_text(runs):
+@pytest.mark.parametrize(("kind", "shown"), [("text", "Tags <b> & Ærø"), ("html", "&lt;b&gt;")])
+def test_a_mail_shows_a_pages_text_as_text(runs, kind, shown):
     with MailServer() as server:
-        with_news(runs, server.url)
+        with_news(runs, f"{server.url}&format={kind}")
         runs.web.serve("/a", stories("Fair", "Flood").replace(">Flood<", ">Tags &lt;b&gt; &amp; Ærø<"))
         runs.run()
     (mail,) = server.mails
     assert mail["Subject"] == "Town: 1 new item"
-    assert "&lt;b&gt;" in mail.get_body(("html",)).get_content()
-    assert "Tags <b> & Ærø" in mail.get_body(("plain",)).get_content()
+    assert shown in mail.get_body().get_content()
 
 
 @pytest.mark.parametrize("status", [200, 500])
-def test_no_log_and_no_file_of_ours_holds_the_secret(runs, hook, caplog, status):
-    caplog.set_level(logging.DEBUG)
+def test_no_log_and_no_file_of_ours_holds_the_secret(runs, hook, log, status):
     with_news(runs, hook.url)
     hook.answer(status)
     runs.run()
     files = [path for path in runs.root.rglob("*") if path.is_file() and path != runs.home.sites_file]
-    assert SECRET not in caplog.text + "".join(f"{path}{path.read_text()}" for path in files)
+    assert SECRET not in log.getvalue() + "".join(f"{path}{path.read_text()}" for path in files)
 
 
 def test_a_crawl_that_sends_nothing_does_not_import_apprise(workspace, website, hook):

@@ -22,10 +22,10 @@ def test_a_masked_url_shows_no_secret(url, shown):
 
 
 @pytest.mark.parametrize("url", [f"nosuch://{SECRET}", SECRET, f"tgram://{SECRET}", f"https://town.example/{SECRET}"])
-def test_a_wrong_url_is_a_problem_that_does_not_show_it(url, caplog):
+def test_a_wrong_url_is_a_problem_that_does_not_show_it(url, log):
     problems = receiver_problems(site_with(notify_health=["json://127.0.0.1/fine", url]))
     assert problems["notify_health"].startswith("URL 2 ")
-    assert SECRET not in f"{problems}{caplog.text}"
+    assert SECRET not in f"{problems}{log.getvalue()}"
 
 
 def test_an_unset_variable_is_a_warning_and_no_problem():

@@ -6,10 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from feedspiders.crawl.heartbeat import Heartbeat
 from feedspiders.history.model import STORE_VERSION, History
 from feedspiders.history.record import Record
+from feedspiders.home.paths import HEARTBEAT_SETTING
+from feedspiders.home.status import status_of
 from feedspiders.home.store import save_store
 from feedspiders.service.dispatcher import Dispatcher
+from feedspiders.service.health_monitor import HealthMonitor
 from feedspiders.service.jobs import NAMES_BYTES, split_by_host
 from feedspiders.service.nodes import NodeError
 from feedspiders.service.status_cache import StatusCache
@@ -18,7 +22,7 @@ from tests.support.pages import STORY, stories
 
 
 class RecordingNode:
-    name, next_check, is_up, is_dead = "node", 0, True, False
+    name, title, problem, next_check, is_up, is_dead = "node", "the node", "", 0, True, False
 
     def __init__(self):
         self.sent, self.running = [], set()
@@ -108,6 +112,44 @@ def test_a_job_that_stalls_for_long_is_stopped(rig):
     assert not rig.node.running
 
 
+def test_a_stopped_job_is_the_sites_state_for_status_and_the_health_feed(rig):
+    rig.start(a=at("a"))
+    rig.tick(3600)
+    rig.tick()
+    HealthMonitor(rig.statuses, rig.dispatcher).look()
+    status = status_of(rig.workspace.home, rig.statuses.definitions, "a")
+    assert (status.state, "was stopped" in status.message) == ("failed", True)
+    assert [entry.description for entry in rig.workspace.feed("_health").entries] == [status.message]
+
+
+def test_a_long_visit_goes_on_while_its_requests_keep_ending(rig):
+    rig.start(a=at("a"))
+    heartbeat = Heartbeat(rig.node.settings[HEARTBEAT_SETTING])
+    for _ in range(4):
+        # File times are coarse.
+        time.sleep(0.02)
+        heartbeat.beat()
+        rig.tick(1200)
+    assert rig.node.running
+
+
+def test_a_site_is_due_at_once_after_the_clock_stepped_back(rig, monkeypatch):
+    rig.start(a=at("a"))
+    rig.crawled("a")
+    rig.node.running.clear()
+    assert rig.tick() + rig.tick() == []
+    monkeypatch.setattr(time, "time", lambda: rig.now - 86400)
+    assert rig.tick() == ["a"]
+
+
+def test_a_scheduled_site_is_sent_at_its_time_without_waiting_for_others(rig):
+    rig.start(a=at("a", schedule="0 8 * * *"))
+    rig.crawled("a")
+    rig.tick(0)
+    assert rig.tick(rig.statuses.sites["a"].next_due - rig.now - 1) == []
+    assert rig.tick(2) == ["a"]
+
+
 def test_a_host_with_a_delay_gets_one_job_at_a_time_unless_that_stalls(rig):
     rig.start(first=at("a", delay=1, interval=2), second=at("a", delay=1))
     rig.crawled("first")
@@ -161,7 +203,7 @@ def test_a_requested_crawl_moves_when_its_node_dies(rig):
     assert rig.tick() == ["a"]
     rig.node.is_dead = True
     rig.tick()
-    assert other.sent == [{"site": "a", "force": "1"}]
+    assert other.sent == [{"site": "a", "force": "1", "ordinary": "1"}]
 
 
 def test_a_merged_feed_is_not_sent_while_its_members_are(rig):
@@ -177,7 +219,7 @@ def test_a_requested_site_is_forced_after_its_running_crawl(rig):
     assert rig.tick() == []
     rig.crawled("a")
     rig.tick()
-    assert rig.node.sent[1:] == [{"site": "a", "force": "1"}]
+    assert rig.node.sent[1:] == [{"site": "a", "force": "1", "ordinary": "1"}]
 
 
 def test_thousands_of_long_names_are_split_to_fit_an_argument(rig):

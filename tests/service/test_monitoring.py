@@ -1,6 +1,9 @@
 """What the service notices without crawling."""
 
+import shutil
 import time
+
+import pytest
 
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
@@ -9,7 +12,8 @@ from feedspiders.service.scheduler import Scheduler
 from feedspiders.service.status_cache import StatusCache
 from tests.support.offline import DAY
 from tests.support.pages import stories
-from tests.support.workspace import unused_port
+from tests.support.receivers import Webhook
+from tests.support.workspace import QUICK, eventually, unused_port
 
 
 def crawled_town(offline, **keys):
@@ -75,5 +79,88 @@ def test_cleaning_drops_expired_items(offline, monkeypatch):
     offline.crawl(stories("Flood"))
     assert offline.titles() == ["Flood", "Fair"]
     monkeypatch.setattr(time, "time", lambda: offline.now + 4 * DAY)
-    Scheduler(offline.home, [Node(f"http://127.0.0.1:{unused_port()}")]).clean()
+    Scheduler(offline.home, [dead_node()]).clean()
     assert offline.titles() == ["Flood"]
+
+
+def dead_node():
+    return Node(f"http://127.0.0.1:{unused_port()}")
+
+
+def test_a_node_that_stays_down_is_told_to_the_receivers_of_the_defaults(offline, website, monkeypatch):
+    hook = Webhook(website)
+    offline.write_sites(QUICK | {"notify_health": hook.url})
+    statuses = StatusCache(offline.home)
+    dispatcher = Dispatcher(statuses, [node := dead_node()])
+    monitor = HealthMonitor(statuses, dispatcher)
+    dispatcher.tick()
+    look_thrice(monitor)
+    assert offline.titles("_health") == []
+    node.down_since -= 60
+    look_thrice(monitor)
+    assert hook.titles() == offline.titles("_health") == [f"scrapyd at {node.name} takes no jobs"]
+
+
+def test_a_mended_definition_is_no_recovery_yet(offline):
+    monitor = monitor_of(crawled_town(offline))
+    for keys in ({"intervall": 5}, {}):
+        offline.write_sites(town=offline.definition | keys)
+        look_thrice(monitor)
+    assert offline.titles("_health") == ["town has a wrong definition"]
+
+
+def test_entries_link_to_the_sites_page(offline):
+    offline.write_sites(town={"url": 5})
+    statuses = StatusCache(offline.home)
+    statuses.note_address("https://feeds.example/rss/")
+    monitor_of(statuses).look()
+    assert offline.feed("_health").entries[0].link == "https://feeds.example/rss/sites/town"
+
+
+def test_a_restart_without_sites_json_goes_on_from_the_last_good_copy(offline):
+    crawled_town(offline)
+    offline.home.sites_file.unlink()
+    for _ in range(2):
+        statuses = Scheduler(offline.home, [dead_node()]).statuses
+    assert ("is gone" in statuses.error, list(statuses.sites)) == (True, ["town"])
+
+
+@pytest.mark.parametrize("mistake", [{"hidden": True}, {"private": "ja"}, {"url": 5}])
+def test_a_private_feed_stays_private_through_a_mistake_and_restarts(offline, mistake):
+    crawled_town(offline, private=True)
+    offline.write_sites(town={"url": "https://town.example/", **mistake})
+    assert [StatusCache(offline.home).sites["town"].is_private for _ in range(2)] == [True, True]
+
+
+def test_a_public_feed_stays_public_through_a_mistake(offline):
+    crawled_town(offline)
+    offline.write_sites(town=offline.definition | {"intervall": 5})
+    assert not StatusCache(offline.home).sites["town"].is_private
+
+
+def test_a_new_site_under_a_removed_ones_name_starts_with_nothing(offline):
+    statuses = crawled_town(offline)
+    for sites in ({}, {"town": {"url": "https://other.example/"}}):
+        offline.write_sites(**sites)
+        statuses.refresh()
+    assert (statuses.sites["town"].state, list(offline.home.output.glob("town*"))) == ("new", [])
+
+
+def test_a_crawl_that_changed_only_the_time_is_seen(offline):
+    statuses = crawled_town(offline)
+    offline.crawl()
+    statuses.refresh(busy=["town"])
+    assert statuses.sites["town"].record.last_attempt == offline.now
+
+
+def test_the_feeds_of_restored_histories_are_written_at_the_start(offline):
+    crawled_town(offline)
+    before = offline.feed_bytes()
+    shutil.rmtree(offline.home.output)
+    scheduler = Scheduler(offline.home, [dead_node()])
+    scheduler.start()
+    try:
+        eventually((offline.home.output / "town.xml").exists)
+    finally:
+        scheduler.stop()
+    assert offline.feed_bytes() == before

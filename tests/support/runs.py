@@ -3,6 +3,8 @@
 import asyncio
 import time
 
+import pytest
+
 from feedspiders.crawl.run import Run
 from feedspiders.crawl.visit import Visit
 from feedspiders.errors import FeedspidersError
@@ -55,3 +57,8 @@ class Runs(Offline):
     def alerts(self):
         """Oldest first."""
         return self.titles("_health")[::-1]
+
+
+@pytest.fixture
+def runs(tmp_path, monkeypatch):
+    return Runs(tmp_path, monkeypatch)

@@ -1,0 +1,3 @@
+from tests.support.runs import runs
+
+__all__ = ["runs"]
