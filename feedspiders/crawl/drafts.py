@@ -51,7 +51,7 @@ class Drafter:
 
     def _load(self, row: Row, listing: Listing) -> Draft | None:
         site = self._site
-        loaded = load_item(row.values, site, row.base_url or listing.base_url)
+        loaded = load_item(row.values, site, row.base_url or listing.base_url, listing.encoding)
         if loaded is None:
             return None
         item, dates = loaded

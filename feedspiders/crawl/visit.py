@@ -6,10 +6,11 @@ from msgspec import Raw
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from feedspiders.crawl.articles import add_articles
+from feedspiders import __version__
 from feedspiders.crawl.checks import FieldCheck, date_problems, id_problems, paging_remarks
 from feedspiders.crawl.dating import date_lookup, read_dates, stamp_short_dates
 from feedspiders.crawl.drafts import Draft, Drafter
+from feedspiders.crawl.enriching import Enriched
 from feedspiders.crawl.paging import Reading
 from feedspiders.crawl.snapshots import usable_snapshot, with_validators
 from feedspiders.errors import CrawlError, DefinitionError, NoListError
@@ -26,7 +27,7 @@ from feedspiders.history.notes import Snapshot
 from feedspiders.history.pairing import Rules
 from feedspiders.history.record import Outcome
 from feedspiders.history.repeats import first_mentions
-from feedspiders.history.report import GOOD_OUTCOMES, SiteDone
+from feedspiders.history.report import SiteDone
 from feedspiders.site.selectors import SelectorError
 from feedspiders.sources.base import source_named
 from feedspiders.sources.choosing import why_empty
@@ -113,23 +114,28 @@ class Visit:
         problems = [*reading.problems, *fields.problems(site), *id_problems(reading, drafts)]
         problems += date_problems([draft for draft, _ in kept], listed, bool(notes.date_order and not site.date_order))
         fresh = {entry.guid for entry, (draft, _) in zip(listed, kept, strict=True) if draft.is_fresh}
-        if site.wants_full_text and not any(source.lists_changes for source in reading.sources):
-            stored = {entry.guid: entry for entry in self._history.known}
-            fresh |= await add_articles(listed, stored, self._fetch, problems)
+        enriched = Enriched(listed, fresh)
+        if not any(source.lists_changes for source in reading.sources):
+            await enriched.fetch_details(self._history, self._fetch)
+        if site.watch_fields:
+            pairs = zip(drafts, matches, strict=True)
+            turned_away = {match.guid: draft.entry for draft, match in pairs if match and not draft.is_wanted}
+            enriched.add_changes(self._history, self._fetch, turned_away, self._now)
+        problems += enriched.problems
 
         founds = [page.found for page in reading.pages]
         remarks = [*(remark for found in founds for remark in found.remarks), *fields.remarks(site)]
         told = dict.fromkeys([*problems[:_PROBLEMS_TOLD], *remarks, *paging_remarks(reading)])
         done = self._done("partial" if problems else "ok", "; ".join(told))
-        done.listed, done.fresh, done.rules, done.about = listed, fresh, rules, self._about()
+        done.listed, done.fresh, done.rules, done.about = listed, enriched.fresh, rules, self._about()
         done.notice = self._fetch.secrets.hide(next((found.notice for found in founds if found.notice), ""))
         done.withdrawn = self._withdrawn(matches, listed) | self._outdated_changes(listed)
         notes.incomplete = bool(reading.problems)
         if notes.incomplete or any(found.is_awaited for found in founds):
             whole = (page for page in reading.pages if not page.found.problems and not page.found.is_awaited)
             done.pages_read = {page.name for page in whole}
-        notes.snapshot = None if notes.incomplete else self._snapshot(done)
-        notes.fields = fields.watched
+        notes.snapshot = None if notes.incomplete or enriched.is_unfinished else self._snapshot(done)
+        notes.fields, notes.watched = fields.watched, enriched.watched
         self._note_sources()
         return done
 
@@ -138,7 +144,9 @@ class Visit:
         is_edited = notes.identity_digest not in ("", self._identity_digest)
         has_moved = any(notes.choices.get(url, one.choice) != one.choice for url, one in self.reading.firsts.items())
         lost_evidence = not _EVIDENCE_FIELDS.isdisjoint(lost_fields)
-        is_redefined = is_edited or has_moved or lost_evidence
+        # A later release may read a feed's faulty links in another way.
+        is_upgraded = notes.release != __version__ and any(source.name == "feed" for source in self.reading.sources)
+        is_redefined = is_edited or has_moved or lost_evidence or is_upgraded
         date_of = date_lookup(drafts, self._site, self._now, notes.date_order)
         return Rules(notes.tokens, self.reading.has_own_ids, is_redefined, self._now, date_of)
 
@@ -155,7 +163,7 @@ class Visit:
                 notes.memories[url] = Raw(encode(found.memory))
             if not found.is_awaited and (address := site.address(url, self._now)) != url:
                 notes.addresses[url] = address
-        notes.definition, notes.list_digest = self._revision, site.list_digest
+        notes.definition, notes.list_digest, notes.release = self._revision, site.list_digest, __version__
         notes.identity_digest, notes.date_digest = self._identity_digest, site.date_digest
 
     @property
@@ -199,7 +207,7 @@ class Visit:
         if history.notes.list_digest != site.list_digest and not self.reading.problems:
             if not any(matches):
                 unwanted = history.entries
-            elif history.record.outcome in GOOD_OUTCOMES:
+            elif history.record.outcome in ("ok", "unchanged"):
                 unwanted += [entry for entry in history.entries if entry.last_seen is None]
         return {entry.guid for entry in (*unwanted, *filter(None, matches))} - {entry.guid for entry in listed}
 
@@ -213,17 +221,11 @@ class Visit:
         return {entry.guid for entry in self._history.entries if entry.page in names} - {entry.guid for entry in listed}
 
     def _about(self) -> About:
-        before = self._history.about or About()
-        listing = self.reading.pages[0].found.listing if self.reading.pages else None
-        if listing is None:
-            return before
+        if not self.reading.pages:
+            return self._history.about or About()
+        listing = self.reading.pages[0].found.listing
         link = listing.home_url or clean_link(self.reading.readers[0].url, "") or ""
-        return About(
-            listing.title or before.title,
-            listing.description or before.description,
-            listing.language or before.language,
-            link,
-        )
+        return About.of(listing, link, self._history.about)
 
     def _snapshot(self, done: SiteDone) -> Snapshot:
         snapshot = Snapshot(self._revision, self.reading.digest, done.outcome, done.message, fetched=self._now)

@@ -64,6 +64,8 @@ class Notes(Struct, omit_defaults=True):
     list_digest: str = ""
     identity_digest: str = ""
     date_digest: str = ""
+    # The release that made that crawl.
+    release: str = ""
     # The parts of links that change while the items stay the same.
     tokens: tuple[str, ...] = ()
     # The fields that most items had, and whose loss is worth a report.

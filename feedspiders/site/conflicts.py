@@ -39,7 +39,8 @@ def conflicts_in(site: Site) -> dict[str, str]:
         problems["proxy"] = "must start with http:// or https://"
     if not isinstance(site.body, str | dict | list | None):
         problems["body"] = "must be text or an object"
-    for prefix in site.namespaces.keys() & KNOWN_NAMESPACES.keys():
+    # Sites that declared "itunes" themselves may spell its address another way.
+    for prefix in site.namespaces.keys() & KNOWN_NAMESPACES.keys() - {"itunes"}:
         if site.namespaces[prefix] != KNOWN_NAMESPACES[prefix]:
             problems[f"namespaces.{prefix}"] = f"already stands for {KNOWN_NAMESPACES[prefix]}; choose another prefix"
     return problems
@@ -89,7 +90,7 @@ def _field_problems(site: Site) -> dict[str, str]:
     named = {
         "fields": site.fields,
         "templates": site.templates,
-        "channel": site.channel.prefixed if site.channel else {},
+        "channel": site.channel.prefixed_names if site.channel else {},
     }
     for key, names in named.items():
         for name in names:

@@ -42,7 +42,7 @@ class HtmlSource(SelectorSource):
     name = "page"
 
     def detect(self, page: Page, reader: UrlReader) -> Selectors | None:
-        return found.selectors if (found := main_list(page)) else None
+        return found.selectors if (found := main_list(page)) and not found.is_minor else None
 
     def find_again(self, page: Page, reader: UrlReader) -> Selectors | None:
         from feedspiders.detect import find_again
@@ -53,17 +53,16 @@ class HtmlSource(SelectorSource):
         """The list that goes on from the known items or, without any, the page's main list."""
         if reader.known:
             return await self.known_list_in(document, reader, Choice(self.name, browser=in_browser))
-        selectors = await reader.compute(lambda: self.detect(document.page, reader))
-        choice = Choice(self.name, selectors=selectors or {}, browser=in_browser)
-        return await self.found_in(document, reader, choice) if selectors else None
+        site, main = reader.site, await reader.compute(lambda: main_list(document.page))
+        # A box of related links is taken only where the definition asks for a list in the page's HTML.
+        if main is None or (main.is_minor and site.kind != self.name and not site.field_selectors):
+            return None
+        found = await self.found_in(document, reader, Choice(self.name, selectors=main.selectors, browser=in_browser))
+        found.is_last_resort = main.is_minor
+        return found
 
     async def lists_in(self, reader: UrlReader, document: Document, in_browser: bool) -> AsyncIterator[Found]:
-        found = await self.list_on(document, reader, in_browser)
-        if found and not reader.known and (main := main_list(document.page)) and main.is_minor:
-            # A box of related links is taken only where the definition asks for a list in the page's HTML.
-            found.is_last_resort = True
-            found = found if reader.site.kind == self.name or reader.site.field_selectors else None
-        if found:
+        if found := await self.list_on(document, reader, in_browser):
             yield found
 
     async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
@@ -73,7 +72,12 @@ class HtmlSource(SelectorSource):
         return found
 
     def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:
-        return with_next_page(read_list(page, *selectors_of(reader.site, choice)), page, reader)
+        listing = read_list(page, *selectors_of(reader.site, choice))
+        if container := choice.settings.get("dates_in_state"):
+            from feedspiders.sources.json_state import add_dates
+
+            add_dates(listing, page, container)
+        return with_next_page(listing, page, reader)
 
     def why_empty(self, reader: UrlReader) -> str:
         site, url, page = reader.site, reader.url, reader.document.page if reader.document else None

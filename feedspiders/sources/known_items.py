@@ -27,11 +27,11 @@ def titles_and_links(listing: Listing, site: Site) -> Iterator[tuple[str, str]]:
     for row in listing.rows:
         base = row.base_url or listing.base_url
         if site.patterns or site.templates or "title" not in row.values:
-            loaded = load_item(row.values, site, base)
+            loaded = load_item(row.values, site, base, listing.encoding)
             title, link = (loaded[0].title, loaded[0].link) if loaded else ("", "")
         else:
             title = clean_text(row.values["title"][0])
-            link = clean_link(row.values.get("link", [""])[0], base, site.strip_params)
+            link = clean_link(row.values.get("link", [""])[0], base, site.strip_params, listing.encoding)
         yield title or "", link or listing.home_url or listing.url
 
 
@@ -39,7 +39,8 @@ class KnownItems:
     """The stored items of one of a site's URLs. It is false if there are none."""
 
     def __init__(self, entries: Sequence[Entry], site: Site, page_name: str) -> None:
-        self._entries, self._site, self._page_name = entries, site, page_name
+        self._entries = [entry.as_on_page() for entry in entries if not entry.change_of]
+        self._site, self._page_name = site, page_name
 
     def __bool__(self) -> bool:
         return bool(self._entries)
