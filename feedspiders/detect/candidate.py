@@ -1,24 +1,23 @@
 """A list on a page, written as the selectors of a site's definition."""
 
-from collections.abc import Callable, Mapping
+import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
-from feedspiders.detect import fields
-from feedspiders.detect.datelike import spot_date
-from feedspiders.detect.field_paths import FieldPath, fit
-from feedspiders.detect.fields import Column
-from feedspiders.detect.item_dates import dated_titles, dates
+from feedspiders.detect.field_selectors import FieldPaths, fit_fields, spell_fields
 from feedspiders.detect.item_paths import item_selector
-from feedspiders.detect.names import is_generated, is_layout
 from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.outside_dates import outside_date_selector
-from feedspiders.detect.regions import Region, regions_of, spread
+from feedspiders.detect.shapes import Shape
 from feedspiders.extract import nodes
-from feedspiders.extract.text import clean_text
+from feedspiders.extract.html_list import match_field, read_values
+from feedspiders.extract.page import Page
+from feedspiders.extract.text import Node, clean_text
 from feedspiders.site import SELECTOR_KEYS
+from feedspiders.site.selectors import compile_selector
 
-SAMPLE = 10
+_SHOWN_TITLES = 3
+_MAX_SELECTOR = 600
 
 
 @dataclass(frozen=True)
@@ -34,145 +33,108 @@ class Candidate:
     is_close_call: bool = False
 
 
-def propose(outline: Outline, members: list[Block]) -> Candidate | None:
-    """The candidate for these items, with every field detected."""
-    members = unwrapped(members)
-    regions = regions_of(outline, spread(members, SAMPLE), members)
-    return write(outline, members, regions, detect_columns(outline, regions, fields.titles(outline, regions)))
-
-
-def unwrapped(members: list[Block]) -> list[Block]:
-    """The cards themselves, where each sits alone in a grid's cell."""
-
-    def is_named(block: Block) -> bool:
-        return block.tag == "article" or any(not is_layout(n) and not is_generated(n) for n in block.names.lasting)
-
-    if is_named(members[0]) or members[0].tag != "div" or any(b.own or len(b.children) != 1 for b in members):
-        return members
-    inner = [block.children[0] for block in members]
-    alike = len({(block.tag, block.names.lasting[:1]) for block in inner}) == 1
-    return inner if alike and is_named(inner[0]) else members
-
-
-def detect_columns(outline: Outline, regions: list[Region], titles: Column) -> dict[str, Column]:
-    dated = dates(outline, regions, titles)
-    return {
-        "title": titles,
-        "link": fields.links(regions, titles),
-        "description": fields.descriptions(regions, titles, dated),
-        "date": dated,
-        "image": fields.images(regions),
-    }
-
-
-def agreement(outline: Outline, field: str) -> Callable[[list[Block], Block], bool]:
-    """Whether the crawl, given a selector's matches in an item, would read the same as from the target."""
-
-    def same_title(found: list[Block], target: Block) -> bool:
-        first = next((block for block in found if block.size or nodes.title_of(block.node).strip()), None)
-        return first is target or (first is not None and outline.text(first) == outline.text(target) != "")
-
-    def same_link(found: list[Block], target: Block) -> bool:
-        return found[0] is target or found[0].href == target.href != ""
-
-    def same_description(found: list[Block], target: Block) -> bool:
-        # All matches are joined, which suits the paragraphs of one text.
-        return target in found and all(
-            target.holds(block) or (block.parent is target.parent and block.tag == "p") for block in found
-        )
-
-    checks = {"title": same_title, "link": same_link, "description": same_description}
-    return checks.get(field, lambda found, target: found[0] is target)
-
-
-def write(
-    outline: Outline, members: list[Block], regions: list[Region], columns: Mapping[str, Column]
-) -> Candidate | None:
-    """Selectors for the members and for the columns, which belong to `regions`. None if the titles have none."""
-    columns = {**columns, "link": _inside(regions, columns["link"])}
-    paths = {
-        field: path for field, column in columns.items() if (path := fit(regions, column, agreement(outline, field)))
-    }
-    if "title" not in paths:
+def write(outline: Outline, shapes: list[Shape]) -> Candidate | None:
+    """Selectors for the first shape, and for those of the others that can share them. None if no title has one."""
+    paths, readable = fit_fields(outline, shapes)
+    if not paths["title"]:
         return None
-    selectors = {field: path.css for field, path in paths.items()}
-    own_text = _has_date_inside(outline, columns)
-    if own_text:
-        selectors["title"] = selectors["title"] + "::text" if paths["title"].steps else "./text()"
-    if "date" not in selectors:
-        if outside := outside_date_selector(outline, regions):
-            selectors["date"] = outside
-        elif dated_titles(outline, columns["title"]):
-            selectors["date"] = paths["title"].css
-    if "description" in columns and _runs_on(regions, columns):
-        selectors["description"] = "~"
-    # Items that the title's selector passes over are not read.
-    titled = {block: found for block in members if (found := _find(outline, paths["title"], block))}
-    if not titled:
+    selectors = spell_fields(outline, shapes[0], paths)
+    reads_siblings = any(css[0] in "+~" for css in selectors.values())
+    matcher = _ItemMatcher(outline, paths, readable, reads_siblings)
+    matcher.add_kin()
+    taken = [shape for shape in readable if matcher.add(shape)]
+    if not taken or taken[0] is not shapes[0]:
         return None
-    items, matched = _items(outline, list(titled), paths, any(css[0] in "+~" for css in selectors.values()))
-    titles = [found for block in matched if (found := titled.get(block) or _find(outline, paths["title"], block))]
-    read = outline.own_text if own_text else lambda block: nodes.title_of(block.node)
-    texts = (next(filter(None, (clean_text(read(block)) for block in found)), "") for found in titles)
+    if len(taken) < len(readable):
+        # The selectors are plainer without what only the other shapes needed.
+        return write(outline, taken)
+    items = sorted((block for block in matcher.matched if matcher.title_in(block)), key=lambda block: block.index)
+    keyed = {SELECTOR_KEYS.get(field, f"fields.{field}"): css for field, css in selectors.items()}
     return Candidate(
-        {"item_selector": items, **{SELECTOR_KEYS[field]: css for field, css in selectors.items()}},
-        len(titles),
-        tuple(islice(filter(None, texts), 3)),
+        {"item_selector": ", ".join(matcher.selectors), **keyed},
+        len(items),
+        first_titles(outline.page, [block.node for block in items], selectors["title"]),
     )
 
 
-def _inside(regions: list[Region], links: Column) -> Column:
-    """The crawl finds a link that is around an item from the item itself."""
-    return [one.block if link and link.holds(one.block) else link for one, link in zip(regions, links, strict=True)]
+def first_titles(page: Page, items: list[Node], selector: str) -> tuple[str, ...]:
+    query = compile_selector(selector)
+    matches = match_field(page, items[: 4 * _SHOWN_TITLES], query)
+    texts = (clean_text("".join(read_values("title", found, query.take))) for found in matches if found)
+    return tuple(islice(filter(None, texts), _SHOWN_TITLES))
 
 
-def _find(outline: Outline, path: FieldPath, item: Block) -> list[Block]:
-    return path.find_in(item, outline.blocks[item.index : min(item.end, item.index + 200)])
+class _ItemMatcher:
+    """Builds the item selector: one part for each shape that the earlier parts do not match."""
 
+    def __init__(self, outline: Outline, paths: FieldPaths, shapes: list[Shape], reads_siblings: bool) -> None:
+        self.selectors: list[str] = []
+        self.matched: set[Block] = set()
+        self._outline, self._paths, self._reads_siblings = outline, paths, reads_siblings
+        self._wanted = {block for shape in shapes for block in shape.members}
+        self._shapes = shapes
+        title, *others = paths["title"]
+        is_nestable = bool(title.steps) and (len(title.steps) == 1 or not title.direct)
+        self._filter = f":has({title.css})" if is_nestable and not others else ""
 
-def _items(
-    outline: Outline, members: list[Block], paths: Mapping[str, FieldPath], reads_siblings: bool
-) -> tuple[str, list[Block]]:
-    title = paths["title"]
-    others = [paths[name] for name in ("link", "description") if name in paths and paths[name].start in ("", ">")]
-    can_filter = bool(title.steps) and (len(title.steps) == 1 or not title.direct)
+    def add_kin(self) -> None:
+        """One selector for all shapes that share a name, if it gains far more items than strays."""
+        kin = [block for shape in self._shapes if shape.is_kin for block in shape.members]
+        if kin:
+            members = sorted(self._shapes[0].members + kin, key=lambda block: block.index)
+            self._try([block for block in members if self.title_in(block)], most_strays=len(kin) // 4)
 
-    def needs_filter(block: Block) -> bool:
+    def add(self, shape: Shape) -> bool:
+        """False if the shape has no selector that leaves the rest of the page alone."""
+        # Items that the title's selector passes over are not read.
+        members = [block for block in shape.members if self.title_in(block)]
+        if members and 2 * len(self.matched.intersection(members)) > len(members):
+            return True
+        return self._try(members, most_strays=math.inf if shape is self._shapes[0] else 0)
+
+    def _try(self, members: list[Block], most_strays: float) -> bool:
+        if not members:
+            return False
+        path, found = item_selector(self._outline, members, self._harm)
+        strays = [block for block in found if block not in self._wanted and block not in self.matched]
+        needs_filter = any(not self.title_in(block) and self._is_read(block) for block in strays)
+        css = path.css + self._filter * needs_filter
+        is_too_long = self.selectors and len(css) + sum(map(len, self.selectors)) > _MAX_SELECTOR
+        if is_too_long or sum(self._harm(block) >= 1 for block in strays) > most_strays:
+            return False
+        self.selectors.append(css)
+        self.matched.update(found)
+        return True
+
+    def title_in(self, item: Block) -> bool:
+        return any(block.size or nodes.title_of(block.node) for block in self._find("title", item))
+
+    def _find(self, field: str, item: Block) -> list[Block]:
+        parts = self._outline.blocks[item.index : min(item.end, item.index + 200)]
+        paths = (path for path in self._paths[field] if path.start in ("", ">"))
+        return [block for path in paths for block in path.find_in(item, parts)]
+
+    def _is_read(self, block: Block) -> bool:
         """A match without a title is still read if it has a link or a description, and it cuts siblings off."""
-        return reads_siblings or any(_find(outline, path, block) for path in others)
+        return self._reads_siblings or bool(self._find("link", block) or self._find("description", block))
 
-    def harm(block: Block) -> float:
-        if _find(outline, title, block):
-            return 1
-        return 0.01 if not needs_filter(block) else 0.05 if can_filter else 1
+    def _harm(self, block: Block) -> float:
+        if block in self._wanted:
+            return 0
+        if not self.title_in(block):
+            return 0.01 if not self._is_read(block) else 0.05 if self._filter else 1
+        return 0.02 if len(self._shapes) > 1 and self._is_repeat(block) else 1
 
-    path, found = item_selector(outline, members, harm)
-    wanted = set(members)
-    strays = (block for block in found if block not in wanted)
-    if can_filter and any(not _find(outline, title, block) and needs_filter(block) for block in strays):
-        return f"{path.css}:has({title.css})", found
-    return path.css, found
+    def _is_repeat(self, block: Block) -> bool:
+        """Whether it shows one of the items once more, as a front page does with its lead stories."""
+        if any(holder in self._wanted for holder in block.ancestors()):
+            return False
+        return self._target_of(block) in self._targets and self._wanted.isdisjoint(self._outline.inside(block))
 
+    @cached_property
+    def _targets(self) -> set[str]:
+        return set(map(self._target_of, self._wanted)) - {""}
 
-def _has_date_inside(outline: Outline, columns: Mapping[str, Column]) -> bool:
-    """Whether the titles are the loose text of elements that also hold the date."""
-    pairs = [(title, date) for title, date in zip(columns["title"], columns["date"], strict=True) if title]
-    return all(
-        date
-        and date.parent is title
-        and title.own + date.size == title.size > date.size + 8
-        and (spotted := spot_date(outline.text(date) or "-"))
-        and spotted.share > 0.6
-        for title, date in pairs
-    )
-
-
-def _runs_on(regions: list[Region], columns: Mapping[str, Column]) -> bool:
-    """Whether the items are headings, each followed by a text of no fixed form."""
-    if not regions[0].block.heading:
-        return False
-    dated = set(columns["date"])
-    trails = [[block for block in region.trail if block.size and block not in dated] for region in regions[:-1]]
-    if not any(columns["description"]):
-        return any(trails) or any((region.block.node.tail or "").strip() for region in regions)
-    return len({block.tag for trail in trails for block in trail}) > 1
+    def _target_of(self, item: Block) -> str:
+        links = (block.link for block in self._find("link", item) if block.link)
+        return next(map(self._outline.target, links), "")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from feedspiders.detect.fields import Column
 from feedspiders.detect.outline import Block
 from feedspiders.detect.regions import Region
-from feedspiders.detect.steps import BARE, Step, link_steps, named_steps, position_steps, tag_step
+from feedspiders.detect.steps import BARE, Step, holder_steps, link_steps, named_steps, position_steps, tag_step
 
 _MAX_REACH = 6
 _MAX_TRIED = 40
@@ -70,8 +70,11 @@ class FieldPath(NamedTuple):
         return self.start != ">" or (block.index > top and block.parent.index == top)
 
 
-def paths_to(region: Region, target: Block) -> Iterator[list[FieldPath]]:
-    """Selectors that match the target, in batches from the plainest to the last resort."""
+def paths_to(region: Region, target: Block, with_item: bool) -> Iterator[list[FieldPath]]:
+    """Selectors that match the target, in batches from the plainest to the last resort.
+
+    `with_item` lets them start at the item's own name, which keeps them out of items of another shape.
+    """
     item = region.block
     if target is item:
         yield [FieldPath()]
@@ -84,7 +87,7 @@ def paths_to(region: Region, target: Block) -> Iterator[list[FieldPath]]:
         if block is top:
             break
         around.append(block)
-    own = list(named_steps(target))
+    own = [*named_steps(target), *(holder_steps(target) if inside else ())]
     # "h2 a" stays right when an item gains another link ahead of its title, and "a" does not.
     plain = [FieldPath((step,), False, start) for step in own for start in starts]
     titled = (block for block in around[:2] if block.heading is block or "title" in block.names.hints)
@@ -103,6 +106,8 @@ def paths_to(region: Region, target: Block) -> Iterator[list[FieldPath]]:
                 paths += [FieldPath((outer, step), False, start) for step in own]
                 if block is target.parent:
                     paths += [FieldPath((outer, step), True, start) for step in own]
+    if with_item and inside:
+        paths += [FieldPath((outer, step)) for outer in named_steps(item) for step in own]
     yield paths
     chain = [*reversed(around), target][-2 * _MAX_REACH :]
     start = starts[0] or (">" if chain[0].parent is item else "")
@@ -112,8 +117,16 @@ def paths_to(region: Region, target: Block) -> Iterator[list[FieldPath]]:
     ]
 
 
-def fit(regions: list[Region], column: Column, agrees: Callable[[list[Block], Block], bool]) -> FieldPath | None:
-    """The cheapest selector that gives the column in the most regions. `agrees` judges its matches in one region."""
+def fit(
+    regions: list[Region],
+    column: Column,
+    agrees: Callable[[list[Block], Block], bool],
+    harm: Callable[[FieldPath], float] | None = None,
+) -> FieldPath | None:
+    """The cheapest selector that gives the column in the most regions. `agrees` judges its matches in one region.
+
+    `harm` adds to the cost of a path that matches where it should not, outside these regions.
+    """
     wanted = [(region, target) for region, target in zip(regions, column, strict=True) if target]
     if not wanted:
         return None
@@ -122,7 +135,7 @@ def fit(regions: list[Region], column: Column, agrees: Callable[[list[Block], Bl
     tried: set[str] = set()
     # The first item is often the odd one out.
     models = dict.fromkeys([wanted[len(wanted) // 2], wanted[0]])
-    for batches in zip(*(paths_to(*model) for model in models), strict=False):
+    for batches in zip(*(paths_to(*model, with_item=bool(harm)) for model in models), strict=False):
         paths = sorted((path for batch in batches for path in batch), key=lambda path: path.cost)
         untried = {css: path for path in paths[: 3 * _MAX_TRIED] if (css := path.css) not in tried}
         for css, path in islice(untried.items(), _MAX_TRIED):
@@ -138,6 +151,7 @@ def fit(regions: list[Region], column: Column, agrees: Callable[[list[Block], Bl
                     penalty += 100
             else:
                 penalty += 2 * sum(bool(path.find(region)) for region in others)
+                penalty += harm(path) if harm and penalty < least else 0
             if penalty < least:
                 best, least = path, penalty
         if least < _GOOD_ENOUGH:

@@ -13,11 +13,6 @@ from feedspiders.extract import nodes
 Column = list[Block | None]
 Offers = list[tuple[Block, float]]
 
-_SIDE_LINK = re.compile(
-    r"(?:^|[/?&_.-])(?:tags?|categor(?:y|ies|ia|ie)|authors?|users?|members?|memberlist|profile|u|login|share|sharer|cart)"
-    r"(?:[/=]|\.(?:php|jsp|aspx?)\b)|#(?:comments?|respond)|add.to.cart",
-    re.IGNORECASE,
-)
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|zip|ics|mp[34]|jpe?g|png|gif)(?:$|\?)", re.IGNORECASE)
 _DECORATION = re.compile(r"icon|avatar|spacer|blank\.|pixel|emoji|smil|button|arrow|bullet|rating|\.svg", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")
@@ -126,7 +121,7 @@ def _title_worth(block: Block, text: str) -> float:
         worth += 30
     if block.link:
         worth += 30
-        if _SIDE_LINK.search(block.link.href):
+        if nodes.is_side_link(block.link.node):
             worth *= 0.4
     elif block.tag in _LABELS and block.position == 1 and not block.parent.own:
         worth += 10
@@ -174,7 +169,7 @@ def links(regions: list[Region], named: Column) -> Column:
 
     # After a bare heading, only a link that every item has under one label, such as "More", is the item's own.
     after = {
-        region: [block for block in region.trail_parts if block.href and region.block.heading] for region in regions
+        region: [block for block in region.trail_parts if block.href and region.block.is_headline] for region in regions
     }
     labels = Counter(text for blocks in after.values() for text in set(map(label, blocks)))
     usual = {text for text, count in labels.items() if count == len(regions)}
@@ -184,13 +179,22 @@ def links(regions: list[Region], named: Column) -> Column:
         anchors = [block for block in region.parts if block.href] or [
             one for one in after[region] if label(one) in usual
         ]
+        if term := term_of(region.block):
+            anchors = [block for block in term.children if block.href][:1] or anchors
         repeats = Counter(block.href for block in anchors)
         for rank, block in enumerate(anchors):
-            if uses[block.href] <= max(1, len(regions) / 2) and not is_in_prose(block):
+            is_shared = uses[block.href] > max(1, len(regions) / 2)
+            if not is_shared and not is_in_prose(block) and not nodes.is_side_link(block.node):
                 worth = (3 + min(repeats[block.href], 3)) / (1 + rank / 20)
-                yield block, worth * (0.3 if _SIDE_LINK.search(block.href) else 0.6 if _FILE.search(block.href) else 1)
+                yield block, worth * (0.6 if _FILE.search(block.href) else 1)
 
     return elect(regions, (list(offers(region)) for region in regions), quorum=0.4)
+
+
+def term_of(block: Block) -> Block | None:
+    """The <dt> that a <dd> explains."""
+    before = block.parent.children[block.position - 2] if block.tag == "dd" and block.position > 1 else None
+    return before if before and before.tag == "dt" else None
 
 
 def _link_inside(title: Block, region: Region) -> Block | None:

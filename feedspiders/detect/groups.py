@@ -1,8 +1,9 @@
 """Runs of like elements: the things on a page that could be the items of a list."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 
 from feedspiders.detect.names import id_stem, is_layout
 from feedspiders.detect.outline import Block, Outline
@@ -26,7 +27,24 @@ def like_blocks(outline: Outline) -> list[list[Block]]:
         else:
             runs.append(list(run))
             latest[look] = runs[-1]
-    return runs
+    return runs + _scattered_articles(outline, runs)
+
+
+def _scattered_articles(outline: Outline, runs: list[list[Block]]) -> list[list[Block]]:
+    """Like articles that no run holds, as where an unclosed tag puts each one level below the last."""
+    kinds: dict[object, list[Block]] = defaultdict(list)
+    for block, following in pairwise([*outline.by_tag["article"], outline.root]):
+        if block.longest and not block.holds(following):
+            kinds[block.names.lasting[:1], outline.zone(block)].append(block)
+    return [
+        blocks for blocks in kinds.values() if len(blocks) > 2 and not any(_are_apart_in(run, blocks) for run in runs)
+    ]
+
+
+def _are_apart_in(run: list[Block], blocks: list[Block]) -> bool:
+    """Whether two members of the run each hold one of the blocks."""
+    starts = [block.index for block in blocks]
+    return sum(bisect_left(starts, one.end) - bisect_left(starts, one.index) == 1 for one in run[:5]) > 1
 
 
 def _look(outline: Outline, item: Block) -> object:

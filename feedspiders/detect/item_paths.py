@@ -16,6 +16,7 @@ from feedspiders.detect.steps import (
     named_steps,
     position_steps,
     tag_step,
+    with_link_into,
 )
 
 _MAX_REACH = 10
@@ -53,7 +54,7 @@ def item_selector(
     best: tuple[ItemPath, list[Block]] | None = None
     least = float("inf")
     harms: dict[Block, float] = {}
-    for paths in _paths(members):
+    for paths in _paths(outline, members):
         for path in sorted(paths, key=lambda path: path.cost)[:_MAX_TRIED]:
             if path.cost >= least:
                 break
@@ -117,7 +118,7 @@ def _shared(blocks: list[Block], by_position: bool = False) -> list[Step]:
     return [step for step in steps if all(map(step.matches, blocks))]
 
 
-def _paths(members: list[Block]) -> Iterator[list[ItemPath]]:
+def _paths(outline: Outline, members: list[Block]) -> Iterator[list[ItemPath]]:
     """In batches, from the plainest to the last resort."""
     sample = spread(members, 30)
     own = _shared(sample) or [tag_step(members[0])]
@@ -129,7 +130,14 @@ def _paths(members: list[Block]) -> Iterator[list[ItemPath]]:
     tails = [(step,) for step in own] + [(parent, step) for parent in parents for step in own]
     paths = [ItemPath(None, tail) for tail in tails]
     paths += [ItemPath(scope, tail) for steps in around[1:] for scope in steps if scope.cost != BARE for tail in tails]
-    yield paths
+    # Members at different depths have no levels in common, but some elements are around them all.
+    common = [block for block in sample[0].ancestors() if block.index and block.holds(sample[-1])]
+    common = common[: _MAX_REACH // 2] + [block for block in common[_MAX_REACH // 2 :] if block.tag == "main"]
+    scopes = [scope for block in common for scope in _shared([block]) if scope.cost != BARE]
+    paths += [ItemPath(scope, (step,)) for scope in scopes for step in own]
+    yield list({path.css: path for path in paths}.values())
+    linking = [step for plain in own if plain.cost < LAYOUT and (step := with_link_into(outline, plain, sample))]
+    yield [ItemPath(scope, (step,)) for scope in (None, *scopes) for step in linking]
     marked = [step for step in content_steps(sample[len(sample) // 2]) if all(map(step.matches, sample))]
     yield [ItemPath(None, tail) for step in marked for tail in [(step,), *((parent, step) for parent in parents)]]
     # Chains of children, with positions where the tags alone match too much.

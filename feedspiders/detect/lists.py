@@ -1,52 +1,75 @@
 """The lists of a page that nothing is known about."""
 
 import re
+from dataclasses import replace
 from heapq import nlargest
 
-from feedspiders.detect.candidate import Candidate, propose
+from feedspiders.detect.boxes import is_in_box, is_minor
+from feedspiders.detect.candidate import Candidate, write
+from feedspiders.detect.directory import directory_listing
 from feedspiders.detect.groups import like_blocks
 from feedspiders.detect.names import Zone
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.sections import items_inside
+from feedspiders.detect.shapes import detected_shape
 from feedspiders.detect.signals import Signals, measure, promise
+from feedspiders.detect.whole_list import whole_list
 from feedspiders.extract.page import Page
 
 _MAX_MEASURED = 12
 # The signals seldom multiply a run's promise by more.
 _MAX_GAIN = 12
+_CLOSE = 0.6
 _ITEM_NAME = re.compile(r"post|entry|article|news|story|job|product|release|event|result", re.IGNORECASE)
 
 
 def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
     """The page's main list, then the runners-up. Empty if the page has no list."""
-    outline = Outline(page.root)
-    ranked = _ranked(outline)
+    if listing := directory_listing(page):
+        return [listing]
+    outline = Outline(page)
+    runs = [_filled(members) for members in like_blocks(outline)]
+    ranked = _ranked(outline, runs)
     main = next((run for run in ranked if _can_be_main(outline, *run)), None)
     if main is None:
         return []
     found: list[Candidate] = []
     taken: list[list[Block]] = []
     others = (run for run in ranked if run is not main and run[1].stands_out and run[1].zone != Zone.NAVIGATION)
-    for members, _ in (main, *others):
-        if len(found) >= most:
+    for members, signals in (main, *others):
+        is_close = signals.score >= _CLOSE * main[1].score
+        if len(found) >= most and (len(found) > 1 or not is_close):
             break
-        if not any(_overlap(members, other) for other in taken) and (candidate := propose(outline, members)):
-            taken.append(members)
-            if all(candidate.sample != other.sample for other in found):
-                found.append(candidate)
-    return found
+        if any(_overlap(members, other) for other in taken):
+            continue
+        covered = members
+        while inside := items_inside(outline, members, signals, runs):
+            members, signals = inside
+        run = detected_shape(outline, members)
+        shapes = [run] if found else whole_list(outline, run)
+        if (candidate := write(outline, shapes)) is None:
+            continue
+        taken += [covered, *([block] for shape in shapes[1:] for block in shape.members)]
+        if all(candidate.sample != other.sample for other in found):
+            items = sorted((block for shape in shapes for block in shape.members), key=lambda block: block.index)
+            minor = is_minor(outline, items, shapes[0].links(outline), signals)
+            if len(found) == 1 and is_close and not minor:
+                found[0] = replace(found[0], is_close_call=True)
+            found.append(replace(candidate, is_minor=minor))
+    return found[:most]
 
 
-def _ranked(outline: Outline) -> list[tuple[list[Block], Signals]]:
-    runs = ((promise(outline, members), members) for members in map(_filled, like_blocks(outline)))
+def _ranked(outline: Outline, runs: list[list[Block]]) -> list[tuple[list[Block], Signals]]:
+    promises = ((promise(outline, members), members) for members in runs)
     measured: list[tuple[list[Block], Signals]] = []
-    for promised, members in nlargest(_MAX_MEASURED, runs, key=lambda run: run[0]):
+    for promised, members in nlargest(_MAX_MEASURED, promises, key=lambda run: run[0]):
         # A run that cannot win matters only as a runner-up, and what lies inside a better list is none.
         better = [other for other, signals in measured if signals.score > promised * _MAX_GAIN]
         if better and (len(measured) > 3 or any(_overlap(members, other) for other in better)):
             continue
         if (signals := measure(outline, members)) and signals.is_list:
             measured.append((members, signals))
-    return sorted(measured, key=lambda run: -run[1].score)
+    return sorted(measured, key=lambda run: -run[1].score * (0.3 if is_in_box(outline, run[0][0]) else 1))
 
 
 def _filled(members: list[Block]) -> list[Block]:

@@ -18,7 +18,7 @@ class Names(NamedTuple):
     # Without the names of single items, states and categories.
     lasting: tuple[str, ...]
     zone: Zone
-    # Which of "title", "date", "edited", "summary" and "byline" the names hint at.
+    # Which of "title", "date", "edited", "summary", "byline" and "price" the names hint at.
     hints: frozenset[str]
 
 
@@ -39,26 +39,34 @@ _RANDOM = re.compile(
     r"\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]|(?<![a-zA-Z])(?=[A-Z]*[a-z])[a-z]{0,2}(?:[A-Z][a-z]{0,2}){2,}[A-Z][a-z]{0,3}(?![a-zA-Z])"
     r"|^[a-z]{1,3}[A-Z][a-z]?[A-Z][a-zA-Z]{0,3}$"
 )
+_VITE_MODULE = re.compile(r"(_[A-Za-z-]{3,}_)[a-z\d]{5}_\d+")
 _PLAIN = re.compile(r"[^\W\d][\w-]*")
 _LAYOUT = re.compile(
     r"(?:col|span|grid|small|medium|large|uk|pure|[mp][trblxyse]?|[whd]|gap|text|font|bg|border|flex|items|justify|align"
-    r"|float|pull|rounded|shadow|space|leading|max|min|order|position|overflow|line|fs|fw)(?:-.*|\d+)"
-    r"|row|col|columns?|clear(?:fix)?|cf|fl|fr|left|right|center|flex|grid|block|relative|border|group|container|small"
+    r"|float|pull|rounded|shadow|space|leading|max|min|order|position|overflow|line|fs|fw"
+    r"|transition|duration|ease|opacity|z|top|bottom|inset|object|aspect|tracking|divide|ring|cursor|self|basis|size"
+    r"|whitespace|decoration|inline|btn)(?:-.*|\d+)"
+    r"|row|col|columns?|clear(?:fix)?|cf|fl|fr|left|right|center|flex|grid|block|relative|border|group|container"
+    r"|small|absolute|hidden|truncate|underline|uppercase|italic|rounded|shadow|transition|grow|shrink|.*[:\[/].*"
     r"|(?:body|heading|headline|display)-\d"
 )
 _NAVIGATION = _words(
     r"(?:main|top|sub|side|left|mega|site)?(?:nav|menu)(?:bar|s|igation)?|(?:site|page)?footer|foot|breadcrumbs?"
-    r"|pagination|pager|pagenav|paging|dropdown|tag ?cloud|cookies?|consent|gdpr|languages|blogroll|social|share|toc"
-    r"|(?:lang|language) (?:switch|select|pick)\w*"
+    r"|pagination|pager|pagenav|paging|dropdown|tag ?cloud|cookies?|consent|gdpr|languages|blogroll(?! post)"
+    r"|social|share|toc|(?:lang|language) (?:switch|select|pick)\w*"
 )
 _ASIDE = _words(
-    r"side(?:bar)?\d*|aside|secondary|related|popular|ranking|recommend\w*|comments|^comment$|comment ?list|modal"
+    r"side(?:bar)?\d*|aside|^secondary$|related|popular|ranking|recommend\w*|comments|^comment$|comment ?list|modal"
+    r"|up ?sells?|cross ?sells?|most ?(?:read|viewed)"
 )
+_STYLE = re.compile(r"(?:text|bg|border|btn|font|ring|shadow|[hmp][tb]?|z)-|.*[:\[]")
+_PAGER = re.compile(r"paginat|pager|paging|pagenav|page-numbers", re.IGNORECASE)
 _HINTS = {
     "title": re.compile(r"(?<!sub)(?:tit(?:le|el|re|ulo|olo)|\btit\b|\bttl\b)|headline|heading|subject|\bname\b"),
     "date": re.compile(r"(?<!up)date|time|datum|fecha|publish|posted|created|\bage\b"),
     "edited": re.compile(r"update|modif|edited|last|expir|deadline"),
     "summary": re.compile(r"summar|excerpt|desc|teaser|intro|abstract|snippet|\blead\b|content|body"),
+    "price": re.compile(r"price|preis|prix|precio|prezzo|\bcost\b|money"),
     "byline": re.compile(r"author|byline|user|categor|\btags?\b|meta|comment|avatar|share|kicker"),
 }
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[-_]+")
@@ -71,6 +79,8 @@ def _read_name(name: str) -> Names:
     if _PASSING.search(name.lower()) and not _HASH.match(name):
         return Names((), Zone.CONTENT, frozenset())
     zone = Zone.NAVIGATION if _NAVIGATION.search(words) else Zone.ASIDE if _ASIDE.search(words) else Zone.CONTENT
+    # "text-secondary" is a colour.
+    zone = Zone.CONTENT if is_layout(name) and _STYLE.match(name) else zone
     return Names((name,), zone, frozenset(hint for hint, pattern in _HINTS.items() if pattern.search(words)))
 
 
@@ -104,8 +114,15 @@ def is_layout(name: str) -> bool:
     return bool(_LAYOUT.fullmatch(name))
 
 
+def is_pager(names: Names) -> bool:
+    """Whether the element leads to the further pages of a list."""
+    return names.zone == Zone.NAVIGATION and any(_PAGER.search(name) for name in names.lasting)
+
+
 def written_parts(name: str) -> list[str]:
     """The parts of a CSS module's class that outlast a rebuild: "Card_title" of "Card_title__x9Zk2"."""
+    if vite := _VITE_MODULE.fullmatch(name):
+        return [vite[1]]
     first, *rest = name.split("__")
     parts = [first.partition("-module")[0]] if rest else []
     if len(rest) > 1:

@@ -2,8 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
+
+from lxml import etree
 
 from feedspiders.detect.names import Zone, read_names
+from feedspiders.extract.links import clean_link, link_key
+from feedspiders.extract.nodes import script_link_of
+from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -13,6 +19,7 @@ _ZONES = {
     **dict.fromkeys(("aside", "header", "dialog", "complementary", "banner", "alertdialog"), Zone.ASIDE),
 }
 _NOT_PAGES = ("javascript:", "mailto:", "tel:")
+_SCRIPTED = etree.XPath("(//@onclick | //@data-href | //@data-url | //@data-link)/parent::*[not(self::img)]")
 _NO_NAMES = read_names("")
 _NO_CHILDREN: Iterator[Node] = iter(())
 
@@ -46,6 +53,12 @@ class Block:
         # The size of the longest link or heading in it; at least 1 if it has a link.
         self.longest = 0
 
+    @property
+    def is_headline(self) -> bool:
+        """Whether it is a heading, a term or a wrapper of only a heading: what opens an item without holding it."""
+        wraps_heading = not self.own and any(child.heading and child.size == self.size for child in self.children[:2])
+        return bool(self.heading) or self.tag == "dt" or (wraps_heading and self.tag == "div")
+
     def holds(self, other: "Block") -> bool:
         return self.index <= other.index < self.end
 
@@ -56,17 +69,40 @@ class Block:
             yield block
 
 
+def _target_of(node: Node) -> str:
+    href: str = node.get("href", "").strip() if node.tag == "a" else ""
+    leads_nowhere = href in ("", "#", "#!") or href[:11].lower().startswith(_NOT_PAGES)
+    return script_link_of(node) if leads_nowhere else href
+
+
 class Outline:
-    def __init__(self, root: Node) -> None:
+    def __init__(self, page: Page) -> None:
+        self.page = page
         self.blocks: list[Block] = []
+        self.links: list[Block] = []
+        self._addresses: dict[str, str] = {}
         self.by_tag: dict[str, list[Block]] = defaultdict(list)
         self._texts: list[str] = []
         self._zones: dict[Block, Zone] = {}
-        self._walk(root)
+        self._walk(page.root)
         self.root = self.blocks[0]
 
     def text(self, block: Block) -> str:
         return " ".join(self._texts[block.first_text : block.last_text])
+
+    def address(self, link: Block) -> str:
+        """The absolute and cleaned address of a link."""
+        if link.href not in self._addresses:
+            self._addresses[link.href] = clean_link(link.href, self.page.base_url, encoding=self.page.encoding) or ""
+        return self._addresses[link.href]
+
+    def target(self, link: Block) -> str:
+        """What all links to the same page share."""
+        return link_key(self.address(link)).partition("#")[0]
+
+    def inside(self, block: Block) -> list[Block]:
+        """The block and its descendants."""
+        return self.blocks[block.index : block.end]
 
     def own_text(self, block: Block) -> str:
         return " ".join(" ".join(filter(None, [block.node.text, *(child.tail for child in block.node)])).split())
@@ -91,6 +127,9 @@ class Outline:
         node = block.node
         marked = _ZONES.get(block.tag) or _ZONES.get(node.get("role"), Zone.CONTENT)
         named = max(block.names.zone, read_names(node.get("id", "")).zone)
+        if block.tag in ("header", "footer") and any(one.tag == "article" for one in islice(block.ancestors(), 3)):
+            # They belong to the article, and not to the page.
+            return Zone.CONTENT
         if not marked and not named:
             return Zone.CONTENT
         return Zone.CONTENT if self._wraps_content(block, marked, named) else max(marked, named)
@@ -110,6 +149,7 @@ class Outline:
         blocks, texts, by_tag = self.blocks, self._texts, self.by_tag
         block = Block(root, root.tag, None, 0, 0)
         blocks.append(block)
+        scripted = set(_SCRIPTED(root))
         pending = [iter(root)]
         while pending:
             node = next(pending[-1], None)
@@ -136,11 +176,10 @@ class Outline:
                 block.position = len(siblings)
                 blocks.append(block)
                 by_tag[tag].append(block)
-                if tag == "a":
-                    href = node.get("href", "").strip()
-                    if href not in ("", "#", "#!") and not href[:11].lower().startswith(_NOT_PAGES):
-                        block.href, block.link = href, block
-                elif tag in HEADINGS:
+                if href := _target_of(node) if tag == "a" or node in scripted else "":
+                    block.href, block.link = href, block
+                    self.links.append(block)
+                if tag in HEADINGS:
                     block.heading = block
                 seen = tag not in _UNSEEN
                 pending.append(iter(node) if seen and len(node) else _NO_CHILDREN)

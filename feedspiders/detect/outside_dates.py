@@ -10,7 +10,9 @@ from feedspiders.detect.regions import Region
 
 _MAX_LEVELS = 4
 _MAX_LOOK_BACK = 30
-_MAX_HEADING = 50
+# How many siblings one day's heading may stand above.
+_MAX_DAY = 300
+_MAX_HEADING = 60
 
 
 def outside_date_selector(outline: Outline, regions: list[Region]) -> str | None:
@@ -19,9 +21,9 @@ def outside_date_selector(outline: Outline, regions: list[Region]) -> str | None
     return _loose_text(items) or _heading(outline, items)
 
 
-def _is_date(text: str) -> bool:
+def _is_date(text: str, least_share: float = 0.4) -> bool:
     date = spot_date(text.strip()) if len(text) < 4 * _MAX_HEADING else None
-    return bool(date and date.share > 0.4)
+    return bool(date and date.share > least_share)
 
 
 def _loose_text(items: list[Block]) -> str | None:
@@ -43,8 +45,9 @@ def _heading(outline: Outline, items: list[Block]) -> str | None:
             found.append(heading)
         elif number - len(found) >= 0.3 * len(items):
             return None
-    # One date above the whole list is the page's, and not its items'.
-    if len({block for _, block in found}) < 2:
+    # One date above the whole list is the page's, unless it is the heading of the items beside it.
+    headings = {block for _, block in found}
+    if len(headings) < 2 and not any(block.heading and block.parent is items[0].parent for block in headings):
         return None
     selector, count = Counter(selector for selector, _ in found).most_common(1)[0]
     return selector if count >= 0.7 * len(items) else None
@@ -54,12 +57,16 @@ def _heading_before(outline: Outline, item: Block) -> tuple[str, Block] | None:
     for level, holder in enumerate((item, *islice(item.ancestors(), _MAX_LEVELS - 1))):
         if holder.tag == "td":
             break
-        before = holder.parent.children[max(0, holder.position - 1 - _MAX_LOOK_BACK) : holder.position - 1]
-        for block in reversed(before):
+        before = holder.parent.children[max(0, holder.position - 1 - _MAX_DAY) : holder.position - 1]
+        for distance, block in enumerate(reversed(before)):
+            if distance >= _MAX_LOOK_BACK and not block.heading:
+                continue
             if not 0 < block.size <= _MAX_HEADING or (test := _test_for(block, holder)) is None:
                 continue
             text = outline.text(block)
-            if _is_date(text) and not (block.heading and has_version(text)):
+            if _is_date(text, 0.25 if block.heading and not block.linked else 0.4) and not (
+                block.heading and has_version(text)
+            ):
                 return f"{'../' * level or './'}preceding-sibling::{block.tag}{test}[1]", block
     return None
 

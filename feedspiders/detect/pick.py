@@ -3,12 +3,15 @@
 from collections import Counter
 from itertools import islice, pairwise
 
-from feedspiders.detect.candidate import SAMPLE, Candidate, agreement, detect_columns, unwrapped, write
-from feedspiders.detect.entries import Entry, entries_of, kind_of, spread
+from feedspiders.detect.candidate import Candidate, write
 from feedspiders.detect.field_paths import fit
+from feedspiders.detect.field_selectors import agreement
 from feedspiders.detect.fields import Column, slot_of
 from feedspiders.detect.groups import like_blocks
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.regions import SAMPLE, Region, kind_of, regions_of, spread
+from feedspiders.detect.shapes import shape_of, unwrapped
+from feedspiders.detect.whole_list import whole_list
 from feedspiders.extract.html_list import select_items
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
@@ -19,7 +22,7 @@ _EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark", "font", "code"})
 
 def pick_list(page: Page, clicked: Node) -> Candidate | None:
     """The list of all titles like the clicked one. None if nothing on the page is like it."""
-    outline = Outline(page.root)
+    outline = Outline(page)
     target = outline.block_of(clicked)
     if target is None:
         return None
@@ -30,20 +33,21 @@ def pick_list(page: Page, clicked: Node) -> Candidate | None:
         item = next((block for block in members if block in holders), None)
         if item is None:
             continue
-        entries = _entries_with(outline, members, item, target)
-        alike = sum(map(bool, _like(entries, target))) / len(entries)
+        regions = _regions_with(outline, members, item, target)
+        alike = sum(map(bool, _like(regions, target))) / len(regions)
         worth = alike**2 * len(members) ** 0.5 * sum(block.size + 1 for block in members) ** 0.5
         if item.size == target.size and item.tag != "li" and _are_columns(members):
             worth /= len(members)
-        if alike * len(entries) > 1.5 and (best is None or worth > best[0]):
+        if alike * len(regions) > 1.5 and (best is None or worth > best[0]):
             best = worth, members, item
     if best is None:
         return None
     members = unwrapped(best[1]) if best[2] is not target else best[1]
     if target.link:
         members = [block for block in members if block.longest or block.link]
-    entries = _entries_with(outline, members, next(block for block in members if block.holds(target)), target)
-    return write(outline, members, entries, detect_columns(outline, entries, _like(entries, target)))
+    regions = _regions_with(outline, members, next(block for block in members if block.holds(target)), target)
+    shape = shape_of(outline, members, regions, _like(regions, target))
+    return write(outline, whole_list(outline, shape))
 
 
 def _are_columns(members: list[Block]) -> bool:
@@ -54,7 +58,7 @@ def _are_columns(members: list[Block]) -> bool:
 
 def pick_field(page: Page, item_selector: str, field: str, clicked: Node) -> str | None:
     """A selector that leads from each item to its like of the clicked element. None if that is in no item."""
-    outline = Outline(page.root)
+    outline = Outline(page)
     target = outline.block_of(clicked)
     selected = set(select_items(page, item_selector))
     members = [block for block in outline.blocks if block.node in selected]
@@ -62,8 +66,8 @@ def pick_field(page: Page, item_selector: str, field: str, clicked: Node) -> str
         return None
     meant = _meant(outline, field, target)
     target = item if meant.holds(item) else meant
-    entries = _entries_with(outline, members, item, target)
-    path = fit(entries, _like(entries, target), agreement(outline, field))
+    regions = _regions_with(outline, members, item, target)
+    path = fit(regions, _like(regions, target), agreement(outline, field))
     return path.css if path else None
 
 
@@ -104,31 +108,31 @@ def _owner(members: list[Block], target: Block) -> Block | None:
     return item
 
 
-def _entries_with(outline: Outline, members: list[Block], item: Block, target: Block) -> list[Entry]:
-    """A sample of entries. The first is the clicked item, and has the target among its parts."""
+def _regions_with(outline: Outline, members: list[Block], item: Block, target: Block) -> list[Region]:
+    """A sample of regions. The first is the clicked item, and has the target among its parts."""
     sample = [item, *(block for block in spread(members, SAMPLE) if block is not item)]
-    entries = entries_of(outline, sample, members)
-    own = entries[0]
+    regions = regions_of(outline, sample, members)
+    own = regions[0]
     if item.holds(target):
         own.parts = outline.blocks[item.index : item.end]
     elif target not in own.trail_parts:
         own.trail = [block for block in item.parent.children[item.position :] if block.index <= target.index]
         own.trail_parts = outline.blocks[item.end : own.trail[-1].end]
-    return entries
+    return regions
 
 
-def _like(entries: list[Entry], target: Block) -> Column:
-    """In each entry, the element that is where the target is in the first."""
-    inside = entries[0].block.holds(target)
-    slot = slot_of(target, entries[0])
+def _like(regions: list[Region], target: Block) -> Column:
+    """In each region, the element that is where the target is in the first."""
+    inside = regions[0].block.holds(target)
+    slot = slot_of(target, regions[0])
 
-    def in_slot(entry: Entry) -> list[Block]:
-        parts = entry.parts if inside else entry.trail_parts
-        return [block for block in parts if block.tag == target.tag and slot_of(block, entry) == slot]
+    def in_slot(region: Region) -> list[Block]:
+        parts = region.parts if inside else region.trail_parts
+        return [block for block in parts if block.tag == target.tag and slot_of(block, region) == slot]
 
-    own = in_slot(entries[0])
+    own = in_slot(regions[0])
     number = own.index(target)
     # The last of several stays the last, however many come before it.
     if number and number == len(own) - 1:
-        return [found[-1] if found else None for found in map(in_slot, entries)]
-    return [found[number] if number < len(found) else None for found in map(in_slot, entries)]
+        return [found[-1] if found else None for found in map(in_slot, regions)]
+    return [found[number] if number < len(found) else None for found in map(in_slot, regions)]

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
-from feedspiders.detect.outline import HEADINGS, Block, Outline
+from feedspiders.detect.outline import Block, Outline
 
 _T = TypeVar("_T")
 # A long post has its title at the top, and its date at the top or the foot.
 _HEAD, _FOOT = 70, 30
 _MAX_TRAIL = 12
+# How many items decide where a field is.
+SAMPLE = 10
 
 
 @dataclass(slots=True, eq=False)
@@ -33,12 +35,17 @@ def spread(values: Sequence[_T], most: int) -> list[_T]:
     return [values[number * (len(values) - 1) // (most - 1)] for number in range(most)]
 
 
+def region_of(outline: Outline, block: Block) -> Region:
+    """For an item that holds all its fields."""
+    return Region(block, _ends(outline, block.index, block.end), [], [])
+
+
 def regions_of(outline: Outline, sample: list[Block], members: list[Block]) -> list[Region]:
     """The regions for some of a list's members."""
     starts = set(members)
     gaps = [b.position - a.position - 1 for a, b in pairwise(members[:50]) if a.parent is b.parent]
     # What follows an item that wraps its own fields belongs to the page.
-    trailing = 2 * sum(gap > 0 for gap in gaps) > len(gaps) or members[0].tag in HEADINGS
+    trailing = 2 * sum(gap > 0 for gap in gaps) > len(gaps) or members[0].heading is members[0]
     opener = _opener(members)
     regions = []
     for block in sample:

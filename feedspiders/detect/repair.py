@@ -3,29 +3,28 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 
 from feedspiders.detect import fields
-from feedspiders.detect.candidate import SAMPLE, Candidate, detect_columns, unwrapped, write
-from feedspiders.detect.fields import Column
+from feedspiders.detect.boxes import is_in_box
+from feedspiders.detect.candidate import Candidate, write
+from feedspiders.detect.details import say_more
+from feedspiders.detect.directory import directory_listing
 from feedspiders.detect.groups import like_blocks
-from feedspiders.detect.item_dates import date_offers
 from feedspiders.detect.names import Zone
 from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.regions import Region, regions_of, spread
-from feedspiders.detect.sightings import KnownItem, Sighting, key_of, sightings, squashed
-from feedspiders.extract import nodes
-from feedspiders.extract.dates import DateReader
-from feedspiders.extract.links import link_key
-from feedspiders.extract.numeric_dates import AmbiguousDate
+from feedspiders.detect.regions import SAMPLE, Region, regions_of, spread
+from feedspiders.detect.shapes import Shape, shape_of, unwrapped
+from feedspiders.detect.sightings import KnownItem, Sighting, sightings
+from feedspiders.detect.stored_fields import links_to, use_stored_fields, use_stored_links
+from feedspiders.detect.whole_list import whole_list
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import html_to_text
+from feedspiders.extract.walls import wall_on
 
 _MAX_TRIED = 4
 # A box of recent posts is seldom longer.
 _TEASER = 5
+_LEAD_STORIES = 2
 _TELLING_TITLE = 12
-_OPENING = 40
 
 
 @dataclass(slots=True)
@@ -45,14 +44,16 @@ def find_again(page: Page, known: Sequence[KnownItem]) -> Candidate | None:
     """The list that holds the known items, which are newest first. None unless it is surely the same list."""
     if not known:
         return None
-    outline = Outline(page.root)
-    seen = sightings(outline, known, page.base_url)
-    if not seen:
+    outline = Outline(page)
+    seen = sightings(outline, known)
+    if not seen or wall_on(page):
         return None
+    if listing := directory_listing(page):
+        return listing
     runs = [run for run in _runs(outline, seen) if outline.zone(run.members[0].parent) != Zone.NAVIGATION]
     runs.sort(key=lambda run: _fitness(outline, run), reverse=True)
     for run in runs[:_MAX_TRIED]:
-        if candidate := _adopt(page, outline, run, known):
+        if candidate := _adopt(outline, run, known, seen):
             return candidate
     return None
 
@@ -64,7 +65,7 @@ def _fitness(outline: Outline, run: _Run) -> tuple[float, int]:
 
 
 def _is_aside(outline: Outline, run: _Run) -> bool:
-    return outline.zone(run.members[0].parent) == Zone.ASIDE
+    return outline.zone(run.members[0].parent) == Zone.ASIDE or is_in_box(outline, run.members[0])
 
 
 def _runs(outline: Outline, seen: list[Sighting]) -> list[_Run]:
@@ -97,7 +98,7 @@ def _continues(outline: Outline, run: _Run, other: _Run) -> bool:
     return build(run) == build(other) and 2 * len(titles(run) & titles(other)) < len(titles(other))
 
 
-def _adopt(page: Page, outline: Outline, run: _Run, known: Sequence[KnownItem]) -> Candidate | None:
+def _adopt(outline: Outline, run: _Run, known: Sequence[KnownItem], seen: list[Sighting]) -> Candidate | None:
     members = [block for block in run.members if block.longest or block in run.seen]
     if not any(block.longest for block in run.seen):
         members = run.members
@@ -105,29 +106,27 @@ def _adopt(page: Page, outline: Outline, run: _Run, known: Sequence[KnownItem]) 
     offers = ([(s.block, _title_worth(s)) for s in run.seen[region.block]] for region in regions)
     titles = fields.elect(regions, offers)
     titles = [title or run.seen[region.block][0].block for region, title in zip(regions, titles, strict=True)]
-    matched = [
-        _identify(page, region, next(s.items for s in run.seen[region.block] if s.block is title))
+    items = [
+        _identify(outline, region, next(s.items for s in run.seen[region.block] if s.block is title))
         for region, title in zip(regions, titles, strict=True)
     ]
-    items = [item for item, _ in matched]
-    columns = detect_columns(outline, regions, titles)
-    links = fields.elect(regions, ([(block, 1.0 + bool(block.size)) for block in found] for _, found in matched), 0.5)
-    if any(links):
-        detected = zip(columns["link"], links, matched, strict=True)
-        columns["link"] = [own if own in found else link for own, link, (_, found) in detected]
-    elif all(link_key(item.link).partition("#")[0] == link_key(page.url) for item in items):
-        columns["link"] = [link if link and link.href[0] == "#" else None for link in columns["link"]]
-    if any(dates := _dates(page, outline, regions, titles, items)):
-        columns["date"] = dates
-    if not any(item.description for item in items):
-        del columns["description"]
-    elif any(descriptions := _descriptions(outline, regions, items)):
-        columns["description"] = descriptions
+    shape = shape_of(outline, members, regions, titles)
+    same_links = use_stored_links(outline, shape, items)
+    use_stored_fields(outline, shape, items)
     had = [field for field in ("date", "description") if any(getattr(item, field) for item in items)]
-    stripped = bool(had) and not any(any(columns[field]) for field in had)
-    if not _vouches(outline, run, len(members), known, same_links=any(links), stripped=stripped):
+    stripped = bool(had) and not any(any(shape.columns[field]) for field in had)
+    # A detected description may be made of short lines, such as a place.
+    stripped = stripped and not (had == ["description"] and say_more(regions, shape.columns))
+    if not _vouches(outline, run, len(members), known, same_links=same_links, stripped=stripped):
         return None
-    return write(outline, members, regions, columns)
+    first, *others = whole_list(outline, shape)
+    return write(outline, [first, *(other for other in others if _was_followed(other, first, seen))])
+
+
+def _was_followed(shape: Shape, main: Shape, seen: list[Sighting]) -> bool:
+    """A site may follow one section of a page. Other cards join it if some are known, or if they are its lead."""
+    is_lead = len(shape.members) <= _LEAD_STORIES and shape.members[-1].index < main.members[0].index
+    return is_lead or any(block.holds(sighting.block) for block in shape.members for sighting in seen)
 
 
 def _title_worth(seen: Sighting) -> float:
@@ -152,50 +151,6 @@ def _vouches(
     return not stripped or share >= 0.5 or count > 2 * _TEASER or found >= len(known) > _TEASER
 
 
-def _identify(page: Page, region: Region, items: list[KnownItem]) -> tuple[KnownItem, list[Block]]:
-    """Which of the items with its title a region is, and its links to that item."""
-    anchors = [block for block in (region.block.link, *region.parts, *region.trail_parts) if block and block.href]
-    keys = {block: key_of(block, page.base_url) for block in anchors}
-    present = set(keys.values())
-    item = next((item for item in items if link_key(item.link) in present), items[0])
-    return item, [block for block, key in keys.items() if key == link_key(item.link)]
-
-
-def _dates(page: Page, outline: Outline, regions: list[Region], titles: Column, items: list[KnownItem]) -> Column:
-    def closeness(block: Block, item: KnownItem) -> float:
-        if item.date is None:
-            return 0
-        # The site's zone and its order of day and month are not known here.
-        for order in ("DMY", "MDY"):
-            reader = DateReader(item.date + timedelta(days=30), page.language, seen_order=order)
-            try:
-                date = reader.read(nodes.date_texts_of(block.node))
-            except AmbiguousDate:
-                continue
-            if date and abs(date - item.date) < timedelta(days=1):
-                return 2 if date == item.date else 1
-        return 0
-
-    offers = (
-        [
-            (block, 10 * close + worth)
-            for block, worth in date_offers(outline, region, title)[:8]
-            if (close := closeness(block, item))
-        ]
-        for region, title, item in zip(regions, titles, items, strict=True)
-    )
-    return fields.elect(regions, offers, quorum=0.4)
-
-
-def _descriptions(outline: Outline, regions: list[Region], items: list[KnownItem]) -> Column:
-    def offers(region: Region, item: KnownItem) -> list[tuple[Block, float]]:
-        stored = squashed(html_to_text(item.description))
-        parts = (block for block in region.parts + region.trail_parts if stored and block.size)
-        texts = ((block, squashed(outline.text(block))) for block in parts)
-        return [
-            (block, min(len(text), len(stored)) / max(len(text), len(stored)) + block.own / block.size / 100)
-            for block, text in texts
-            if text[:_OPENING] == stored[:_OPENING]
-        ]
-
-    return fields.elect(regions, map(offers, regions, items), quorum=0.4)
+def _identify(outline: Outline, region: Region, items: list[KnownItem]) -> KnownItem:
+    """Which of the items with its title a region is."""
+    return next((item for item in items if links_to(outline, region, item)), items[0])

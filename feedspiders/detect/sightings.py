@@ -4,14 +4,19 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.extract import nodes
-from feedspiders.extract.links import clean_link, link_key
+from feedspiders.extract.links import link_key
 
 _MAX_TITLE = 600
 _MIN_PART = 8
+# Without a link to confirm it, a part of a title has to be longer.
+_TELLING_PART = 15
+_HEADLINE = 200
+_MAX_COMPARED = 2_000
 
 
 @dataclass(frozen=True)
@@ -42,11 +47,7 @@ def squashed(text: str) -> str:
     return "".join(text.split()).casefold().rstrip(".…")
 
 
-def key_of(block: Block, base_url: str) -> str:
-    return link_key(clean_link(block.href, base_url) or "")
-
-
-def sightings(outline: Outline, known: Sequence[KnownItem], base_url: str) -> list[Sighting]:
+def sightings(outline: Outline, known: Sequence[KnownItem]) -> list[Sighting]:
     """In the page's order."""
     by_title: dict[str, list[KnownItem]] = defaultdict(list)
     by_ending: dict[str, list[KnownItem]] = defaultdict(list)
@@ -70,10 +71,25 @@ def sightings(outline: Outline, known: Sequence[KnownItem], base_url: str) -> li
             items = [
                 item
                 for item in by_ending.get(_ending(block.href), [])[:50]
-                if _is_reworded(text, squashed(item.title)) and link_key(item.link) == key_of(block, base_url)
+                if _is_reworded(text, squashed(item.title)) and link_key(item.link) == link_key(outline.address(block))
             ]
         if items:
             found.append(Sighting(block, items, exact))
+    return found or _in_longer_titles(outline, by_title)
+
+
+def _in_longer_titles(outline: Outline, by_title: Mapping[str, list[KnownItem]]) -> list[Sighting]:
+    """Where `patterns` or `templates` changed both titles and links, part of a title is all there is to go by."""
+    titles = [title for title in by_title if len(title) >= _TELLING_PART]
+    headlines = (
+        block for block in outline.blocks if (block.href or block.heading is block) and block.size <= _HEADLINE
+    )
+    found = []
+    for block in islice((block for block in headlines if block.size >= _TELLING_PART), _MAX_COMPARED):
+        text = squashed(outline.text(block))
+        matches = [title for title in titles if _is_reworded(text, title)]
+        if len(matches) == 1 and 2 * min(len(text), len(matches[0])) >= max(len(text), len(matches[0])):
+            found.append(Sighting(block, by_title[matches[0]], exact=False))
     return found
 
 

@@ -22,6 +22,7 @@ _FULL_TITLE = 30
 # More than the "(12)" after a category.
 _MIN_DETAIL = 6
 _PICTURE = 20
+_NUMBER = re.compile(r"(?:\S+ )?\S*\d\S*")
 _SIGNPOST = re.compile(
     r"/(?:tags?|tagged|label|category)/[^/]+/?$|[?&](?:tag|lang|language|locale|hl)=[^&]*$|\bpage[=/]\d+/?$"
     r"|^(?:(?:https?:)?//[^/]+)?/[a-z]{2}(?:[-_][a-z]{2})?/?$|//[a-z]{2}\.[^/]+/?$"
@@ -43,6 +44,8 @@ class Signals:
     wordy: float
     # The title is in the same place, and is not part of a sentence.
     titled: float
+    # No other item has the same title.
+    distinct: float
     # The link leads to another page, and no other item's does.
     linked: float
     # The links are built the same way.
@@ -88,7 +91,7 @@ def _weight(count: int, bulk: int, zone: Zone) -> float:
 def promise(outline: Outline, members: list[Block]) -> float:
     """A cheap first guess at the score, which decides the runs that are measured."""
     longest = sorted(block.longest or block.size // 4 for block in members)[len(members) // 2]
-    weight = _weight(len(members), _bulk(members), _zone(outline, members))
+    weight = _weight(len(members), bulk_of(members), _zone(outline, members))
     return weight * max(min(longest / _FULL_TITLE, 1), 0.2)
 
 
@@ -96,9 +99,9 @@ def _zone(outline: Outline, members: list[Block]) -> Zone:
     return min(outline.zone(members[0]), outline.zone(members[-1]))
 
 
-def _bulk(members: list[Block]) -> int:
+def bulk_of(members: list[Block]) -> int:
     bulk = sum(block.size or _PICTURE for block in members)
-    if members[0].heading or members[0].tag in ("dt", "tr"):
+    if members[0].is_headline or members[0].tag == "tr":
         for block, following in pairwise(members):
             end = following.position - 1 if block.parent is following.parent else block.position + 1
             if end > block.position:
@@ -115,6 +118,8 @@ def measure(outline: Outline, members: list[Block]) -> Signals | None:
     ]
     if len(titled) < max(2, len(regions) / 2):
         return None
+    if all(_is_only_a_number(outline, region, title) for region, title in titled):
+        return None
     hrefs = {link.href for link in fields.links(regions, titles) if link and link.href[0] != "#"}
     dated = sum(map(bool, dates(outline, regions, titles))) / len(titled)
     if not dated and (dated_titles(outline, titles) or outside_date_selector(outline, regions)):
@@ -125,10 +130,11 @@ def measure(outline: Outline, members: list[Block]) -> Signals | None:
 
     return Signals(
         count=len(members),
-        bulk=_bulk(members),
+        bulk=bulk_of(members),
         zone=_zone(outline, members),
         wordy=sorted(title.size for _, title in titled)[len(titled) // 2],
         titled=len(titled) / len(regions),
+        distinct=len({outline.text(title) for _, title in titled}) / len(titled),
         linked=min(len(hrefs) / len(titled), 1),
         alike=max(Counter(map(fields.link_shape, hrefs)).values()) / len(hrefs) if hrefs else 1,
         headed=share(_is_headed),
@@ -139,6 +145,13 @@ def measure(outline: Outline, members: list[Block]) -> Signals | None:
         crowded=share(_is_crowded),
         signposts=sum(bool(_SIGNPOST.search(href[-80:])) for href in hrefs) / len(titled),
     )
+
+
+def _is_only_a_number(outline: Outline, region: Region, title: Block) -> bool:
+    """Whether a <dt> holds only the item's number, and its <dd> has the title."""
+    if region.block.tag != "dt" or not _NUMBER.fullmatch(outline.text(title)):
+        return False
+    return any((part.heading or "title" in part.names.hints) and part.size > title.size for part in region.trail_parts)
 
 
 def _is_headed(region: Region, title: Block) -> bool:

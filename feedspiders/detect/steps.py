@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from feedspiders.detect.names import id_stem, is_generated, is_layout, is_plain, read_names, written_parts
-from feedspiders.detect.outline import HEADINGS, Block
+from feedspiders.detect.outline import HEADINGS, Block, Outline
 
 # The costs of steps. A selector costs the sum of its steps, and the cheapest one that works is taken.
 NAMED, BARE, LAYOUT, POSITION, GENERATED = 1.0, 1.5, 3.0, 4.0, 12.0
@@ -13,6 +14,8 @@ _TELLING_TAGS = HEADINGS | {"article", "time", "main", "dt", "dd", "img"}
 _VAGUE_TAGS = frozenset({"div", "span", "font"})
 _MARKS = ("itemprop", "data-testid", "rel", "role")
 _LINK_WORD = re.compile(r"(?<!\w)[A-Za-z_]{3,20}(?=[/=]|\.(?:php|jsp|aspx?|cfm|cgi)\b)")
+_FOLDERS = re.compile(r"(?:(?:https?:)?//[^/]+)?((?:/[A-Za-z_-]+){1,2}/)(?=.)")
+_ENOUGH_LINKS = 5
 _MAX_CLASSES = 4
 _MAX_CHILDREN = 4
 
@@ -114,6 +117,36 @@ def link_steps(block: Block) -> Iterator[Step]:
         return Step(f'a[href*="{word}"]', LAYOUT + 0.5, "a", lambda other: word in other.node.get("href", ""))
 
     return map(step, _LINK_WORD.findall(block.href.split("//", 1)[-1])[:2])
+
+
+def holder_steps(link: Block) -> Iterator[Step]:
+    """A link by the heading inside it, which no other link of the item has."""
+
+    def holds(other: Block, tag: str) -> bool:
+        return next(other.node.iterdescendants(tag), None) is not None
+
+    if link.tag == "a" and (heading := next(link.node.iterdescendants(*HEADINGS), None)) is not None:
+        yield Step(f"a:has({heading.tag})", BARE + 0.4, "a", partial(holds, tag=heading.tag))
+
+
+def with_link_into(outline: Outline, step: Step, blocks: list[Block]) -> Step | None:
+    """The step, for only those elements that link into the folder that all the blocks link into."""
+
+    def hrefs(block: Block) -> list[str]:
+        return [block.href] if block.tag == "a" else [part.href for part in outline.inside(block) if part.tag == "a"]
+
+    folders = (found[1] for href in hrefs(blocks[0]) if (found := _FOLDERS.match(href)))
+    folder = next((one for one in folders if all(one in " ".join(hrefs(block)) for block in blocks)), None)
+    # A few links may share a folder by chance.
+    if folder is None or len(blocks) < _ENOUGH_LINKS:
+        return None
+    test = f'[href*="{folder}"]' if step.tag == "a" else f':has(a[href*="{folder}"])'
+    return Step(
+        step.css + test,
+        step.cost + LAYOUT,
+        step.tag,
+        lambda other: step.matches(other) and folder in " ".join(hrefs(other)),
+    )
 
 
 def content_steps(block: Block) -> Iterator[Step]:

@@ -1,16 +1,19 @@
 """The rows of an HTML page, by selectors."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote, urldefrag
 
 from feedspiders.extract import nodes
 from feedspiders.extract.links import web_url
 from feedspiders.extract.markup import outer_html, text_to_html
+from feedspiders.extract.media import add_media
 from feedspiders.extract.page import Page
+from feedspiders.extract.remainder import remainder_of
 from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.extract.text import Node, clean_text, shorten, text_of
-from feedspiders.site.selectors import Query, compile_selector, evaluate
+from feedspiders.site.selectors import REST, Query, compile_selector, evaluate
 
 _READERS: dict[str, Callable[[Node], str]] = {
     "link": nodes.link_of,
@@ -19,6 +22,7 @@ _READERS: dict[str, Callable[[Node], str]] = {
     "enclosure": nodes.media_of,
     "description": outer_html,
     "content": outer_html,
+    "price": nodes.price_of,
     "guid": lambda node: node.get("href") or nodes.title_of(node),
 }
 _GUESSED_TITLE_LENGTH = 200
@@ -45,7 +49,10 @@ def select_items(page: Page, item_selector: str) -> list[Node]:
 
 def describe(page: Page) -> Listing:
     """A listing with no rows yet, and what the page says about itself."""
-    return Listing(page.url, page.base_url, [], page.title, page.description, page.language)
+    image = web_url(page.meta.get("og:image", ""), page.base_url) or ""
+    return Listing(
+        page.url, page.base_url, [], page.title, page.description, page.language, image=image, encoding=page.encoding
+    )
 
 
 def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> Listing:
@@ -53,26 +60,44 @@ def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> L
     items = select_items(page, item_selector)
     listing = describe(page)
     rows = [Row({}, item) for item in items]
-    title_nodes: list[list[Node]] = [[]] * len(items)
+    matched: dict[str, list[list[Node]]] = defaultdict(lambda: [[]] * len(items))
+    describes_rest = selectors.get("description") == REST
     for field, selector in selectors.items():
+        if field == "description" and describes_rest:
+            continue
         query = compile_selector(selector)
-        matches = match_field(page, items, query)
+        matches = matched[field] = match_field(page, items, query)
         count = 0
         for row, found in zip(rows, matches, strict=True):
             if found and (values := read_values(field, found, query.take)):
                 row.values[field] = values
                 count += 1
         listing.matches[field] = count
-        if field == "title":
-            title_nodes = matches
     titled, linked = listing.matches.get("title"), listing.matches.get("link")
-    for row, found in zip(rows, title_nodes, strict=True):
+    for row, found, dates in zip(rows, matched["title"], matched["date"], strict=True):
         # A match of item_selector with none of these is a heading row or an advert.
         if "title" not in selectors or not _MAIN_FIELDS.isdisjoint(row.values):
             _complete(row.values, row.node, found, guess_title=not titled, guess_link=not linked, page=page)
             if not _PLACEHOLDER.fullmatch(row.values.get("title", ("",))[0]):
                 listing.rows.append(row)
+                if describes_rest:
+                    _describe_by_rest(row, found, dates)
+    if describes_rest:
+        listing.matches["description"] = sum("description" in row.values for row in listing.rows)
+    add_media(listing, page)
     return listing
+
+
+def _describe_by_rest(row: Row, titles: list[Node], dates: list[Node]) -> None:
+    def elements(found: list[Node]) -> list[Node]:
+        return [node for node in found if not isinstance(node, str)]
+
+    # Only the first match is read as the title or date, and the others may be a place or a company.
+    named = (node for node in elements(titles) if nodes.title_of(node).strip())
+    title = next(named, None)
+    title = nodes.likely_title(row.node) if title is None else title
+    if rest := remainder_of(row.node, [title], elements(dates)[:1], row.values.get("link", [""])[0]):
+        row.values["description"] = rest
 
 
 def _complete(
@@ -201,4 +226,4 @@ def read_first(page: Page, field: str, selector: str) -> list[str]:
 
 def next_page(page: Page, selector: str) -> str | None:
     hrefs = read_first(page, "link", selector)
-    return web_url(hrefs[0], page.base_url) if hrefs else None
+    return web_url(hrefs[0], page.base_url, page.encoding) if hrefs else None

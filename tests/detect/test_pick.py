@@ -31,7 +31,7 @@ def test_a_clicked_title_gives_its_list_with_every_field(clicked):
     assert rows_of(page, found)[1] == {
         "title": f"New: {TITLES[1]}",
         "link": "/news/1",
-        "description": "<p>The summary of <b>story</b> 1, in full.</p>",
+        "description": "<p>Tag 1</p><p>The summary of <b>story</b> 1, in full.</p>",
         "image": "/1.jpg",
         "dates": ["2026-03-27"],
     }

@@ -1,0 +1,62 @@
+"""The fields of an item beyond its title, link and date: its price, and whether it has more to say."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from feedspiders.detect.fields import Column, elect
+from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.regions import Region
+from feedspiders.extract import nodes
+from feedspiders.extract.remainder import remainder_of
+from feedspiders.extract.text import clean_text, html_to_text
+
+_CURRENCY = r"[$€£¥₹₽₩₺₪₫฿₴円元원]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|Rs|kr|zł|Kč|Ft|lei|руб|TL)\b"
+_AMOUNT = r"\d(?:[\d.,'’]|\s(?=\d{3}))*"
+_PRICE = re.compile(rf"(?:{_CURRENCY})\.?\s?({_AMOUNT})|({_AMOUNT})[-–\s]{{0,2}}(?:{_CURRENCY})")
+_MAX_PRICE_TAG = 35
+# A sale's markup holds both prices, and words for screen readers.
+_MAX_PRICE_MARKUP = 200
+FULL_TEXT = 600
+
+
+def prices(outline: Outline, regions: list[Region], titles: Column) -> Column:
+    def offers(region: Region, title: Block | None) -> Iterator[tuple[Block, float]]:
+        if not _PRICE.search(outline.text(region.block)):
+            return
+        rank = 0
+        for block in region.parts:
+            if not 0 < block.size <= _MAX_PRICE_MARKUP or (title and (block.holds(title) or title.holds(block))):
+                continue
+            is_named = "price" in block.names.hints or block.node.get("itemprop") == "price"
+            if (is_named or block.own) and _shows_one_price(block, region):
+                # The first is the outermost, which stays when a sale adds a second price inside it.
+                yield block, (1 + 2 * is_named) / (1 + rank / 10)
+                rank += 1
+
+    return elect(regions, (list(offers(*pair)) for pair in zip(regions, titles, strict=True)), quorum=0.5)
+
+
+def _shows_one_price(block: Block, region: Region) -> bool:
+    around = (one for one in (block, *block.ancestors()) if region.block.holds(one))
+    if any(nodes.is_struck_out(one.node) or nodes.is_for_screen_readers(one.node) for one in around):
+        return False
+    text = clean_text(nodes.price_of(block.node))
+    return len(text) <= _MAX_PRICE_TAG and len(_PRICE.findall(text)) == 1
+
+
+def say_more(regions: list[Region], columns: Mapping[str, Column]) -> bool:
+    """Whether the items have text that their title, date and summary leave out. A whole post needs no more."""
+    summaries = [block for block in columns["description"] if block]
+    if any(block.size > FULL_TEXT for block in summaries):
+        return False
+    if any(not one.block.holds(block) for one, block in zip(regions, columns["description"], strict=True) if block):
+        return False
+    for at, region in enumerate(regions):
+        title, link, date, summary = (columns[name][at] for name in ("title", "link", "date", "description"))
+        if title is None or (date is region.block and region.block.size - title.size < _MAX_PRICE_TAG // 2):
+            continue
+        shown = [block.node for block in (title, summary) if block]
+        rest = remainder_of(region.block.node, shown, [date.node] if date else [], link.href if link else "")
+        if len(html_to_text("".join(rest))) > 2:
+            return True
+    return False

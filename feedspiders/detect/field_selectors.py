@@ -1,0 +1,190 @@
+"""One selector for each field of a list. Where its items have several shapes, that is a union of paths."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from feedspiders.detect.datelike import spot_date
+from feedspiders.detect.details import FULL_TEXT, say_more
+from feedspiders.detect.field_paths import FieldPath, fit
+from feedspiders.detect.fields import Column, term_of
+from feedspiders.detect.item_dates import dated_titles
+from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.outside_dates import outside_date_selector
+from feedspiders.detect.regions import Region
+from feedspiders.detect.shapes import Shape
+from feedspiders.detect.steps import POSITION
+from feedspiders.extract import nodes
+from feedspiders.site.selectors import REST
+
+FieldPaths = dict[str, list[FieldPath]]
+
+_NO_ANCHORS = '//text()[not(ancestor::a[starts-with(@href, "#")])]'
+
+
+def agreement(outline: Outline, field: str) -> Callable[[list[Block], Block], bool]:
+    """Whether the crawl, given a selector's matches in an item, would read the same as from the target."""
+
+    def same_title(found: list[Block], target: Block) -> bool:
+        first = next((block for block in found if block.size or nodes.title_of(block.node).strip()), None)
+        return first is target or (first is not None and outline.text(first) == outline.text(target) != "")
+
+    def same_link(found: list[Block], target: Block) -> bool:
+        return found[0] is target or found[0].href == target.href != ""
+
+    def same_description(found: list[Block], target: Block) -> bool:
+        # All matches are joined, which suits the paragraphs of one text.
+        return target in found and all(
+            target.holds(block) or (block.parent is target.parent and block.tag == "p") for block in found
+        )
+
+    checks = {"title": same_title, "link": same_link, "description": same_description}
+    return checks.get(field, lambda found, target: found[0] is target)
+
+
+def fit_fields(outline: Outline, shapes: list[Shape]) -> tuple[FieldPaths, list[Shape]]:
+    """The paths to each field, and the shapes whose titles and links they give."""
+    paths: FieldPaths = defaultdict(list)
+    readable = list(shapes)
+    for field in shapes[0].columns:
+        fitter = _Fitter(field, agreement(outline, field))
+        for shape in list(readable):
+            is_needed = field in ("title", "link") and shape is not shapes[0]
+            if not fitter.add(shape, readable) and is_needed:
+                readable.remove(shape)
+        paths[field] = fitter.paths
+    return paths, readable
+
+
+class _Fitter:
+    """Gathers one field's paths, shape by shape."""
+
+    def __init__(self, field: str, agrees: Callable[[list[Block], Block], bool]) -> None:
+        self.paths: list[FieldPath] = []
+        self._field, self._agrees = field, agrees
+
+    def add(self, shape: Shape, shapes: list[Shape]) -> bool:
+        """Whether the paths now give the shape's field. `shapes` are all that the selector will meet."""
+        at = shapes.index(shape)
+        if at and self._reads(self.paths, shape):
+            return True
+        # A path to the following siblings cannot be part of a union.
+        if at and any(path.start in ("+", "~") for path in self.paths):
+            return False
+        harm = partial(self._harm, shapes[:at], shapes[at + 1 :]) if len(shapes) > 1 else None
+        path = fit(shape.regions, self._column(shape), self._agrees, harm)
+        if path is None or (at and (self._harm(shapes[:at], [], path) or not self._reads([*self.paths, path], shape))):
+            return False
+        self.paths.append(path)
+        return True
+
+    def _column(self, shape: Shape) -> Column:
+        pairs = zip(shape.regions, shape.columns.get(self._field) or [None] * len(shape.regions), strict=True)
+        return [_within_reach(region.block, block) for region, block in pairs]
+
+    def _reads(self, paths: list[FieldPath], shape: Shape) -> bool:
+        pairs = [pair for pair in zip(shape.regions, self._column(shape), strict=True) if pair[1]]
+        right = sum(bool(found := _find(paths, one)) and self._agrees(found, block) for one, block in pairs if block)
+        return right >= 0.9 * len(pairs)
+
+    def _harm(self, earlier: list[Shape], later: list[Shape], path: FieldPath) -> float:
+        """What it costs that the path also matches something else in other shapes."""
+        spoils_earlier = any(self._disturbs(path, shape) for shape in earlier)
+        # A path that tells kin apart would lean on classes of size and position, which change.
+        spoils_later = any(self._disturbs(path, shape) for shape in later if not shape.is_kin)
+        return 50 * spoils_earlier + POSITION * spoils_later
+
+    def _disturbs(self, path: FieldPath, shape: Shape) -> bool:
+        for region, target in zip(shape.regions, self._column(shape), strict=True):
+            found = path.find(region)
+            if found and (target is None or not self._agrees(_as_crawled({*found, target}, region), target)):
+                return True
+        return False
+
+
+def _within_reach(item: Block, target: Block | None) -> Block | None:
+    """The crawl finds a link that is around an item from the item itself. One ahead of the item has no path."""
+    if target and target.holds(item):
+        return item
+    return target if target and target.index > item.index else None
+
+
+def _find(paths: list[FieldPath], region: Region) -> list[Block]:
+    return _as_crawled({block for path in paths for block in path.find(region)}, region)
+
+
+def _as_crawled(found: set[Block], region: Region) -> list[Block]:
+    """In the page's order. The item itself counts only where nothing in it matches."""
+    return sorted(found - {region.block} or found, key=lambda block: block.index)
+
+
+def spell_fields(outline: Outline, shape: Shape, paths: FieldPaths) -> dict[str, str]:
+    """The selectors, with those for what no path can reach. `shape` is the list's main one."""
+    regions, columns = shape.regions, shape.columns
+    selectors = {field: ", ".join(path.css for path in union) for field, union in paths.items() if union}
+    if "link" not in selectors and any(columns["link"]) and term_of(regions[0].block):
+        selectors["link"] = "./preceding-sibling::dt[1]"
+    if "date" not in selectors:
+        if outside := outside_date_selector(outline, regions):
+            selectors["date"] = outside
+        elif dated_titles(outline, columns["title"]):
+            selectors["date"] = selectors["title"]
+    if len(paths["title"]) == 1:
+        selectors["title"] = _title_selector(outline, paths["title"][0], columns)
+    if "description" in columns and not shape.is_described:
+        is_brittle = any(path.cost > POSITION for path in paths["description"])
+        is_long = any(block and block.size > FULL_TEXT for block in columns["description"])
+        if _runs_on(regions, columns):
+            selectors["description"] = "~"
+        elif say_more(regions, columns) or (is_brittle and not is_long and not regions[0].trail):
+            selectors["description"] = REST
+    return selectors
+
+
+def _title_selector(outline: Outline, path: FieldPath, columns: Mapping[str, Column]) -> str:
+    """Without the date, label or anchor sign that stands in every title's element."""
+    titles = [title for title in columns["title"] if title]
+    if _has_date_inside(outline, columns) or _has_label_inside(outline, titles):
+        return path.css + "::text" if path.steps else "./text()"
+    if all(title.heading is title and any(map(_is_anchor_sign, title.children)) for title in titles):
+        return f"(.//{titles[0].tag})[1]{_NO_ANCHORS}" if path.steps else f".{_NO_ANCHORS}"
+    return path.css
+
+
+def _is_anchor_sign(block: Block) -> bool:
+    return block.href[:1] == "#" and 0 < block.size <= 3 < block.parent.size - block.size
+
+
+def _has_label_inside(outline: Outline, titles: list[Block]) -> bool:
+    """Whether each title is loose text after the same word, such as "Title:"."""
+    if len(titles) < 3 or not all(
+        title.own > 8 and title.children and title.children[0].names.lasting for title in titles
+    ):
+        return False
+    labels = {outline.text(title.children[0]) for title in titles}
+    is_all_else = all(title.own + title.children[0].size == title.size for title in titles)
+    return len(labels) == 1 and is_all_else and labels.pop().endswith(":")
+
+
+def _has_date_inside(outline: Outline, columns: Mapping[str, Column]) -> bool:
+    """Whether the titles are the loose text of elements that also hold the date."""
+    pairs = [(title, date) for title, date in zip(columns["title"], columns["date"], strict=True) if title]
+    return all(
+        date
+        and date.parent is title
+        and title.own + date.size == title.size > date.size + 8
+        and (spotted := spot_date(outline.text(date) or "-"))
+        and spotted.share > 0.6
+        for title, date in pairs
+    )
+
+
+def _runs_on(regions: list[Region], columns: Mapping[str, Column]) -> bool:
+    """Whether the items are headings or terms, each followed by a text of no fixed form."""
+    if not regions[0].block.is_headline:
+        return False
+    dated = set(columns["date"])
+    trails = [[block for block in region.trail if block.size and block not in dated] for region in regions[:-1]]
+    if not any(columns["description"]):
+        return any(trails) or any((region.block.node.tail or "").strip() for region in regions)
+    return len({block.tag for trail in trails for block in trail}) > 1

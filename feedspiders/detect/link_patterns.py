@@ -1,0 +1,72 @@
+"""How the links of a list are built, which tells its items from the other links of a site."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from feedspiders.extract.links import link_key
+
+_USUAL = 0.8
+_MAX_COMPARED = 60
+_MAX_FOLDERS = 3
+_MARKS = {
+    "year": re.compile(r"/(?:19|20)\d\d[/-]?[01]?\d|/(?:19|20)\d\d/"),
+    "number": re.compile(r"\d{5}"),
+    "slug": re.compile(r"[^\W_]+[-_][^\W_]+[-_][^\W_]+"),
+}
+_EXTENSION = re.compile(r"\.[a-z][a-z\d]{1,4}$")
+_NUMBER = re.compile(r"\d+")
+
+# Such as ("host", "example.org"), ("folder", "0 news") or ("slug", "").
+Trait = tuple[str, str]
+
+
+@lru_cache(maxsize=1024)
+def traits_of(link: str) -> frozenset[Trait]:
+    """For an absolute link."""
+    place, _, query = link_key(link).partition("#")[0].partition("?")
+    host, *segments = place.split("/")
+    path = place[len(host) :]
+    traits = {("host", host), ("depth", str(len(segments)))}
+    folders = segments if query else segments[:-1]
+    traits.update(("folder", f"{at} {_NUMBER.sub('0', name)}") for at, name in enumerate(folders[:_MAX_FOLDERS]))
+    traits.update(("argument", pair.partition("=")[0]) for pair in query.split("&") if pair)
+    traits.update((name, "") for name, mark in _MARKS.items() if mark.search(path))
+    traits.update(("extension", found) for found in _EXTENSION.findall(path))
+    return frozenset(traits)
+
+
+@dataclass(frozen=True)
+class LinkPattern:
+    """The traits that most links of a list share."""
+
+    traits: frozenset[Trait]
+
+    @classmethod
+    def of(cls, links: Sequence[str]) -> "LinkPattern":
+        compared = links[:_MAX_COMPARED]
+        counts = Counter(trait for link in compared for trait in traits_of(link))
+        return cls(frozenset(trait for trait, count in counts.items() if count >= _USUAL * len(compared)))
+
+    @property
+    def kinds(self) -> set[str]:
+        return {kind for kind, _ in self.traits}
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether a menu's links would not fit it too."""
+        return "host" in self.kinds and bool(self.kinds - {"host", "depth", "extension"})
+
+    def loosened(self) -> "LinkPattern":
+        """Without what the links of one page may share by chance, such as their section."""
+        chance = set()
+        if self.kinds & {"year", "number"}:
+            chance = {"folder", "depth", "argument"}
+        elif "folder" in self.kinds:
+            chance = {"slug", "argument"}
+        return LinkPattern(frozenset(trait for trait in self.traits if trait[0] not in chance))
+
+    def fits(self, link: str) -> bool:
+        return self.traits <= traits_of(link)

@@ -1,0 +1,172 @@
+"""The whole of a list: its run, and the lead stories and other cards whose links are built the same way."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from feedspiders.detect import fields
+from feedspiders.detect.boxes import is_in_box
+from feedspiders.detect.cards import HEADLINE, Card, cards_around, layers_of
+from feedspiders.detect.link_patterns import LinkPattern
+from feedspiders.detect.names import is_pager
+from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.regions import SAMPLE, kind_of, region_of, spread
+from feedspiders.detect.shapes import Shape, shape_of
+from feedspiders.detect.steps import LAYOUT, Step, named_steps
+from feedspiders.extract.links import link_key
+from feedspiders.extract.nodes import is_side_link
+
+# A longer run is the whole list, and a page with more links than this is no front page.
+_MAX_RUN, _MAX_LINKS = 300, 3_000
+_MAX_SHAPES = 6
+
+
+def whole_list(outline: Outline, run: Shape) -> list[Shape]:
+    """The run, and then the cards that belong with it, grouped by their markup."""
+    links = run.links(outline)
+    if len(run.members) > _MAX_RUN or len(outline.links) > _MAX_LINKS or 2 * len(links) <= len(run.regions):
+        return [run]
+    pattern = LinkPattern.of(links).loosened()
+    judge = _Judge(outline, run, pattern)
+    cards = judge.nearby_cards()
+    name = _shared_name(run, cards)
+    groups: dict[tuple[bool, object], list[tuple[Block, Block]]] = defaultdict(list)
+    for card in cards:
+        kin = _named_part(card, name) if name else None
+        title = judge.title_of(card, kin)
+        if title and judge.takes(card, title, kin):
+            block = kin or _tightened(card, title)
+            groups[bool(kin), _look(block, title, bool(kin))].append((block, title))
+    shapes = [_renamed(outline, run, name) if name and any(is_kin for is_kin, _ in groups) else run]
+    for (is_kin, _), pairs in sorted(groups.items(), key=lambda group: (not group[0][0], -len(group[1]))):
+        sample = spread(pairs, SAMPLE // 2)
+        regions = [region_of(outline, block) for block, _ in sample]
+        shape = shape_of(outline, [block for block, _ in pairs], regions, [title for _, title in sample])
+        if any(shape.columns["link"]) and len(shapes) <= _MAX_SHAPES:
+            shapes.append(replace(shape, is_kin=is_kin))
+    return shapes
+
+
+def _look(block: Block, title: Block, is_kin: bool) -> object:
+    return is_kin or kind_of(block), kind_of(title.heading or title), title.tag
+
+
+def _naming_steps(block: Block) -> list[Step]:
+    return [step for step in named_steps(block) if step.cost < LAYOUT and (step.test or step.tag == "article")]
+
+
+def _shared_name(run: Shape, cards: list[Card]) -> Step | None:
+    """Of the names that the run's items have, the one that the most other cards have too."""
+    steps = [step for one in run.regions for layer in layers_of(one.block) for step in _naming_steps(layer)]
+    uses = Counter(step.css for step in steps)
+    usual = {step.css: step for step in steps if uses[step.css] >= 0.8 * len(run.regions)}
+    counted = [(sum(bool(_named_part(card, step)) for card in cards), step) for step in usual.values()]
+    count, step = max(counted, key=lambda pair: (pair[0], -round(pair[1].cost)), default=(0, None))
+    return step if count else None
+
+
+def _named_part(card: Card, name: Step) -> Block | None:
+    """The outermost element of the card that has the name and holds its link or fills it."""
+    around = [block for block in (card.link, *card.link.ancestors()) if card.widest.holds(block)]
+    return next(filter(name.matches, (*reversed(around), *card.link.children)), None)
+
+
+def _renamed(outline: Outline, run: Shape, name: Step) -> Shape:
+    """The run, with each item taken at its layer that has the name."""
+
+    def layer(block: Block) -> Block:
+        return next(filter(name.matches, layers_of(block)), block)
+
+    regions = [one if layer(one.block) is one.block else region_of(outline, layer(one.block)) for one in run.regions]
+    return replace(run, members=[layer(block) for block in run.members], regions=regions)
+
+
+def _tightened(card: Card, title: Block) -> Block:
+    """The innermost layer that has a name. The outer ones are cells of the page's grid, which change more often."""
+    layers = [layer for layer in layers_of(card.block) if layer.holds(title) and layer.holds(card.link)]
+    return next((layer for layer in reversed(layers) if _naming_steps(layer)), card.block)
+
+
+class _Judge:
+    """What a card must have in common with the run."""
+
+    def __init__(self, outline: Outline, run: Shape, pattern: LinkPattern) -> None:
+        self._outline, self._members, self._pattern = outline, run.members, pattern
+        self._starts = [block.index for block in run.members]
+        self._has_trails = any(region.trail for region in run.regions)
+        titles = [title for title in run.columns["title"] if title]
+        self._title_kinds = {(kind_of(title.heading or title), title.tag) for title in titles}
+        self._least_title = min(HEADLINE, min(title.size for title in titles) / 2)
+        self._is_bare = not any(title.heading for title in titles) and not any(run.columns["image"])
+        first, last = run.members[0], run.members[-1]
+        self._zone = outline.zone(first.parent)
+        self._scope = next((block for block in first.ancestors() if block.tag == "main"), outline.root)
+        # Whatever follows the links to further pages is no part of the list.
+        pagers = (block for block in outline.blocks[last.end : self._scope.end] if is_pager(block.names))
+        self._end = next((block.index for block in pagers if block.linked), self._scope.end)
+        self._boxes: list[Block] = []
+
+    def nearby_cards(self) -> list[Card]:
+        """Those outside the run, in its part of the page, whose links fit the pattern and are not yet listed."""
+        outline = self._outline
+        near = (link for link in outline.links if self._scope.index < link.index < self._end and link.href[0] != "#")
+        inside, outside = [], []
+        for link in near:
+            if self._is_in_run(link):
+                inside.append(link)
+            elif outline.zone(link.parent) <= self._zone and self._fits(link):
+                outside.append(link)
+        if not outside:
+            return []
+        listed = {link_key(outline.page.url), *(outline.target(link) for link in inside)}
+        links = sorted(inside + outside, key=lambda link: link.index)
+        return list(cards_around(outline, links, lambda link: link in outside and outline.target(link) not in listed))
+
+    def _fits(self, link: Block) -> bool:
+        return not is_side_link(link.node) and self._pattern.fits(self._outline.address(link))
+
+    def _is_in_run(self, link: Block) -> bool:
+        before = bisect_right(self._starts, link.index)
+        member = self._members[before - 1]
+        if before and (member.parent if self._has_trails else member).holds(link):
+            return True
+        return before < len(self._starts) and link.holds(self._members[before])
+
+    def title_of(self, card: Card, kin: Block | None) -> Block | None:
+        outline = self._outline
+        region = region_of(outline, kin or card.block)
+        like_the_runs = (part for part in region.parts if part.size and self._is_like_a_title(part))
+        title = (kin and next(like_the_runs, None)) or fields.titles(outline, [region])[0]
+        leads_elsewhere = title and title.link and outline.target(title.link) != outline.target(card.link)
+        return None if not title or leads_elsewhere or title.size < self._least_title else title
+
+    def _is_like_a_title(self, block: Block) -> bool:
+        return (kind_of(block.heading or block), block.tag) in self._title_kinds
+
+    def takes(self, card: Card, title: Block, kin: Block | None) -> bool:
+        """Cards are to be offered in the page's order."""
+        block = kin or card.block
+        if self._is_in_box(block):
+            return False
+        has_same_title = self._is_like_a_title(title)
+        is_ahead = block.index < self._members[-1].index
+        if not self._pattern.is_telling:
+            is_twin = self._is_bare and is_ahead and block.tag == self._members[0].tag and title.size >= HEADLINE
+            return has_same_title and bool(kin or is_twin)
+        if kin:
+            return True
+        is_pictured = any(part.tag == "img" for part in self._outline.inside(block))
+        if is_ahead:
+            return bool(title.heading) or is_pictured or (self._is_bare and has_same_title)
+        has_sure_link = bool(self._pattern.kinds & {"year", "number", "folder"})
+        return bool(title.heading) and has_sure_link and (has_same_title or is_pictured)
+
+    def _is_in_box(self, card: Block) -> bool:
+        if any(box.holds(card) for box in self._boxes):
+            return True
+        if not is_in_box(self._outline, card):
+            return False
+        # The heading stands above the first card only, so the others are known by their container.
+        box = next((block for block in card.ancestors() if block.size > card.size + 3 * HEADLINE), card)
+        self._boxes.append(card if box.holds(self._members[0]) else box)
+        return True
