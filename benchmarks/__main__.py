@@ -3,7 +3,19 @@
 import subprocess
 import sys
 
-BENCHMARKS = ("refresh", "startup", "large", "detection", "scale", "browser", "watching", "nodes", "service", "imports")
+BENCHMARKS = (
+    "refresh",
+    "startup",
+    "large",
+    "detection",
+    "scale",
+    "browser",
+    "watching",
+    "big_home",
+    "nodes",
+    "service",
+    "imports",
+)
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"unknown benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")

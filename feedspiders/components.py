@@ -77,8 +77,10 @@ def refused_settings(settings: BaseSettings, is_ordinary: bool = False) -> Itera
             yield f"The setting {name} is refused{scope}: {refused[start]}"
 
 
-def keep_feed_pipeline(settings: BaseSettings) -> None:
-    """A settings module may replace ITEM_PIPELINES whole. Only `-s` or a priority of None switches ours off."""
+def keep_own_components(settings: BaseSettings) -> None:
+    """Raises UsageError for settings that replace what a crawl cannot do without."""
+    check_download_handlers(settings)
+    # A settings module may replace ITEM_PIPELINES whole. Only `-s` or a priority of None switches ours off.
     pipelines = settings["ITEM_PIPELINES"]
     is_there = any(issubclass(load_object(pipeline), FeedPipeline) for pipeline in pipelines)
     if not is_there and settings.getpriority("ITEM_PIPELINES") != SETTINGS_PRIORITIES["cmdline"]:

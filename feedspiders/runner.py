@@ -12,6 +12,7 @@ from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
+from feedspiders.components import keep_own_components
 from feedspiders.errors import UsageError, describe_exception
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
@@ -72,9 +73,10 @@ def run_spider(
         spider_class = type("StandIn", (FeedSpider,), {"name": spider_class.name, "ordinary_arguments": its_own})
     # Scrapy would log these mistakes with a traceback.
     Limits.load(settings)
+    crawler = process.create_crawler(spider_class)
     if issubclass(spider_class, FeedSpider):
         spider_class(**arguments)
-    crawler = process.create_crawler(spider_class)
+        keep_own_components(crawler.settings)
     if on_open:
         crawler.signals.connect(on_open, signals.spider_opened)
     process.crawl(crawler, **arguments)

@@ -9,10 +9,10 @@ from typing import Any, Self
 import scrapy
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import BaseSettings, Settings
+from scrapy.settings import Settings
 from scrapy.spiderloader import SpiderLoaderProtocol, get_spider_loader
 
-from feedspiders.components import check_download_handlers, keep_feed_pipeline, keep_needed_components, refused_settings
+from feedspiders.components import keep_needed_components, keep_own_components, refused_settings
 from feedspiders.crawl.run import Run
 from feedspiders.crawl.visit import Visit
 from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, UsageError, did_you_mean
@@ -66,12 +66,6 @@ class FeedSpider(scrapy.Spider):
         self._codes: dict[str, SiteCode] = {}
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        check_download_handlers(settings)
-        keep_feed_pipeline(settings)
-
-    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         settings = crawler.settings
@@ -79,6 +73,7 @@ class FeedSpider(scrapy.Spider):
             Home.find(settings.get(HOME_VARIABLE)), Limits.load(settings), settings.get(SITES_COPY_SETTING)
         )
         if not settings.frozen:
+            keep_own_components(settings)
             stands_in = spider.ordinary_arguments is not None
             for refusal in refused_settings(settings, stands_in):
                 spider.logger.warning("%s", refusal)
@@ -89,6 +84,8 @@ class FeedSpider(scrapy.Spider):
     async def start(self) -> AsyncIterator[FeedItem]:
         """Each site's new and changed items. With -o or -O, all the items that it lists."""
         pipeline = self.crawler.get_item_pipeline(FeedPipeline)
+        if pipeline is None:
+            self.logger.warning("FeedPipeline is not among the ITEM_PIPELINES, so no feed is written")
         is_exporting = bool(self.settings.getdict("FEEDS"))
         planned = self.run.plan(self._names, None if self.crawls_all_sites else self.name, self._due, self._force)
         sites = [site for site in planned if not self._leaves_out(site)]

@@ -78,3 +78,12 @@ def test_genspider_writes_a_spider_that_works(workspace, website):
     workspace.write_sites(town={"url": url, "spider": "fish"})
     workspace.scrapy_crawl()
     assert workspace.titles() == ["Fresh cod"]
+
+
+def test_an_edit_of_a_module_that_a_spider_imports_applies(workspace, website):
+    workspace.write_spider("prices", "from ._words import TITLE\n" + SPIDER)
+    workspace.write_sites(town={"url": website.serve("/", '{"rows": [{"name": "cod"}]}'), "spider": "prices"})
+    for title in ("Cod", "Fresh cod"):
+        workspace.write_spider("_words", f"TITLE = {title!r}")
+        workspace.scrapy_crawl()
+        assert workspace.titles() == [title]

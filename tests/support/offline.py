@@ -38,11 +38,14 @@ class Offline(Folder):
     def detect(self, **keys):
         self.define(**dict.fromkeys(STORY) | keys)
 
-    def visit(self, force=False, code=None):
+    def new_visit(self, force=False, code=None):
         site = parse_site("town", self.definition, QUICK)
         history = read_history(self.home, "town")
         fetcher = Fetcher(site, self._download, Hosts(), self.limits, {"User-Agent": "test"}, history.notes.robots)
-        return asyncio.run(Visit(history, fetcher, self.now, force, code).run())
+        return Visit(history, fetcher, self.now, force, code)
+
+    def visit(self, force=False, code=None):
+        return asyncio.run(self.new_visit(force, code).run())
 
     def crawl(self, page=None, after=HOUR, force=False, code=None, **keys):
         """Serve `page` at the site's root, change `keys`, crawl, and give the crawl's record."""
@@ -55,6 +58,10 @@ class Offline(Folder):
     @property
     def entries(self):
         return read_history(self.home, "town").entries
+
+    @property
+    def notes(self):
+        return read_history(self.home, "town").notes
 
     @property
     def guids(self):

@@ -76,6 +76,14 @@ class Workspace(Folder):
         self.env = inherited | {"FEEDSPIDERS_HOME": str(root)}
         self.env.pop("FEEDSPIDERS_PASSWORD", None)
 
+    def write_settings(self, code):
+        (self.root / "mine.py").write_text(f"from feedspiders.settings import *\n{code}\n")
+        (self.root / "scrapy.cfg").write_text("[settings]\ndefault = mine\n")
+
+    def write_spider(self, name, code):
+        self.home.spiders.mkdir(exist_ok=True)
+        (self.home.spiders / f"{name}.py").write_text(code)
+
     def run(self, program, *args, **options):
         """The finished process, with both its outputs in `.output`."""
         options = {"cwd": self.root, "env": self.env, "timeout": 180} | options
