@@ -46,7 +46,7 @@ def _refresh_target(response: Response) -> str | None:
     body = response.body
     if header := header_of(response, "Refresh"):
         markup = f'<meta http-equiv="refresh" content="{escape(header)}">'
-    elif (b"efresh" in body or b"EFRESH" in body) and _META_REFRESH.search(body) and _is_html(response):
+    elif (b"efresh" in body or b"EFRESH" in body) and _META_REFRESH.search(body) and is_html(response):
         markup = body.decode("latin-1")
     else:
         return None
@@ -58,9 +58,10 @@ def _refresh_target(response: Response) -> str | None:
     return target if seconds == 0 or _text_length(body) < _SIGNPOST_CHARACTERS else None
 
 
-def _is_html(response: Response) -> bool:
-    """A feed may quote a page's markup."""
-    return "html" in (header_of(response, "Content-Type").lower() or "html") and not _FEED.search(response.body, 0, 500)
+def is_html(response: Response) -> bool:
+    """Feeds, which may quote a page's markup, are often labelled as HTML too."""
+    is_labelled_so = "html" in (header_of(response, "Content-Type").lower() or "html")
+    return is_labelled_so and bool(response.body) and not _FEED.search(response.body, 0, 500)
 
 
 def _text_length(body: bytes) -> int:

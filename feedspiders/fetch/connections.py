@@ -1,66 +1,53 @@
 """Connections that are kept for a host's next request, and that never lead to a private address by surprise."""
 
-import asyncio
 import re
 import socket
 import ssl
 import warnings
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
 import aiohttp
 from aiohttp.client_proto import ResponseHandler
+from aiohttp.client_reqrep import ConnectionKey
 
 from feedspiders.fetch.addresses import PrivateAddress, is_private
 
-# Beyond this many hosts, those that were used longest ago lose their idle connections.
-_MAX_HOSTS = 64
-_IDLE_SECONDS = 75
+# Idle connections are open files, so a pool keeps them for this many servers, this many for each, and this long.
+_IDLE_SERVERS, _IDLE_FOR_A_SERVER, _IDLE_SECONDS = 48, 6, 75
 _MAX_HEADERS, _MAX_HEADER, _MAX_HEAD = 1000, 64 * 1024, 512 * 1024
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _HEADER_LINE = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:(.*)")
+_TIDY_HEAD = re.compile(rb"[^\r\n]*\r\n(?:[\w-]+:[^\r\n\0]*\r\n)*\r\n")
 # Headers that say where the body ends. aiohttp refuses them if they come twice.
 _FRAMING = (b"content-length", b"transfer-encoding")
 
 
-@dataclass(slots=True)
-class _Pool:
-    session: aiohttp.ClientSession
-    requests_under_way: int = 0
-
-
 class Connections:
-    """Each host has a pool of its own, and a second one for the sites that may reach it only at a public address.
+    """Requests that may reach only public addresses have a pool of their own.
 
-    Every connection in that second pool passed the guard when it was opened, so reusing one skips no check.
+    Every connection in it passed the guard when it was opened, so reusing one skips no check.
     """
 
     def __init__(self) -> None:
-        # In the order of their last use.
-        self._pools: dict[tuple[str, bool], _Pool] = {}
+        self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
-    @asynccontextmanager
-    async def to(self, host: str, public_only: bool) -> AsyncIterator[aiohttp.ClientSession]:
-        pool = self._pools.pop((host, public_only), None) or _Pool(_new_session(host, public_only))
-        self._pools[host, public_only] = pool
-        pool.requests_under_way += 1
-        try:
-            yield pool.session
-        finally:
-            pool.requests_under_way -= 1
-            if len(self._pools) > _MAX_HOSTS:
-                await self._close_oldest_idle()
+    def session(self, public_only: bool) -> aiohttp.ClientSession:
+        if public_only not in self._sessions:
+            self._sessions[public_only] = aiohttp.ClientSession(
+                connector=_Pool(public_only),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                auto_decompress=False,
+                skip_auto_headers=["Accept-Encoding"],
+                timeout=aiohttp.ClientTimeout(),
+                max_field_size=_MAX_HEADER,
+                max_headers=_MAX_HEADERS,
+            )
+        return self._sessions[public_only]
 
     async def close(self) -> None:
-        while self._pools:
-            await self._pools.popitem()[1].session.close()
-
-    async def _close_oldest_idle(self) -> None:
-        if key := next((key for key, pool in self._pools.items() if not pool.requests_under_way), None):
-            await self._pools.pop(key).session.close()
+        for session in self._sessions.values():
+            await session.close()
 
 
 @cache
@@ -75,27 +62,29 @@ def unverified_tls() -> ssl.SSLContext:
     return context
 
 
-def _new_session(host: str, public_only: bool) -> aiohttp.ClientSession:
-    guard = partial(_public_socket, host) if public_only else None
-    connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, socket_factory=guard)
-    # aiohttp has no option for sloppy headers, and no public way to choose its protocol class.
-    connector._factory = partial(_TolerantProtocol, loop=asyncio.get_running_loop())  # type: ignore[assignment]
-    return aiohttp.ClientSession(
-        connector=connector,
-        cookie_jar=aiohttp.DummyCookieJar(),
-        auto_decompress=False,
-        skip_auto_headers=["Accept-Encoding"],
-        timeout=aiohttp.ClientTimeout(),
-        max_field_size=_MAX_HEADER,
-        max_headers=_MAX_HEADERS,
-    )
+class _Pool(aiohttp.TCPConnector):
+    """aiohttp has no option for sloppy headers or for a limit on idle connections, so this uses its private names."""
+
+    def __init__(self, public_only: bool) -> None:
+        super().__init__(
+            limit=0, keepalive_timeout=_IDLE_SECONDS, socket_factory=_public_socket if public_only else None
+        )
+        self._factory = partial(_TolerantProtocol, loop=self._loop)  # type: ignore[assignment]
+
+    def _release(self, key: ConnectionKey, protocol: ResponseHandler, *, should_close: bool = False) -> None:
+        is_spare = len(self._conns.get(key, ())) >= _IDLE_FOR_A_SERVER
+        super()._release(key, protocol, should_close=should_close or is_spare)
+        if len(self._conns) > _IDLE_SERVERS:
+            # A server's entry is made anew after each use, so the first is the one that has been idle longest.
+            for idle, _ in self._conns.pop(next(iter(self._conns))):
+                idle.abort()
 
 
-def _public_socket(host: str, address: Any) -> socket.socket:
+def _public_socket(address: Any) -> socket.socket:
     """Judges the address that is really connected to, which no DNS answer can get around."""
     family, kind, protocol, _, (ip, *_) = address
     if is_private(ip):
-        raise PrivateAddress(host)
+        raise PrivateAddress(ip)
     return socket.socket(family, kind, protocol)
 
 
@@ -117,9 +106,14 @@ class _TolerantProtocol(ResponseHandler):
                 self._held = data
                 return
             self._held = None
-            if end:
+            if end and not _is_tidy(data[: end.end()]):
                 data = tidy_head(data[: end.start()]) + data[end.end() :]
         super().data_received(data)
+
+
+def _is_tidy(head: bytes) -> bool:
+    lowered = head.lower()
+    return bool(_TIDY_HEAD.fullmatch(head)) and all(lowered.count(name) < 2 for name in _FRAMING)
 
 
 def tidy_head(head: bytes) -> bytes:

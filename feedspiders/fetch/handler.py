@@ -17,7 +17,7 @@ from scrapy.responsetypes import responsetypes
 from yarl import URL
 
 from feedspiders.errors import CrawlError
-from feedspiders.fetch.addresses import proxy_problem
+from feedspiders.fetch.addresses import PrivateAddress, origin_of, proxy_problem
 from feedspiders.fetch.connections import Connections, unverified_tls
 from feedspiders.fetch.failures import ConnectionLost, TooLarge, explain_connection
 
@@ -49,6 +49,9 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             raise CrawlError(
                 f"{request.url} timed out after {timeout:g} s; raise timeout if the site is just slow"
             ) from None
+        except PrivateAddress:
+            # The guard saw only the address, and allow_private_hosts takes the name.
+            raise PrivateAddress(origin_of(request.url)[1]) from None
         except (aiohttp.ClientError, ValueError) as error:
             raise explain_connection(error, request.url, bool(request.meta.get("proxy"))) from None
 
@@ -68,23 +71,21 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             # Inside the tunnel, the proxy's password would go to the site.
             for_proxy = [header for header in headers if header[0] == "Proxy-Authorization"]
             headers = [header for header in headers if header not in for_proxy]
-        async with (
-            self._connections.to(url.host or "", bool(meta.get("public_only")) and not proxy) as session,
-            session.request(
-                request.method,
-                url,
-                data=request.body or None,
-                headers=headers,
-                allow_redirects=False,
-                proxy=proxy,
-                proxy_headers=for_proxy,
-                ssl=True if meta.get("verify_tls", True) else unverified_tls(),
-            ) as answer,
-        ):
+        async with self._connections.session(bool(meta.get("public_only")) and not proxy).request(
+            request.method,
+            url,
+            data=request.body or None,
+            headers=headers,
+            allow_redirects=False,
+            proxy=proxy,
+            proxy_headers=for_proxy,
+            ssl=True if meta.get("verify_tls", True) else unverified_tls(),
+        ) as answer:
             meta["download_latency"] = time.monotonic() - started
             body = b"" if request.method == "HEAD" else await _read(answer, max_size)
         received = Headers(answer.raw_headers)
-        return responsetypes.from_args(received, request.url, body=body)(request.url, answer.status, received, body)
+        kind = Response if answer.status == 304 else responsetypes.from_args(received, request.url, body=body)
+        return kind(request.url, answer.status, received, body)
 
 
 async def _read(answer: aiohttp.ClientResponse, max_size: int) -> bytes:

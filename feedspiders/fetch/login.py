@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from enum import Enum, auto
 from math import ceil
 from pathlib import Path
 
@@ -13,27 +12,17 @@ from scrapy.http import Response
 from feedspiders.errors import CrawlError, HttpError
 from feedspiders.extract.page import Page
 from feedspiders.fetch.addresses import is_same_server, origin_of
-from feedspiders.fetch.answers import redirect_target, what_it_answered
+from feedspiders.fetch.answers import NotSent, is_html, redirect_target, what_it_answered
 from feedspiders.fetch.browser.task import BrowserTask
 from feedspiders.fetch.document import Document
-from feedspiders.fetch.login_form import LoginError, LoginForm, asks_for_login, is_same_page, links_to, offers_logout
+from feedspiders.fetch.login_form import LoginError, LoginForm
+from feedspiders.fetch.login_signs import Signs, is_home_page, is_same_page, signs_on
 from feedspiders.fetch.sender import Call, Sender
 from feedspiders.fetch.session import credentials_digest, read_session, write_session
 from feedspiders.site.login import Login
 
 # A shorter cookie is a setting rather than a session.
 _SHORTEST_SESSION_ID = 8
-
-
-class _Sign(Enum):
-    """What in an answer suggests that the session has ended."""
-
-    # A login form, or a redirect to it.
-    DEMAND = auto()
-    # 401 or 403, which may also be for a page that this account may not see.
-    REFUSAL = auto()
-    # A link to the login page, and none to log out.
-    LINK = auto()
 
 
 class LoginKeeper:
@@ -47,13 +36,15 @@ class LoginKeeper:
         self._earlier_failures = self._session.failures
         self._logging_in, self._saving = asyncio.Lock(), asyncio.Lock()
         # What this crawl has done so far.
-        self._has_logged_in = self._has_checked = self._is_confirmed = False
+        self._has_logged_in = self._has_checked = self._got_new_cookie = self._is_confirmed = False
+        self._lists_with_logout: list[bool] = []
         self._error: CrawlError | None = None
         sender.cookies.update(self._session.cookies)
         self._hide_secrets()
 
     def is_login_page(self, url: str) -> bool:
-        return url not in self._site.url and is_same_page(url, self._url)
+        """A home page or a list that holds the form is more than a login page."""
+        return url not in self._site.url and not is_home_page(self._url) and is_same_page(url, self._url)
 
     async def logged_in(self, url: str, fetch: Callable[[], Awaitable[Response]]) -> Response:
         """The answer of `fetch` for `url` within a live session. It is asked again if that took a login."""
@@ -61,14 +52,14 @@ class LoginKeeper:
             if self._logging_in.locked() or not (self._has_logged_in or self._has_session()):
                 await self._log_in()
             is_fresh, response = self._has_logged_in, await fetch()
-            sign = await self._sign_in(url, response)
-            if sign and not is_fresh:
-                await self._log_in(may_be_live=sign is not _Sign.DEMAND)
+            signs = await self._signs_in(url, response)
+            if not is_fresh and (signs.asks_for_login or self._may_have_ended(url, response, signs)):
+                await self._log_in(may_be_live=not signs.asks_for_login)
                 if is_fresh := self._has_logged_in:
                     response = await fetch()
-                    sign = await self._sign_in(url, response)
+                    signs = await self._signs_in(url, response)
             if is_fresh:
-                self._judge_login(url, response, sign)
+                self._judge_login(url, response, signs)
             return response
         finally:
             await self._save()
@@ -76,36 +67,46 @@ class LoginKeeper:
     def _has_session(self) -> bool:
         return any(cookie.name in self._session.login_cookies for cookie in self._sender.cookies)
 
-    async def _sign_in(self, url: str, response: Response) -> _Sign | None:
+    async def _signs_in(self, url: str, response: Response) -> Signs:
         """Only the site's own pages count. Another site's login is none of ours."""
         if not is_same_server(origin_of(url), self._origins) and origin_of(response.url) not in self._origins:
-            return None
-        return await asyncio.to_thread(self._read_sign, url, response)
+            return Signs()
+        # Someone who asks for the login page itself gets it, with or without a session.
+        if self.is_login_page(url):
+            return Signs()
+        if self.is_login_page(redirect_target(response) or response.url):
+            return Signs(asks_for_login=True)
+        if response.status not in (200, 401, 403):
+            return Signs()
+        return await asyncio.to_thread(self._signs_on, response)
 
-    def _read_sign(self, url: str, response: Response) -> _Sign | None:
-        target = redirect_target(response)
-        if target and self.is_login_page(target):
-            return _Sign.DEMAND
-        page = self._html_of(response)
-        if page and response.status in (200, 401, 403) and asks_for_login(page, self._values):
-            # Someone who asks for the login page itself gets it, with or without a session.
-            return None if self.is_login_page(url) else _Sign.DEMAND
-        if response.status in (401, 403):
-            return _Sign.REFUSAL
-        if self._session.always_links_to_login or not page or response.status != 200 or offers_logout(page):
-            return None
-        return _Sign.LINK if self.is_login_page(response.url) or links_to(page, self._url) else None
+    def _signs_on(self, response: Response) -> Signs:
+        return signs_on(self._page_of(response), self._url, self._values) if is_html(response) else Signs()
 
-    def _judge_login(self, url: str, response: Response, sign: _Sign | None) -> None:
+    def _may_have_ended(self, url: str, response: Response, signs: Signs) -> bool:
+        """Short of a login form, these are the ways in which sites treat a visitor who is not logged in."""
+        session, is_list = self._session, url in self._site.url
+        return (
+            (response.status in (401, 403) and is_same_server(origin_of(response.url), self._origins))
+            or (response.status == 404 and is_list)
+            or (signs.links_to_login and not session.shows_login_link)
+            or (session.shows_logout and is_list and _is_plain_page(response) and not signs.offers_logout)
+        )
+
+    def _judge_login(self, url: str, response: Response, signs: Signs) -> None:
         """A site need not say that a password was wrong. The pages that follow the login show whether it worked."""
-        if sign is _Sign.DEMAND:
+        session, is_list = self._session, url in self._site.url
+        if signs.asks_for_login or (signs.links_to_login and is_list and not self._got_new_cookie):
             raise self._count_failure(f"{url} still asks for a login after the form was sent; check login.fields")
-        if sign is _Sign.REFUSAL and url in self._site.url:
+        if response.status in (401, 403) and is_list:
             raise self._count_failure(f"{what_it_answered(response)} after the form was sent; check login.fields")
-        if sign is _Sign.LINK:
-            self._session.always_links_to_login = True
+        session.shows_login_link |= signs.links_to_login
+        if is_list and _is_plain_page(response):
+            # With several URLs, it takes all of them.
+            self._lists_with_logout.append(signs.offers_logout)
+            session.shows_logout = all(self._lists_with_logout)
         if not self._is_confirmed:
-            self._is_confirmed, self._session.failures, self._session.cause = True, 0, ""
+            self._is_confirmed, session.failures, session.cause = True, 0, ""
 
     async def _log_in(self, may_be_live: bool = False) -> None:
         """With `may_be_live`, a login page that shows no form means that the session still holds."""
@@ -118,11 +119,12 @@ class LoginKeeper:
                 self._wait_out_failures()
                 page = await self._login_page()
                 self._has_checked = True
-                if may_be_live and (offers_logout(page) or not LoginForm.find(page, self._values)):
+                signs = await asyncio.to_thread(signs_on, page, self._url, self._values)
+                if may_be_live and not signs.asks_for_login:
                     return
                 await self._submit(LoginForm.find(page, self._values) or await self._form_built_by_scripts(page))
             except CrawlError as error:
-                self._error = error if isinstance(error, LoginError) else LoginError(str(error))
+                self._error = error if isinstance(error, LoginError | NotSent) else LoginError(str(error))
                 raise self._error from None
             self._has_logged_in = True
 
@@ -164,8 +166,7 @@ class LoginKeeper:
             session.failures = self._earlier_failures  # The site is down, and has not judged the password.
             raise LoginError(f"{what_it_answered(response)}; it is tried again later")
         cookies = set(self._sender.cookies)
-        page = self._html_of(response)
-        if page and asks_for_login(page, self._values):
+        if (await asyncio.to_thread(self._signs_on, response)).asks_for_login:
             cause = f"{response.url} showed the form again, so the name or password is probably wrong"
         elif response.status >= 400 and (response.url == call.url or cookies == before):
             cause = what_it_answered(response)
@@ -173,6 +174,7 @@ class LoginKeeper:
             cause = f"{call.url} set no cookie, so there is no session"
         else:
             # Some sites set no new cookie, but mark the one that came with the form as logged in.
+            self._got_new_cookie = bool(cookies - before)
             session.login_cookies = tuple(sorted({cookie.name for cookie in cookies - before or cookies}))
             return
         session.login_cookies = ()
@@ -210,7 +212,7 @@ class LoginKeeper:
         """The page as it came: remove_selector and the hiding of secrets would spoil the form."""
         return Document(response, self._sender.limits, self._site.encoding).page
 
-    def _html_of(self, response: Response) -> Page | None:
-        document = Document(response, self._sender.limits)
-        is_html = response.body and "html" in (document.header("Content-Type").lower() or "html")
-        return self._page_of(response) if is_html else None
+
+def _is_plain_page(response: Response) -> bool:
+    """The browser may show other links than the same page has without it."""
+    return response.status == 200 and "playwright" not in response.flags and is_html(response)

@@ -1,4 +1,4 @@
-"""Reading pages for a login: finding its form, filling it in, and telling whether a page asks for it."""
+"""Finding a page's login form, and filling it in."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -11,12 +11,9 @@ from feedspiders.errors import CrawlError, did_you_mean
 from feedspiders.extract.links import web_url
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
-from feedspiders.extract.walls import wall_on
 from feedspiders.fetch.addresses import Origin, is_same_server, origin_of
 from feedspiders.fetch.secrets import FORM_TYPE
 from feedspiders.fetch.sender import Call
-
-_LOGOUT = re.compile(r"(?i)(log|sign)[ _-]?(out|off)|abmelden|ausloggen|d[eé]connexion|cerrar[ _-]sesi|uitloggen")
 
 
 class LoginError(CrawlError):
@@ -112,33 +109,6 @@ class LoginForm:
         name = node.get("name")
         is_button = node.tag == "button" or node.get("type", "").lower() == "submit"
         return is_button and name in self._values and self._values[name] == node.get("value")
-
-
-def asks_for_login(page: Page, values: Mapping[str, str]) -> bool:
-    """Whether the page is one for a visitor who is not logged in: a login wall, or a page with the login's form."""
-    form, wall = LoginForm.find(page, values), wall_on(page)
-    has_form = form is not None and form.has_all_fields and bool(form.password_fields)
-    return (has_form or (wall is not None and wall.kind == "login")) and not offers_logout(page)
-
-
-def offers_logout(page: Page) -> bool:
-    return any(_LOGOUT.search(text) for text in page.root.xpath("//a/@href | //a/text() | //form/@action"))
-
-
-def links_to(page: Page, url: str) -> bool:
-    last_segment = urlsplit(url).path.rstrip("/").rpartition("/")[2]
-    hrefs = page.root.xpath("//a/@href[contains(., $part)]", part=last_segment)
-    return any(is_same_page(web_url(href, page.base_url) or page.url, url) for href in hrefs)
-
-
-def is_same_page(url: str, login_url: str) -> bool:
-    """Sites add arguments to their login page's address, such as where to go afterwards."""
-    seen, wanted = urlsplit(url), urlsplit(login_url)
-    return (
-        is_same_server(origin_of(url), [origin_of(login_url)])
-        and seen.path.rstrip("/") == wanted.path.rstrip("/")
-        and set(parse_qsl(wanted.query)) <= set(parse_qsl(seen.query))
-    )
 
 
 def _origin_text(url: str) -> str:

@@ -1,15 +1,16 @@
 """What a login leaves for the next crawl, in a file that only its owner can read."""
 
 import os
-import tempfile
 from hashlib import pbkdf2_hmac
 from pathlib import Path
 
 import msgspec
+from filelock import lock_descriptor
 
 from feedspiders.errors import StoreError
 from feedspiders.fetch.cookies import PlainCookie
 from feedspiders.fetch.secrets import Secrets
+from feedspiders.home.files import make_folder, replace_file
 from feedspiders.site import Site
 
 _FIRST_WAIT, _LONGEST_WAIT = 15 * 60, 7 * 86400
@@ -24,8 +25,9 @@ class Session(msgspec.Struct, omit_defaults=True):
     # The names of the form's fields that hold a password, and of the one that holds the user's name.
     password_fields: tuple[str, ...] = ()
     user_field: str = ""
-    # Whether the site's pages link to the login page even for a visitor who is logged in.
-    always_links_to_login: bool = False
+    # What the site shows to a visitor who is logged in: a way to log out, and still a link to the login page.
+    shows_logout: bool = False
+    shows_login_link: bool = False
     # How many logins in a row have not worked, when the last one was sent, and what came of it.
     failures: int = 0
     last_try: float = 0
@@ -55,16 +57,14 @@ def read_session(path: Path | None, credentials: str) -> Session:
 
 
 def write_session(path: Path, data: bytes) -> None:
+    """A preview may save while a crawl does, so the folder is locked for the write."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # The file has mode 0600 from the start, and a name of its own, since a preview may save at the same moment.
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
-            try:
-                file.write(data)
-                file.flush()
-                os.replace(file.name, path)
-            except OSError:
-                os.unlink(file.name)
-                raise
+        make_folder(path.parent)
+        folder = os.open(path.parent, os.O_RDONLY)
     except OSError as error:
-        raise StoreError(f"cannot write {path}: {error.strerror}; check the disk's space and permissions") from None
+        raise StoreError(f"cannot open {path.parent}: {error.strerror}; check its permissions") from None
+    try:
+        lock_descriptor(folder)
+        replace_file(str(path), data, mode=0o600)
+    finally:
+        os.close(folder)
