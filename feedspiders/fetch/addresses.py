@@ -93,15 +93,18 @@ def _system_proxy_for(origin: Origin) -> str | None:
 class Reach:
     """Where one site's requests may go, and by which way."""
 
+    # The site's URLs as they are fetched now, with any date filled in.
+    urls: Collection[str]
     origins: Collection[Origin]
     private_hosts: Collection[str]
     proxy: str | None
 
     @classmethod
-    def of(cls, site: Site, proxy: str | None) -> "Reach":
-        origins = [origin_of(url) for url in site.url]
+    def of(cls, site: Site, proxy: str | None, now: float) -> "Reach":
+        urls = [site.address(url, now) for url in site.url]
+        origins = [origin_of(url) for url in urls]
         hosts = {host for _, host, _ in origins}.union(site.allow_private_hosts)
-        return cls(origins, hosts | {origin_of(site.login.url)[1]} if site.login else hosts, proxy)
+        return cls(urls, origins, hosts | {origin_of(site.login.url)[1]} if site.login else hosts, proxy)
 
     def is_own(self, origin: Origin) -> bool:
         """Whether the site's headers and cookies may go there."""

@@ -1,5 +1,6 @@
 """One site's way to the web for one crawl: pages, API calls and a spider's requests, under its keys and guards."""
 
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,13 +23,12 @@ from feedspiders.site.limits import Limits
 if TYPE_CHECKING:
     from feedspiders.fetch.login import LoginKeeper
 
-__all__ = ["Download", "Fetcher"]
-
 
 class Fetcher:
     """Raises CrawlError for whatever keeps a page from coming.
 
     A site with `login` keeps its session in `session_file`. Without one, the session ends with this object.
+    `now` is the crawl's time, which decides what a URL with a date in it stands for.
     """
 
     def __init__(
@@ -39,12 +39,13 @@ class Fetcher:
         limits: Limits,
         headers: Mapping[str, str],
         known_robots: Mapping[str, Robots],
-        session_file: str | Path | None = None,
+        session_file: Path | None = None,
+        now: float | None = None,
     ) -> None:
         self.site, self.limits = site, limits
-        self._sender = Sender(site, download, hosts, limits, headers)
+        self._sender = Sender(site, download, hosts, limits, headers, time.time() if now is None else now)
         self._robots_files = RobotsFiles(self._sender, hosts, known_robots)
-        self.secrets = self.access = self._sender.secrets
+        self.secrets = self._sender.secrets
         # The robots.txt files to remember, by origin.
         self.robots = self._robots_files.current
         # For a preview: the most articles or sitemap pages that are worth fetching.
@@ -116,7 +117,7 @@ class Fetcher:
 
     async def _send_copy(self, request: Request) -> Response:
         """Scrapy builds a redirect from the original request, which therefore never holds the site's secrets."""
-        post = self._post_for(request.url) if request.method == "GET" else {}
+        post = self._post_for_spider(request)
         copy = request.replace(method="POST", body=post["body"]) if post else request.copy()
         copy.headers.update(post.get("headers", {}))
         if self._login:
@@ -126,7 +127,7 @@ class Fetcher:
             # A spider does not say what its items are, so the browser waits until no more elements come.
             task = copy.meta["browser_task"] = self._browser_task(lambda _, html: html.count("<"))
             # wait_for, click and scroll describe the list, and would not fit the pages that it links to.
-            task.has_steps = request.url in self.site.url or not request.meta.get("depth")
+            task.has_steps = request.url in self._sender.reach.urls or not request.meta.get("depth")
         response = await self._sender.send(copy, await self._obey_robots(request.url))
         if "download_latency" in copy.meta:
             request.meta["download_latency"] = copy.meta["download_latency"]
@@ -147,9 +148,16 @@ class Fetcher:
 
     def _post_for(self, url: str) -> dict[str, Any]:
         """What the `body` key makes of the request for the site's own URL."""
-        if self.secrets.body is None or url not in self.site.url:
+        if self.secrets.body is None or url not in self._sender.reach.urls:
             return {}
         return {"method": "POST", "body": self.secrets.body, "headers": {"Content-Type": self.secrets.body_type}}
+
+    def _post_for_spider(self, request: Request) -> dict[str, Any]:
+        """Scrapy redirects the spider's GET, so the body is added again after the redirects that keep a POST."""
+        keeps_body = all(status in (307, 308) for status in request.meta.get("redirect_reasons", ()))
+        if request.method != "GET" or not keeps_body or not self._sender.reach.is_own(origin_of(request.url)):
+            return {}
+        return self._post_for(request.meta.get("redirect_urls", [request.url])[0])
 
     def _document(self, response: Response, api_answers: Sequence[ApiAnswer] = ()) -> Document:
         site = self.site

@@ -19,12 +19,10 @@ from yarl import URL
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import PrivateAddress, origin_of, proxy_problem
 from feedspiders.fetch.connections import Connections, unverified_tls
-from feedspiders.fetch.failures import ConnectionLost, TooLarge, explain_connection
+from feedspiders.fetch.failures import TooLarge, explain_connection
 
 if TYPE_CHECKING:
     from feedspiders.fetch.browser.renderer import Renderer
-
-__all__ = ["ConnectionLost", "GuardedDownloadHandler"]
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):

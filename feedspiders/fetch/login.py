@@ -26,11 +26,12 @@ _SHORTEST_SESSION_ID = 8
 
 
 class LoginKeeper:
-    def __init__(self, login: Login, sender: Sender, session_file: str | Path | None) -> None:
+    def __init__(self, login: Login, sender: Sender, session_file: Path | None) -> None:
         self._url, self._sender, self._site = login.url, sender, sender.site
         self._values = sender.secrets.login_fields
+        self._lists = sender.reach.urls
         self._origins = [origin_of(login.url), *sender.reach.origins]
-        self._file = Path(session_file) if session_file else None
+        self._file = session_file
         self._session = read_session(self._file, credentials_digest(self._site, sender.secrets))
         self._saved = msgspec.json.encode(self._session)
         self._earlier_failures = self._session.failures
@@ -44,7 +45,7 @@ class LoginKeeper:
 
     def is_login_page(self, url: str) -> bool:
         """A home page or a list that holds the form is more than a login page."""
-        return url not in self._site.url and not is_home_page(self._url) and is_same_page(url, self._url)
+        return url not in self._lists and not is_home_page(self._url) and is_same_page(url, self._url)
 
     async def logged_in(self, url: str, fetch: Callable[[], Awaitable[Response]]) -> Response:
         """The answer of `fetch` for `url` within a live session. It is asked again if that took a login."""
@@ -85,17 +86,18 @@ class LoginKeeper:
 
     def _may_have_ended(self, url: str, response: Response, signs: Signs) -> bool:
         """Short of a login form, these are the ways in which sites treat a visitor who is not logged in."""
-        session, is_list = self._session, url in self._site.url
+        session, is_list = self._session, url in self._lists
         return (
             (response.status in (401, 403) and is_same_server(origin_of(response.url), self._origins))
-            or (response.status == 404 and is_list)
+            # An address with today's date in it may simply not exist yet.
+            or (response.status == 404 and url in self._site.url)
             or (signs.links_to_login and not session.shows_login_link)
             or (session.shows_logout and is_list and _is_plain_page(response) and not signs.offers_logout)
         )
 
     def _judge_login(self, url: str, response: Response, signs: Signs) -> None:
         """A site need not say that a password was wrong. The pages that follow the login show whether it worked."""
-        session, is_list = self._session, url in self._site.url
+        session, is_list = self._session, url in self._lists
         if signs.asks_for_login or (signs.links_to_login and is_list and not self._got_new_cookie):
             raise self._count_failure(f"{url} still asks for a login after the form was sent; check login.fields")
         if response.status in (401, 403) and is_list:

@@ -47,11 +47,11 @@ class Call:
 
 class Sender:
     def __init__(
-        self, site: Site, download: Download, hosts: Hosts, limits: Limits, headers: Mapping[str, str]
+        self, site: Site, download: Download, hosts: Hosts, limits: Limits, headers: Mapping[str, str], now: float
     ) -> None:
         self.site, self.limits = site, limits
         self.secrets = Secrets(site)
-        self.reach = Reach.of(site, self.secrets.proxy)
+        self.reach = Reach.of(site, self.secrets.proxy, now)
         self.cookies = Cookies(self.secrets.cookies, self.reach)
         # From a Retry-After header of the site's own host.
         self.not_before: float | None = None

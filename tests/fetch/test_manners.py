@@ -1,10 +1,15 @@
+import asyncio
+import re
 import time
 from email.utils import formatdate
 
 import pytest
+from scrapy.exceptions import IgnoreRequest
 
 from feedspiders.fetch.addresses import is_private
+from feedspiders.fetch.failures import explain_download
 from feedspiders.home.store import read_history, save_store
+from feedspiders.site.limits import Limits
 from tests.support.pages import html, stories
 
 
@@ -91,3 +96,30 @@ def test_a_body_makes_a_post(offline, monkeypatch, body, sent, content_type):
 def test_private_addresses_in_every_spelling(address):
     assert is_private(address)
     assert not is_private("2001:4860::1")
+
+
+@pytest.mark.parametrize(
+    ("agent", "outcome"), [("Feed", "ok"), ("feedspiders-pro", "ok"), ("FeedSpiders/2.0", "failed"), ("*", "failed")]
+)
+def test_only_the_rules_for_our_own_name_or_for_everyone_count(offline, agent, outcome):
+    offline.web.serve("/robots.txt", f"User-agent: {agent}\nDisallow: /")
+    assert offline.crawl(stories("A")).outcome == outcome
+
+
+def test_crawl_delay_keeps_pages_apart(offline):
+    offline.web.serve("/robots.txt", "User-agent: *\nCrawl-delay: 0.3")
+    offline.crawl(url=[offline.web.serve(f"/{name}", stories(name)) for name in "AB"])
+    assert offline.web.calls[2].time - offline.web.calls[1].time > 0.2
+
+
+def test_the_first_page_does_not_wait_for_crawl_delay(client, website):
+    website.serve("/robots.txt", "User-agent: *\nCrawl-delay: 60")
+    fetcher = client.fetcher(url := website.serve("/", "text"), robots=True)
+    assert client.run(asyncio.wait_for(fetcher.get(url), 30)).page.text == "text"
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"), [(IgnoreRequest("not today"), r"refused .*: not today"), (KeyError("x"), "KeyError")]
+)
+def test_a_middlewares_exception_is_told_in_its_own_words(error, cause):
+    assert re.search(cause, str(explain_download(error, "https://town.example/", Limits(), "page_mb")))

@@ -28,6 +28,11 @@ class Pages:
         self._pages[path] = (status, named, body if isinstance(body, bytes) else body.encode(), wait)
         return self.origin + path
 
+    def serve_by(self, path, respond):
+        """A page that depends on the request. `respond` takes a Call, and gives the status, headers and text."""
+        self._pages[path] = respond
+        return self.origin + path
+
     def calls_to(self, path):
         return [call for call in self.calls if call.path == path]
 
@@ -37,8 +42,12 @@ class Pages:
 
     def answer(self, method, path, headers, body):
         headers = {name.lower(): value for name, value in headers.items()}
-        self.calls.append(Call(path, method, headers, body, time.monotonic()))
-        status, named, content, wait = self._pages.get(path, (404, {}, b"nothing here", 0))
+        self.calls.append(call := Call(path, method, headers, body, time.monotonic()))
+        page = self._pages.get(path, (404, {}, b"nothing here", 0))
+        if callable(page):
+            status, named, text = page(call)
+            return status, {"Content-Type": "text/html; charset=utf-8"} | named, text.encode(), 0
+        status, named, content, wait = page
         validators = {(named.get("ETag"), "if-none-match"), (named.get("Last-Modified"), "if-modified-since")}
         if any(value and headers.get(name) == value for value, name in validators):
             return 304, {}, b"", wait
@@ -48,10 +57,19 @@ class Pages:
 class Website(Pages):
     """It also works as an HTTP proxy for its own pages, whatever host is asked for."""
 
-    def __init__(self, host="127.0.0.1", tls=None):
+    def __init__(self, host="127.0.0.1", tls=None, keep_alive=False):
         answer = self.answer
+        # The client's address for each connection that was accepted.
+        self.connections = connections = []
 
         class Handler(BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1" if keep_alive else "HTTP/1.0"
+            disable_nagle_algorithm = True
+
+            def setup(self):
+                connections.append(self.client_address)
+                super().setup()
+
             def respond(self):
                 sent = self.rfile.read(int(self.headers["Content-Length"] or 0))
                 target = urlsplit(self.path)._replace(scheme="", netloc="").geturl()
@@ -61,9 +79,10 @@ class Website(Pages):
                 for name, value in {"Content-Length": len(content), **headers}.items():
                     self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(content)
+                if self.command != "HEAD":
+                    self.wfile.write(content)
 
-            do_GET = do_POST = respond
+            do_GET = do_HEAD = do_POST = respond
 
         class Server(ThreadingHTTPServer):
             request_queue_size = 128

@@ -106,7 +106,7 @@ class Renderer:
             settings["PLAYWRIGHT_BROWSER_PROVIDER"] = settings["PLAYWRIGHT_BROWSER_PROVIDER"] or Chromium
             self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
             await crawler.signals.send_catch_log_async(signals.engine_started)
-            self._handler.browser_provider.max_page_bytes = getattr(self._limits, "browser_mb", 1024) * MB
+            self._handler.browser_provider.max_page_bytes = self._limits.browser_mb * MB
 
 
 def _explained(error: Exception, url: str, timeout: float, is_download: bool) -> CrawlError:
