@@ -17,8 +17,9 @@ from feedspiders.site import Site
 
 _NAT64 = ip_network("64:ff9b::/96")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
 _PLAIN_URL = re.compile(
-    r"(https?)://([a-z0-9-]+(?:\.[a-z0-9-]+)*)"  # The scheme and the host.
+    rf"(https?)://((?:[a-z0-9-]+\.)*[a-z][a-z0-9-]*|{_OCTET}(?:\.{_OCTET}){{3}})"  # A name, or an IPv4 address.
     r"(?::([1-9][0-9]{0,3}|[1-5][0-9]{4}))?"  # A port.
     r"/[\w./~-]*(?:\?[\w.=&-]+)?",  # A path, and a query.
     re.ASCII,

@@ -85,6 +85,13 @@ class Document:
             if isinstance(response, HtmlResponse) and "playwright" in response.flags
             else self.encoding
         )
-        text = HtmlResponse(response.url, headers=response.headers, body=response.body, encoding=encoding).text
+        decoded = HtmlResponse(response.url, headers=response.headers, body=response.body, encoding=encoding)
         headers = {name: self.header(name) for name in ("content-type", "content-language")}
-        return Page(self.url, self.hide(text), headers, remove=self.remove, limits=self.limits)
+        return Page(
+            self.url,
+            self.hide(decoded.text),
+            headers,
+            remove=self.remove,
+            limits=self.limits,
+            encoding=decoded.encoding,
+        )

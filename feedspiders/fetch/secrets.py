@@ -1,7 +1,6 @@
 """A site's headers, cookies, proxy, body and login, with their values from the environment."""
 
 import json
-import os
 import re
 from html import escape
 from typing import Any
@@ -10,10 +9,10 @@ from urllib.parse import quote, quote_plus, unquote_plus
 from feedspiders.errors import DefinitionError
 from feedspiders.fetch.addresses import proxy_problem
 from feedspiders.site import Site
+from feedspiders.site.variables import VARIABLE, UnsetVariable, value_of
 
 FORM_TYPE, _JSON_TYPE = "application/x-www-form-urlencoded", "application/json"
 
-_VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)\}")
 _PERCENT_ENCODED = re.compile(r"(?=.*%)(?:[A-Za-z0-9_.~*!'()+-]|%[0-9A-Fa-f]{2})+")
 # A shorter value, such as "1" or "en", would be found all over a page.
 _SHORTEST_HIDDEN = 6
@@ -73,7 +72,7 @@ class Secrets:
     def _form_pair(self, pair: str) -> str:
         """Only variables after the "=" are encoded. One that stands alone holds whole pairs, and is sent as it is."""
         name, equals, value = pair.partition("=")
-        return str(self._expand("body", name)) + equals + _VARIABLE.sub(self._form_value, value)
+        return str(self._expand("body", name)) + equals + VARIABLE.sub(self._form_value, value)
 
     def _form_value(self, found: re.Match[str]) -> str:
         value = self._value_of("body", found)
@@ -86,7 +85,7 @@ class Secrets:
 
     def _login_value(self, text: str) -> str:
         """Only the form tells which field is the password, so the login adds that one for pages later."""
-        value = _VARIABLE.sub(lambda found: self._value_of("login", found), text)
+        value = VARIABLE.sub(lambda found: self._value_of("login", found), text)
         if value.lower() not in _SWITCHES:
             self.add(value, in_pages=False)
         return value
@@ -104,16 +103,15 @@ class Secrets:
             return [self._expand(key, member) for member in value]
         if not isinstance(value, str):
             return value
-        for found in _VARIABLE.finditer(value):
+        for found in VARIABLE.finditer(value):
             self.add_variable(self._value_of(key, found))
-        return _VARIABLE.sub(lambda found: self._value_of(key, found), value)
+        return VARIABLE.sub(lambda found: self._value_of(key, found), value)
 
     def _value_of(self, key: str, found: re.Match[str]) -> str:
-        if not (variable := found[1]):
-            return "${"
-        if variable not in os.environ:
-            raise DefinitionError(self._site, {key: f"the environment variable {variable} is not set; export it first"})
-        return os.environ[variable].strip()
+        try:
+            return value_of(found)
+        except UnsetVariable as error:
+            raise DefinitionError(self._site, {key: str(error)}) from None
 
 
 Access = Secrets

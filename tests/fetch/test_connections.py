@@ -71,7 +71,12 @@ def test_tidied_headers_stay_as_they_are(lines):
     assert tidy.count(b"\r\n\r\n") == 1 and connections.tidy_head(tidy).split() == tidy.split()
 
 
-@given(st.from_regex(r"https?://[a-cA.0-2-]{1,6}(:[0-9]{1,4})?/[a-b/.~_%é -]{0,6}(\?[a-b=&.+]{0,4})?", fullmatch=True))
+@given(
+    st.from_regex(
+        r"https?://([a-cxA.0-2-]{1,6}|([0-3]{1,3}\.){3}[0-3]{1,3})(:[0-9]{1,4})?/[a-b/.~_%é -]{0,6}(\?[a-b=&.+]{0,4})?",
+        fullmatch=True,
+    )
+)
 def test_the_quick_way_with_addresses_agrees_with_the_libraries(url):
     if is_escaped(url):
         parts = urlsplit(url)
