@@ -42,6 +42,8 @@ class SiteDone:
     # See `merge`.
     withdrawn: Collection[str] = ()
     pages_read: Collection[str] | None = None
+    # Those of `withdrawn` that can never return, and so are not remembered.
+    forgotten: Collection[str] = ()
     not_before: float | None = None
     # News for the health feed that is no trouble. Each text gives one entry, however many crawls repeat it.
     notice: str = ""
@@ -60,6 +62,8 @@ def apply(history: History, done: SiteDone) -> tuple[History, list[Entry]]:
         known_guids = {entry.guid for entry in known}
         arrived = list({entry.guid: entry for entry in listed if entry.guid not in known_guids}.values())
         after = merge(history, listed, done.at, done.site.retention, done.withdrawn, done.pages_read)
+        if done.forgotten:
+            after.remembered = [entry for entry in after.remembered if entry.guid not in done.forgotten]
         after.about = done.about or history.about or About()
     elif done.outcome in GOOD_OUTCOMES:
         after = expire(history, done.at, done.site.retention)

@@ -1,23 +1,22 @@
-"""Writing a site's store and feeds. One lock covers reading, merging and both writes."""
+"""Publishing a site. One lock covers reading, merging and both writes."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from feedspiders.errors import DefinitionError, StoreError
-from feedspiders.exporters import RENDERERS
-from feedspiders.exporters.feed import SUFFIXES, Feed
+from feedspiders.errors import DefinitionError
+from feedspiders.exporters.feed import keep_atom_id
 from feedspiders.history.joining import join
 from feedspiders.history.merge import expire
 from feedspiders.history.model import Entry, History
 from feedspiders.history.record import GOOD_OUTCOMES, Record
 from feedspiders.history.report import SiteDone, apply
 from feedspiders.home.definitions import Definitions
-from feedspiders.home.files import checksum, delete_file, read_if_present, replace_file
+from feedspiders.home.feed_files import FeedFiles
 from feedspiders.home.paths import Home
 from feedspiders.home.repeats import note_if_repeat
-from feedspiders.home.store import open_history, read_history, save_store
-from feedspiders.site import Site
+from feedspiders.home.store import open_history, read_history
+from feedspiders.site import NAME, Site
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,21 +40,23 @@ def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambd
             outcome = "partial" if done.outcome in GOOD_OUTCOMES else done.outcome
             done = replace(done, outcome=outcome, message="; ".join(filter(None, (done.message, damage))))
         after, new_entries = apply(before, done)
-        on_disk = _checksums_on_disk(home, site, before)
-        if done.outcome not in GOOD_OUTCOMES:
-            wanted = [name for name in site.all_formats if not on_disk[name]]
-        elif _shows_the_same(before, after):
-            wanted = [name for name, found in on_disk.items() if not found or found != after.published.get(name)]
-        else:
-            wanted = list(site.all_formats)
-        if (wanted and after.about) or not note_if_repeat(home, site.name, before, after):
-            _write(home, site, after, wanted, on_disk)
+        keep_atom_id(site, before, after)
+        files = FeedFiles(home, site, before)
+        if (outdated := files.outdated_by(after)) or not note_if_repeat(home, site.name, before, after):
+            files.write(after, outdated)
         return Published(after.record, new_entries)
 
 
 def publish_merged(
     home: Home, site: Site, definitions: Definitions, now: float, is_wanted: Callable[[str], bool] = lambda name: True
 ) -> Published | None:
+    members = members_of(home, site, definitions)
+    done = join(site, read_history(home, site.name), members, now)
+    done.members = {member.name: [entry.guid for entry in its.entries] for member, its in members if its.about}
+    return publish(home, done, is_wanted)
+
+
+def members_of(home: Home, site: Site, definitions: Definitions) -> list[tuple[Site, History]]:
     members = []
     for name in dict.fromkeys(site.merge):
         try:
@@ -63,10 +64,8 @@ def publish_merged(
         except DefinitionError:
             # Its items stay in the merged feed, as they do in its own.
             member = Site(name=name)
-        members.append((member, read_history(home, name)))
-    done = join(site, read_history(home, site.name), members, now)
-    done.members = {member.name: [entry.guid for entry in its.entries] for member, its in members if its.about}
-    return publish(home, done, is_wanted)
+        members.append((member, read_history(home, name) if NAME.fullmatch(name) else History.new()))
+    return members
 
 
 def clean(home: Home, site: Site, now: float) -> int:
@@ -76,10 +75,9 @@ def clean(home: Home, site: Site, now: float) -> int:
         return 0
     with home.locked(site.name):
         before, _ = open_history(home, site.name, seen)
-        on_disk = _checksums_on_disk(home, site, before)
         after = expire(before, now, site.retention)
         after.record.items = len(after.entries)
-        _write(home, site, after, site.all_formats, on_disk)
+        FeedFiles(home, site, before).write(after, site.all_formats)
     return len(before.entries) - len(after.entries)
 
 
@@ -89,45 +87,8 @@ def rewrite_feeds(home: Home, site: Site) -> None:
         history = read_history(home, site.name)
         # Without a sound store there is nothing to write from, and the next crawl has to tell of that.
         if history.about and history.record.last_attempt:
-            if history.record.definition != site.digest:
-                # The feeds no longer show the definition that was crawled, even if the edit is undone.
-                history.record.definition = ""
-            _write(home, site, history, site.all_formats, _checksums_on_disk(home, site, history))
-
-
-def _shows_the_same(before: History, after: History) -> bool:
-    """Whether the feeds that were rendered from one history would come out the same from the other."""
-    return (
-        before.record.outcome in GOOD_OUTCOMES
-        and before.record.definition == after.record.definition
-        and (before.updated, before.about, before.entries) == (after.updated, after.about, after.entries)
-    )
-
-
-def _checksums_on_disk(home: Home, site: Site, history: History) -> dict[str, str]:
-    checked = {"rss": history.published.get("rss", "")} if history.record.origin else {}
-    unchecked = (name for name in site.all_formats if name not in checked)
-    return checked | {name: checksum(read_if_present(home.feed_file(site.name, name))) for name in unchecked}
-
-
-def _write(home: Home, site: Site, history: History, formats: Sequence[str], on_disk: Mapping[str, str]) -> None:
-    """The store goes first and names the feeds that follow from it, so a crash in between heals at the next crawl."""
-    feed = Feed.of(site, history) if formats and history.about else None
-    files = {name: RENDERERS[name](feed) for name in formats if feed}
-    dropped = history.published.keys() - set(site.all_formats) if files else set()
-    for name in dropped & SUFFIXES.keys():
-        delete_file(home.feed_file(site.name, name))
-    kept = {name: written for name, written in history.published.items() if name not in dropped}
-    history.published = kept | {name: checksum(data) for name, data in files.items()}
-    save_store(home.store_file(site.name), history)
-    try:
-        for name, data in files.items():
-            if history.published[name] != on_disk[name]:
-                replace_file(home.feed_file(site.name, name), data)
-    except StoreError as error:
-        history.record.outcome, history.record.message = "failed", str(error)
-        save_store(home.store_file(site.name), history)
-        raise
+            keep_atom_id(site, history, history)
+            FeedFiles(home, site, history).write(history, site.all_formats)
 
 
 def has_feed(home: Home, name: str) -> bool:

@@ -59,8 +59,8 @@ def _date(parent: Node, tag: str) -> int:
 
 
 def _entry(item: Node) -> Entry:
-    def url_of(tag: str) -> str:
-        return next((node.get("url", "") for node in item.iterfind(tag)), "")
+    def attribute(tag: str, name: str) -> str:
+        return next((node.get(name, "") for node in item.iterfind(tag)), "")
 
     description = item.findtext("description", "")
     return Entry(
@@ -72,8 +72,9 @@ def _entry(item: Node) -> Entry:
         content=item.findtext(CONTENT + "encoded", ""),
         author=item.findtext("author") or item.findtext(DC + "creator", ""),
         categories=tuple(node.text or "" for node in item.iterfind("category")),
-        image=url_of(MEDIA + "thumbnail"),
-        enclosure=url_of("enclosure"),
+        image=attribute(MEDIA + "thumbnail", "url"),
+        enclosure=attribute("enclosure", "url"),
+        fields={f"enclosure_{name}": value for name in ("length", "type") if (value := attribute("enclosure", name))},
         comments=item.findtext("comments", ""),
         description_digest=description_digest_of(description),
     )

@@ -10,6 +10,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from logging.handlers import RotatingFileHandler
 from typing import Any
 
@@ -41,6 +42,8 @@ def _end_with_the_service() -> None:
 
 
 def main(loop: Any, listening: int) -> None:
+    # By the time of day, scrapyd would start no job for as long as the clock had stepped back.
+    loop.seconds = time.monotonic
     config = Config()
     options = _OPTIONS | {"password": sys.stdin.readline().strip()}
     config.cp.read_dict({"scrapyd": options, "settings": {"feedspiders": "feedspiders.settings"}})

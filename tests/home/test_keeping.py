@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from feedspiders.home import publishing, store
+from feedspiders.home import feed_files, publishing, store
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.files import replace_file, version_of
 from feedspiders.home.store import read_record
@@ -60,7 +60,7 @@ def test_a_changed_page_reads_its_store_once(offline, monkeypatch):
 
 def test_a_changed_page_with_the_same_items_renders_nothing(offline, monkeypatch):
     offline.crawl(stories("A", "B"))
-    monkeypatch.setattr(publishing, "RENDERERS", {})
+    monkeypatch.setattr(feed_files, "Feed", None)
     assert offline.crawl(stories("A", "B", below="<footer>Another advert</footer>")).outcome in ("ok", "unchanged")
 
 
