@@ -1,13 +1,17 @@
 """Thousands of websites in one process: a server that answers on every loopback address (Linux only)."""
 
 import multiprocessing
+import os
 import socket
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+from unittest.mock import patch
 
+import trustme
 from aiohttp import web
 
 from benchmarks import pages
@@ -17,16 +21,30 @@ from benchmarks import pages
 class Farm:
     port: int
     _edition: Any
+    scheme: str = "http"
 
     def url(self, site: int, path: str = "/list") -> str:
-        """Each site has a host of its own."""
-        return f"http://127.{1 + site // 62500}.{site // 250 % 250}.{1 + site % 250}:{self.port}{path}"
+        return f"{self.scheme}://{_host(site)}:{self.port}{path}"
 
     def publish_one_more(self) -> None:
         self._edition.value += 1
 
 
-def _serve(listener: socket.socket, edition: Any) -> None:
+def _host(site: int) -> str:
+    """Each site has one of its own."""
+    return f"127.{1 + site // 62500}.{site // 250 % 250}.{1 + site % 250}"
+
+
+@contextmanager
+def trusted_tls(sites: int) -> Iterator[ssl.SSLContext]:
+    """A certificate for the first sites' hosts, which the processes that are started meanwhile trust."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(*map(_host, range(sites))).configure_cert(context)
+    with authority.cert_pem.tempfile() as path, patch.dict(os.environ, SSL_CERT_FILE=path):
+        yield context
+
+
+def _serve(listener: socket.socket, edition: Any, tls: ssl.SSLContext | None) -> None:
     listing = lru_cache(maxsize=4)(pages.listing)
 
     async def answer(request: web.Request) -> web.Response:
@@ -47,20 +65,20 @@ def _serve(listener: socket.socket, edition: Any) -> None:
 
     app = web.Application()
     app.router.add_get("/{kind:[^/]*}{rest:.*}", answer)
-    web.run_app(app, sock=listener, print=None, access_log=None, backlog=1024)
+    web.run_app(app, sock=listener, print=None, access_log=None, backlog=1024, ssl_context=tls)
 
 
 @contextmanager
-def farm() -> Iterator[Farm]:
+def farm(tls: ssl.SSLContext | None = None) -> Iterator[Farm]:
     with socket.socket() as listener:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
         listener.bind(("", 0))
         listener.listen(1024)
         context = multiprocessing.get_context("fork")
         edition = context.Value("i", 0)
-        server = context.Process(target=_serve, args=(listener, edition), daemon=True)
+        server = context.Process(target=_serve, args=(listener, edition, tls), daemon=True)
         server.start()
         try:
-            yield Farm(listener.getsockname()[1], edition)
+            yield Farm(listener.getsockname()[1], edition, "https" if tls else "http")
         finally:
             server.kill()

@@ -1,17 +1,24 @@
 """CPU per refreshed site, without start-up, beside RSS-Bridge in the same run."""
 
+import ssl
 import sys
 from pathlib import Path
 from statistics import median
 
-from benchmarks.farm import farm
+from benchmarks.farm import farm, trusted_tls
 from benchmarks.measure import cost_of, home_with
 from benchmarks.pages import SELECTORS, listing
 from benchmarks.rss_bridge import rss_bridge
 
 
 def main(sites: int = 1000, rounds: int = 5) -> None:
-    with farm() as web, rss_bridge() as peer:
+    _compare(sites, rounds)
+    with trusted_tls(sites + 1) as tls:
+        _compare(sites, rounds, tls)
+
+
+def _compare(sites: int, rounds: int, tls: ssl.SSLContext | None = None) -> None:
+    with farm(tls) as web, rss_bridge() as peer:
 
         def sites_at(path: str, count: int) -> dict[str, dict[str, str]]:
             return {f"s{n}": {"url": web.url(n, path), **SELECTORS} for n in range(count)}
@@ -40,7 +47,7 @@ def main(sites: int = 1000, rounds: int = 5) -> None:
                 for pairs, seconds in zip(results.values(), ours, strict=True):
                     pairs.append((seconds, theirs))
 
-    print(f"{sites:,} sites of {len(listing(0)) / 1000:.0f} KB, median of {rounds} rounds")
+    print(f"{sites:,} sites of {len(listing(0)) / 1000:.0f} KB over {web.scheme}, median of {rounds} rounds")
     print(f"RSS-Bridge: {median(theirs for _, theirs in results['304']) * 1000:.2f} ms")
     for case, pairs in results.items():
         ratios = sorted(seconds / theirs for seconds, theirs in pairs)

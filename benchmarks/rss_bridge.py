@@ -1,5 +1,6 @@
 """Debian's RSS-Bridge, the peer that speed is measured against."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -42,7 +43,8 @@ def rss_bridge() -> Iterator[Callable[[list[str]], float]]:
         )
         (root / "whitelist.txt").write_text("XPathBridge\n")
         address, requests = f"127.0.0.1:{unused_port()}", count()
-        command = ["php", "-d", "opcache.enable_cli=1", "-S", address, "-t", str(root)]
+        trusted = f"curl.cainfo={os.environ.get('SSL_CERT_FILE', '')}"
+        command = ["php", "-d", "opcache.enable_cli=1", "-d", trusted, "-S", address, "-t", str(root)]
         server = psutil.Popen(command, env=environment(root), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         client = httpx.Client(base_url=f"http://{address}", trust_env=False, transport=httpx.HTTPTransport(retries=5))
 
