@@ -51,7 +51,11 @@ def caught_up(stored: History, published: History) -> History:
         if entry.guid not in in_feed
     ]
     notes = replace(stored.notes, snapshot=None, identity_digest=published.notes.identity_digest)
-    return replace(stored, entries=entries, remembered=departed, updated=published.updated, notes=notes)
+    # The checksums were of feeds that showed other entries.
+    checksums = dict.fromkeys(stored.published, "outdated")
+    return replace(
+        stored, entries=entries, remembered=departed, updated=published.updated, notes=notes, published=checksums
+    )
 
 
 def _date(parent: Node, tag: str) -> int:

@@ -2,13 +2,14 @@
 
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import httpx
 from lxml import etree
 
-from feedspiders.history.report import GOOD_OUTCOMES
+from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.home.store import read_history
+from tests.soak.clock import true_time
 
 
 class Reader(threading.Thread):
@@ -19,7 +20,7 @@ class Reader(threading.Thread):
         self.stopping = threading.Event()
         self.faults = []
         self.polls = 0
-        # By site, then by title: the guid and the date.
+        # By site, then by guid: the title and the date.
         self.seen = defaultdict(dict)
 
     def run(self):
@@ -31,15 +32,20 @@ class Reader(threading.Thread):
                 except Exception as error:
                     self.faults.append(f"{name}: {error!r}")
 
+    def has_seen(self, name, title):
+        return any(title == seen for seen, _ in self.seen[name].values())
+
     def _poll(self, name):
         answer = self._client.get(f"/feeds/{name}.xml")
         self.polls += 1
         if answer.status_code == 404 and not self.seen[name]:
             return
         items = etree.fromstring(answer.raise_for_status().content).findall("channel/item")
-        shown = {item.findtext("title"): (item.findtext("guid"), item.findtext("pubDate")) for item in items}
-        assert len(shown) == len(items), "an item is in the feed twice"
-        assert all(title.startswith("Story-number-") for title in shown), "an error became an item"
+        shown = {item.findtext("guid"): (item.findtext("title"), item.findtext("pubDate")) for item in items}
+        assert len(shown) == len(items), "a guid is in the feed twice"
+        titles, reposts = Counter(title for title, _ in shown.values()), self._world.sites[name].reposts
+        assert all(count <= 1 + reposts[title] for title, count in titles.items()), "an item is in the feed twice"
+        assert all(title.startswith("Story-number-") for title in titles), "an error became an item"
         assert shown.items() >= self.seen[name].items(), "an item was lost, announced again or dated anew"
         self.seen[name] = shown
 
@@ -47,5 +53,5 @@ class Reader(threading.Thread):
         """A good crawl saw whatever the site listed from its start until now."""
         history = read_history(self._home, name)
         if history.record.outcome in GOOD_OUTCOMES:
-            certain = self._world.sites[name].listed_throughout(history.record.last_attempt, time.time())
+            certain = self._world.sites[name].listed_throughout(true_time(history.record.last_attempt), time.time())
             assert certain <= {entry.title for entry in history.entries}, "an item that a good crawl saw is missing"

@@ -5,10 +5,12 @@ import random
 import time
 from collections import Counter
 from contextlib import suppress
+from itertools import cycle
 
 import httpx
 import psutil
 
+from tests.soak.clock import Clock
 from tests.soak.reader import Reader
 from tests.soak.world import World, title_of
 from tests.support.workspace import eventually, is_alive, unused_port
@@ -17,7 +19,9 @@ SECONDS = float(os.environ.get("SOAK_SECONDS", 30))
 SEED = int(os.environ.get("SOAK_SEED", 1))
 STEP = 0.5
 STEPS_BETWEEN_FAULTS = 8
-DEFAULTS = {"delay": 0, "interval": "2s", "timeout": "6s"}
+STEPS_BETWEEN_UPSETS = 5
+# Nothing may expire when the clock jumps, so that any item that goes was lost.
+DEFAULTS = {"delay": 0, "interval": "2s", "timeout": "6s", "retention": "365d"}
 # What the command line of each kind of victim holds.
 VICTIMS = {"crawl": " crawl selector2rss", "chromium": "--remote-debugging-pipe", "scrapyd": "scrapyd_main"}
 GROWTH_MB = 15
@@ -70,6 +74,10 @@ def test_the_service_keeps_its_promises_under_faults(workspace):
     address = f"http://127.0.0.1:{port}"
     with World() as world:
         write_sites(workspace, world)
+        sites = world.sites
+        upsets = cycle(
+            (Clock(workspace).jump, sites["jobs"].repost, sites["moving"].move, sites["detected"].put_up_wall)
+        )
         with workspace.start("feedspiders", "serve", "--port", port) as service:
             httpx.Client(transport=httpx.HTTPTransport(retries=8)).get(f"{address}/healthz")
             reader, saboteur, memory = Reader(address, workspace.home, world), Saboteur(workspace, world, service), []
@@ -77,7 +85,7 @@ def test_the_service_keeps_its_promises_under_faults(workspace):
 
             def is_up_to_date():
                 saboteur.act()
-                return all(title_of(site.newest) in reader.seen[name] for name, site in world.sites.items())
+                return all(reader.has_seen(name, title_of(site.newest)) for name, site in world.sites.items())
 
             eventually(is_up_to_date, 120)
             faults = []
@@ -86,6 +94,8 @@ def test_the_service_keeps_its_promises_under_faults(workspace):
                 if step % STEPS_BETWEEN_FAULTS == 0:
                     faults = faults or chance.sample([*VICTIMS, "edit"], 4)
                     saboteur.plan(faults.pop())
+                if step % STEPS_BETWEEN_UPSETS == 0:
+                    next(upsets)()
                 saboteur.act()
                 memory.append(service.memory_info().rss / 2**20)
                 time.sleep(STEP)

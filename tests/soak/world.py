@@ -1,15 +1,23 @@
-"""Websites that publish, stall, fail and redesign."""
+"""Websites that publish, stall, fail, redesign, put up walls, repost and change their permalinks."""
 
 import json
 import time
+from collections import Counter
 from contextlib import ExitStack
 
 from tests.support.pages import STORY, html, scripted_stories, stories, story
 from tests.support.website import Website
 
 LISTED = 8
-KINDS = ("plain", "tagged", "token", "linkless", "detected", "scripted")
-MOODS = ("well", "well", "well", "stalling", "failing", "maintenance")
+KINDS = ("plain", "tagged", "token", "linkless", "detected", "scripted", "jobs", "moving")
+MOODS = ("well", "well", "well", "stalling", "failing", "maintenance", "walled")
+WALLS = {
+    "maintenance": html("<h1>Back soon</h1>"),
+    "walled": html(
+        '<h1>Sign in to continue</h1><form method="post"><input name="user"><input type="password" name="password">'
+        '</form><ul><li><a href="/help">Forgot it?</a></li><li><a href="/join">Create an account</a></li></ul>'
+    ),
+}
 
 
 def title_of(number):
@@ -23,6 +31,8 @@ class ChangingSite:
         # When each item was listed, and when it left.
         self.came = dict.fromkeys(range(1, LISTED + 1), 0)
         self.left = {}
+        # How often each item was posted again, and all links were changed.
+        self.reposts, self.moves = Counter(), 0
         self.refresh()
 
     @property
@@ -39,11 +49,23 @@ class ChangingSite:
         self.refresh()
         self.came[self.newest] = time.time()
 
+    def repost(self):
+        self.reposts.update(title_of(self.newest - age) for age in (1, 3, 5))
+        self.refresh()
+
+    def move(self):
+        self.moves += 1
+        self.refresh()
+
+    def put_up_wall(self):
+        self.mood = "walled"
+        self.refresh()
+
     def refresh(self):
         self.edition += 1
         titles = [title_of(number) for number in range(self.newest, self.newest - LISTED, -1)]
         self.web.serve("/stories.json", json.dumps(titles))
-        page = html("<h1>Back soon</h1>") if self.mood == "maintenance" else self._page(titles)
+        page = WALLS.get(self.mood) or self._page(titles)
         validator = {"ETag": f'"{self.edition}"'} if self.kind == "tagged" else {}
         status, wait = 503 if self.mood == "failing" else 200, 30 * (self.mood == "stalling")
         self.web.serve("/", page, status=status, wait=wait, **validator)
@@ -51,13 +73,22 @@ class ChangingSite:
     def _page(self, titles):
         if self.kind == "scripted":
             return scripted_stories()
-        href = {"token": f"/read?id={{}}&session=s{self.edition}x", "linkless": ""}.get(self.kind, "/story/{}")
-        page = stories(*(story(title, href.format(title)) for title in titles))
+        page = stories(*(story(title, self._link(title)) for title in titles))
         if self.kind == "detected" and self.design:
             page = page.replace('"story"', f'"look-{"abcdefg"[self.design % 7]}"').replace(
                 "h2", f"h{2 + self.design % 3}"
             )
         return page
+
+    def _link(self, title):
+        number = int(title.split("-")[2])
+        return {
+            "token": f"/read?id={title}&session=s{self.edition}x",
+            "linkless": "",
+            # A later ad of the same firm differs from a reposted one only in its title.
+            "jobs": f"/firm-{number % LISTED}/careers?job={number * 100 + self.reposts[title]}",
+            "moving": f"/{'abcdefg'[self.moves % 7]}-section/{title}",
+        }.get(self.kind, f"/story/{title}")
 
 
 class World(ExitStack):
