@@ -31,8 +31,6 @@ _ON_DEMAND = {
 }
 # Settings that only an ordinary spider can follow, and what decides for other sites.
 _FOR_ORDINARY_SPIDERS = {
-    "ROBOTSTXT_": 'the key "robots" decides',
-    "HTTPPROXY_": 'the key "proxy" decides',
     "COOKIES_": "each site has one session of its own",
     "RETRY_": "a request gets one more try, and a site the next crawl",
     "REDIRECT_": "FEEDSPIDERS_MAX_REDIRECTS decides",
@@ -46,8 +44,10 @@ _FOR_ORDINARY_SPIDERS = {
     "JOBDIR": "each site's store holds its state",
     "CLOSESPIDER_ITEMCOUNT": 'the key "limit" decides',
 }
-# Settings of Scrapy's own download handlers, which no crawl of a site uses.
-_OF_OTHER_HANDLERS = {
+# Settings that the site's keys and our download handler overrule, for ordinary spiders too.
+_FOR_NO_SITE = {
+    "ROBOTSTXT_": 'the key "robots" decides',
+    "HTTPPROXY_": 'the key "proxy" decides',
     "DOWNLOAD_TIMEOUT": 'the key "timeout" decides',
     "DOWNLOAD_MAXSIZE": "FEEDSPIDERS_MAX_PAGE_MB decides",
     "DOWNLOAD_VERIFY_": 'the key "verify_tls" decides',
@@ -67,7 +67,7 @@ def _set_by_the_user(settings: BaseSettings) -> list[str]:
 
 def refused_settings(settings: BaseSettings, is_ordinary: bool = False) -> Iterator[str]:
     """A message for each of the user's settings that the crawl cannot follow."""
-    refused = _OF_OTHER_HANDLERS if is_ordinary else _OF_OTHER_HANDLERS | _FOR_ORDINARY_SPIDERS
+    refused = _FOR_NO_SITE if is_ordinary else _FOR_NO_SITE | _FOR_ORDINARY_SPIDERS
     for name in _set_by_the_user(settings):
         start = next(filter(name.startswith, refused), None)
         # ROBOTSTXT_OBEY = True asks for what happens anyway.

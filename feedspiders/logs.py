@@ -2,6 +2,9 @@
 
 import logging
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import reduce
 from typing import Any
 
 from scrapy import Request, Spider
@@ -26,6 +29,8 @@ _CHATTY = (
 # These complain about pages, which the site's outcome already covers.
 _NOISY = ("trafilatura", "htmldate", "rdflib", "scrapy.downloadermiddlewares.httpcompression")
 
+_hiders: list[Callable[[str], str]] = []
+
 
 def quieten(settings: BaseSettings) -> None:
     """`-L DEBUG` brings everything back."""
@@ -37,6 +42,33 @@ def quieten(settings: BaseSettings) -> None:
         for name in _NOISY:
             logging.getLogger(name).addHandler(logging.NullHandler())
             logging.getLogger(name).propagate = False
+
+
+def skip_unwanted_records(settings: BaseSettings) -> None:
+    """Scrapy filters by level only in its handler, after each debug line has been built."""
+    for logger in map(logging.getLogger, ("scrapy", "feedspiders")):
+        if logger.level <= logging.DEBUG:
+            logger.setLevel(settings["LOG_LEVEL"])
+
+
+@contextmanager
+def hiding_secrets(hide: Callable[[str], str]) -> Iterator[None]:
+    """For an ordinary spider, whose addresses and items Scrapy logs as they are."""
+    if not _hiders:
+        logging.setLogRecordFactory(_record_without_secrets)
+    _hiders.append(hide)
+    try:
+        yield
+    finally:
+        _hiders.remove(hide)
+
+
+def _record_without_secrets(*args: Any, **kwargs: Any) -> logging.LogRecord:
+    record = logging.LogRecord(*args, **kwargs)
+    # A log call with wrong arguments is reported by the handler, and must not raise here.
+    with suppress(TypeError, ValueError, KeyError):
+        record.msg, record.args = reduce(lambda text, hide: hide(text), _hiders, record.getMessage()), ()
+    return record
 
 
 class QuietLogFormatter(LogFormatter):

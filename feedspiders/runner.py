@@ -17,7 +17,7 @@ from feedspiders.errors import UsageError, describe_exception
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.paths import HOME_VARIABLE
-from feedspiders.logs import quieten
+from feedspiders.logs import quieten, skip_unwanted_records
 from feedspiders.site import with_canonical_keys
 from feedspiders.site.limits import Limits
 from feedspiders.spiders.base import ARGUMENTS, FeedSpider
@@ -63,6 +63,7 @@ def run_spider(
     """Crawl to the end, and give the exit code. Raises UsageError for a wrong spider, argument, setting or limit."""
     quieten(settings)
     process = AsyncCrawlerProcess(settings)
+    skip_unwanted_records(settings)
     try:
         spider_class = process.spider_loader.load(spider) if isinstance(spider, str) else spider
     except KeyError as error:

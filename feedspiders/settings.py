@@ -35,7 +35,7 @@ TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
 
-# The browser sends its own headers; fetch/browser_steps.py adds the site's where they belong.
+# The browser sends its own headers; fetch/browser/traffic.py adds the site's where they belong.
 PLAYWRIGHT_PROCESS_REQUEST_HEADERS = None
 
 FEED_EXPORT_ENCODING = "utf-8"

@@ -129,7 +129,8 @@ class Visit:
         done = self._done("partial" if problems else "ok", "; ".join(told))
         done.listed, done.fresh, done.rules, done.about = listed, enriched.fresh, rules, self._about()
         done.notice = self._fetch.secrets.hide(next((found.notice for found in founds if found.notice), ""))
-        done.withdrawn = self._withdrawn(matches, listed) | self._outdated_changes(listed)
+        done.forgotten = self._outdated_changes(listed)
+        done.withdrawn = {*self._withdrawn(matches, listed), *done.forgotten}
         notes.incomplete = bool(reading.problems)
         if notes.incomplete or any(found.is_awaited for found in founds):
             whole = (page for page in reading.pages if not page.found.problems and not page.found.is_awaited)

@@ -69,6 +69,8 @@ def with_date(url: str, today: datetime) -> str:
 
 
 def _dated_url(url: str) -> str:
+    if "{" not in url:
+        return check_web_url(url)
     for date_format in _DATE_IN_URL.findall(url):
         if "%" not in date_format or "%" in _DAY_CODE.sub("", date_format):
             raise ValueError(f'"{date_format}" is not a strftime format for a day, as in {{date:%Y/%m/%d}}')

@@ -133,7 +133,7 @@ class FeedSpider(scrapy.Spider):
             history = read_history(self.run.home, site.name)
             if self.run.skips(site, history.record):
                 return None
-            return await Visit(history, self.fetcher_for(site, history), now, force, self.code_of(site)).run()
+            return await Visit(history, self.fetcher_for(site, history, now=now), now, force, self.code_of(site)).run()
         except FeedspidersError as error:
             self.run.fail(site.name, error)
             return None
@@ -146,12 +146,17 @@ class FeedSpider(scrapy.Spider):
             )
 
     def fetcher_for(
-        self, site: Site, history: History, download: Download | None = None, is_saved: bool = True
+        self,
+        site: Site,
+        history: History,
+        download: Download | None = None,
+        is_saved: bool = True,
+        now: float | None = None,
     ) -> Fetcher:
         """A site that is not saved keeps no session."""
         session = self.run.home.session_file(site.name) if site.login and is_saved else None
-        robots = history.notes.robots
-        return Fetcher(site, download or self.download, self._hosts, self.run.limits, self._headers, robots, session)
+        download, robots = download or self.download, history.notes.robots
+        return Fetcher(site, download, self._hosts, self.run.limits, self._headers, robots, session, now)
 
     async def download(self, request: scrapy.Request) -> Response:
         engine = self.crawler.engine

@@ -17,6 +17,7 @@ from feedspiders.extract.text import counted
 from feedspiders.fetch.failures import ConnectionLost
 from feedspiders.history.notes import Choice
 from feedspiders.items import as_feed_item
+from feedspiders.logs import hiding_secrets
 from feedspiders.middlewares import SiteCrawler, SiteDownloadHandler, SiteMiddleware
 from feedspiders.sources.reader import Found, UrlReader
 
@@ -42,7 +43,8 @@ class OrdinaryCrawl:
     async def run(self) -> Found:
         """Raises CrawlError if requests failed and no item came."""
         try:
-            await self._crawler.crawl_async(**self._arguments)
+            with hiding_secrets(self._reader.fetch.secrets.hide):
+                await self._crawler.crawl_async(**self._arguments)
         except Exception as error:
             raise CrawlError(f"{self._name} cannot start: {describe_exception(error)}") from None
         if not self._close_reason:

@@ -94,6 +94,14 @@ def test_it_runs_under_the_sites_headers_robots_and_guard(workspace, website, ne
     assert website.calls_to("/story/a")[0].headers["x-key"] == "k"
 
 
+def test_a_secret_that_a_page_repeats_reaches_neither_the_feed_nor_the_log(workspace, website, town):
+    workspace.env["KEY"] = "k3y-0f-the-town"
+    website.serve("/story/a", html("<h1>Hello k3y-0f-the-town</h1>"))
+    workspace.write_sites(town=town | {"headers": {"X-Key": "${KEY}"}})
+    log = workspace.run("scrapy", "crawl", "follower", "-L", "DEBUG").output
+    assert "Hello REDACTED" in workspace.titles() and "Hello" in log and "k3y-0f" not in log
+
+
 def test_the_projects_middleware_sees_each_request_once_with_its_site(workspace, website, town):
     workspace.write_settings("""
 class Stamp:

@@ -36,7 +36,7 @@ def test_a_component_runs_once_its_switch_is_set(switch, component):
 
 
 @pytest.mark.parametrize("own", [{"RETRY_TIMES": 9}, {"ROBOTSTXT_OBEY": False}, {"CLOSESPIDER_ITEMCOUNT": 1}])
-def test_a_setting_that_only_ordinary_spiders_follow_is_refused_by_name(own):
+def test_a_setting_that_the_crawl_cannot_follow_is_refused_by_name(own):
     (refusal,) = refused_settings(settings_with(**own))
     assert next(iter(own)) in refusal
 

@@ -41,7 +41,9 @@ class Offline(Folder):
     def new_visit(self, force=False, code=None):
         site = parse_site("town", self.definition, QUICK)
         history = read_history(self.home, "town")
-        fetcher = Fetcher(site, self._download, Hosts(), self.limits, {"User-Agent": "test"}, history.notes.robots)
+        fetcher = Fetcher(
+            site, self._download, Hosts(), self.limits, {"User-Agent": "test"}, history.notes.robots, now=self.now
+        )
         return Visit(history, fetcher, self.now, force, code)
 
     def visit(self, force=False, code=None):
