@@ -19,12 +19,13 @@ _LONG = 5
 _MONTH, _DAY, _YEAR = r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])", r"(19|20)\d\d"
 _DATE = re.compile(
     rf"{_YEAR}({_MONTH}({_DAY}(\d{{4}}|\d{{6}})?)?)?|({_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR}|[23]\d{_MONTH}{_DAY}"
+    r"|20[23]\d[0-5]\d"  # A year and its week.
 )
 # What stands before a number that names a page, a row or a group of items.
 _OTHER_THING = re.compile(
     r"(?<![a-z])(page|offset|start|row|pos|zip|plz|cat|category|company|employer|org|user|author)_?(id)?[=/_-]?$"
 )
-_WITHIN_A_SLUG = re.compile(r"[a-z]-\d{3,6}-[a-z]")
+_LONGEST_AMOUNT = 6
 _DATE_IN_PATH = re.compile(rf"/{_YEAR}(/\d\d?){{0,2}}(?=/)")
 _COUNTER = re.compile(r"(?<=[/=])\d+(?=[/&.?#]|$)")
 _DIGIT_GROUPING = re.compile(r"(?<=\d)[., ](?=\d)")
@@ -43,30 +44,35 @@ class ArticleNumber:
 
 def by_article_number(pairing: Pairing) -> None:
     def key(entry: Entry) -> ArticleNumber | None:
-        return None if entry.linkless else article_number(pairing.link_of(entry), entry.title)
-
-    def is_same_article(draft: Entry, entry: Entry) -> bool:
-        old, new, number = pairing.link_of(entry), pairing.link_of(draft), key(draft)
-        if not number or _lead_to_different_parts(old, new):
-            return False
-        # Under one path, a query tells a product's variants or a firm's jobs apart.
-        is_variant = old.partition("?")[0] == new.partition("?")[0] and not number.is_in_query
-        if number.is_long and not is_variant:
-            return True
-        is_corrected = pairing.is_same_headline(draft, entry)
-        return is_corrected and (number.is_long or (entry.last_seen is None and not is_next_issue(old, new)))
+        return None if entry.linkless else _article_number(pairing.link_of(entry), entry.title)
 
     # Most crawls end here: no number in a new link occurs in a stored one.
     wanted = {value for number in map(key, pairing.open_drafts.values()) if number for value in number.values}
     if not wanted or wanted.isdisjoint(_NUMBER.findall(" ".join(map(pairing.link_of, pairing.open_entries.values())))):
         return
-    # Where many links of one page share their numbers, these stand for firms or places, and not for items.
     uses = Counter(filter(None, map(key, pairing.drafts)))
-    if sum(count > 1 for count in uses.values()) <= max(1, len(uses) // 10):
-        pairing.pair_unique(key, is_same_article)
+    if sum(count > 1 for count in uses.values()) > max(1, len(uses) // 10):
+        # Many links of the page share their numbers, so these stand for firms or places, and not for items.
+        return
+
+    def is_same_article(draft: Entry, entry: Entry) -> bool:
+        old, new, number = pairing.link_of(entry), pairing.link_of(draft), key(draft)
+        if not number or _lead_to_different_parts(old, new):
+            return False
+        old_path, new_path = old.partition("?")[0], new.partition("?")[0]
+        # Under one path, a query tells a product's variants or a firm's jobs apart.
+        is_variant = old_path == new_path and not number.is_in_query
+        # With no other number to compare it with, one that stands before the slug may be the site's own.
+        could_be_sites = len(uses) == 1 and number.values[-1] not in new.rpartition("/")[2]
+        if number.is_long and not is_variant and not could_be_sites:
+            return True
+        is_close = number.is_long or (entry.last_seen is None and not is_next_issue(old, new))
+        return is_close and pairing.is_same_headline(draft, entry)
+
+    pairing.pair_unique(key, is_same_article)
 
 
-def article_number(link: str, title: str) -> ArticleNumber | None:
+def _article_number(link: str, title: str) -> ArticleNumber | None:
     """The numbers that could identify the item behind a `link_key`: those of its path, or else of its query."""
     place, _, query = link.partition("#")[0].partition("?")
     host, _, path = place.partition("/")
@@ -78,14 +84,13 @@ def article_number(link: str, title: str) -> ArticleNumber | None:
 
 
 def _could_identify(found: re.Match[str], title: str) -> bool:
-    number, text, start = found[0], found.string, found.start()
-    return not (
-        _DATE.fullmatch(number)
-        or _OTHER_THING.search(text, max(start - 12, 0), start)
-        # These are part of what the slug says, as in /iso-27001 or /city-pays-250000-for-a-bridge.
-        or number in _DIGIT_GROUPING.sub("", title)
-        or (start > 1 and _WITHIN_A_SLUG.match(text, start - 2))
-    )
+    number, before, after = found[0], found.string[: found.start()].rpartition("/")[2], found.string[found.end() :]
+    if _DATE.fullmatch(number) or _OTHER_THING.search(found.string, max(found.start() - 12, 0), found.start()):
+        return False
+    # A number may be part of what the slug says, as in /iso-27001 or /city-pays-250000-for-a-bridge.
+    if before.count("-") > 1 and after.startswith("-") and len(number) <= _LONGEST_AMOUNT:
+        return False
+    return not ((before.endswith("-") or after.startswith("-")) and number in _DIGIT_GROUPING.sub("", title))
 
 
 def _lead_to_different_parts(old: str, new: str) -> bool:

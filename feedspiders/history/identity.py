@@ -8,7 +8,6 @@ import logging
 from collections.abc import Callable, Sequence
 
 from feedspiders.history.article_numbers import by_article_number
-from feedspiders.history.link_changes import is_next_issue
 from feedspiders.history.model import Entry
 from feedspiders.history.moves import by_move
 from feedspiders.history.pairing import Pairing, Rules
@@ -19,9 +18,7 @@ from feedspiders.history.same_link import (
     by_link_without_tokens,
     by_respelled_link,
     by_values_at_shared_link,
-    telling_description,
 )
-from feedspiders.history.titles import has_same_numbers
 
 logger = logging.getLogger(__name__)
 
@@ -45,21 +42,6 @@ def _by_site_id(pairing: Pairing) -> None:
         pairing.trusts_ids = any(draft.site_id and draft.site_id == entry.site_id for draft, entry in pairing.pairs())
 
 
-def _by_description_and_date(pairing: Pairing) -> None:
-    """A new headline and slug, on a site that has no article numbers."""
-
-    def is_rewritten(draft: Entry, entry: Entry) -> bool:
-        return (
-            entry.last_seen is None
-            and draft.title != entry.title
-            and has_same_numbers(draft.title, entry.title)
-            and not is_next_issue(pairing.link_of(entry), pairing.link_of(draft))
-            and pairing.dates.agree(draft, entry)
-        )
-
-    pairing.pair_unique(telling_description, is_rewritten)
-
-
 EVIDENCE: Evidence = {
     "its unchanged row": by_guid,
     "the site's id": _by_site_id,
@@ -69,7 +51,6 @@ EVIDENCE: Evidence = {
     "another spelling of its link": by_respelled_link,
     "its article number": by_article_number,
     "its title after a move": by_move,
-    "its description and date": _by_description_and_date,
     "its content under new selectors": by_content_after_redefinition,
 }
 

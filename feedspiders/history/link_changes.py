@@ -9,7 +9,7 @@ _RUN = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[^\W_]+")
 _LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
 # Letters and digits that take turns, unlike those of "June2026" or "id4711".
 _CODE = re.compile(r"\d\D+\d|[a-z]\d+[a-z]")
-_YEAR = re.compile(r"(19|20)\d\d")
+_ORDINAL_ENDING = re.compile(r"(?<=\d)(st|nd|rd|th)\b")
 _DATE = re.compile(r"(?<![0-9])((?:19|20)\d\d)[-/_.]?(0[1-9]|1[0-2])(?:[-/_.]?([0-3]\d))?(?![0-9])")
 
 
@@ -36,6 +36,9 @@ class LinkChange(NamedTuple):
 
 def change_between(old: str, new: str, title: str) -> LinkChange:
     """The words of the item's `title` are left out, so that all items of a site that moved show the same change."""
+    if not (date_in(old) and date_in(new)):
+        # A date that only one form of the link has is no other number for the item.
+        old, new = _DATE.sub("", old), _DATE.sub("", new)
     before, after, said = set(terms_of(old)), set(terms_of(new)), set(terms_of(title))
     lost, gained = before - after - said, after - before - said
     lost_words, gained_words = (frozenset(term for term in terms if not _counts(term)) for terms in (lost, gained))
@@ -43,20 +46,20 @@ def change_between(old: str, new: str, title: str) -> LinkChange:
 
 
 def is_next_issue(old: str, new: str) -> bool:
-    """Whether a link has a later date than another, or differs only in a later number, as next month's agenda does."""
+    """Whether a link has a later date than another, or only a later number, as next month's agenda has."""
     earlier, later = date_in(old), date_in(new)
     if earlier and later[: len(earlier)] > earlier:
         return True
-    before, after = terms_of(old.partition("/")[2] or old), terms_of(new.partition("/")[2] or new)
-    if len(before) != len(after):
+    # The host is left out, where there is one: www2 is no later than www1.
+    before, after = (terms_of(link.partition("/")[2] or link) for link in (old, new))
+    if len(after) == len(before) + 1:
+        # The second upload of agenda.pdf is agenda-2.pdf.
+        at = next((at for at, term in enumerate(before) if term != after[at]), len(before))
+        return after[at].isdecimal() and len(after[at]) <= 2 and before[at:] == after[at + 1 :]
+    if len(after) != len(before):
         return False
     changes = [(was, now) for was, now in zip(before, after, strict=True) if was != now]
-    if not changes or not all(_is_ordered(was) and _is_ordered(now) for was, now in changes):
-        return False
-    was, now = changes[0]
-    # A date may start with its day, and January follows December.
-    is_date = not (was + now).isdecimal() or (len(changes) > 1 and any(map(_YEAR.fullmatch, after)))
-    return is_date or (len(now), now) > (len(was), was)
+    return all(_counts(was) and _counts(now) for was, now in changes) and any(_is_later(*pair) for pair in changes)
 
 
 def date_in(link: str) -> tuple[str, ...]:
@@ -67,13 +70,16 @@ def date_in(link: str) -> tuple[str, ...]:
 def terms_of(text: str) -> list[str]:
     """The words, numbers and codes of a link or a title, in order."""
     terms = []
-    for run in _RUN.findall(text.casefold()):
+    for run in _RUN.findall(_ORDINAL_ENDING.sub("", text.casefold())):
         terms += [run] if _CODE.search(run) else _LETTERS_OR_DIGITS.findall(run)
     return [term.lstrip("0") or "0" for term in terms]
 
 
-def _is_ordered(term: str) -> bool:
-    return term.isdecimal() or bool(MONTH.fullmatch(term))
+def _is_later(was: str, now: str) -> bool:
+    if was.isdecimal() and now.isdecimal():
+        return (len(now), now) > (len(was), was)
+    # Any other month may be the later one, as January is after December.
+    return bool(MONTH.fullmatch(was) and MONTH.fullmatch(now))
 
 
 def _counts(term: str) -> bool:

@@ -1,7 +1,6 @@
 """A link as named parts, so that some of them can be left out of a comparison."""
 
 import re
-from collections.abc import Collection
 from functools import lru_cache
 
 from feedspiders.extract.links import link_key
@@ -14,7 +13,9 @@ POSITION = "position"
 
 _NUMBER = re.compile(r"\d+")
 # Where on the page a link stood, as in ?ref=hero or ?pos=3. In ?ref=4711 the number may be a job's reference.
-_PLACEMENT = re.compile(r"(ref|referrer|from|source|src|via|origin|placement)=(?!\d+$|.*\d{3}).*|(pos|position)=\d\d?")
+_PLACEMENT = re.compile(
+    r"(ref|referrer|from|source|src|via|origin|placement)=(?!\d+(&|$)|[^&]*\d{3})[^&]*|(pos|position)=\d\d?"
+)
 
 
 def parts_of(link: str) -> Parts:
@@ -34,19 +35,20 @@ def key_without(link: str, names: tuple[str, ...]) -> str:
 
 @lru_cache(maxsize=4096)
 def _key_without(link: str, names: tuple[str, ...]) -> str:
-    return _NUMBER.sub("", link_key(link)) if POSITION in names else _joined(parts_of(link), names)
+    if POSITION in names:
+        return _NUMBER.sub("", link_key(link))
+    kept = {name: value for name, value in parts_of(link).items() if name not in names}
+    path = "".join(f"/{value}" for name, value in kept.items() if name[0] == "/")
+    query = "&".join(f"{name[1:]}={value}" for name, value in kept.items() if name[0] == "?")
+    return kept.get("host", "") + path + (f"?{query}" if query else "") + (f"#{kept['#']}" if "#" in kept else "")
 
 
 def key_without_placement(link: str) -> str:
     """What the links to one article share when several boxes of a page list it."""
-    if "?" not in link:
-        return link_key(link)
-    parts = parts_of(link)
-    return _joined(parts, [name for name, value in parts.items() if _PLACEMENT.fullmatch(f"{name[1:]}={value}")])
-
-
-def _joined(parts: Parts, left_out: Collection[str]) -> str:
-    kept = {name: value for name, value in parts.items() if name not in left_out}
-    path = "".join(f"/{value}" for name, value in kept.items() if name[0] == "/")
-    query = "&".join(f"{name[1:]}={value}" for name, value in kept.items() if name[0] == "?")
-    return kept.get("host", "") + path + (f"?{query}" if query else "") + (f"#{kept['#']}" if "#" in kept else "")
+    key = link_key(link)
+    if "?" not in key or not _PLACEMENT.search(key):
+        return key
+    rest, hash_mark, fragment = key.partition("#")
+    place, _, query = rest.partition("?")
+    query = "&".join(pair for pair in query.split("&") if not _PLACEMENT.fullmatch(pair))
+    return place + (f"?{query}" if query else "") + hash_mark + fragment

@@ -78,7 +78,7 @@ def _earlier_moves(pairing: Pairing) -> Counter[LinkChange]:
     """A guid is an item's first link, so the items that lived through a move still show what it changed."""
     moves = Counter[LinkChange]()
     for entry in pairing.stored:
-        if not entry.guid.startswith(entry.link):
+        if entry.guid.partition("#")[0] != entry.link.partition("#")[0]:
             first, last = key_without(entry.guid, pairing.tokens or ()), pairing.link_of(entry)
             if first != last:
                 change = change_between(first, last, entry.title)
@@ -89,7 +89,10 @@ def _earlier_moves(pairing: Pairing) -> Counter[LinkChange]:
 def _follows(candidate: _Candidate, moves: Counter[LinkChange]) -> bool:
     """Whether an item that was away during a move comes back with its link changed like the others."""
     change = candidate.change
-    return moves[change] > 1 and (candidate.has_same_date or not change.is_renumbered)
+    if moves[change] < 2:
+        return False
+    is_telling = candidate.has_same_date or len(candidate.draft.title) >= _HEADLINE
+    return not change.is_renumbered or (is_telling and not change.is_like_a_repost)
 
 
 def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:

@@ -14,17 +14,19 @@ _LAST_NUMBER = re.compile(r"(?<!\d)\d{1,9}(?=\D*$)")
 
 
 def ids_number_rows(pairing: Pairing) -> bool:
-    """Whether a known item has taken another's id, or the ids count the rows and none has kept its item."""
+    """Whether the ids are small numbers that start at 0, that passed from item to item, or that no item kept."""
     drafts = [draft for draft in pairing.drafts if draft.site_id]
     numbers = _last_numbers([draft.site_id for draft in drafts])
-    if len(numbers) < 2 or max(numbers) > len(numbers):
+    if not 1 < len(numbers) == len(drafts) or max(numbers) > len(numbers):
         return False
+    if numbers == list(range(len(numbers))):
+        return True
     listed = {entry.site_id: entry for entry in pairing.stored if entry.last_seen is None}
     former_ids = {(entry.title, entry.link): site_id for site_id, entry in listed.items()}
     holders = [(draft, listed[draft.site_id]) for draft in drafts if draft.site_id in listed]
     if any(differ(draft.site_id, former_ids.get((draft.title, draft.link))) for draft, _ in holders):
         return True
-    return not any(
+    return bool(holders) and not any(
         draft.title == entry.title or (draft.link == entry.link and not draft.linkless) for draft, entry in holders
     )
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from feedspiders.extract.links import link_key, utf8_spellings
+from feedspiders.extract.text import html_to_text
 from feedspiders.history.link_parts import POSITION, key_without_placement
 from feedspiders.history.model import Entry
 from feedspiders.history.namesakes import differ
@@ -30,13 +31,14 @@ def by_values_at_shared_link(pairing: Pairing) -> None:
     def same_day(draft: Entry, entry: Entry) -> bool:
         return not dates.conflict(draft, entry)
 
-    def same_description(draft: Entry, entry: Entry) -> bool:
-        return not differ(draft.description_digest, entry.description_digest)
-
     def is_only_edited(draft: Entry, entry: Entry) -> bool:
         # With no namesake to mistake it for, a relative date that a cache has frozen must not make an item new.
         is_same_day = not draft.date_text_digest or same_day(draft, entry)
-        return is_same_day and (entry.last_seen is None or same_description(draft, entry))
+        return is_same_day and (entry.last_seen is None or _descriptions_fit(draft, entry))
+
+    def is_only_retitled(draft: Entry, entry: Entry) -> bool:
+        is_telling = len(html_to_text(entry.description)) >= _TELLING_DESCRIPTION
+        return is_telling and has_same_numbers(draft.title, entry.title) and same_day(draft, entry)
 
     pairing.pair(lambda entry: entry.fingerprint or None)
     pairing.pair(lambda entry: (link(entry), entry.title, entry.description_digest, entry.date_text_digest), same_day)
@@ -46,12 +48,9 @@ def by_values_at_shared_link(pairing: Pairing) -> None:
     pairing.pair_unique(lambda entry: (link(entry), entry.title), is_only_edited)
     pairing.pair(
         lambda entry: (link(entry), entry.title),
-        lambda draft, entry: same_description(draft, entry) and same_day(draft, entry),
+        lambda draft, entry: _descriptions_fit(draft, entry) and same_day(draft, entry),
     )
-    pairing.pair_unique(
-        lambda entry: (link(entry), entry.description_digest) if telling_description(entry) else None,
-        lambda draft, entry: has_same_numbers(draft.title, entry.title) and same_day(draft, entry),
-    )
+    pairing.pair_unique(lambda entry: (link(entry), entry.description_digest), is_only_retitled)
 
 
 def by_link_without_tokens(pairing: Pairing) -> None:
@@ -65,25 +64,14 @@ def by_link_without_tokens(pairing: Pairing) -> None:
 
 
 def by_respelled_link(pairing: Pairing) -> None:
-    """The link in another encoding, in the form that it first had, or as another box of the page gives it."""
-    _pair_across_encodings(pairing)
-    for position, draft in list(pairing.open_drafts.items()):
-        entry = pairing.open_entries.get(draft.link)
-        has_moved_back = entry and entry.link != draft.link and pairing.is_same_headline(draft, entry)
-        if entry and has_moved_back and pairing.may_be(draft, entry):
-            pairing.join(position, entry)
-
-    def place(entry: Entry) -> str | None:
-        return None if entry.linkless else key_without_placement(entry.link)
-
-    if pairing.tokens != (POSITION,) and pairing.could_pair(place):
-        uses = Counter(map(place, pairing.drafts))
-        pairing.pair(place, lambda draft, entry: uses[place(draft)] == 1 and pairing.is_same_headline(draft, entry))
+    if pairing.tokens != (POSITION,):
+        _pair_across_encodings(pairing)
+        _pair_by_first_link(pairing)
+        _pair_across_boxes(pairing)
 
 
-def telling_description(entry: Entry) -> str | None:
-    """The digest of a description that is long enough to identify an item."""
-    return (entry.description_digest or None) if len(entry.description) >= _TELLING_DESCRIPTION else None
+def _descriptions_fit(draft: Entry, entry: Entry) -> bool:
+    return not differ(draft.description_digest, entry.description_digest)
 
 
 def _pair_by_own_link(pairing: Pairing, allowed: Condition | None = None) -> None:
@@ -101,3 +89,31 @@ def _pair_across_encodings(pairing: Pairing) -> None:
 
         pairing.pair_unique(link)
         pairing.pair(lambda entry: (link(entry), entry.title), pairing.is_same_headline)
+
+
+def _pair_by_first_link(pairing: Pairing) -> None:
+    """A link may change back to what it first was, which is the item's guid."""
+    for position, draft in list(pairing.open_drafts.items()):
+        entry = pairing.open_entries.get(draft.link)
+        if (
+            entry
+            and entry.link != draft.link
+            and pairing.may_be(draft, entry)
+            and pairing.is_same_headline(draft, entry)
+        ):
+            pairing.join(position, entry)
+
+
+def _pair_across_boxes(pairing: Pairing) -> None:
+    """Each box of a page may mark the link and word the headline in its own way."""
+
+    def link(entry: Entry) -> str | None:
+        return None if entry.linkless else key_without_placement(entry.link)
+
+    def is_same(draft: Entry, entry: Entry) -> bool:
+        is_alone = in_store[link(entry)] == 1 or _descriptions_fit(draft, entry)
+        return on_page[link(draft)] == 1 and is_alone and pairing.is_same_headline(draft, entry)
+
+    if pairing.could_pair(link):
+        on_page, in_store = Counter(map(link, pairing.drafts)), Counter(map(link, pairing.stored))
+        pairing.pair(link, is_same)

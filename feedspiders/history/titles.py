@@ -7,13 +7,14 @@ _WORD = re.compile(r"[\w+#]+")
 _NUMBER = re.compile(r"\d+")
 # Words that count as a number does: "Plan B", "Part IV".
 _ORDINAL = re.compile(r"[a-z]|[ivx]{2,4}")
-# In English, German, Dutch, the Nordic languages, French, Spanish, Portuguese and Italian.
+# In English, German, Dutch, the Nordic languages, French, Spanish, Portuguese and Italian; and the seasons.
 MONTH = re.compile(
     r"jan(uary?|uari|vier|eiro)?|enero|gennaio|feb(ruary?|ruari|rero|braio)?|f[eé]v(rier|ereiro)"
     r"|mar(ch|s|ts|zo|[cç]o)?|m(ä|ae)rz|maart|apr(ile?)?|a[vb]ril|ma[yij]o?|mei|maggio"
     r"|jun(e|io?|ho)?|juin|giugno|jul(y|io?|ho)?|juillet|luglio|aug(ust(i|us)?)?|ao[uû]t|agosto"
     r"|sep(t|tember|tembre|tiembre)?|setembro|settembre|o[ck]t(ober|obre|ubre)?|outubro|ottobre"
     r"|nov(ember|embr[eo]|iembre)?|de[csz](ember|embro)?|d[eé]cembre|dici?embre"
+    r"|spring|summer|autumn|fall|winter"
 )
 _SAME_SPELLING = 0.75
 # With so many words in common, one other word is a rewording. In a shorter title it is the news: "Elm Street shut".

@@ -17,7 +17,9 @@ from feedspiders.history.pairing import NAMESAKES_COMPARED, Pairing
 # A segment of a path can be a token only if it looks random, unlike "June2026" or a slug.
 _RANDOM = re.compile(r"\.?(?=.*\d[A-Za-z]+\d)(?!.*[a-z]{3}[-_])[\w=~-]{8,}|\d{9,}")
 # Arguments that sessions and caches use. They are no issue numbers, even where they count up.
-_TECHNICAL = re.compile(r"\?(_|[kstv]|ts|cb|ver|rev|sid|(sess|rand|nocache|cache|time|token|nonce|expire)\w*)", re.I)
+_TECHNICAL = re.compile(
+    r"\?(_|[kstv]|ts|cb|ver|rev|sid|key|(auth|sess|rand|nocache|cache|time|token|nonce|expire)\w*)", re.I
+)
 _TIMESTAMP = re.compile(r"1\d{9}(\d{3})?")
 # A value that all links share and that leaps further than this is drawn at random, and numbers no meeting or issue.
 _LONGEST_STEP = 1_000
@@ -34,6 +36,8 @@ class _Part:
     kept: int = 0
     # Its old and new value, for each item that has kept its title and the rest of its link.
     changes: list[tuple[str, str]] = field(default_factory=list)
+    # The number of items for which it changed along with the date.
+    redated: int = 0
 
     @property
     def is_shared(self) -> bool:
@@ -49,8 +53,10 @@ class _Part:
     @property
     def numbers_issues(self) -> bool:
         """Whether it went on to a later date or number, as the links of a new agenda or a reposted ad do."""
-        if not self.changes or (_TECHNICAL.fullmatch(self.name) and (self.is_shared or len(self.values) == 1)):
+        if self.is_shared and _TECHNICAL.fullmatch(self.name):
             return False
+        if not self.changes:
+            return bool(self.redated)
         return all(self._is_later(old, new) for old, new in self.changes)
 
     def _is_later(self, old: str, new: str) -> bool:
@@ -97,8 +103,13 @@ def _observe(pairing: Pairing, links: dict[str, str]) -> list[_Part]:
     for entry in pairing.open_entries.values():
         namesakes[entry.title].append(entry)
     for draft in pairing.open_drafts.values():
-        for name, change in _changes(draft, namesakes[draft.title][:NAMESAKES_COMPARED], pairing).items():
-            parts.setdefault(name, _Part(name)).changes.append(change)
+        is_redated, changes = _least_change(draft, namesakes[draft.title][:NAMESAKES_COMPARED], pairing)
+        for name, change in changes.items():
+            part = parts.setdefault(name, _Part(name))
+            if is_redated:
+                part.redated += 1
+            else:
+                part.changes.append(change)
     if parts:
         listed = {link_key(entry.link) for entry in pairing.stored if entry.last_seen is None}
         for key, link in links.items():
@@ -109,16 +120,13 @@ def _observe(pairing: Pairing, links: dict[str, str]) -> list[_Part]:
     return list(parts.values())
 
 
-def _changes(draft: Entry, namesakes: list[Entry], pairing: Pairing) -> dict[str, tuple[str, str]]:
-    """The parts in which a link differs from the most similar one with its title, if all of them could be tokens."""
+def _least_change(draft: Entry, namesakes: list[Entry], pairing: Pairing) -> tuple[bool, dict[str, tuple[str, str]]]:
+    """Whether the most similar namesake has another date, and the possible tokens in which its link differs."""
     options = []
     new = parts_of(draft.link) if namesakes else {}
     for entry in namesakes:
         old = parts_of(entry.link)
         changes = {name: (old.get(name, ""), new.get(name, "")) for name in old | new if old.get(name) != new.get(name)}
-        could_be_tokens = all(
-            name[0] != "/" or (was and _RANDOM.fullmatch(now)) for name, (was, now) in changes.items()
-        )
-        if could_be_tokens and not pairing.dates.conflict(draft, entry):
-            options.append(changes)
-    return min(options, key=len, default={})
+        if all(name[0] != "/" or (was and _RANDOM.fullmatch(now)) for name, (was, now) in changes.items()):
+            options.append((pairing.dates.conflict(draft, entry), changes))
+    return min(options, key=lambda option: (option[0], len(option[1])), default=(False, {}))

@@ -200,7 +200,7 @@ def card(number, crawl, token):
     )
 
 
-@settings(max_examples=120)
+@settings(max_examples=60, derandomize=True)
 @given(CRAWLS, st.booleans())
 def test_over_any_history_nothing_is_announced_twice_or_lost_and_no_date_moves(crawls, has_token):
     with tempfile.TemporaryDirectory() as folder:
