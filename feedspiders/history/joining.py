@@ -43,9 +43,10 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
     newest = sorted(drafts.values(), key=attrgetter("date"), reverse=True)[: site.limit]
     known = history.known
     listed = adopt(newest, recognise(newest, known, Rules(), _EVIDENCE)[0], known, now)
-    about = About(
-        description="Items from " + ", ".join(member.title or member.name for member, _ in members),
-        link=next((member.url[0] for member, _ in members if member.url), ""),
+    about = About.of_merged(
+        "Items from " + ", ".join(member.title or member.name for member, _ in members),
+        next((member.url[0] for member, _ in members if member.url), ""),
+        [its_history.about for _, its_history in members],
     )
     gone = {entry.guid for entry in history.entries}.difference(entry.guid for entry in listed)
     return SiteDone(site, history, now, "ok", Notes(), listed=listed, about=about, withdrawn=gone)

@@ -1,5 +1,6 @@
 """Old items never come back as new, and new ones are never taken for old."""
 
+import logging
 import tempfile
 from pathlib import Path
 
@@ -7,6 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from feedspiders.extract.links import clean_link
+from feedspiders.history.identity import recognise
+from feedspiders.history.model import Entry
+from feedspiders.history.pairing import Rules
+from tests.history.board import PAGE, news_after
 from tests.support.offline import DAY, HOUR, Offline
 from tests.support.pages import stories, story
 
@@ -118,6 +124,37 @@ def test_correcting_the_encoding_keeps_the_guids(offline):
     before = offline.guids
     offline.crawl(encoding="utf-8")
     assert (offline.guids, offline.titles()) == (before, ["Café", "Straße"])
+
+
+@pytest.mark.parametrize(("encoding", "words"), [("cp1252", ("été", "étà")), ("shift_jis", ("ソフト", "テスト"))])
+@pytest.mark.parametrize("title", ["A", "Retitled"])
+def test_a_link_stored_with_its_query_in_utf8_is_known_in_the_pages_encoding(encoding, words, title):
+    def rows(encoding, *titles):
+        return [
+            (one, clean_link(f"/t?tag={word}", PAGE, (), encoding)) for one, word in zip(titles, words, strict=True)
+        ]
+
+    assert news_after(rows("utf-8", "A", "B"), rows(encoding, title, "B")) == []
+
+
+def test_queries_that_differ_in_a_byte_of_an_older_encoding_are_different_links():
+    assert news_after([("A", "/t?tag=%E9")], [("B", "/t?tag=%E0")]) == ["B"]
+
+
+def test_the_debug_log_names_the_evidence_for_each_item(caplog):
+    with caplog.at_level(logging.DEBUG, "feedspiders.history"):
+        news_after([("A", "/a-704711")], [("B", "/b-704711"), ("C", "/c"), ("C", "/c")])
+    assert caplog.messages[1:] == [
+        "'C' at https://town.example/c is left out: the page lists it twice",
+        "'B' at https://town.example/b-704711 is known by its article number, as https://town.example/a-704711",
+        "'C' at https://town.example/c is new: no evidence ties it to a stored item",
+    ]
+
+
+def test_an_item_that_a_pipeline_rewrote_is_known_as_the_page_gives_it():
+    stored = Entry("Translated", "https://other.example/a", "guid", original=("A", PAGE + "a"))
+    (match,), _ = recognise([Entry("A", PAGE + "a")], [stored], Rules())
+    assert match is stored
 
 
 @pytest.mark.parametrize("lose", [Path.unlink, lambda store: store.write_text("{")])
