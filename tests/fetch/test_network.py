@@ -1,10 +1,13 @@
 """Real crawls against real servers on loopback."""
 
 import gzip
-import ssl
+import socket
+import socketserver
+import threading
+from contextlib import suppress
 from itertools import pairwise
 
-import trustme
+import pytest
 
 from tests.support.pages import STORY, html, stories, story
 from tests.support.website import Website
@@ -48,10 +51,8 @@ def test_requests_to_one_host_keep_their_distance_and_say_who_asks(workspace, we
     assert all(call.headers["user-agent"].startswith("feedspiders/") for call in website.calls)
 
 
-def test_tls_is_verified_unless_a_site_says_otherwise(workspace, tmp_path):
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
-    with Website(tls=context) as secure:
+def test_tls_is_verified_unless_a_site_says_otherwise(workspace, tmp_path, authority, tls):
+    with Website(tls=tls) as secure:
         site = {"url": secure.serve("/", stories("A")), **STORY}
         lax = site | {"verify_tls": False}
         workspace.write_sites(
@@ -115,3 +116,41 @@ def test_a_proxy_carries_plain_and_browser_requests(workspace, website):
     assert "allow_private_hosts" in messages(workspace)["away"]
     assert workspace.titles("plain") == workspace.titles("browser") == ["A"]
     assert {call.headers["proxy-authorization"] for call in website.calls} == {"Basic a2ltOnBhc3M="}
+
+
+@pytest.fixture
+def tunnelling_proxy(tls):
+    """Gives the address of a proxy that lets kim through to one secure website, and that website."""
+
+    def copy(source, sink):
+        with suppress(OSError):
+            while chunk := source.recv(65536):
+                sink.sendall(chunk)
+            sink.shutdown(socket.SHUT_WR)
+
+    class Tunnel(socketserver.BaseRequestHandler):
+        def handle(self):
+            if b"Basic a2ltOnBhc3M=" not in self.request.recv(65536):
+                self.request.sendall(b"HTTP/1.1 407 Who are you\r\n\r\n")
+                return
+            with socket.create_connection((secure.host, secure.port)) as far:
+                self.request.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+                threading.Thread(target=copy, args=(far, self.request), daemon=True).start()
+                copy(self.request, far)
+
+    with Website(tls=tls) as secure, socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"127.0.0.1:{server.server_address[1]}", secure
+        server.shutdown()
+
+
+def test_https_goes_through_a_proxy_that_alone_gets_its_password(workspace, authority, tunnelling_proxy):
+    address, secure = tunnelling_proxy
+    authority.cert_pem.write_to_path(workspace.root / "ca.pem")
+    workspace.env["SSL_CERT_FILE"] = str(workspace.root / "ca.pem")
+    site = {"url": secure.serve("/", stories("A")), "proxy": f"http://kim:pass@{address}", "robots": False, **STORY}
+    browser = site | {"dynamic": True}
+    workspace.write_sites(plain=site, browser=browser, stranger=browser | {"proxy": f"http://{address}"})
+    assert "the proxy answered 407" in messages(workspace)["stranger"]
+    assert workspace.titles("plain") == workspace.titles("browser") == ["A"]
+    assert not any("proxy-authorization" in call.headers for call in secure.calls)
