@@ -33,29 +33,29 @@ class Cookies:
     The definition's cookies stay out of the jar, since a jar would send them to every port and scheme of their host.
     """
 
-    def __init__(self, defined: Mapping[str, str], reach: Reach) -> None:
-        self._defined, self._reach = defined, reach
+    def __init__(self, defined: Mapping[str, str], reach: Reach, holds_login: bool) -> None:
+        self._defined, self._reach, self._holds_login = defined, reach, holds_login
         # Most sites set no cookie, and are spared a jar.
         self._jar: CookieJar | None = None
 
-    def add_to(self, request: Request, jar_first: bool) -> None:
+    def add_to(self, request: Request) -> None:
         """Set the Cookie header, where a spider may have put cookies of its own. One source supplies each name."""
         if not self._jar and not self._defined:
             return
         given = _pop_cookies(request)
-        if self._jar and not _has_own_jar(request):
+        if self._jar and self._applies_to(request):
             self._jar.add_cookie_header(request)
         from_jar = _pop_cookies(request)
         defined = list(self._defined.items()) if self._reach.is_own(origin_of(request.url)) else []
         pairs: list[tuple[str, str]] = []
-        for source in (from_jar, given, defined) if jar_first else (given, from_jar, defined):
+        for source in (from_jar, given, defined) if self._holds_login else (given, from_jar, defined):
             taken = {name for name, _ in pairs}
             pairs += [pair for pair in source if pair[0] not in taken]
         if pairs:
             request.headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in pairs)
 
     def take_from(self, response: Response, request: Request) -> None:
-        if "Set-Cookie" in response.headers and not _has_own_jar(request):
+        if "Set-Cookie" in response.headers and self._applies_to(request):
             self._open_jar().extract_cookies(response, request)
 
     def __iter__(self) -> Iterator[PlainCookie]:
@@ -89,16 +89,15 @@ class Cookies:
             if place not in old or old[place].value != cookie.value or abs(old[place].expires - cookie.expires) > 1:
                 self._open_jar().set_cookie(_for_jar(cookie))
 
+    def _applies_to(self, request: Request) -> bool:
+        """A spider may keep a request's cookies apart by Scrapy's means, but a login holds for all its requests."""
+        return self._holds_login or not ("cookiejar" in request.meta or request.meta.get("dont_merge_cookies"))
+
     def _open_jar(self) -> CookieJar:
         if self._jar is None:
             # As in a browser, a cookie that names no domain does not go to subdomains.
             self._jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
         return self._jar
-
-
-def _has_own_jar(request: Request) -> bool:
-    """Whether a spider keeps this request's cookies apart, by Scrapy's means."""
-    return "cookiejar" in request.meta or bool(request.meta.get("dont_merge_cookies"))
 
 
 def _pop_cookies(request: Request) -> list[tuple[str, str]]:

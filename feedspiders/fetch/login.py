@@ -50,7 +50,10 @@ class LoginKeeper:
     async def logged_in(self, url: str, fetch: Callable[[], Awaitable[Response]]) -> Response:
         """The answer of `fetch` for `url` within a live session. It is asked again if that took a login."""
         try:
-            if self._logging_in.locked() or not (self._has_logged_in or self._has_session()):
+            # A login that is under way for another request decides this.
+            async with self._logging_in:
+                needs_login = not self._has_logged_in and not self._has_session()
+            if needs_login:
                 await self._log_in()
             is_fresh, response = self._has_logged_in, await fetch()
             signs = await self._signs_in(url, response)

@@ -52,7 +52,7 @@ class Sender:
         self.site, self.limits = site, limits
         self.secrets = Secrets(site)
         self.reach = Reach.of(site, self.secrets.proxy, now)
-        self.cookies = Cookies(self.secrets.cookies, self.reach)
+        self.cookies = Cookies(self.secrets.cookies, self.reach, holds_login=site.login is not None)
         # From a Retry-After header of the site's own host.
         self.not_before: float | None = None
         self._download, self._hosts, self._headers = download, hosts, headers
@@ -173,7 +173,7 @@ class Sender:
             headers["Accept-Language"] = f"{site.language}, *;q=0.5"
         if self.secrets.headers and self.reach.is_own(origin):
             headers.update(self.secrets.headers)
-        self.cookies.add_to(request, jar_first=site.login is not None)
+        self.cookies.add_to(request)
 
 
 def _without_fragment(url: str) -> str:
