@@ -38,6 +38,7 @@ _COUNTER = re.compile(
 )
 _TICKING = re.compile(
     rf"\b(?:generated|rendered|served|loaded|made|executed) in {_NUMBER} ?m?s\w*"
+    r"|^(?:page )?(?:generated|rendered|served|cached|current time|server time)\b.{0,30}\d:\d\d.*"
     r"|(?:©|\(c\)|copyright) ?(?:\d{4} ?- ?)?\d{4}"
     rf"|\b(?:\d{{1,3}} ?{_UNIT}[ ,:]{{0,3}}){{2,3}}\d\d? ?s(?:ec\w*)?\b|\b\d{{1,3}} ?{_UNIT} (?:left|remaining|to go)\b"
 )

@@ -1,0 +1,47 @@
+"""What can be told of a box on a page from its markup: how much text it has, what it holds, where it leads."""
+
+import re
+from collections import Counter
+
+from lxml import etree
+
+from feedspiders.extract.text import Node
+from feedspiders.watch.lines import UNSEEN
+
+# Their text is for getting around or typing in, and never a page's own.
+CONTROLS = frozenset({"nav", "dialog", "select", "textarea"})
+_FILE = re.compile(r"\.(pdf|docx?|xlsx?|zip|gz|jpe?g|png|webp)$", re.IGNORECASE)
+
+
+class Sizes:
+    """The characters in each element: `text` counts all, and `prose` those outside links and controls."""
+
+    def __init__(self, body: Node) -> None:
+        self.text: Counter[Node] = Counter()
+        self.prose: Counter[Node] = Counter()
+        walk = etree.iterwalk(body, events=("start", "end"))
+        for event, node in walk:
+            if node.tag in UNSEEN and event == "start":
+                walk.skip_subtree()
+            elif node.tag not in UNSEEN and event == "end":
+                own = len((node.text or "").strip()) + sum(len((child.tail or "").strip()) for child in node)
+                self.text[node] = own + sum(self.text[child] for child in node)
+                if node.tag not in CONTROLS and not (node.tag == "a" and node.get("href")):
+                    self.prose[node] = own + sum(self.prose[child] for child in node)
+
+    def link_share(self, node: Node) -> float:
+        return 1 - self.prose[node] / self.text[node]
+
+
+def within(node: Node, *tags: str) -> bool:
+    return next(node.iterancestors(*tags), None) is not None
+
+
+def holds(node: Node, *tags: str) -> bool:
+    return next(node.iter(*tags), None) is not None
+
+
+def pages_linked(node: Node) -> set[str]:
+    """Files do not count: a link to one belongs to the text."""
+    addresses = (link.get("href", "").partition("#")[0] for link in node.iter("a"))
+    return {address for address in addresses if address and not _FILE.search(address.partition("?")[0])}
