@@ -7,7 +7,7 @@ from statistics import median
 
 from feedspiders.extract.page import Page
 from feedspiders.site import parse_site
-from feedspiders.watch.text import TextLog, after_reading, watched_lines
+from feedspiders.watch.text import Text, TextLog, after_reading, watched_text
 
 URL = "https://example.org/terms"
 SITE = parse_site("terms", {"url": URL, "source": "text"})
@@ -25,7 +25,7 @@ def _edited(paragraphs: list[str], every: int) -> list[str]:
 
 def _read(log: TextLog, paragraphs: list[str], join: Callable[[list[str]], str]) -> TextLog:
     page = Page(URL, f"<html><body><main><h1>Terms</h1><p>{join(paragraphs)}</p></main></body></html>")
-    return after_reading(log, watched_lines(page, SITE) or [], page, SITE)
+    return after_reading(log, watched_text(page, SITE) or Text([]), page, SITE)
 
 
 def _seconds(old: list[str], new: list[str], join: Callable[[list[str]], str] = "</p><p>".join) -> float:
@@ -40,6 +40,7 @@ def main() -> None:
     characters = [chr(code) for code in range(0x4E00, 0x5600)]
     text, chinese = _text(1, words), _text(1, characters, "")[: PARAGRAPHS // 3]
     repetitive = [f"Rule {at % 7} holds for every vessel in the harbour." for at in range(PARAGRAPHS * 4)]
+    table = [f"Berth {at}, {at % 97} m, {at * 7 % 1000} a night" for at in range(PARAGRAPHS * 6)]
     cases: dict[str, Callable[[], float]] = {
         "two words": lambda: _seconds(text, _edited(text, PARAGRAPHS // 2)),
         "a word in every tenth paragraph": lambda: _seconds(text, _edited(text, 10)),
@@ -48,6 +49,7 @@ def main() -> None:
         "ten words in a single line": lambda: _seconds(text, _edited(text, PARAGRAPHS // 10), " ".join),
         "ten words in Chinese": lambda: _seconds(chinese, _edited(chinese, PARAGRAPHS // 30)),
         "ten words among repeated lines": lambda: _seconds(repetitive, _edited(repetitive, PARAGRAPHS * 4 // 10)),
+        "ten of 30,000 short lines with numbers": lambda: _seconds(table, _edited(table, len(table) // 10)),
     }
     for name, case in cases.items():
         print(f"{name}: {median(case() for _ in range(3)):.2f} s")

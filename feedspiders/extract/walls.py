@@ -27,7 +27,7 @@ _NOT_OWN_NAMES = ("footer", "sidebar", "navbar", "menu")
 _BANNER_NAMES = ("cookie", "consent", "gdpr", "cmp-")
 # The most characters of its own that a notice has, a page around a form, and a page of consent's small print.
 _NOTICE, _FORM_PAGE, _SMALL_PRINT = 700, 1_500, 5_000
-_MOST_LINKS = 25
+_MOST_LINKS, _MOST_TAGS = 25, 6_000
 _FULL_STOPS = " .…!。"
 
 
@@ -83,7 +83,7 @@ def _little_content(page: Page) -> _Content | None:
     """None as soon as the page has shown more than any wall does."""
     content, pieces, length = _Content(), [], 0
     walk = etree.iterwalk(page.root, events=("start", "end", "comment"))
-    for event, node in walk:
+    for step, (event, node) in enumerate(walk):
         if event == "start" and not _is_own(node, content):
             walk.skip_subtree()
             continue
@@ -92,7 +92,7 @@ def _little_content(page: Page) -> _Content | None:
         if piece := ((node.text if event == "start" else node.tail) or "").strip():
             pieces.append(piece)
             length += len(piece)
-        if length > _SMALL_PRINT or len(content.links) > _MOST_LINKS:
+        if length > _SMALL_PRINT or len(content.links) > _MOST_LINKS or step > _MOST_TAGS:
             return None
     content.text = clean_text(" ".join(pieces)).lower()
     parts = (part for heading in (page.title.lower(), *content.headings) for part in re.split(r" [-|–—·] ", heading))

@@ -18,18 +18,20 @@ class TextSource(WatchSource):
     name = "text"
 
     def log_after(self, page: Page, reader: UrlReader) -> "TextLog | None":
-        from feedspiders.watch.text import TextLog, after_reading, watched_lines
+        from feedspiders.watch.text import Text, TextLog, after_reading, watched_text
 
         site, log = reader.site, reader.memory(TextLog) or TextLog()
-        lines = watched_lines(page, site)
+        text = watched_text(page, site)
         # An element that was emptied has changed. One that never held text may be waiting for a script.
-        is_emptied = lines is not None and log.lines is not None and not (reader.remembered or Choice("")).browser
-        return after_reading(log, lines or [], page, site) if lines or is_emptied or site.allow_empty else None
+        is_settled = log.lines is not None and not (reader.remembered and reader.remembered.browser)
+        if text and (text.lines or is_settled):
+            return after_reading(log, text, page, site)
+        return after_reading(log, Text([]), page, site) if site.allow_empty else None
 
     def count_items(self, page: Page, reader: UrlReader, choice: Choice) -> int:
-        from feedspiders.watch.text import watched_lines
+        from feedspiders.watch.text import watched_text
 
-        return len(watched_lines(page, reader.site) or ())
+        return len(text.lines) if (text := watched_text(page, reader.site)) else 0
 
     async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
         from_html = await self.read_or_render(reader, choice)

@@ -19,15 +19,23 @@ class Sizes:
     def __init__(self, body: Node) -> None:
         self.text: Counter[Node] = Counter()
         self.prose: Counter[Node] = Counter()
-        walk = etree.iterwalk(body, events=("start", "end"))
+        walk = etree.iterwalk(body, events=("start", "end", "comment"))
+        # Running totals, and what they were where each open element began.
+        text = prose = 0
+        starts = []
         for event, node in walk:
-            if node.tag in UNSEEN and event == "start":
-                walk.skip_subtree()
-            elif node.tag not in UNSEEN and event == "end":
-                own = len((node.text or "").strip()) + sum(len((child.tail or "").strip()) for child in node)
-                self.text[node] = own + sum(self.text[child] for child in node)
-                if node.tag not in CONTROLS and not (node.tag == "a" and node.get("href")):
-                    self.prose[node] = own + sum(self.prose[child] for child in node)
+            if event == "start":
+                starts.append((text, prose))
+                if node.tag in UNSEEN:
+                    walk.skip_subtree()
+                    continue
+            elif event == "end":
+                text_before, prose_before = starts.pop()
+                if node.tag in CONTROLS or (node.tag == "a" and node.get("href")):
+                    prose = prose_before
+                self.text[node], self.prose[node] = text - text_before, prose - prose_before
+            length = len(((node.text if event == "start" else node.tail) or "").strip())
+            text, prose = text + length, prose + length
 
     def link_share(self, node: Node) -> float:
         return 1 - self.prose[node] / self.text[node]

@@ -7,16 +7,18 @@ import regex
 
 from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.text import clean_text, counted, shorten
-from feedspiders.watch.comparing import Passage, differing
+from feedspiders.watch.comparing import Passage, differing, shared_start
 from feedspiders.watch.noise import plain
 
 # Scripts without spaces go by the character. A number, a date or "don't" is one word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _LETTERS = rf"[\w--[{_UNSPACED}]]+"
 _WORD = regex.compile(rf"(?:{_LETTERS}(?:[.,:'’/-]{_LETTERS})*|\X)\s*", regex.VERSION1)
-_SENTENCE = regex.compile(r".{1,400}?(?:[.!?]\s+|[。！？\n]|$)|.{1,400}", regex.DOTALL)
-# In characters: of a text that is compared by words at once, of context, of one edit, of an item, of a title's quote.
-_BY_WORDS, _CONTEXT, _EDIT, _ITEM, _QUOTE = 20_000, 100, 20_000, 60_000, 50
+_SENTENCE = regex.compile(r".+?(?:[.!?] |[。！？\n]|\Z)", regex.DOTALL)
+# Lengths in characters. A passage that is not short is compared by sentences first.
+_SHORT, _BY_WORDS = 2_000, 20_000
+# The most that is shown: around an edit, of one edit, in one item, and of an edit in a title.
+_CONTEXT, _EDIT, _ITEM, _QUOTE = 100, 20_000, 60_000, 50
 # Edits with no more than this between them read better as one.
 _GAP = 4
 
@@ -58,26 +60,43 @@ def _within(room: int, pieces: Iterable[str]) -> Iterator[str]:
 
 
 def _edits(old: str, new: str) -> tuple[list[_Edit], str]:
-    """The edits, and the unchanged text after the last. A long text is compared by sentences first."""
-    if len(old) + len(new) <= _BY_WORDS:
-        return _split_edits(_WORD.findall(old), _WORD.findall(new))
-    coarse, rest = _split_edits(_SENTENCE.findall(old), _SENTENCE.findall(new))
-    edits, carried, room = [], "", _ITEM
-    for edit in coarse:
-        size = len(edit.old) + len(edit.new)
-        fine, after = (
-            _edits(edit.old, edit.new) if size <= min(_BY_WORDS, room) else ([_Edit("", edit.old, edit.new)], "")
-        )
+    """The edits, and the unchanged text after the last."""
+    edits: list[_Edit] = []
+    unchanged, room = "", _ITEM
+    for was, now in [(old, new)] if len(old) + len(new) <= _SHORT else _paired_sentences(old, new):
+        size = 0 if was == now else len(was) + len(now)
+        found, rest = (_by_words if size <= min(_BY_WORDS, room) else _as_one)(was, now) if size else ([], now)
         room -= size
-        carried += edit.before
-        if fine:
-            fine[0].before, carried = carried + fine[0].before, ""
-        edits += fine
-        carried += after
-    return edits, carried + rest
+        if found:
+            found[0].before, unchanged = unchanged + found[0].before, ""
+        edits += found
+        unchanged += rest
+    return edits, unchanged
 
 
-def _split_edits(old: list[str], new: list[str]) -> tuple[list[_Edit], str]:
+def _paired_sentences(old: str, new: str) -> Iterator[tuple[str, str]]:
+    """The two texts in pieces that belong together."""
+    was, now = _SENTENCE.findall(old), _SENTENCE.findall(new)
+    at = 0
+    for removed, added in differing(was, now):
+        yield (same := "".join(now[at : added.start])), same
+        if removed.stop - removed.start == added.stop - added.start:
+            yield from zip(was[removed], now[added], strict=True)
+        else:
+            yield "".join(was[removed]), "".join(now[added])
+        at = added.stop
+    yield (same := "".join(now[at:])), same
+
+
+def _as_one(old: str, new: str) -> tuple[list[_Edit], str]:
+    """One edit, from the word in which the texts first differ to their end."""
+    shared = shared_start(old, new)
+    start = new.rfind(" ", max(shared - _QUOTE, 0), shared) + 1 or shared
+    return [_Edit(new[:start], old[start:], new[start:])], ""
+
+
+def _by_words(old_text: str, new_text: str) -> tuple[list[_Edit], str]:
+    old, new = _WORD.findall(old_text), _WORD.findall(new_text)
     edits: list[_Edit] = []
     at = 0
     for was, now in differing([plain(word.strip()) for word in old], [plain(word.strip()) for word in new]):

@@ -17,9 +17,13 @@ _BOX_TAGS = frozenset({"div", "article", "section", "aside", "ul", "ol", "header
 _ENOUGH_TEXT = 400
 
 
-def main_lines(root: Node) -> list[str]:
+def main_and_rest(root: Node) -> tuple[list[str], list[str]]:
+    """The lines of the main text, and the page's other lines."""
     body = root.find("body")
-    return [] if body is None else lines_of(body, _Layout(body).frame())
+    if body is None:
+        return [], []
+    frame = _Layout(body).frame()
+    return lines_of(body, set(frame)), [line for node in frame for line in lines_of(node)]
 
 
 class _Layout:
@@ -37,12 +41,15 @@ class _Layout:
         self._kept = {*self._around_headline, self._region, *self._region.iterancestors()}
         self._teasers = Teasers(sizes, self._region, headline)
 
-    def frame(self) -> set[Node]:
-        frame = {node for node in self._beside_region() if not self._is_announcement(node)}
+    def frame(self) -> list[Node]:
+        outside = {node for node in self._beside_region() if not self._is_announcement(node)}
+        frame = []
         walk = etree.iterwalk(self._body, events=("start",))
         for _, node in walk:
-            if node in frame or (self._text[node] and node not in self._kept and self._is_frame(node)):
-                frame.add(node)
+            if not self._text[node]:
+                walk.skip_subtree()
+            elif node in outside or (node not in self._kept and self._is_frame(node)):
+                frame.append(node)
                 walk.skip_subtree()
         return frame
 

@@ -66,4 +66,9 @@ def essence(line: str, with_counters: bool = False) -> str:
         text = _LAST_EDIT.sub(r"\1", text) if "day" in text else text
         if not with_counters and _DIGIT.search(text):
             text = _COUNTER.sub("", _TICKING.sub("", text))
+    return squeezed(text)
+
+
+def squeezed(text: str) -> str:
+    """Without what depends on how it is broken into lines, items and cells."""
     return text.replace(" ", "").replace(BULLET, "").replace(CELL_BORDER, "")

@@ -1,7 +1,7 @@
 """Watching a text: what is read of the page, and what is announced when that differs from the last reading."""
 
 import re
-from collections import Counter
+from dataclasses import dataclass, field
 
 from feedspiders.extract.filters import holds_word
 from feedspiders.extract.markup import text_to_html
@@ -13,7 +13,7 @@ from feedspiders.site.selectors import compile_selector, evaluate
 from feedspiders.watch.comparing import changed_passages
 from feedspiders.watch.lines import lines_of, tidy_lines
 from feedspiders.watch.log import Log, reading_digest, with_announcement
-from feedspiders.watch.main_text import main_lines
+from feedspiders.watch.main_text import main_and_rest
 
 # In characters: of the text in the first item, and of the page's name in a title.
 _FIRST_ITEM, _NAME = 200_000, 60
@@ -27,12 +27,21 @@ class TextLog(Log):
     rest: list[str] = []  # noqa: RUF012
 
 
-def watched_lines(page: Page, site: Site) -> list[str] | None:
-    """None if `watch_selector` matches nothing, or the page has no text."""
+@dataclass(frozen=True, slots=True)
+class Text:
+    lines: list[str]
+    rest: list[str] = field(default_factory=list)
+
+
+def watched_text(page: Page, site: Site) -> Text | None:
+    """None if `watch_selector` matches nothing, or the page has no text, or it is still loading."""
     if site.watch_selector:
-        return _selected_lines(page, site)
-    lines = main_lines(page.root) if _is_markup(page) else tidy_lines(page.text.splitlines())
-    return None if all(map(_PLACEHOLDER.fullmatch, lines)) else lines
+        text = _selected_text(page, site)
+    else:
+        text = Text(*main_and_rest(page.root)) if _is_markup(page) else Text(tidy_lines(page.text.splitlines()))
+    if text is None or not text.lines:
+        return text if site.watch_selector else None
+    return None if all(map(_PLACEHOLDER.fullmatch, text.lines)) else text
 
 
 def _is_markup(page: Page) -> bool:
@@ -40,7 +49,7 @@ def _is_markup(page: Page) -> bool:
     return bool(page.root_name) and not is_plain and page.text.lstrip()[:1] not in "[{"
 
 
-def _selected_lines(page: Page, site: Site) -> list[str] | None:
+def _selected_text(page: Page, site: Site) -> Text | None:
     lines, elements, has_matched = [], set(), False
     for query in map(compile_selector, site.watch_selector):
         for found in evaluate(query.on_page, page.root):
@@ -54,15 +63,13 @@ def _selected_lines(page: Page, site: Site) -> list[str] | None:
             elif found not in elements and elements.isdisjoint(found.iterancestors()):
                 elements.add(found)
                 lines += lines_of(found)
-    is_loading = lines and all(map(_PLACEHOLDER.fullmatch, lines))
-    return lines if has_matched and not is_loading else None
+    return Text(lines) if has_matched else None
 
 
-def after_reading(log: TextLog, lines: list[str], page: Page, site: Site) -> TextLog:
+def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
     """The log with this reading in it, and with an announcement if it is the first or shows a change."""
-    has_rest = not site.watch_selector and _is_markup(page)
-    rest = list((Counter(lines_of(page.root)) - Counter(lines)).elements()) if has_rest else []
-    after = TextLog(log.announced, reading_digest(site), lines, rest)
+    lines = text.lines
+    after = TextLog(log.announced, reading_digest(site), lines, text.rest)
     name = shorten(site.title or page.title or next(iter(lines), page.url), _NAME)
     if log.lines is None:
         after.announced = []

@@ -27,6 +27,7 @@ def marked(tag, html):
         ("It's “open”", 'It’s "open"'),
         ("Open / Updated 5 minutes ago", "Open / Updated an hour ago"),
         ("Offen / vor 3 Tagen", "Offen / vor einer Woche"),
+        ("Ann, 2 days ago / Hello / Ann, 3 days ago", "Ann, 3 days ago / Hello / Ann, 4 days ago"),
         ("営業中 / 3時間前", "営業中 / 5分前"),
         ("Open / 1,204 views · 1 comment", "Open / 1.3k views · 2 comments"),
         ("Open / Visitors: 1204", "Open / Visitors: 1300"),
@@ -97,13 +98,21 @@ def test_words_are_found_in_any_script(old, new, removed, added):
 
 def test_a_change_in_one_very_long_line_is_still_shown_by_words():
     old = " ".join(f"Rule {n} holds." for n in range(20_000))
-    _, html = change(old, old.replace("Rule 700 holds", "Rule 700 ends").replace("Rule 19000 holds", "Rule 19000 waits"))
+    _, html = change(
+        old, old.replace("Rule 700 holds", "Rule 700 ends").replace("Rule 19000 holds", "Rule 19000 waits")
+    )
     assert marked("ins", html) == ["ends", "waits"] and len(html) < 1_000
 
 
-def test_a_long_text_that_is_all_new_gives_an_item_of_bounded_size():
-    _, html = change(*(" / ".join(f"{word} {n} applies here." for n in range(20_000)) for word in ("Rule", "Law")))
-    assert "Rule 0" in marked("del", html)[0] and "Law 0" in marked("ins", html)[0] and len(html) < 100_000
+def test_a_long_text_with_a_change_in_every_line_gives_an_item_of_bounded_size():
+    _, html = change(*(" / ".join(f"{word} {n} applies here." for n in range(8_000)) for word in ("Rule", "Law")))
+    assert (marked("del", html)[0], marked("ins", html)[0]) == ("Rule", "Law") and len(html) < 100_000
+
+
+def test_a_text_too_long_for_words_is_marked_from_where_it_differs():
+    old = " ".join(f"w{n}" for n in range(9_000))
+    _, html = change(old, old.replace("w5000 ", "new "))
+    assert marked("del", html)[0].startswith("w5000 w5001") and marked("ins", html)[0].startswith("new w5001")
 
 
 lines = st.lists(st.lists(st.sampled_from(["a", "bb", "<i>", "&", "港", "7."]), min_size=1).map(" ".join), max_size=6)

@@ -1,7 +1,7 @@
 import pytest
 
 from feedspiders.extract.page import Page
-from feedspiders.watch.main_text import main_lines
+from feedspiders.watch.main_text import main_and_rest
 
 PROSE = "<p>" + "Vessels keep to the marked channel. " * 20 + "</p>"
 LINKS = '<a href="/a">Marker of one</a> <a href="/b">Marker of two</a>'
@@ -9,7 +9,7 @@ CARD = '<div><img src="/{0}.jpg"><h3><a href="/{0}">Marker {0}</a></h3><p>A stor
 
 
 def lines(body):
-    return main_lines(Page("https://example.org/", f"<html><body>{body}</body></html>").root)
+    return main_and_rest(Page("https://example.org/", f"<html><body>{body}</body></html>").root)[0]
 
 
 def is_kept(box, template="<div><h1>Rules</h1>{prose}{box}</div>"):
@@ -28,6 +28,7 @@ def is_kept(box, template="<div><h1>Rules</h1>{prose}{box}</div>"):
         f'<div class="related-posts">{LINKS}</div>',
         f"<h2>Meistgelesen</h2><div>{LINKS}</div>",
         f"<section><h2>You may also like</h2>{CARD.format(1)}</section>",
+        f"<h2>Related</h2>{CARD.format(1)}{CARD.format(2)}",
         f"<div>{CARD.format(1)}{CARD.format(2)}</div>",
         '<div class="cookie-bar">Marker <button>Accept</button></div>',
         '<div class="newsletter">Marker <input type="email"></div>',
@@ -65,6 +66,10 @@ def test_what_may_be_the_text_is_kept(box):
 def test_above_the_main_content_only_a_notice_is_kept(template):
     assert not is_kept("<p>Marker, 12 degrees</p>", template)
     assert is_kept('<p role="alert">Marker: closed today</p>', template.replace("<div>{box}</div>", "{box}"))
+
+
+def test_links_beside_a_long_article_are_teasers():
+    assert not is_kept(f"<ul><li>{LINKS}</li></ul>", "<article><h1>Rules</h1>{prose}{prose}</article>{box}")
 
 
 def test_an_empty_main_does_not_hide_the_text():

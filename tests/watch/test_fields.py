@@ -1,0 +1,67 @@
+import pytest
+
+
+def shop(*rows):
+    """Each row is a name, a price and perhaps a badge."""
+    items = (
+        f'<li><a href="/{name}">{name}</a><b>{price}</b><i>{"".join(badge)}</i></li>' for name, price, *badge in rows
+    )
+    return f"<html><body><ul>{''.join(items)}</ul></body></html>"
+
+
+@pytest.fixture
+def watched(offline):
+    offline.detect(item_selector="li", fields={"price": "b", "badge": "i"}, watch_fields=["price", "badge"])
+    offline.crawl(shop(("Bell", "£349"), ("Rope", "£9")))
+    return offline
+
+
+def changes(offline):
+    return [entry.title for entry in reversed(offline.entries) if entry.change_of]
+
+
+def test_a_change_is_an_item_with_the_link_and_both_values(watched):
+    watched.crawl(shop(("Bell", "£279"), ("Rope", "£9")))
+    newest = watched.entries[0]
+    assert (newest.title, newest.link) == ("Bell: price £349 → £279", "https://town.example/Bell")
+
+
+def test_every_return_to_an_earlier_value_is_news(watched):
+    for price in ("£279", "£349", "£279"):
+        watched.crawl(shop(("Bell", price), ("Rope", "£9")))
+    assert len(changes(watched)) == 3 and len(set(watched.guids)) == 5
+
+
+def test_a_new_item_is_no_change(watched):
+    watched.crawl(shop(("Lamp", "£20"), ("Bell", "£349"), ("Rope", "£9")))
+    assert changes(watched) == []
+
+
+def test_a_badge_may_come_and_go(watched):
+    watched.crawl(shop(("Bell", "£349", "Sold out"), ("Rope", "£9"), ("Lamp", "£20")))
+    watched.crawl(shop(("Bell", "£300"), ("Rope", "£9"), ("Lamp", "£20")))
+    assert changes(watched) == ["Bell: badge none → Sold out", "Bell: price £349 → £300, badge Sold out → none"]
+
+
+def test_a_field_that_stopped_matching_keeps_its_last_value(watched):
+    watched.crawl(shop(("Bell", ""), ("Rope", "")))
+    watched.crawl(shop(("Bell", "£279"), ("Rope", "£9")))
+    assert changes(watched) == ["Bell: price £349 → £279"]
+
+
+def test_an_edit_of_how_a_field_is_read_is_no_change(watched):
+    watched.crawl(patterns={"price": r"\d+"})
+    assert changes(watched) == []
+
+
+def test_a_price_that_comes_back_under_the_limit_is_news(watched):
+    for price in ("£450", "£349"):
+        watched.crawl(shop(("Bell", price), ("Rope", "£9")), below={"price": 400})
+    assert changes(watched) == ["Bell: price £450 → £349"]
+
+
+def test_an_item_that_was_away_for_long_is_compared_with_its_last_value(watched):
+    for _ in range(2):
+        watched.crawl(shop(("Rope", "£9")), retention="1m")
+    watched.crawl(shop(("Bell", "£279"), ("Rope", "£9")))
+    assert changes(watched) == ["Bell: price £349 → £279"]

@@ -1,0 +1,55 @@
+import pytest
+
+from tests.watch.shop import bell, offer, shop_page
+
+ALSO = "".join(f'<li><h3><a href="/p/{n}">Mooring rope of {n} metres</a></h3><p>£{n}</p></li>' for n in range(10, 18))
+
+
+def history_of(offline, *offers, **keys):
+    offline.detect(dynamic=False, **keys)
+    for one in offers:
+        offline.crawl(shop_page(bell(one), body=f"<ul>{ALSO}</ul>"))
+    return [entry.title.removeprefix("Brass bell: ") for entry in reversed(offline.entries)]
+
+
+@pytest.mark.parametrize(
+    ("offers", "titles"),
+    [
+        ([offer(49), offer("49.00")], ["49.00 GBP"]),
+        ([offer(49), offer(39), offer(49)], ["49.00 GBP", "49.00 GBP → 39.00 GBP", "39.00 GBP → 49.00 GBP"]),
+        ([offer(49, "SoldOut"), offer(39)], ["49.00 GBP, out of stock", "49.00 GBP → 39.00 GBP, back in stock"]),
+        (
+            [offer(49), offer(0, "SoldOut"), offer(49)],
+            ["49.00 GBP", "49.00 GBP, out of stock", "49.00 GBP, back in stock"],
+        ),
+        ([offer(49, "SoldOut"), offer(49, ""), offer(None, "SoldOut")], ["49.00 GBP, out of stock"]),
+    ],
+)
+def test_each_change_of_price_or_stock_is_one_item(offline, offers, titles):
+    assert history_of(offline, *offers) == titles
+
+
+def test_only_prices_under_the_limit_are_told(offline):
+    assert history_of(offline, *map(offer, (499, 450, 399, 420)), below={"price": 400}) == ["450.00 GBP → 399.00 GBP"]
+
+
+def test_prices_over_the_limit_push_no_item_out(offline):
+    assert history_of(offline, *map(offer, range(399, 425)), below={"price": 400}) == ["399.00 GBP"]
+
+
+def test_a_site_that_follows_a_list_keeps_it(offline):
+    offline.detect(dynamic=False)
+    offline.crawl(shop_page(body=f"<ul>{ALSO}</ul>"))
+    assert len(history_of(offline, offer(49))) == 8
+
+
+def test_a_product_that_is_gone_is_not_replaced_by_a_list(offline):
+    history_of(offline, offer(49))
+    record = offline.crawl(shop_page(bell(offer(5), name="Rope"), heading="All we sell", body=f"<ul>{ALSO}</ul>"))
+    assert record.outcome == "empty" and "no product" in record.message and len(offline.entries) == 1
+
+
+def test_a_named_source_takes_a_product_that_is_only_mentioned(offline):
+    offline.detect(source="product")
+    offline.crawl(shop_page(bell(offer(49)), heading="Deal of the day"))
+    assert offline.entries[0].title == "Brass bell: 49.00 GBP"

@@ -1,0 +1,108 @@
+import pytest
+
+from feedspiders.home.store import read_history
+from tests.support.offline import DAY
+
+
+def notice(text, beside=""):
+    return f"<html><head><title>Office</title></head><body><nav>{beside}</nav><main>{text}</main></body></html>"
+
+
+@pytest.fixture
+def watched(offline):
+    offline.detect(source="text", dynamic=False)
+    offline.crawl(notice("<p>We close at six.</p>"))
+    return offline
+
+
+def titles(offline):
+    return [entry.title for entry in offline.entries]
+
+
+def test_the_first_item_holds_the_text(watched):
+    (entry,) = watched.entries
+    assert (entry.title, entry.description) == ("Office", "<p>We close at six.</p>")
+
+
+def test_a_change_is_an_item_that_links_to_the_page(watched):
+    watched.crawl(notice("<p>We close at four.</p>"))
+    newest = watched.entries[0]
+    assert (newest.title, newest.link) == ("Office: We close at “six” → “four”", "https://town.example/")
+    assert "<del>six</del><ins>four</ins>" in newest.description
+
+
+def test_a_new_menu_is_no_change(watched):
+    watched.crawl(notice("<div>We close <b>at six</b>.</div>", "Sale"))
+    assert len(watched.entries) == 1
+
+
+def test_each_return_to_an_earlier_text_is_a_change(watched):
+    for hour in ("four", "six", "four"):
+        watched.crawl(notice(f"<p>We close at {hour}.</p>"))
+    assert len(set(watched.guids)) == 4
+
+
+def test_the_last_twenty_stay_whatever_retention_says(watched):
+    for hour in range(25):
+        watched.crawl(notice(f"<p>We close at {hour}.</p>"), after=DAY if hour < 10 else 60, retention="1h")
+    assert len(watched.entries) == 20 and titles(watched)[0].endswith("“23” → “24”")
+
+
+def test_the_store_levels_off(watched):
+    counts = []
+    for hour in range(26):
+        watched.crawl(notice(f"<p>We close at {hour}.</p>"))
+        counts.append(len(read_history(watched.home, "town").known))
+    assert counts[-1] == counts[-5]
+
+
+def test_a_wall_is_named_and_is_no_change(watched):
+    assert "maintenance" in watched.crawl(notice("<h1>Down for maintenance</h1>")).message
+    watched.crawl(notice("<p>We close at six.</p>"))
+    assert len(watched.entries) == 1
+
+
+@pytest.mark.parametrize(
+    "keys", [{"watch_selector": "nav"}, {"ignore": ["close"]}, {"remove_selector": "p"}, {"title": "Hours"}]
+)
+def test_an_edit_of_the_definition_is_no_change(offline, keys):
+    offline.detect(source="text", dynamic=False)
+    offline.crawl(notice("<h1>Hours</h1><p>We close at six.</p>", "Home"))
+    before = offline.guids
+    assert offline.crawl(**keys).outcome == "ok" and offline.guids == before
+
+
+def test_an_upgrade_that_reads_other_lines_is_no_change(watched, monkeypatch):
+    monkeypatch.setattr("feedspiders.watch.log._READING_VERSION", 0)
+    watched.crawl(notice("<p>We close at six.</p><p>Newly read</p>"))
+    assert len(watched.entries) == 1
+
+
+def test_a_change_is_not_lost_to_an_edit_of_ignore(watched):
+    watched.crawl(notice("<p>We close at four.</p><p>Checked at 10:00</p>"), ignore=["/^checked/"])
+    assert titles(watched)[0] == "Office: We close at “six” → “four”"
+
+
+def test_a_selector_without_a_match_leaves_the_site_empty(watched):
+    record = watched.crawl(watch_selector="#hours")
+    assert record.outcome == "empty" and "#hours" in record.message and len(watched.entries) == 1
+
+
+def test_with_allow_empty_an_element_may_come_and_go(offline):
+    offline.detect(watch_selector=".alert", allow_empty=True, dynamic=False)
+    for text in ("", '<p class="alert">Flood</p>', ""):
+        offline.crawl(notice(f"<p>Hours</p>{text}"))
+    assert titles(offline)[:2] == ["Office: removed “Flood”", "Office: added “Flood”"]
+
+
+def test_a_selector_may_name_an_attribute(offline):
+    offline.detect(watch_selector="a::attr(href)")
+    for name in ("may", "june"):
+        offline.crawl(notice(f'<a href="{name}">Timetable</a>'))
+    assert titles(offline)[0] == "Office: “may” → “june”"
+
+
+def test_a_plain_text_file_goes_by_its_lines(offline):
+    offline.detect(source="text")
+    offline.crawl("Tides\nHigh at 6 & low at 12")
+    assert offline.entries[0].description == "<p>Tides</p><p>High at 6 &amp; low at 12</p>"
