@@ -19,11 +19,11 @@ LOGIN_DEMAND = (
     r"|session (has )?(expired|timed out)|bitte melden sie sich an|veuillez vous connecter|ログインしてください"
     r"|请先?登录"
 )
-# Links that stand around a login form, and so say nothing for a list.
+# Links that stand around a login form or a notice, and so say nothing for a list.
 ACCOUNT_LINK = LOGIN_WORDS + (
     r"|passw|kennwort|mot de passe|contraseña|senha|wachtwoord|парол|パスワード|密码|forgot|regist|sign ?up|account"
     r"|konto|compte|cuenta|subscri|continue with|\bhelp|hilfe|privacy|datenschutz|terms|impressum|cookie|contact"
-    r"|^home$|\bback\b"
+    r"|^home$|\bback\b|^(facebook|twitter|x|instagram|linkedin|youtube)$"
 )
 
 CHECK_WORDS = (
@@ -37,6 +37,8 @@ CHECK_WORDS = (
     r"|non (sei|essere) un robot|проверка (вашего )?браузера|что вы не робот|ロボットではない|ブラウザを確認して"
     r"|正在检查您的浏览器|验证您是(否是)?真人|人机验证"
 )
+# On a page that reloads itself or hides from search engines.
+WAIT_WORDS = r"please wait (while|a|up to)|(will|should) (be )?redirect(ed)? (you )?(shortly|automatically)"
 CHECK_HEADING = (
     r"(just a|one) moment(, please)?|attention required|security check(point)?|(human|bot|browser) verification"
     r"|robot check|captcha|ddos-guard|client challenge|pardon our interruption"
@@ -70,13 +72,13 @@ CONSENT_ADDRESS = r"//consent\.|/(consent|zustimmung|cookie-?wall|privacy-?gate)
 # The site itself is down. "The bridge is closed for maintenance" is news.
 MAINTENANCE_WORDS = (
     r"\b(site|website|server|forum|shop|portal|we)(['’]re| is| are| will be)? (\w+ ){0,3}(under|undergoing|down for"
-    r"|offline for|unavailable (for|due to)|in|performing|doing|carrying out) (\w+ ){0,2}maintenance"
-    r"|unavailable for scheduled maintenance|\b(site|website) is (temporarily|currently) (unavailable|offline)|(seite"
-    r"|website|shop|portal) .{0,50}(wartungsarbeiten|wartungsmodus|gewartet)|wartungsarbeiten.{0,40}(seite|website)"
-    r"|site (\w+ ){0,3}en (cours de )?maintenance|(sitio|web|página) (\w+ ){0,3}en mantenimiento"
-    r"|sito (\w+ ){0,3}in manutenzione|site (\w+ ){0,3}em manutenção|site is (\w+ ){0,2}in onderhoud"
-    r"|сайт.{0,40}(техническ|обслуживани)|(ただいま|只今|現在|サイトは).{0,12}メンテナンス中|(网站"
-    r"|系统)(正在)?(升级)?维护中"
+    r"|offline for|unavailable (for|due to)|in|performing|doing|carrying out) (\w+ ){0,2}maintenance(?! (work )?(on|of"
+    r"|at|to) (?!(the|our|this) ((web)?site|server|system)))|unavailable for scheduled maintenance|\b(site"
+    r"|website) is (temporarily|currently) (unavailable|offline)|(seite|website|shop|portal) .{0,50}(wartungsarbeiten"
+    r"|wartungsmodus|gewartet)|wartungsarbeiten.{0,40}(seite|website)|site (\w+ ){0,3}en (cours de )?maintenance"
+    r"|(sitio|web|página) (\w+ ){0,3}en mantenimiento|sito (\w+ ){0,3}in manutenzione|site (\w+ ){0,3}em manutenção"
+    r"|site is (\w+ ){0,2}in onderhoud|сайт.{0,40}(техническ|обслуживани)|(ただいま|只今|現在"
+    r"|サイトは).{0,12}メンテナンス中|(网站|系统)(正在)?(升级)?维护中"
 )
 MAINTENANCE_HEADING = (
     r"((web)?site |scheduled |temporarily |currently )?(down for |under |offline for "

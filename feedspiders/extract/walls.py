@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -28,6 +29,7 @@ _BANNER_NAMES = ("cookie", "consent", "gdpr", "cmp-")
 # The most characters of its own that a notice has, a page around a form, and a page of consent's small print.
 _NOTICE, _FORM_PAGE, _SMALL_PRINT = 700, 1_500, 5_000
 _MOST_LINKS, _MOST_TAGS = 25, 6_000
+_LINK_LABEL = 30
 _FULL_STOPS = " .…!。"
 
 
@@ -52,7 +54,7 @@ class _Content:
     inputs: list[Node] = field(default_factory=list)
     banners: list[Node] = field(default_factory=list)
     # List items, table rows and articles.
-    rows: int = 0
+    row_nodes: list[Node] = field(default_factory=list)
 
     def is_headed(self, pattern: str) -> bool:
         return any(re.fullmatch(pattern, heading) for heading in self.headings)
@@ -60,10 +62,16 @@ class _Content:
     def mentions(self, pattern: str) -> bool:
         return any(re.search(pattern, text) for text in (*self.headings, self.text))
 
-    @property
+    @cached_property
     def other_links(self) -> int:
         """How many links could be items."""
         return sum(not re.search(signs.ACCOUNT_LINK, text) for text in self.links)
+
+    @cached_property
+    def rows(self) -> int:
+        """How many rows could be items."""
+        texts = filter(None, map(_words, self.row_nodes))
+        return sum(len(text) > _LINK_LABEL or not re.search(signs.ACCOUNT_LINK, text) for text in texts)
 
 
 def wall_on(page: Page) -> Wall | None:
@@ -127,7 +135,7 @@ def _note(node: Node, content: _Content) -> None:
     elif node.tag == "input":
         content.inputs.append(node)
     elif node.tag in ("li", "tr", "article"):
-        content.rows += 1
+        content.row_nodes.append(node)
 
 
 def _words(node: Node) -> str:
@@ -142,18 +150,21 @@ def _is_browser_check(page: Page, content: _Content) -> bool:
     # A form that asks for something else may have a captcha too.
     has_form = sum(map(_is_typed_in, content.inputs)) > 1
     is_worded = content.is_headed(signs.CHECK_HEADING) or content.mentions(signs.CHECK_WORDS)
+    if "refresh" in page.meta or "noindex" in page.meta.get("robots", ""):
+        is_worded = is_worded or content.mentions(signs.WAIT_WORDS)
     return is_worded and _is_notice(content) and not has_form
 
 
 def _is_login(page: Page, content: _Content) -> bool:
+    has_password = any(node.get("type", "").lower() == "password" for node in content.inputs)
     if len(content.text) > _FORM_PAGE:
-        return False
-    if not any(node.get("type", "").lower() == "password" for node in content.inputs):
+        return has_password and content.rows <= 2 and content.is_headed(signs.LOGIN_HEADING)
+    if not has_password:
         asks_for_name = content.is_headed(signs.LOGIN_HEADING) and any(map(_is_typed_in, content.inputs))
         is_bare_demand = len(content.text) < 150 and not content.other_links and content.mentions(signs.LOGIN_DEMAND)
         return is_bare_demand or (asks_for_name and _is_notice(content))
     if any(re.search(signs.LOGIN_WORDS, text) for text in (*content.headings, urlsplit(page.url).path.lower())):
-        return content.other_links <= 2 or content.rows <= 2 or content.is_headed(signs.LOGIN_HEADING)
+        return content.other_links <= 2 or content.rows <= 2
     most_text = _NOTICE if content.mentions(signs.LOGIN_DEMAND) else 250
     return len(content.text) <= most_text and content.other_links <= (0 if content.rows else 2)
 

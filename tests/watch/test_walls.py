@@ -25,6 +25,8 @@ def wall(body, title="Harbour", url="https://example.org/news"):
         ("browser check", "<p>Bitte bestätigen Sie, dass Sie ein Mensch sind.</p>"),
         ("browser check", "<h1>Access denied</h1><table><tr><td>Your IP</td></tr><tr><td>Block ID</td></tr></table>"),
         ("maintenance", "<h1>502 Bad Gateway</h1>"),
+        ("browser check", '<meta http-equiv="refresh" content="5"><p>Please wait while we look at your request.</p>'),
+        ("maintenance", '<h1>Maintenance</h1><ul><li><a href="/f">Facebook</a></li><li><a href="/x">X</a></li></ul>'),
         ("consent", BANNER),
         (
             "consent",
@@ -47,6 +49,8 @@ def test_a_wall_is_known_by_its_kind(kind, body):
         f"<header><h1>Harbour</h1>{LOGIN_FORM}</header>{LIST}",
         f"<div>{LOGIN_FORM}</div>{LIST}",
         f"<div>{LOGIN_FORM}</div>{STORY}",
+        f"<div><h2>Log in</h2>{LOGIN_FORM}</div>{LIST * 2}",
+        "<p>We are carrying out maintenance on the lock.</p>",
         BANNER + LIST,
         f"<h1>Consent</h1>{STORY}{BANNER}",
         BANNER + "<p>The office closes at six on all weekdays.</p>",
