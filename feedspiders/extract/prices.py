@@ -3,9 +3,10 @@
 import re
 from decimal import Decimal
 
-_CURRENCY = r"(?:[$€£¥₹₽₩₺₪円元]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč)\b)"
+_CURRENCY = r"(?:[$€£¥₹₽₩₺₪₫฿₴円元원]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|Rs|Ft|TL|lei|руб|лв|kr|zł|Kč)\b)"
 _NUMBER = r"\d{1,3}(?:[\s.,'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*"
-_PRICE = rf"{_CURRENCY}\s?({_NUMBER})|({_NUMBER})\s?{_CURRENCY}(?!\d)"
+# A number beside a currency, in one of two groups.
+PRICE = rf"{_CURRENCY}\s?({_NUMBER})|({_NUMBER})\s?{_CURRENCY}(?!\d)"
 _NEGATIVE = r"\s*[-−]\W?\d"
 _LONGEST = 2_000
 
@@ -15,7 +16,7 @@ def amount_in(text: str) -> Decimal | None:
     from price_parser import Price
 
     text = text[:_LONGEST].replace("’", "'")
-    priced = None if re.search(r"\d€\d", text) else re.search(_PRICE, text)
+    priced = None if re.search(r"\d€\d", text) else re.search(PRICE, text)
     number = priced[1] or priced[2] if priced else text
     # Three digits after the mark are usually thousands, but not after a zero.
     fraction = re.match(r"\s*0([.,])", number)

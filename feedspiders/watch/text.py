@@ -7,7 +7,7 @@ from feedspiders.extract.filters import holds_word
 from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Values
-from feedspiders.extract.text import shorten
+from feedspiders.extract.text import Node, shorten
 from feedspiders.site import Site
 from feedspiders.site.selectors import compile_selector, evaluate
 from feedspiders.watch.comparing import changed_passages
@@ -50,7 +50,9 @@ def _is_markup(page: Page) -> bool:
 
 
 def _selected_text(page: Page, site: Site) -> Text | None:
-    lines, elements, has_matched = [], set(), False
+    lines: list[str] = []
+    elements: set[Node] = set()
+    has_matched = False
     for query in map(compile_selector, site.watch_selector):
         for found in evaluate(query.on_page, page.root):
             has_matched = True
@@ -71,6 +73,7 @@ def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
     lines = text.lines
     after = TextLog(log.announced, reading_digest(site), lines, text.rest)
     name = shorten(site.title or page.title or next(iter(lines), page.url), _NAME)
+    values: Values | None
     if log.lines is None:
         after.announced = []
         values = _as_it_stands(_without_ignored(lines, site), name)
