@@ -3,7 +3,8 @@
 import re
 from decimal import Decimal
 
-_CURRENCY = r"(?:[$€£¥₹₽₩₺₪₫฿₴円元원]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|Rs|Ft|TL|lei|руб|лв|kr|zł|Kč)\b)"
+_CODES = "USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|Rs|Ft|TL|lei|руб|лв|kr|zł|Kč"
+_CURRENCY = rf"(?:[$€£¥₹₽₩₺₪₫฿₴円元원]|\b(?:{_CODES})\b)"
 _NUMBER = r"\d{1,3}(?:[\s.,'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*"
 # A number beside a currency, in one of two groups.
 PRICE = rf"{_CURRENCY}\s?({_NUMBER})|({_NUMBER})\s?{_CURRENCY}(?!\d)"

@@ -6,7 +6,7 @@ ALSO = "".join(f'<li><h3><a href="/p/{n}">Mooring rope of {n} metres</a></h3><p>
 
 
 def history_of(offline, *offers, **keys):
-    offline.detect(dynamic=False, **keys)
+    offline.detect(**keys)
     for one in offers:
         offline.crawl(shop_page(bell(one), body=f"<ul>{ALSO}</ul>"))
     return [entry.title.removeprefix("Brass bell: ") for entry in reversed(offline.entries)]
@@ -38,7 +38,7 @@ def test_prices_over_the_limit_push_no_item_out(offline):
 
 
 def test_a_site_that_follows_a_list_keeps_it(offline):
-    offline.detect(dynamic=False)
+    offline.detect()
     offline.crawl(shop_page(body=f"<ul>{ALSO}</ul>"))
     assert len(history_of(offline, offer(49))) == 8
 

@@ -3,6 +3,6 @@ SHELL = """<html><body><h1>Bridge</h1><div id="app"></div>
 
 
 def test_a_text_that_a_script_writes_is_read_in_the_browser(workspace, website):
-    workspace.write_sites(town={"url": website.serve("/", SHELL), "source": "text"})
+    workspace.write_sites(town={"url": website.serve("/", SHELL), "source": "text", "dynamic": "auto"})
     workspace.scrapy_crawl()
     assert "Open to all traffic" in workspace.feed().entries[0].description

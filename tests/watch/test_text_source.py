@@ -10,7 +10,7 @@ def notice(text, beside=""):
 
 @pytest.fixture
 def watched(offline):
-    offline.detect(source="text", dynamic=False)
+    offline.detect(source="text")
     offline.crawl(notice("<p>We close at six.</p>"))
     return offline
 
@@ -66,7 +66,7 @@ def test_a_wall_is_named_and_is_no_change(watched):
     "keys", [{"watch_selector": "nav"}, {"ignore": ["close"]}, {"remove_selector": "p"}, {"title": "Hours"}]
 )
 def test_an_edit_of_the_definition_is_no_change(offline, keys):
-    offline.detect(source="text", dynamic=False)
+    offline.detect(source="text")
     offline.crawl(notice("<h1>Hours</h1><p>We close at six.</p>", "Home"))
     before = offline.guids
     assert offline.crawl(**keys).outcome == "ok" and offline.guids == before
@@ -89,7 +89,7 @@ def test_a_selector_without_a_match_leaves_the_site_empty(watched):
 
 
 def test_with_allow_empty_an_element_may_come_and_go(offline):
-    offline.detect(watch_selector=".alert", allow_empty=True, dynamic=False)
+    offline.detect(watch_selector=".alert", allow_empty=True)
     for text in ("", '<p class="alert">Flood</p>', ""):
         offline.crawl(notice(f"<p>Hours</p>{text}"))
     assert titles(offline)[:2] == ["Office: removed “Flood”", "Office: added “Flood”"]
