@@ -70,15 +70,16 @@ def _selected_text(page: Page, site: Site) -> Text | None:
 
 def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
     """The log with this reading in it, and with an announcement if it is the first or shows a change."""
-    lines = text.lines
-    after = TextLog(log.announced, reading_digest(site), lines, text.rest)
-    name = shorten(site.title or page.title or next(iter(lines), page.url), _NAME)
+    after = TextLog(log.announced, reading_digest(site), text.lines, text.rest)
+    own_title = site.title if len(site.url) == 1 else None
+    name = shorten(own_title or page.title or page.url.partition("://")[2], _NAME)
     values: Values | None
     if log.lines is None:
         after.announced = []
-        values = _as_it_stands(_without_ignored(lines, site), name)
+        values = _as_it_stands(_without_ignored(text.lines, site), name)
     else:
-        values = _change(log, after, name, site) if log.reading == after.reading and log.lines != lines else None
+        is_comparable = log.reading == after.reading
+        values = _change(log, after, name, site) if is_comparable and log.lines != text.lines else None
     if values:
         after.announced = with_announcement(after.announced, values, page.url, site)
     return after

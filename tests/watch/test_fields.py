@@ -65,3 +65,10 @@ def test_an_item_that_was_away_for_long_is_compared_with_its_last_value(watched)
         watched.crawl(shop(("Rope", "£9")), retention="1m")
     watched.crawl(shop(("Bell", "£279"), ("Rope", "£9")))
     assert changes(watched) == ["Bell: price £349 → £279"]
+
+
+def test_an_event_that_is_put_off_is_news(offline):
+    offline.detect(item_selector="li", date_selector="b", watch_fields=["date"])
+    for day in ("3 May 2031", "10 May 2031"):
+        offline.crawl(shop(("Regatta", day)))
+    assert changes(offline) == ["Regatta: date 3 May 2031 → 10 May 2031"]
