@@ -26,6 +26,7 @@ _OTHER_THING = re.compile(
     r"(?<![a-z])(page|offset|start|row|pos|zip|plz|cat|category|company|employer|org|user|author)_?(id)?[=/_-]?$"
 )
 _LONGEST_AMOUNT = 6
+_FEW_NUMBERS = 50
 _DATE_IN_PATH = re.compile(rf"/{_YEAR}(/\d\d?){{0,2}}(?=/)")
 _COUNTER = re.compile(r"(?<=[/=])\d+(?=[/&.?#]|$)")
 _DIGIT_GROUPING = re.compile(r"(?<=\d)[., ](?=\d)")
@@ -48,7 +49,8 @@ def by_article_number(pairing: Pairing) -> None:
 
     # Most crawls end here: no number in a new link occurs in a stored one.
     wanted = {value for number in map(key, pairing.open_drafts.values()) if number for value in number.values}
-    if not wanted or wanted.isdisjoint(_NUMBER.findall(" ".join(map(pairing.link_of, pairing.open_entries.values())))):
+    stored_links = " ".join(entry.link for entry in pairing.open_entries.values())
+    if len(wanted) <= _FEW_NUMBERS and not any(value in stored_links for value in wanted):
         return
     uses = Counter(filter(None, map(key, pairing.drafts)))
     if sum(count > 1 for count in uses.values()) > max(1, len(uses) // 10):

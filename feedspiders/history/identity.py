@@ -28,11 +28,15 @@ Evidence = dict[str, Callable[[Pairing], None]]
 
 def by_guid(pairing: Pairing) -> None:
     """A draft has a guid if its row is unchanged, so that it was taken from the store as it is."""
-    pairing.pair(lambda entry: entry.guid or None)
+    for position, draft in enumerate(pairing.drafts):
+        if entry := pairing.open_entries.get(draft.guid):
+            pairing.join(position, entry)
 
 
 def _by_site_id(pairing: Pairing) -> None:
     rules = pairing.rules
+    if not any(draft.site_id for draft in pairing.open_drafts.values()):
+        return
     if not rules.strict_ids and ids_number_rows(pairing):
         pairing.trusts_ids = False
         return

@@ -1,6 +1,7 @@
 """How one link differs from another. The links are given as their `link_key`."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from feedspiders.history.titles import MONTH
@@ -67,12 +68,13 @@ def date_in(link: str) -> tuple[str, ...]:
     return tuple(filter(None, found.groups())) if (found := _DATE.search(link)) else ()
 
 
-def terms_of(text: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def terms_of(text: str) -> tuple[str, ...]:
     """The words, numbers and codes of a link or a title, in order."""
     terms = []
     for run in _RUN.findall(_ORDINAL_ENDING.sub("", text.casefold())):
         terms += [run] if _CODE.search(run) else _LETTERS_OR_DIGITS.findall(run)
-    return [term.lstrip("0") or "0" for term in terms]
+    return tuple(term.lstrip("0") or "0" for term in terms)
 
 
 def _is_later(was: str, now: str) -> bool:

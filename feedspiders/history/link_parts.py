@@ -1,12 +1,13 @@
 """A link as named parts, so that some of them can be left out of a comparison."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from feedspiders.extract.links import link_key
 
 # By name: "host", "/0" and on for the path, "?name" for the arguments, and "#". Stores hold these names.
-Parts = dict[str, str]
+Parts = Mapping[str, str]
 
 # In place of a part's name: the links only number the rows, so every number in them is left out.
 POSITION = "position"
@@ -18,6 +19,7 @@ _PLACEMENT = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def parts_of(link: str) -> Parts:
     rest, _, fragment = link_key(link).partition("#")
     place, _, query = rest.partition("?")

@@ -33,12 +33,12 @@ def by_content_after_redefinition(pairing: Pairing) -> None:
         if draft.site_id and not entry.site_id and not links_held:
             # Ids are given to sites whose links do not last, and a store that was rebuilt from its feed lacks them.
             return True
-        if is_next_issue(old, new) or change_between(old, new, draft.title).is_like_a_repost:
-            return False
         has_same_text = bool(draft.text_digest) and draft.text_digest == entry.text_digest
         has_other_form = parts_of(draft.link).keys() != parts_of(entry.link).keys()
         # Any one of these signs is also true of some new items.
-        return sum((not links_held, has_same_text, has_other_form)) >= 2
+        if sum((not links_held, has_same_text, has_other_form)) < 2:
+            return False
+        return not is_next_issue(old, new) and not change_between(old, new, draft.title).is_like_a_repost
 
     def could_be_same(draft: Entry, entry: Entry) -> bool:
         says_more = descriptions_held and differ(draft.description_digest, entry.description_digest)

@@ -21,6 +21,8 @@ def first_mentions(drafts: Sequence[Entry], strict_ids: bool) -> list[int]:
     drafts = [draft.as_on_page() for draft in drafts]
     links = [key_without_placement(draft.link) for draft in drafts]
     uses = Counter(links)
+    if len(uses) == len(drafts) and not any(draft.site_id for draft in drafts):
+        return list(range(len(drafts)))
     positions = []
     mentions: dict[Hashable, list[Entry]] = defaultdict(list)
     for position, (draft, link) in enumerate(zip(drafts, links, strict=True)):

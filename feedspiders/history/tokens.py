@@ -126,7 +126,9 @@ def _least_change(draft: Entry, namesakes: list[Entry], pairing: Pairing) -> tup
     new = parts_of(draft.link) if namesakes else {}
     for entry in namesakes:
         old = parts_of(entry.link)
-        changes = {name: (old.get(name, ""), new.get(name, "")) for name in old | new if old.get(name) != new.get(name)}
+        changes = {
+            name: (old.get(name, ""), new.get(name, "")) for name in {**old, **new} if old.get(name) != new.get(name)
+        }
         if all(name[0] != "/" or (was and _RANDOM.fullmatch(now)) for name, (was, now) in changes.items()):
             options.append((pairing.dates.conflict(draft, entry), changes))
     return min(options, key=lambda option: (option[0], len(option[1])), default=(False, {}))
