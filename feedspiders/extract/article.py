@@ -10,6 +10,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
+from itertools import islice
 
 from feedspiders.extract.html_list import read_first
 from feedspiders.extract.markup import outer_html, sanitise, text_to_paragraphs
@@ -55,12 +56,12 @@ def _main_text(page: Page) -> str:
     for node in [*root.iterchildren("head"), *root.iter(*_NEVER_SHOWN)]:
         node.drop_tree()
     wanted = _letters("".join(found.body.itertext()))
-    blocks = _blocks_with(wanted, root)
-    if 2 * sum(blocks.values()) <= len(wanted):
-        # The text is not in the page's markup but in its JSON-LD, or it is too short to be recognised.
-        return text_to_paragraphs("\n\n".join("".join(block.itertext()) for block in found.body))
-    pictures = {graphic.get("src") for graphic in found.body.iter("graphic")}
-    return outer_html(_trimmed(root, set(blocks), pictures))
+    if blocks := _blocks_with(wanted, root):
+        article = _trimmed(root, blocks, {graphic.get("src") for graphic in found.body.iter("graphic")})
+        if 2 * len(_letters(text_of(article))) > len(wanted):
+            return outer_html(article)
+    # The text is not in what the page shows, but in its JSON-LD or in a part that a script would reveal.
+    return text_to_paragraphs("\n\n".join(" ".join(block.itertext()) for block in found.body))
 
 
 def _letters(text: str) -> str:
@@ -72,8 +73,8 @@ def _block_around(node: Node) -> Node:
     return next(holder for holder in holders if holder.tag in BLOCK_TAGS or holder.getparent() is None)
 
 
-def _blocks_with(wanted: str, root: Node) -> dict[Node, int]:
-    """The paragraphs and other blocks whose own text is mostly part of `wanted`, with the number of their letters."""
+def _blocks_with(wanted: str, root: Node) -> set[Node]:
+    """The paragraphs and other blocks whose own text is mostly part of `wanted`."""
     own_texts: dict[Node, list[str]] = defaultdict(list)
     for text in root.xpath(".//text()[normalize-space()]"):
         own_texts[_block_around(text.getparent().getparent() if text.is_tail else text.getparent())].append(text)
@@ -82,13 +83,13 @@ def _blocks_with(wanted: str, root: Node) -> dict[Node, int]:
     shared = set[str]().union(*pieces.values()).intersection(wanted[at : at + _PIECE] for at in range(len(wanted)))
     blocks = [block for block, own in pieces.items() if 2 * sum(map(shared.__contains__, own)) >= len(own)]
     # A menu or a teaser may repeat the headline or the lead. The copy with most of the article around it counts.
-    around = Counter(holder for block in blocks for holder in list(block.iterancestors())[:3])
-    blocks.sort(key=lambda block: [around[holder] for holder in list(block.iterancestors())[:3]], reverse=True)
+    around = Counter(holder for block in blocks for holder in islice(block.iterancestors(), 3))
+    blocks.sort(key=lambda block: [around[holder] for holder in islice(block.iterancestors(), 3)], reverse=True)
     seen: set[str] = set()
-    originals = {}
+    originals = set()
     for block in blocks:
         if not seen.issuperset(pieces[block]) or wanted.count(letters[block]) > 1:
-            originals[block] = len(letters[block])
+            originals.add(block)
             seen.update(pieces[block])
     return originals
 
@@ -110,7 +111,7 @@ def _trimmed(root: Node, blocks: set[Node], pictures: set[str]) -> Node:
         pictures.discard(image.get("src"))
         holders.update((image, *image.iterancestors()))
     for holder in sorted(holders, key=order.__getitem__):
-        is_all_content = holder.tag in _CONTENT_TAGS - {"table"} or _is_in_data_table(holder, blocks)
+        is_all_content = holder.tag in _CONTENT_TAGS - {"table"} or _is_in_data_table(holder)
         if is_all_content:
             prose.update(holder.iter("*"))
         for child in [child for child in holder.iterchildren("*") if child not in holders]:
@@ -127,7 +128,7 @@ def _trimmed(root: Node, blocks: set[Node], pictures: set[str]) -> Node:
     return root
 
 
-def _is_in_data_table(holder: Node, blocks: set[Node]) -> bool:
+def _is_in_data_table(holder: Node) -> bool:
     """Old pages are laid out by tables, whose cells hold paragraphs."""
     if holder.tag not in ("table", "thead", "tbody", "tr"):
         return False

@@ -73,6 +73,13 @@ class FeedItemLoader(ItemLoader):
     # Which spelling is the date depends on the whole page, so all are kept for the DateReader.
     date_out = Identity()
 
+    # The base class also looks for processors in the item's metadata. A dict has none, and looking is slow.
+    def get_input_processor(self, field_name: str) -> Callable[..., Any]:
+        return getattr(self, f"{field_name}_in", self.default_input_processor)
+
+    def get_output_processor(self, field_name: str) -> Callable[..., Any]:
+        return getattr(self, f"{field_name}_out", self.default_output_processor)
+
 
 def load_item(values: Values, site: Site, base_url: str, encoding: str = "utf-8") -> tuple[FeedItem, list[str]] | None:
     """A clean item and the spellings of its date, or None if there is nothing to show."""

@@ -11,6 +11,9 @@ from feedspiders.extract.links import absolute
 from feedspiders.extract.nodes import image_source
 from feedspiders.extract.text import Node, xml_safe
 
+_KEPT_TAGS = nh3.ALLOWED_TAGS | {"audio", "video", "source", "tfoot", "section", "address"}
+# These go with all that they hold. Of any other element, the content stays.
+_DROPPED_TAGS = {"script", "style", "template", "svg", "select", "textarea", "title"}
 _URL_ATTRIBUTES = ("href", "src", "poster", "cite")
 _LAZY_TAGS = ("iframe", "audio", "video", "source")
 _MEDIA = ("<img", "<video", "<audio")
@@ -22,8 +25,8 @@ _TAG = re.compile(r"<[^>]*>|&nbsp;")
 def _cleaner() -> nh3.Cleaner:
     player = {"src", "controls", "poster", "type"}
     return nh3.Cleaner(
-        tags=nh3.ALLOWED_TAGS | {"audio", "video", "source", "tfoot", "section", "address"},
-        clean_content_tags={"script", "style", "template", "svg", "select", "textarea", "title"},
+        tags=_KEPT_TAGS,
+        clean_content_tags=_DROPPED_TAGS,
         attributes={**nh3.ALLOWED_ATTRIBUTES, "audio": player, "video": player, "source": player},
         link_rel=None,
         url_schemes={"http", "https", "mailto", "tel", "ftp", "magnet"},
@@ -78,8 +81,11 @@ def _self_contained(html: str, base: str) -> str:
                 node.tag = "unwanted"
             else:
                 last_picture = node
-    # nh3 would turn what <noscript> holds into text.
-    etree.strip_tags(root, "unwanted", "noscript")
+    # nh3 would turn what <noscript> holds into text, and drop what a custom element named as in MathML or SVG holds.
+    for node in root.find("body").iterdescendants("*"):
+        if node.tag not in _KEPT_TAGS and node.tag not in _DROPPED_TAGS:
+            node.tag = "unwanted"
+    etree.strip_tags(root, "unwanted")
     body = outer_html(root.find("body")).removeprefix("<body><div>").removesuffix("</body>")
     return body.removesuffix("</div>")
 

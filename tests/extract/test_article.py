@@ -89,6 +89,15 @@ def test_a_short_last_line_in_a_wrapper_of_its_own():
     assert "So be it." in full_text(f"<div>{OPENING}</div><div>{CLOSING}</div><div><p>So be it.</p></div>")
 
 
+def test_a_custom_element_keeps_its_content():
+    assert OPENING in full_text(f'<list is="story">{OPENING}</list>{CLOSING}')
+
+
+def test_a_formula_keeps_its_signs():
+    formula = "<math><semantics><mi>x</mi><mo>=</mo><mn>2</mn><annotation>x=2</annotation></semantics></math>"
+    assert "<p>So x=2 holds.</p>" in full_text(f"{OPENING}<p>So {formula} holds.</p>{CLOSING}")
+
+
 def test_a_picture_may_appear_twice():
     assert full_text(f'{OPENING}<p>Yes <img src="/y.png"> and yes <img src="/y.png"></p>{CLOSING}').count("<img") == 2
 
