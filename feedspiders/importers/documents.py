@@ -14,6 +14,12 @@ from feedspiders.site.limits import MB, Limits
 _MAX_YAML_DEPTH = 50
 # What a value counts for besides its text, so that the limit on a file's size also bounds their number.
 _YAML_VALUE_BYTES = 64
+# What an editor or a paste from a web page leaves in a file.
+_YAML_HINTS = {
+    rb"(?m)^```": "remove the ``` lines around it",
+    rb"(?m)^ *\t": "indent with spaces, not tabs",
+    rb"(?m)(^ *|:)\xc2\xa0": "replace its no-break spaces with ordinary ones",
+}
 
 
 def is_xml(data: bytes) -> bool:
@@ -54,7 +60,8 @@ def parse_yaml(data: bytes, limits: Limits) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         problem = " ".join(filter(None, (error.problem, error.context)))
-        hint = "indent with spaces, not tabs" if re.search(rb"(?m)^ *\t", data) else "check its indentation and quotes"
+        hints = (hint for sign, hint in _YAML_HINTS.items() if re.search(sign, data))
+        hint = next(hints, "check its indentation and quotes")
         raise BrokenFile(f"{line}{problem}; {hint}") from None
     except yaml.YAMLError:
         raise BrokenFile("it is not text in UTF-8 or UTF-16") from None

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedspiders.errors import UsageError
-from feedspiders.fetch.secrets import Access
+from feedspiders.fetch.secrets import Secrets
 from feedspiders.importers.reading import translate_file
 from feedspiders.importers.validation import make_valid
 from feedspiders.site import parse_site
@@ -54,6 +54,8 @@ ENTITIES = tenfold('<!ENTITY a0 "x">', lambda n: f'<!ENTITY a{n} "{f"&a{n - 1};"
         ("channel: !!python/object/apply:print [1]", "python/object"),
         (ALIASES + html2rss(), "aliases written out"),
         ("channel:\n\turl: a", "not tabs"),
+        ("```yaml\nchannel:\n  url: a\n```", "``` lines"),
+        ("channel:\n  url:\xa0a\n  title: b", "no-break spaces"),
         ("channel: &a [*a]", "inside what it names"),
         pytest.param("- " * 100_000, "levels deep", id="nested"),
         (f"<!DOCTYPE opml [{ENTITIES}]>" + opml('<outline text="&a9;"/>'), "XML"),
@@ -95,7 +97,7 @@ def try_file(tmp_path_factory):
             valid = parse_site("town", site.keys)
             assert not (valid.enabled and site.missing)
             try:
-                Access(valid)
+                Secrets(valid)
             except UsageError as error:
                 assert "environment" not in str(error)
 
