@@ -2,13 +2,15 @@
 
 from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
-from urllib.parse import urljoin
+from functools import partial
+from urllib.parse import urljoin, urlsplit
 
 from feedspiders.errors import CrawlError
 from feedspiders.extract.feed import advertised_feeds, is_feed, read_feed
 from feedspiders.extract.links import link_key
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
+from feedspiders.extract.text import clean_text, text_of
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
 from feedspiders.sources import html
@@ -20,6 +22,8 @@ _USUAL_PATHS = ("/feed", "/rss")
 _MAX_ADVERTISED = 3
 _WEEK = 7 * 86400
 _TOP = 3
+# The characters of text on a page that only says that it needs scripts.
+_SHELL_TEXT = 100
 _SAME_ITEMS = 0.8
 
 
@@ -42,12 +46,18 @@ class FeedSource(PublishedSource):
             urls = advertised_feeds(page)[:_MAX_ADVERTISED]
             if urls and (shown := await html.SOURCE.list_on(document, reader)):
                 async for feed in self._feeds_at(urls, reader):
-                    if _can_stand_in(feed.listing, shown.listing, reader):
+                    if await reader.compute(partial(_can_stand_in, feed.listing, shown.listing, reader)):
                         yield feed
 
-    def lists_elsewhere(self, reader: UrlReader, page: Page) -> AsyncIterator[Found]:
+    async def lists_elsewhere(self, reader: UrlReader, page: Page) -> AsyncIterator[Found]:
+        advertised = await reader.compute(lambda: advertised_feeds(page))
         usual = [urljoin(page.url, path) for path in _USUAL_PATHS]
-        return self._feeds_at([*advertised_feeds(page)[:_MAX_ADVERTISED], *usual], reader)
+        async for feed in self._feeds_at([*advertised[:_MAX_ADVERTISED], *usual], reader):
+            if reader.site.kind != "auto" or reader.known:
+                yield feed
+            elif await reader.compute(partial(_belongs_to, page, feed.listing, reader)):
+                feed.remarks.append(f"{page.url} shows no list, so the site's feed {feed.listing.url} is followed")
+                yield feed
 
     async def _feeds_at(self, urls: Iterable[str], reader: UrlReader) -> AsyncIterator[Found]:
         for url in dict.fromkeys(urls):
@@ -89,6 +99,25 @@ def _can_stand_in(feed: Listing, page: Listing, reader: UrlReader) -> bool:
     length = min(len(in_feed), len(on_page))
     shared = set(in_feed[:length]) & set(on_page)
     return length > 0 and len(shared) >= _SAME_ITEMS * length and length >= min(len(on_page), 10)
+
+
+def _belongs_to(page: Page, feed: Listing, reader: UrlReader) -> bool:
+    """Every page of a site may name its feed, but who follows the terms of use does not want the site's news."""
+    here = link_key(page.url).partition("?")[0]
+    if "/" not in here or link_key(feed.home_url) == link_key(page.url):
+        return not _is_of_comments(feed)
+    links = _links(feed, reader)
+    if 2 * sum(link.startswith(here + "/") for link in links) > len(links):
+        return True
+    if link_key(feed.url).startswith(here + "/"):
+        return not _is_of_comments(feed)
+    # What the page would show is unknown, so the feed is the best guess.
+    return page.has_scripts and len(clean_text(text_of(page.root))) < _SHELL_TEXT
+
+
+def _is_of_comments(feed: Listing) -> bool:
+    anchors = (urlsplit(link).fragment for row in feed.rows for link in row.values.get("link", ()))
+    return 2 * sum(anchor.startswith("comment") for anchor in anchors) > len(feed.rows)
 
 
 def _is_in_doubt(reader: UrlReader, choice: Choice) -> bool:
