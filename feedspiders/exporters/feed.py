@@ -49,11 +49,12 @@ class Feed:
         about, channel = history.about or About(), site.channel
         address = f"{site.public_url.rstrip('/')}/{site.name}" if site.public_url else ""
         link = _link_of(site, about)
+        own_image = channel.image.url if channel and channel.image else ""
         elements: dict[str, Sequence[Any]] = dict(about.elements)
-        artwork = (channel and channel.image and channel.image.url) or ""
-        if is_podcast := "itunes:image" in elements or any(map(is_episode, history.entries)):
-            artwork = artwork or about.image
-        if is_podcast and artwork:
+        is_podcast = "itunes:image" in elements or any(map(is_episode, history.entries))
+        # The picture of an ordinary page is often that of its newest story, so it is artwork only for a podcast.
+        artwork = own_image or (about.image if is_podcast else "")
+        if is_podcast and artwork and (own_image or "itunes:image" not in elements):
             elements["itunes:image"] = [{"@href": artwork}]
         return cls(
             title=clean_text(site.title or (channel and channel.title) or about.title) or site.name,
