@@ -48,11 +48,13 @@ async def add_articles(
     for position, entry in enumerate(listed):
         before = stored.get(entry.guid)
         if before and before.article and before is not entry:
-            entry = _with_article_of(before, entry)
+            entry = _with_stored_article(before, entry)
         if lacks_article(entry, site) and len(tried) < (MAX_PER_CRAWL if fetch.sample is None else fetch.sample):
             tried.add(entry.guid)
             try:
-                entry = replace(_with(await _article(entry.link, fetch), entry), article=definition, article_failures=0)
+                entry = replace(
+                    _with_article(await _article(entry.link, fetch), entry), article=definition, article_failures=0
+                )
             except CrawlError as error:
                 failures.append(error)
                 if not is_put_off(error):
@@ -64,12 +66,12 @@ async def add_articles(
     return tried
 
 
-def _with_article_of(before: Entry, entry: Entry) -> Entry:
+def _with_stored_article(before: Entry, entry: Entry) -> Entry:
     article = Article(before.content, before.enclosure, before.fields.get(DURATION_FIELD, ""))
-    return replace(_with(article, entry), article=before.article, article_failures=before.article_failures)
+    return replace(_with_article(article, entry), article=before.article, article_failures=before.article_failures)
 
 
-def _with(article: Article, entry: Entry) -> Entry:
+def _with_article(article: Article, entry: Entry) -> Entry:
     """What the list says about the item's audio or video goes ahead of what its own page does."""
     is_same_file = entry.enclosure in ("", article.enclosure)
     duration = {DURATION_FIELD: article.duration} if article.duration and is_same_file else {}
