@@ -14,7 +14,7 @@ from feedspiders.sources.reader import Found, UrlReader
 async def find_list(reader: UrlReader) -> Found:
     """The list's first page, without rows if there is none. Raises NotModified and WallError."""
     try:
-        found = await _followed(reader) or await _discovered(reader)
+        found = await _found_in_the_cheapest_way(reader)
     except HttpError as error:
         last_read = reader.history.notes.addresses.get(reader.written_url)
         if not error.is_gone or reader.url in (reader.written_url, last_read):
@@ -35,6 +35,24 @@ def why_empty(reader: UrlReader) -> str:
     return source.why_empty(reader)
 
 
+async def _found_in_the_cheapest_way(reader: UrlReader) -> Found:
+    """What needs the browser is read by a plain request where one is known. Other sites are spared the import."""
+    if reader.remembered and reader.remembered.browser:
+        from feedspiders.sources.shortcut import find_by_shortcut
+
+        return await find_by_shortcut(reader, _found_on_page)
+    found = await _found_on_page(reader)
+    if found.choice and found.choice.browser:
+        from feedspiders.sources.shortcut import with_shortcut
+
+        return await with_shortcut(found, reader)
+    return found
+
+
+async def _found_on_page(reader: UrlReader) -> Found:
+    return await _followed(reader) or await _discovered(reader)
+
+
 async def _followed(reader: UrlReader) -> Found | None:
     site = reader.site
     choice = reader.remembered or (None if site.kind == "auto" else source_named(site.kind).given_by(site))
@@ -43,17 +61,22 @@ async def _followed(reader: UrlReader) -> Found | None:
 
 async def _discovered(reader: UrlReader) -> Found:
     """A site that has items switches only to a list that goes on from them."""
-    last_resort = None
+    last_resort, problems = None, []
     async for found in _candidates(reader):
+        problems += [] if found.listing.rows else found.problems
         if found.listing.rows and (not reader.known or reader.known.are_in(found.listing) or found.is_vouched_for):
             if not found.is_last_resort:
                 return found
             last_resort = last_resort or found
-    return last_resort or Found(Listing(reader.url, reader.url), reader.remembered)
+    return last_resort or Found(Listing(reader.url, reader.url), reader.remembered, problems=problems)
 
 
 def _sources_for(reader: UrlReader) -> list[Source]:
-    return [source_named(name) for name in (SOURCES if reader.site.kind == "auto" else [reader.site.kind])]
+    names = list(SOURCES) if reader.site.kind == "auto" else [reader.site.kind]
+    if "page" in names:
+        # A frame is a part of the page, and no source for a definition to name.
+        names.insert(names.index("page") + 1, "frame")
+    return [source_named(name) for name in names]
 
 
 async def _candidates(reader: UrlReader) -> AsyncIterator[Found]:

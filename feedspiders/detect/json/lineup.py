@@ -26,6 +26,8 @@ class Lineup:
     # For each known item that the run holds, by its position among the known ones, the position of its row.
     rows: dict[int, int]
     title: Column
+    # False where the rows that are left over have no title, or are the same items once more.
+    has_other_items: bool
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -72,7 +74,8 @@ class _Known:
             agreement = {path: self._agreement(cells, pairs) for path, cells in texts.items()}
             title = max(columns, key=lambda column: agreement[column.path])
             if agreement[title.path] >= len(pairs) / 3:
-                return Lineup(run, {item: positions[pairs[item]] for item in sorted(pairs)}, title)
+                others = set(title.values) - {title.cells[row] for row in pairs.values()}
+                return Lineup(run, {item: positions[pairs[item]] for item in sorted(pairs)}, title, bool(others))
         return None
 
     def _agreement(self, cells: list[str], pairs: dict[int, int]) -> float:

@@ -6,12 +6,14 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from feedspiders.detect.candidate import Candidate
+from feedspiders.detect.json import fields
 from feedspiders.detect.json.building import built_path, link_path
 from feedspiders.detect.json.columns import Column
 from feedspiders.detect.json.lineup import Lineup, line_up
 from feedspiders.detect.json.table import Table
 from feedspiders.detect.sightings import KnownItem
 from feedspiders.extract.dates import DateReader
+from feedspiders.extract.json_paths import NO_VALUE
 from feedspiders.extract.links import clean_link, link_key
 from feedspiders.extract.numeric_dates import AmbiguousDate
 from feedspiders.extract.rows import Listing
@@ -30,7 +32,7 @@ def find_again(document: Any, url: str, known: Sequence[KnownItem]) -> Candidate
         if found < min(2, len(known)) or (found < 0.2 * possible and found < 5):
             continue
         # A short run with few of the items is a box such as "most read".
-        if len(lineup.run.rows) <= 5 and 2 * len(lineup.run.rows) <= len(known) and not _is_only_run(lineup):
+        if len(lineup.run.rows) <= 5 and 2 * len(lineup.run.rows) <= len(known) and lineup.run.names:
             continue
         table, items = _table(lineup, url), [known[at] for at in lineup.rows]
         if len({link_key(item.link) for item in items}) > 1:
@@ -40,42 +42,57 @@ def find_again(document: Any, url: str, known: Sequence[KnownItem]) -> Candidate
                 continue
         table.dates.sort(key=lambda column: not _gives_dates(lineup, column, items))
         stored = {name: [item.fields.get(name, "") for item in items] for name in items[0].fields}
-        for name, texts in (stored | {"author": [item.author for item in items]}).items():
+        stored["author"] = [item.author for item in items]
+        stored["description"] = [html_to_text(item.description) for item in items]
+        for name, texts in stored.items():
             if any(texts) and (path := _same_column(lineup.columns, texts)):
                 table.settled[key_of(name)] = path
         return table.candidate()
     return None
 
 
-def find_shown(document: Any, shown: Listing, exact: Collection[str] = (), with_more: bool = False) -> Candidate | None:
-    """The list that holds all the items that a page shows, with their links.
+def find_shown(
+    document: Any, shown: Listing, base_url: str, exact: Collection[str] = (), with_more: bool = False
+) -> Candidate | None:
+    """The list that gives the items that a page shows, with their links. They will be resolved against `base_url`.
 
     With `exact`, it has those fields alone, each with the values that the page shows. `with_more` takes in the rows
-    that the page does not show.
+    that follow those on the page.
     """
-    titles = [clean_text(row.values.get("title", [""])[0]) for row in shown.rows]
-    links = [clean_link(row.values.get("link", [""])[0], shown.base_url) or "" for row in shown.rows]
     # A page may show an item twice.
-    firsts = sorted({item: at for at, item in reversed(list(enumerate(zip(titles, links, strict=True))))}.values())
-    titles, links = [titles[at] for at in firsts], [links[at] for at in firsts]
+    rows = {item: row.values for item, row in zip(_items(shown), shown.rows, strict=True)}
+    titles, links = [title for title, _ in rows], [link for _, link in rows]
     for lineup in line_up(document, titles, links)[:_MAX_TRIED]:
-        if len(lineup.rows) < len(firsts):
+        if len(lineup.rows) < len(rows) or (choosing := _as_shown(lineup, with_more)) is None:
             continue
-        table = _table(lineup, shown.base_url)
-        if any(links):
-            if not (path := link_path(lineup.columns, links, shown.base_url)):
-                continue
-            table.settled["link_selector"] = path
+        table = _table(lineup, base_url)
         # The page gives no ids, and its items must be the same either way.
         selectors = {key: path for key, path in table.selectors.items() if key != "guid_selector"}
         if exact:
-            paths = {key_of(field): _exact_path(lineup, shown, firsts, field) for field in exact if field != "link"}
-            if not all(paths.values()):
-                continue
-            selectors = {key: selectors[key] for key in ("item_selector", "link_selector") if key in selectors} | paths
-        selectors["item_selector"] = _as_shown(selectors["item_selector"], lineup, with_more)
-        return Candidate(selectors, len(table.rows), table.sample)
+            selectors = {"item_selector": selectors["item_selector"]}
+            for field in sorted({*exact} - {"link"}):
+                values = [one.get(field, []) for one in rows.values()]
+                selectors[key_of(field)] = _exact_path(table, lineup.columns, field, values, shown.base_url)
+        selectors["link_selector"] = link_path(lineup.columns, links, base_url) or "" if any(links) else NO_VALUE
+        selectors["item_selector"] += choosing
+        if all(selectors.values()):
+            return Candidate(selectors, len(table.rows), table.sample)
     return None
+
+
+def dates_of(document: Any, shown: Listing) -> dict[int, str]:
+    """The dates that a document has for the items that a page shows, by the items' positions."""
+    items, dates = _items(shown), dict[int, str]()
+    # The lead story may be kept apart from the others.
+    for lineup in line_up(document, [title for title, _ in items], [link for _, link in items])[:_MAX_TRIED]:
+        for column in fields.dates(lineup.columns)[:1]:
+            dates = {at: cell for at, cell in zip(lineup.rows, column.cells, strict=True) if cell} | dates
+    return dates
+
+
+def _items(shown: Listing) -> list[tuple[str, str]]:
+    firsts = ([row.values.get(field, [""])[0] for field in ("title", "link")] for row in shown.rows)
+    return [(clean_text(title), clean_link(link, shown.base_url) or "") for title, link in firsts]
 
 
 def _table(lineup: Lineup, url: str) -> Table:
@@ -85,36 +102,31 @@ def _table(lineup: Lineup, url: str) -> Table:
     return table
 
 
-def _is_only_run(lineup: Lineup) -> bool:
-    return not lineup.run.names
-
-
-def _as_shown(item_selector: str, lineup: Lineup, with_more: bool) -> str:
-    """The rows in the page's order, and as many as its first screen shows."""
+def _as_shown(lineup: Lineup, with_more: bool) -> str | None:
+    """What follows a run's path to give the rows that the page shows. None if it picks them by a rule of its own."""
     rows, count = list(lineup.rows.values()), len(lineup.run.rows)
+    order = ""
     if len(rows) > 1 and rows == [*range(count - 1, count - 1 - len(rows), -1)]:
-        item_selector, rows = f"{item_selector} | [::-1]", [*range(len(rows))]
-    if not with_more and _MIN_FIRST_PAGE <= len(rows) < count and rows == [*range(len(rows))]:
-        return f"{item_selector} | [:{len(rows)}]"
-    return item_selector
+        order, rows = " | [::-1]", [*range(len(rows))]
+    if not lineup.has_other_items:
+        return order
+    if not lineup.run.is_one_array or rows != [*range(len(rows))]:
+        return None
+    return order if with_more else f"{order} | [:{len(rows)}]" if len(rows) >= _MIN_FIRST_PAGE else None
 
 
-def _exact_path(lineup: Lineup, shown: Listing, positions: list[int], field: str) -> str:
-    values = [shown.rows[at].values.get(field, []) for at in positions]
+def _exact_path(table: Table, columns: list[Column], field: str, values: list[list[str]], base_url: str) -> str:
+    """The path that gives a field's values as the page shows them, or nothing."""
+    firsts = [next(iter(one), "") for one in values]
     if field in URL_FIELDS:
-        links = [clean_link(one[0], shown.base_url) or "" if one else "" for one in values]
-        return link_path(lineup.columns, links, shown.base_url) or ""
-    texts = [
-        html_to_text(" ".join(one)) if field == "description" else clean_text(one[0]) if one else "" for one in values
-    ]
-    path = _same_column(lineup.columns, texts) or built_path(lineup.columns, texts) or ""
-    if field == "categories":
-        return path.replace("[0]", "[]")
-    if field == "date" and not path:
-        # The page may spell the dates in its own way. The caller checks that they are the same moments.
-        dates = (column for column in Table.of(lineup.run, shown.base_url).dates)
-        return next((column.path for column in dates), "")
-    return path
+        return link_path(columns, [clean_link(text, base_url) or "" for text in firsts], table.url) or ""
+    is_html = field == "description"
+    texts = [html_to_text(" ".join(one)) for one in values] if is_html else list(map(clean_text, firsts))
+    path = _same_column(columns, texts) or built_path(columns, texts) or ""
+    if field == "date" and not path and table.dates:
+        # The page may spell the dates in its own way. Whether they are the same moments shows once they are read.
+        return table.dates[0].path
+    return f"[{path}]" if path and is_html else path.replace("[0]", "[]") if field == "categories" else path
 
 
 def _same_column(columns: list[Column], texts: list[str]) -> str | None:

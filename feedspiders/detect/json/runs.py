@@ -29,6 +29,8 @@ class Run:
     parent: "Run | None" = None
     # Whether the rows are the members of an object, which may be a cache of all kinds of things.
     is_keyed: bool = False
+    # Whether the rows are those of one array, which gives them an order.
+    is_one_array: bool = False
 
 
 @dataclass(slots=True)
@@ -64,7 +66,9 @@ def _runs_at(place: _Place) -> Iterator[Run]:
     arrays = [value for value in place.values if isinstance(value, list) and value]
     if rows := [row for array in arrays for row in array if isinstance(row, dict | list) and row]:
         # `[]` joins the arrays of a projection. Outside one it would take rows that are arrays apart.
-        yield Run(f"{path}[]" if place.parent else f"{path}[*]", rows, names, place.parent)
+        yield Run(
+            f"{path}[]" if place.parent else f"{path}[*]", rows, names, place.parent, is_one_array=len(arrays) == 1
+        )
     keyed = [value for value in place.values if isinstance(value, dict) and _is_keyed_by_id(value)]
     if keyed and len(keyed) * 2 > len(place.values):
         rows = [row for members in keyed for row in members.values() if isinstance(row, dict | list) and row]

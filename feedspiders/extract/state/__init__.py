@@ -47,7 +47,9 @@ class State:
 def read_state(page: Page, only: str | None = None) -> State:
     """`only` names the one key that is wanted."""
     state = State()
-    check_size(page)
+    if refusal := size_refusal(page):
+        state.refusals.append(refusal)
+        return state
     for key, is_one_of_many, decode in _containers(page, only, state):
         if only not in (None, key):
             continue
@@ -63,11 +65,12 @@ def read_state(page: Page, only: str | None = None) -> State:
     return state
 
 
-def check_size(page: Page) -> None:
-    """Refuses data that would take far more memory than a page of the allowed size does."""
+def size_refusal(page: Page) -> CrawlError | None:
+    """For data that would take far more memory than a page of the allowed size does."""
     most = page.limits.page_mb * _BRACKETS_PER_MB
     if len(page.text) > 2 * most and page.text.count("{") + page.text.count("[") > most:
-        raise page.limits.exceeded("page_mb", f"the data of {page.url}, once unpacked,")
+        return page.limits.exceeded("page_mb", f"the data of {page.url}, once unpacked,")
+    return None
 
 
 def _refusal(page: Page, key: str, error: Exception) -> CrawlError:

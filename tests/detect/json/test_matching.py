@@ -22,6 +22,10 @@ def shown(link, jobs=JOBS, **more):
     return Listing(URL, URL, [Row({field: [text] for field, text in row.items()}) for row in values])
 
 
+def matched(jobs, listing, **options):
+    return find_shown({"jobs": jobs}, listing, URL, **options)
+
+
 def by_slug(job):
     return f"/careers/{job['slug']}"
 
@@ -73,34 +77,34 @@ def test_a_field_is_found_by_its_stored_values():
 )
 def test_how_links_are_built_holds_for_a_new_row(link, expected):
     new = {"id": 9000, "name": "Port Captain", "slug": "new", "team": "shore", "at": "2030-12-24T09:00:00Z"}
-    assert search(find_shown({"jobs": JOBS}, shown(link)).selectors["link_selector"], new) == expected
+    assert search(matched(JOBS, shown(link)).selectors["link_selector"], new) == expected
 
 
 def test_links_that_the_rows_do_not_explain_are_not_learned():
-    assert find_shown({"jobs": JOBS}, shown(lambda job: f"/careers/{job['id'] * 7919}")) is None
+    assert matched(JOBS, shown(lambda job: f"/careers/{job['id'] * 7919}")) is None
 
 
 def test_namesakes_are_told_apart_by_their_links():
     jobs = [job | {"name": "Deckhand"} for job in JOBS]
-    assert find_shown({"jobs": jobs}, shown(by_slug, [jobs[at] for at in (2, 0, 1, 5, 4, 3)]))
+    assert matched(jobs, shown(by_slug, [jobs[at] for at in (2, 0, 1, 5, 4, 3)]))
 
 
 def test_a_list_that_lacks_a_shown_item_is_not_the_same():
-    assert find_shown({"jobs": JOBS[1:]}, shown(by_slug)) is None
+    assert matched(JOBS[1:], shown(by_slug)) is None
 
 
 @pytest.mark.parametrize("jobs", [JOBS[::-1], JOBS[:5], JOBS[:0:-1]], ids=["reversed", "first page", "both"])
 def test_the_rows_are_taken_as_the_page_shows_them(jobs):
-    found = find_shown({"jobs": JOBS}, shown(by_slug, jobs))
+    found = matched(JOBS, shown(by_slug, jobs))
     assert members_of({"jobs": JOBS}, found.selectors["item_selector"]) == jobs
 
 
 def test_an_exact_field_may_be_built_from_several_values():
     listing = shown(by_slug, author=lambda job: f"{job['name']} (no. {job['id']})")
-    found = find_shown({"jobs": JOBS}, listing, exact=["title", "author"])
+    found = matched(JOBS, listing, exact=["title", "author"])
     assert search(found.selectors["author_selector"], JOBS[5]) == "Purser (no. 405)"
 
 
 def test_an_exact_field_that_the_rows_lack_rules_them_out():
     listing = shown(by_slug, author=lambda job: job["name"][::-1])
-    assert find_shown({"jobs": JOBS}, listing, exact=["title", "author"]) is None
+    assert matched(JOBS, listing, exact=["title", "author"]) is None

@@ -1,0 +1,125 @@
+"""A list in a frame of the site's page, as job boards and calendars often are.
+
+The frame's address is taken from the page at each crawl, since it may hold a key or point at another board tomorrow.
+"""
+
+import re
+from collections.abc import AsyncIterator
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from feedspiders.errors import CrawlError
+from feedspiders.extract.links import web_url
+from feedspiders.extract.page import Page
+from feedspiders.extract.rows import Listing
+from feedspiders.extract.text import Node
+from feedspiders.fetch.document import Document
+from feedspiders.history.notes import Choice
+from feedspiders.site import Site
+from feedspiders.sources.html import HtmlSource
+from feedspiders.sources.reader import Found, UrlReader
+
+_MAX_FRAMES = 4
+_MIN_PIXELS = 120
+_HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
+# Players, maps, adverts and widgets, by what their frames ask for and what their addresses say.
+_PLAYER = re.compile(r"autoplay|encrypted-media|picture-in-picture")
+_WIDGET = re.compile(r"\b(?:player|videos?|maps?|ads?|adserver|banners?|(?:re)?captcha|comments|consent|chat)\b")
+_BESIDE_THE_CONTENT = ("noscript", "template", "aside", "footer", "nav")
+
+
+def frames_in(page: Page) -> list[str]:
+    """The addresses of the frames that may hold the page's content, the tallest first."""
+    frames = sorted(
+        filter(_may_hold_content, page.root.iter("iframe", "frame")), key=lambda one: -_pixels(one, "height")
+    )
+    urls = (web_url(frame.get("data-src") or frame.get("src", ""), page.base_url) for frame in frames)
+    wanted = (url for url in urls if url and url != page.url and not _WIDGET.search(url.partition("?")[0]))
+    return list(dict.fromkeys(wanted))[:_MAX_FRAMES]
+
+
+def _may_hold_content(frame: Node) -> bool:
+    if frame.get("hidden") is not None or _HIDDEN.search(frame.get("style", "")):
+        return False
+    if _PLAYER.search(frame.get("allow", "")) or next(frame.iterancestors(*_BESIDE_THE_CONTENT), None) is not None:
+        return False
+    return min(_pixels(frame, "width"), _pixels(frame, "height")) >= _MIN_PIXELS
+
+
+def _pixels(frame: Node, side: str) -> int:
+    """A side that is not given in pixels is left to styles or a script, and counts as large."""
+    length = frame.get(side, "").removesuffix("px")
+    return int(length) if length.isdecimal() and len(length) < 6 else 600
+
+
+def _frames_like(choice: Choice, page: Page) -> list[str]:
+    return [url for url in frames_in(page) if urlsplit(url).hostname == choice.settings["host"]]
+
+
+class FrameSource(HtmlSource):
+    """`Choice.browser` tells that the page or the frame, or both, need the browser."""
+
+    name = "frame"
+
+    def given_by(self, site: Site) -> Choice | None:
+        return None
+
+    async def lists_in(self, reader: UrlReader, document: Document, in_browser: bool) -> AsyncIterator[Found]:
+        founds = []
+        urls = await reader.compute(lambda: frames_in(document.page))
+        for url in urls:
+            try:
+                if found := await self._list_at(url, reader, in_browser, may_render=url == urls[0]):
+                    founds.append(found)
+            except CrawlError as error:
+                yield Found(Listing(url, url), problems=[f"a frame of the page was tried too, but {error}"])
+        # Of a frameset's menu and its content, the content has more to say.
+        for found in sorted(founds, key=lambda one: -sum(len(str(row.values)) for row in one.listing.rows)):
+            yield found
+
+    async def _list_at(self, url: str, reader: UrlReader, in_browser: bool, may_render: bool) -> Found | None:
+        document = await reader.get(url)
+        found = await self.list_on(document, reader, in_browser)
+        if not found and may_render and await _may_show_more(document, reader):
+            found = await self.list_on(await reader.render(url), reader, in_browser=True)
+        if not (found and found.choice) or found.is_last_resort:
+            return None
+        await reader.refuse_wall(found.document)
+        found.choice = replace(found.choice, settings={"host": urlsplit(url).hostname or ""})
+        return found
+
+    async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
+        return await super().follow(reader, choice) if await self._frames(reader, choice) else None
+
+    async def read(self, reader: UrlReader, choice: Choice, later_url: str | None = None) -> Found:
+        """Of several frames from the same host, the first that the selectors fit."""
+        for url in [later_url] if later_url else await self._frames(reader, choice):
+            at_frame = replace(choice, urls=(url,))
+            # A frame that the browser fills stays the same while its list changes.
+            found = await (
+                self.found_in(await reader.get(url), reader, choice)
+                if choice.browser
+                else super().read(reader, at_frame, later_url)
+            )
+            if choice.browser and not found.listing.matches.get("link", len(found.listing.rows)):
+                found = await super().read(reader, at_frame, later_url)
+            if found.listing.rows:
+                break
+        found.choice = choice
+        return found
+
+    async def _frames(self, reader: UrlReader, choice: Choice) -> list[str]:
+        if not reader.site.asks_for_browser:
+            plain = await reader.get(reader.url)
+            if (urls := await reader.compute(lambda: _frames_like(choice, plain.page))) or not choice.browser:
+                return urls
+        rendered = await reader.render(reader.url, lambda page: len(_frames_like(choice, page)))
+        return await reader.compute(lambda: _frames_like(choice, rendered.page))
+
+
+async def _may_show_more(document: Document, reader: UrlReader) -> bool:
+    return reader.site.dynamic is not False and await reader.compute(lambda: document.page.has_scripts)
+
+
+SOURCE = FrameSource()

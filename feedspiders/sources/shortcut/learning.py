@@ -1,0 +1,134 @@
+"""Learning, from a list that the browser showed, a plain request that gives the same items."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from typing import Any
+from urllib.parse import unquote
+from zoneinfo import ZoneInfo
+
+from feedspiders.detect.json import find_shown
+from feedspiders.detect.json.columns import columns_of
+from feedspiders.errors import CrawlError
+from feedspiders.extract.dates import DateReader
+from feedspiders.extract.json_list import document_of, is_json, members_of
+from feedspiders.extract.loader import load_item
+from feedspiders.extract.numeric_dates import AmbiguousDate
+from feedspiders.extract.page import Page
+from feedspiders.extract.rows import Listing
+from feedspiders.extract.text import html_to_text
+from feedspiders.site import Site
+from feedspiders.sources.json_state import state_of
+from feedspiders.sources.known_items import titles_and_links
+from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.sources.selected import Selectors
+from feedspiders.sources.shortcut.model import Request, Shortcut, fetch, read
+from feedspiders.sources.shortcut.requests import names_a_secret, storable
+
+_MAX_TRIED = 3
+_VALUE = re.compile(r"[\w-]+")
+_LINK_OR_PICTURE = re.compile(r"<(?:a|img)\s")
+
+
+async def learn(shown: Found, reader: UrlReader) -> tuple[Shortcut, Found] | None:
+    """A shortcut that was tried out, and the list as it gives it."""
+    assert shown.choice
+    # Only the rendered page has the link to the next one.
+    if reader.site.next_selector:
+        return None
+    reader.since, tried = None, 0
+    with suppress(CrawlError):
+        async for shortcut in _shortcuts(shown, reader):
+            with suppress(CrawlError):
+                found = await read(shortcut, await fetch(shortcut.request, reader), reader, shown.choice)
+                if await reader.compute(partial(_are_same, found.listing, shown.listing, reader)):
+                    found.listing.title, found.listing.description = shown.listing.title, shown.listing.description
+                    found.notice, found.is_vouched_for = shown.notice, shown.is_vouched_for
+                    return shortcut, found
+            if (tried := tried + 1) == _MAX_TRIED:
+                break
+    return None
+
+
+async def _shortcuts(shown: Found, reader: UrlReader) -> AsyncIterator[Shortcut]:
+    """The likely ones, with the API's first: its answer is smaller than the page, and changes only with the list."""
+    assert shown.document and shown.choice
+    document = shown.document
+    page, is_framed = document.page, shown.choice.source == "frame"
+    own_request = storable(Request(page.url), reader.url) if is_framed else Request()
+    if own_request is None:
+        return
+    page_url = own_request.url
+    if is_framed:
+        yield Shortcut(own_request)
+
+    async def holders() -> AsyncIterator[tuple[Request, Page]]:
+        for answer in document.api_answers:
+            asked = Request(answer.url, answer.method, answer.request_body, dict(answer.headers))
+            if request := storable(asked, reader.url):
+                yield request, Page(answer.url, answer.text, limits=page.limits)
+        # A script may remove the state once it has read it, so the plain page is better where it was fetched anyway.
+        yield own_request, page if is_framed or reader.site.asks_for_browser else (await reader.get(reader.url)).page
+
+    async for request, holder in holders():
+        if selectors := await reader.compute(partial(_selectors, request, holder, shown.listing, page_url, reader)):
+            yield Shortcut(request, selectors, page_url, shown.listing.language)
+
+
+def _selectors(request: Request, holder: Page, shown: Listing, page_url: str, reader: UrlReader) -> Selectors | None:
+    site = reader.site
+    try:
+        data = document_of(holder, None) if is_json(holder) else state_of(holder).document
+    except CrawlError:
+        return None
+    exact = {*site.field_selectors, *(field for row in shown.rows for field in row.values)} if _is_written(site) else ()
+    found = find_shown(data, shown, page_url or reader.url, exact)
+    if found is None or any(map(names_a_secret, found.selectors.values())):
+        return None
+    return None if _asks_for_each(request, members_of(data, found.selectors["item_selector"])) else found.selectors
+
+
+def _is_written(site: Site) -> bool:
+    """Whether the definition says what an item's values are. Otherwise a better date or description is welcome."""
+    return bool(site.list_selectors or site.patterns or site.templates)
+
+
+def _asks_for_each(request: Request, rows: list[Any]) -> bool:
+    """A request that lists its items, as in `?ids=7,8,9`, would never give a new one."""
+    asked = set(_VALUE.findall(unquote(f"{request.url} {request.body}")))
+    return any(len(set(column.values)) > 1 and asked.issuperset(column.values) for column in columns_of(rows[:20]))
+
+
+def _are_same(plain: Listing, shown: Listing, reader: UrlReader) -> bool:
+    site = reader.site
+
+    def items(listing: Listing) -> list[object]:
+        if _is_written(site):
+            return _loaded(listing, site)
+        # A card's title may be cut short, or have a badge in it.
+        has_links = any("link" in row.values for row in shown.rows)
+        return [link if has_links else title for title, link in titles_and_links(listing, site)]
+
+    ours, theirs = (list(dict.fromkeys(items(listing))) for listing in (plain, shown))
+    return ours == theirs if site.limit else set(ours) == set(theirs)
+
+
+def _loaded(listing: Listing, site: Site) -> list[object]:
+    """Each item with all its values. A date counts by its moment, and a description by its text, links and pictures."""
+    dates = DateReader(
+        datetime.now(ZoneInfo(site.timezone)), site.language or listing.language, site.date_format, site.date_order
+    )
+    items: list[object] = []
+    for row in listing.rows:
+        if loaded := load_item(row.values, site, listing.base_url):
+            item, spellings = loaded
+            markup = item.description or ""
+            item.description = f"{html_to_text(markup)} {len(_LINK_OR_PICTURE.findall(markup))}"
+            item.fields = dict(sorted(item.fields.items()))
+            try:
+                items.append((repr(item), dates.read(spellings)))
+            except AmbiguousDate:
+                items.append((repr(item), *spellings))
+    return items
