@@ -28,11 +28,11 @@ class FieldCheck:
             matches.update(page.found.listing.matches)
         values = [row.values for page in reading.pages for row in page.found.listing.rows]
         rows = len(values)
-        for field, pattern in reading.readers[0].site.patterns.items():
+        for field, pattern in reading.site.patterns.items():
             # A title or link stays whole where its pattern does not fit, so nothing is lost there.
             if matches[field] and field not in ("title", "link"):
                 matches[f"patterns.{field}"] = sum(bool(narrowed(field, one.get(field, []), pattern)) for one in values)
-        watched = reading.readers[0].history.notes.fields
+        watched = reading.history.notes.fields
         missing = [field for field, count in matches.items() if rows and not count]
         self.lost = [field for field in missing if field in watched]
         self.never_matched = [field for field in missing if field not in watched]
@@ -83,7 +83,7 @@ def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry], is_order_kno
 
 
 def id_problems(reading: Reading, distinct: Sequence[Draft]) -> list[str]:
-    site = reading.readers[0].site
+    site = reading.site
     if not site.has_own_ids:
         return []
     links = {draft.entry.link for page in reading.pages for draft in page.drafts}
@@ -95,8 +95,4 @@ def id_problems(reading: Reading, distinct: Sequence[Draft]) -> list[str]:
 
 def paging_remarks(reading: Reading) -> list[str]:
     first = reading.pages[0].found.listing if reading.pages else None
-    return (
-        ["next_selector gives no link"]
-        if reading.readers[0].site.next_selector and first and not first.next_url
-        else []
-    )
+    return ["next_selector gives no link"] if reading.site.next_selector and first and not first.next_url else []

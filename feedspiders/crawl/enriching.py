@@ -1,12 +1,12 @@
 """What is added to a site's list once its items are known: articles, facts about media files, and watched changes."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from feedspiders.crawl.articles import add_articles
 from feedspiders.crawl.enclosures import describe_enclosures
-from feedspiders.fetch.fetcher import Fetcher
-from feedspiders.history.model import Entry, History
+from feedspiders.crawl.matching import Matching
+from feedspiders.crawl.paging import Reading
+from feedspiders.history.model import Entry
 
 
 @dataclass(slots=True)
@@ -20,20 +20,26 @@ class Enriched:
     # See `Notes.watched`.
     watched: dict[str, dict[str, str]] = field(default_factory=dict)
 
-    async def fetch_details(self, history: History, fetch: Fetcher) -> None:
-        wants_articles = fetch.site.wants_full_text
-        if not wants_articles and not any(entry.enclosure for entry in self.listed):
-            return
-        stored = {entry.guid: entry for entry in history.known}
-        if wants_articles:
-            self.fresh |= await add_articles(self.listed, stored, fetch, self.problems)
-        asked, self.is_unfinished = await describe_enclosures(self.listed, stored, fetch)
-        self.fresh |= asked
 
-    def add_changes(self, history: History, fetch: Fetcher, turned_away: Mapping[str, Entry], now: float) -> None:
-        """`turned_away` has the known items that the filters no longer let through, as the page shows them now."""
+async def enrich(matching: Matching, reading: Reading) -> Enriched:
+    site, history, reader = reading.site, reading.history, reading.readers[0]
+    listed = list(matching.listed)
+    enriched = Enriched(
+        listed, {entry.guid for entry, draft in zip(listed, matching.kept, strict=True) if draft.is_fresh}
+    )
+    has_details = site.wants_full_text or any(entry.enclosure for entry in listed)
+    if has_details and not any(source.lists_changes for source in reading.sources):
+        stored = {entry.guid: entry for entry in history.known}
+        if site.wants_full_text:
+            enriched.fresh |= await add_articles(listed, stored, reader.fetch, enriched.problems)
+        asked, enriched.is_unfinished = await describe_enclosures(listed, stored, reader.fetch)
+        enriched.fresh |= asked
+    if site.watch_fields:
         from feedspiders.watch.fields import announce_changes
 
-        changes, self.watched = announce_changes(fetch.site, history, self.listed, self.fresh, turned_away, now)
-        self.listed[:0] = changes
-        self.fresh.update(entry.guid for entry in changes)
+        pairs = zip(matching.drafts, matching.matches, strict=True)
+        turned_away = {match.guid: draft.entry for draft, match in pairs if match and not draft.is_wanted}
+        changes, enriched.watched = announce_changes(site, history, listed, enriched.fresh, turned_away, reader.now)
+        listed[:0] = changes
+        enriched.fresh.update(entry.guid for entry in changes)
+    return enriched

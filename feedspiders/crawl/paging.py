@@ -24,7 +24,7 @@ class ListPage:
     name: str
 
 
-@dataclass(slots=True)
+@dataclass
 class Reading:
     # One for each of the site's URLs.
     readers: list[UrlReader]
@@ -35,6 +35,9 @@ class Reading:
     # The first page behind each of the site's URLs, by the URL as it is written.
     firsts: dict[str, Found] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.site, self.history = self.readers[0].site, self.readers[0].history
 
     async def read(self) -> None:
         """Raises the first error if no URL could be read, and NotModified if the first page is as it was."""
@@ -55,12 +58,12 @@ class Reading:
     @property
     def has_own_ids(self) -> bool:
         """Whether the user, a spider or the source decides what counts as the same item."""
-        return self.readers[0].site.has_own_ids or any(source.has_own_ids for source in self.sources)
+        return self.site.has_own_ids or any(source.has_own_ids for source in self.sources)
 
     @property
     def deciding_document(self) -> Document | None:
         """The first page, if it alone tells whether anything changed."""
-        site = self.readers[0].site
+        site = self.site
         if len(site.url) > 1 or not self.pages or (site.next_selector and site.reads_every_page):
             return None
         # An empty page may be a shell, whose list the browser or a feed gives next time.
@@ -108,14 +111,14 @@ class Reading:
         return self.pages[-1]
 
     def _has_enough(self) -> bool:
-        site = self.readers[0].site
+        site = self.site
         wanted = {draft.entry.fingerprint for page in self.pages for draft in page.drafts if draft.is_wanted}
         return bool(site.limit and len(wanted) >= site.limit and not site.reverse)
 
     def _is_all_known(self, page: ListPage) -> bool:
         if not self.may_stop_early:
             return False
-        history = self.readers[0].history
+        history = self.history
         rules = Rules(history.notes.tokens, self.has_own_ids)
         matches, _ = recognise([draft.entry for draft in page.drafts], history.known, rules)
         wanted = [match for draft, match in zip(page.drafts, matches, strict=True) if draft.is_wanted]

@@ -1,41 +1,33 @@
 """One site's visit, top to bottom: pages, identity, dates, articles, verdict."""
 
-from collections.abc import Sequence
-
 from msgspec import Raw
 from msgspec.json import encode
 from msgspec.structs import replace
 
 from feedspiders import __version__
 from feedspiders.crawl.checks import FieldCheck, date_problems, id_problems, paging_remarks
-from feedspiders.crawl.dating import date_lookup, read_dates, stamp_short_dates
-from feedspiders.crawl.drafts import Draft, Drafter
-from feedspiders.crawl.enriching import Enriched
+from feedspiders.crawl.drafts import Drafter
+from feedspiders.crawl.enriching import enrich
+from feedspiders.crawl.matching import match_with_history
 from feedspiders.crawl.paging import Reading
 from feedspiders.crawl.snapshots import usable_snapshot, with_validators
+from feedspiders.crawl.withdrawals import outdated_changes, turned_away_by_edit
 from feedspiders.errors import CrawlError, DefinitionError, NoListError
-from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.links import clean_link
 from feedspiders.extract.text import clean_text
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.about import About
-from feedspiders.history.identity import recognise
-from feedspiders.history.merge import adopt
-from feedspiders.history.model import Entry, History
+from feedspiders.history.model import History
 from feedspiders.history.notes import Snapshot
-from feedspiders.history.pairing import Rules
 from feedspiders.history.record import Outcome
-from feedspiders.history.repeats import first_mentions
 from feedspiders.history.report import SiteDone
 from feedspiders.site.selectors import SelectorError
-from feedspiders.sources.base import source_named
 from feedspiders.sources.choosing import why_empty
 from feedspiders.sources.reader import NotModified, UrlReader
 from feedspiders.sources.spider import SiteCode
 from feedspiders.threads import off_loop
 
-_EVIDENCE_FIELDS = frozenset({"title", "link", "guid", "description"})
 _PROBLEMS_TOLD = 5
 # An address with a date in it may be missing over a month's turn or a holiday, but not for good.
 _LONGEST_AWAITED = 35 * 86400
@@ -103,34 +95,28 @@ class Visit:
         return done
 
     async def _listed(self) -> SiteDone:
-        site, notes, reading = self._site, self._notes, self.reading
+        site, history, notes, reading = self._site, self._history, self._notes, self.reading
         fields = FieldCheck(reading)
-        drafts, matches, rules = await off_loop(self._recognised, fields.lost)
-        if not any(matches) and ("title" in fields.lost or "link" in fields.lost):
+        is_redefined = notes.identity_digest not in ("", self._identity_digest)
+        matching = await off_loop(match_with_history, reading, fields, is_redefined)
+        if not any(matching.matches) and ("title" in fields.lost or "link" in fields.lost):
             # What item_selector matches has neither the form nor the items of the list: a notice, most likely.
             return await self._empty()
-        kept = [(draft, match) for draft, match in zip(drafts, matches, strict=True) if draft.is_wanted][: site.limit]
-        listed = await off_loop(self._adopt, kept, drafts, fields)
-        problems = [*reading.problems, *fields.problems(site), *id_problems(reading, drafts)]
-        problems += date_problems([draft for draft, _ in kept], listed, bool(notes.date_order and not site.date_order))
-        fresh = {entry.guid for entry, (draft, _) in zip(listed, kept, strict=True) if draft.is_fresh}
-        enriched = Enriched(listed, fresh)
-        if not any(source.lists_changes for source in reading.sources):
-            await enriched.fetch_details(self._history, self._fetch)
-        if site.watch_fields:
-            pairs = zip(drafts, matches, strict=True)
-            turned_away = {match.guid: draft.entry for draft, match in pairs if match and not draft.is_wanted}
-            enriched.add_changes(self._history, self._fetch, turned_away, self._now)
+        notes.tokens, notes.date_order = matching.tokens, matching.date_order
+        problems = [*reading.problems, *fields.problems(site), *id_problems(reading, matching.drafts)]
+        problems += date_problems(matching.kept, matching.listed, bool(notes.date_order and not site.date_order))
+        enriched = await enrich(matching, reading)
         problems += enriched.problems
 
         founds = [page.found for page in reading.pages]
         remarks = [*(remark for found in founds for remark in found.remarks), *fields.remarks(site)]
         told = dict.fromkeys([*problems[:_PROBLEMS_TOLD], *remarks, *paging_remarks(reading)])
         done = self._done("partial" if problems else "ok", "; ".join(told))
-        done.listed, done.fresh, done.rules, done.about = listed, enriched.fresh, rules, self._about()
+        done.listed, done.fresh, done.rules, done.about = enriched.listed, enriched.fresh, matching.rules, self._about()
         done.notice = self._fetch.secrets.hide(next((found.notice for found in founds if found.notice), ""))
-        done.forgotten = self._outdated_changes(listed)
-        done.withdrawn = {*self._withdrawn(matches, listed), *done.forgotten}
+        done.withdrawn = done.forgotten = outdated_changes(reading, done.listed)
+        if self._is_edited and history.notes.definition:
+            done.withdrawn = done.withdrawn | turned_away_by_edit(reading, matching)
         notes.incomplete = bool(reading.problems)
         if notes.incomplete or any(found.is_awaited for found in founds):
             whole = (page for page in reading.pages if not page.found.problems and not page.found.is_awaited)
@@ -139,17 +125,6 @@ class Visit:
         notes.fields, notes.watched = fields.watched, enriched.watched
         self._note_sources()
         return done
-
-    def _rules(self, drafts: Sequence[Draft], lost_fields: Sequence[str]) -> Rules:
-        notes = self._notes
-        is_edited = notes.identity_digest not in ("", self._identity_digest)
-        has_moved = any(notes.choices.get(url, one.choice) != one.choice for url, one in self.reading.firsts.items())
-        lost_evidence = not _EVIDENCE_FIELDS.isdisjoint(lost_fields)
-        # A later release may read a feed's faulty links in another way.
-        is_upgraded = notes.release != __version__ and any(source.name == "feed" for source in self.reading.sources)
-        is_redefined = is_edited or has_moved or lost_evidence or is_upgraded
-        date_of = date_lookup(drafts, self._site, self._now, notes.date_order)
-        return Rules(notes.tokens, self.reading.has_own_ids, is_redefined, self._now, date_of)
 
     def _note_sources(self) -> None:
         """Where the items were found, and under which definition. A URL that failed keeps its notes."""
@@ -170,56 +145,6 @@ class Visit:
     @property
     def _identity_digest(self) -> str:
         return self._site.identity_digest + self._code.digest
-
-    def _recognised(self, lost_fields: Sequence[str]) -> tuple[list[Draft], list[Entry | None], Rules]:
-        """The page's distinct items in the feed's order, and the stored entry that each of them is."""
-        drafts = [draft for page in self.reading.pages for draft in page.drafts]
-        stamp_short_dates(drafts, self._site, self._now)
-        drafts = [drafts[at] for at in first_mentions([draft.entry for draft in drafts], self.reading.has_own_ids)]
-        if self._site.reverse:
-            drafts.reverse()
-        rules = self._rules(drafts, lost_fields)
-        matches, self._notes.tokens = recognise([draft.entry for draft in drafts], self._history.known, rules)
-        return drafts, matches, rules
-
-    def _adopt(
-        self, kept: Sequence[tuple[Draft, Entry | None]], on_page: Sequence[Draft], fields: FieldCheck
-    ) -> list[Entry]:
-        site, notes = self._site, self._notes
-        redate = notes.date_digest not in ("", site.date_digest)
-        undated = [
-            draft for draft, match in kept if draft.is_fresh and (match is None or redate or match.dating != "page")
-        ]
-        notes.date_order = read_dates(undated, on_page, site, self._now, notes.date_order)
-        for draft, match in kept if fields.lost else ():
-            if match and draft.is_fresh:
-                fields.keep_lost_values(draft.entry, match)
-        return adopt(
-            [draft.entry for draft, _ in kept], [match for _, match in kept], self._history.known, self._now, redate
-        )
-
-    def _withdrawn(self, matches: Sequence[Entry | None], listed: Sequence[Entry]) -> set[str]:
-        """What an edit of the definition turns away leaves the feed at once, without waiting for `retention`."""
-        site, history = self._site, self._history
-        if not self._is_edited or not history.notes.definition:
-            return set()
-        unwanted = [entry for entry in history.entries if not passes_filters(entry.as_item(site.name), site)]
-        # After a bad crawl, new selectors are a repair, and the items that left meanwhile belong to the same list.
-        if history.notes.list_digest != site.list_digest and not self.reading.problems:
-            if not any(matches):
-                unwanted = history.entries
-            elif history.record.outcome in ("ok", "unchanged"):
-                unwanted += [entry for entry in history.entries if entry.last_seen is None]
-        return {entry.guid for entry in (*unwanted, *filter(None, matches))} - {entry.guid for entry in listed}
-
-    def _outdated_changes(self, listed: Sequence[Entry]) -> set[str]:
-        pages = self.reading.pages
-        names = {
-            page.name for page in pages if page.found.choice and source_named(page.found.choice.source).lists_changes
-        }
-        if not names:
-            return set()
-        return {entry.guid for entry in self._history.entries if entry.page in names} - {entry.guid for entry in listed}
 
     def _about(self) -> About:
         if not self.reading.pages:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
-from lxml import etree
+from lxml import etree, html
 from parsel import Selector, SelectorList
 
 from feedspiders.errors import CrawlError
@@ -23,6 +23,21 @@ _HEAD_TAGS = frozenset({"title", "meta", "link", "base", "style", "script", "nos
 _PROLOGUE = 8_000
 # libxml2 silently drops what lies deeper.
 _PARSER_DEPTH = 2_040
+
+
+# The classes that lxml.html gives elements. It looks each one up in Python, which this does in C.
+_ELEMENT_CLASSES = etree.ElementNamespaceClassLookup(
+    etree.ElementDefaultClassLookup(html.HtmlElement, html.HtmlComment)
+)
+_ELEMENT_CLASSES.get_namespace(None).update(
+    {
+        "form": html.FormElement,
+        "input": html.InputElement,
+        "label": html.LabelElement,
+        "select": html.SelectElement,
+        "textarea": html.TextareaElement,
+    }
+)
 
 
 @lru_cache(maxsize=4)
@@ -75,6 +90,7 @@ class Page:
     def selector(self) -> Selector:
         # Without a type, a page that starts with "<?xml" would be read as XML.
         selector = Selector(text=_EARLY_END.sub("", self.text), type="html")
+        selector.root.getroottree().parser.set_element_class_lookup(_ELEMENT_CLASSES)
         depth = min(self.limits.nesting, _PARSER_DEPTH)
         if self.text.count("<") > depth and _reaches_depth(depth + 1)(selector.root):
             raise self.limits.exceeded("nesting", self.url)
