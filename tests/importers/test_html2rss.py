@@ -133,7 +133,8 @@ def test_selectors_over_json_find_the_same_items(mover, items, document):
     fields = """title: {selector: title}, url: {selector: url, post_process: [{name: parse_uri}]},
         author: {selector: by > object > name}, description: {selector: body text}"""
     one, two = mover.entries(html2rss(fields, items=f"{{selector: '{items}'}}"), document)
-    assert (one.title, one.link, one.author, one.description, two.title) == ("One", URL + "1", "Ada", "a\nb", "Two")
+    assert (one.title, one.link, one.author, two.title) == ("One", URL + "1", "Ada", "Two")
+    assert one.description == "<p>a</p>\n<p>b</p>"
 
 
 def test_parameters_headers_and_the_browser_carry_over(mover):
