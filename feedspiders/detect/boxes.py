@@ -55,37 +55,48 @@ def is_in_box(outline: Outline, item: Block) -> bool:
     return bool(label and not is_page_title and _BOX_HEADING.search(outline.text(label)))
 
 
+def is_about(page: Page, links: list[str]) -> bool:
+    """Whether the page is there for these absolute links: they lead below it, or to the jobs of a career page."""
+    own = link_key(page.url).partition("?")[0]
+    below = sum(link_key(link).startswith(own + "/") for link in links) if "/" in own else 0
+    vacancies = sum(bool(_VACANCIES.search(link)) for link in links) if _VACANCIES.search(own) else 0
+    return 2 * max(below, vacancies) > len(links)
+
+
 def is_minor(outline: Outline, members: list[Block], links: list[str], signals: Signals) -> bool:
     """Whether the page is about something else than this list, whose absolute links are `links`."""
-    page = outline.page
-    count, own = len(members), link_key(page.url).partition("?")[0]
-    if count > _CAROUSEL:
-        return False
+    page, count = outline.page, len(members)
     before, after = _prose_around(outline, members)
-    if is_in_box(outline, members[0]) and before + after > signals.bulk / 2:
+    bulk = max(signals.bulk, sum(block.size for block in members))
+    if count <= _CAROUSEL and is_in_box(outline, members[0]) and before + after > bulk / 2:
         return True
-    if "/" in own and 2 * sum(link_key(link).startswith(own + "/") for link in links) > len(links):
-        return False
-    if _VACANCIES.search(own) and 2 * sum(bool(_VACANCIES.search(link)) for link in links) > len(links):
+    if is_about(page, links) or signals.versioned > 0.5:
         return False
     if count <= _ROW and _follows_placeholder(outline, members[0]):
         return True
-    bulk = max(signals.bulk, sum(block.size for block in members))
     pattern = LinkPattern.of(links)
-    if not pattern.is_telling and not signals.dated and not signals.headed and before > _ARTICLE < after:
+    is_plain = not (pattern.is_telling or signals.dated or signals.headed)
+    if is_plain and before > _ARTICLE < after and before + after > bulk:
         # Links to other sites, in the midst of a text.
         return True
+    if _shows_one_thing(page, pattern, count, before):
+        return True
+    if count <= _ROW:
+        return before > _ARTICLE and before + after > max(2 * _ARTICLE, 3 * bulk)
+    return count <= 2 * _ROW and before > max(3 * _ARTICLE, 3 * bulk)
+
+
+def _shows_one_thing(page: Page, pattern: LinkPattern, count: int, prose_before: int) -> bool:
+    """Whether the page is an article or a product. The fewer signs of that it gives, the more text it must have."""
     declared = _declared_kind(page)
     # The page is one of the things that the list links to.
     is_sibling = pattern.is_telling and pattern.loosened().fits(page.url)
     is_item = is_sibling and any(kind in ("slug", "number") for kind, _ in traits_of(page.url))
-    if (declared == "product" and (is_sibling or count <= 2 * _ROW)) or (is_item and count <= _ROW and before):
-        return True
-    if (declared or is_item) and before > max(_ARTICLE, bulk):
-        return True
-    if count <= _ROW:
-        return before + after > max(2 * _ARTICLE, 3 * bulk) and before > _ARTICLE
-    return count <= 2 * _ROW and before > max(3 * _ARTICLE, 3 * bulk)
+    if declared == "product":
+        return is_sibling or count <= 2 * _ROW
+    if is_item and (declared or count <= _ROW):
+        return prose_before > 0
+    return bool(declared or is_item) and prose_before > (_ARTICLE if count <= 2 * _ROW else 3 * _ARTICLE)
 
 
 def _prose_around(outline: Outline, members: list[Block]) -> tuple[int, int]:
@@ -104,8 +115,10 @@ def _declared_kind(page: Page) -> str:
     kinds = _ONE_THING.findall(data)
     if page.meta.get("og:type", "").lower() in ("product", "og:product", "product.item"):
         return "product"
-    if _MANY_THINGS.search(data) or len(kinds) != 1:
+    if _MANY_THINGS.search(data) or len(kinds) > 1:
         return ""
+    if not kinds:
+        return "article" if "article:published_time" in page.meta else ""
     return "product" if "Product" in kinds[0] else "article"
 
 

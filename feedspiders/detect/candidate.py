@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from feedspiders.detect.field_selectors import FieldPaths, fit_fields, spell_fields
@@ -14,7 +14,7 @@ from feedspiders.extract.html_list import match_field, read_values
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node, clean_text
 from feedspiders.site import SELECTOR_KEYS
-from feedspiders.site.selectors import compile_selector
+from feedspiders.site.selectors import compile_selector, evaluate
 
 _SHOWN_TITLES = 3
 _MAX_SELECTOR = 600
@@ -50,11 +50,10 @@ def write(outline: Outline, shapes: list[Shape]) -> Candidate | None:
         return write(outline, taken)
     items = sorted((block for block in matcher.matched if matcher.title_in(block)), key=lambda block: block.index)
     keyed = {SELECTOR_KEYS.get(field, f"fields.{field}"): css for field, css in selectors.items()}
-    return Candidate(
-        {"item_selector": ", ".join(matcher.selectors), **keyed},
-        len(items),
-        first_titles(outline.page, [block.node for block in items], selectors["title"]),
-    )
+    css = ", ".join(matcher.selectors)
+    count = len(evaluate(compile_selector(css).on_page, outline.page.root)) if outline.is_partial else len(items)
+    sample = first_titles(outline.page, [block.node for block in items], selectors["title"])
+    return Candidate({"item_selector": css, **keyed}, count, sample)
 
 
 def first_titles(page: Page, items: list[Node], selector: str) -> tuple[str, ...]:
@@ -73,16 +72,19 @@ class _ItemMatcher:
         self._outline, self._paths, self._reads_siblings = outline, paths, reads_siblings
         self._wanted = {block for shape in shapes for block in shape.members}
         self._shapes = shapes
+        # Many selectors are tried, and they match the same elements.
+        self.title_in = cache(self._title_in)
+        self._harm = cache(self._harm_of)
         title, *others = paths["title"]
         is_nestable = bool(title.steps) and (len(title.steps) == 1 or not title.direct)
         self._filter = f":has({title.css})" if is_nestable and not others else ""
 
     def add_kin(self) -> None:
-        """One selector for all shapes that share a name, if it gains far more items than strays."""
+        """One selector for all shapes that share a name, if it gains twice as many items as strays."""
         kin = [block for shape in self._shapes if shape.is_kin for block in shape.members]
         if kin:
             members = sorted(self._shapes[0].members + kin, key=lambda block: block.index)
-            self._try([block for block in members if self.title_in(block)], most_strays=len(kin) // 4)
+            self._try([block for block in members if self.title_in(block)], most_strays=len(kin) // 2)
 
     def add(self, shape: Shape) -> bool:
         """False if the shape has no selector that leaves the rest of the page alone."""
@@ -100,13 +102,15 @@ class _ItemMatcher:
         needs_filter = any(not self.title_in(block) and self._is_read(block) for block in strays)
         css = path.css + self._filter * needs_filter
         is_too_long = self.selectors and len(css) + sum(map(len, self.selectors)) > _MAX_SELECTOR
-        if is_too_long or sum(self._harm(block) >= 1 for block in strays) > most_strays:
+        # What stands at a position today may be an advert tomorrow, and only the main shape is worth that risk.
+        is_brittle = ":nth" in css and most_strays != math.inf
+        if is_too_long or is_brittle or sum(self._harm(block) >= 1 for block in strays) > most_strays:
             return False
         self.selectors.append(css)
         self.matched.update(found)
         return True
 
-    def title_in(self, item: Block) -> bool:
+    def _title_in(self, item: Block) -> bool:
         return any(block.size or nodes.title_of(block.node) for block in self._find("title", item))
 
     def _find(self, field: str, item: Block) -> list[Block]:
@@ -118,7 +122,7 @@ class _ItemMatcher:
         """A match without a title is still read if it has a link or a description, and it cuts siblings off."""
         return self._reads_siblings or bool(self._find("link", block) or self._find("description", block))
 
-    def _harm(self, block: Block) -> float:
+    def _harm_of(self, block: Block) -> float:
         if block in self._wanted:
             return 0
         if not self.title_in(block):

@@ -7,12 +7,12 @@ from feedspiders.detect.fields import Column, elect
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.regions import Region
 from feedspiders.extract import nodes
+from feedspiders.extract.prices import PRICE
 from feedspiders.extract.remainder import remainder_of
 from feedspiders.extract.text import clean_text, html_to_text
 
-_CURRENCY = r"[$€£¥₹₽₩₺₪₫฿₴円元원]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|Rs|kr|zł|Kč|Ft|lei|руб|TL)\b"
-_AMOUNT = r"\d(?:[\d.,'’]|\s(?=\d{3}))*"
-_PRICE = re.compile(rf"(?:{_CURRENCY})\.?\s?({_AMOUNT})|({_AMOUNT})[-–\s]{{0,2}}(?:{_CURRENCY})")
+_PRICE = re.compile(PRICE)
+_AMOUNT = re.compile(r"\d(?:[\d.,'’]|\s(?=\d{3}))*")
 _MAX_PRICE_TAG = 35
 # A sale's markup holds both prices, and words for screen readers.
 _MAX_PRICE_MARKUP = 200
@@ -21,27 +21,27 @@ FULL_TEXT = 600
 
 def prices(outline: Outline, regions: list[Region], titles: Column) -> Column:
     def offers(region: Region, title: Block | None) -> Iterator[tuple[Block, float]]:
-        if not _PRICE.search(outline.text(region.block)):
-            return
-        rank = 0
-        for block in region.parts:
-            if not 0 < block.size <= _MAX_PRICE_MARKUP or (title and (block.holds(title) or title.holds(block))):
-                continue
+        has_currency = _PRICE.search(outline.text(region.block))
+        for rank, block in enumerate(region.parts):
             is_named = "price" in block.names.hints or block.node.get("itemprop") == "price"
-            if (is_named or block.own) and _shows_one_price(block, region):
+            if not (is_named or (has_currency and block.own)) or not 0 < block.size <= _MAX_PRICE_MARKUP:
+                continue
+            is_apart = not title or not (block.holds(title) or title.holds(block))
+            if is_apart and (share := _price_share(block, region, is_named)):
                 # The first is the outermost, which stays when a sale adds a second price inside it.
-                yield block, (1 + 2 * is_named) / (1 + rank / 10)
-                rank += 1
+                yield block, (1 + 2 * is_named) * min(share, 0.5) / (1 + rank / 100)
 
     return elect(regions, (list(offers(*pair)) for pair in zip(regions, titles, strict=True)), quorum=0.5)
 
 
-def _shows_one_price(block: Block, region: Region) -> bool:
+def _price_share(block: Block, region: Region, is_named: bool) -> float:
+    """How much of what the element shows is today's price. Nothing if it shows several."""
     around = (one for one in (block, *block.ancestors()) if region.block.holds(one))
     if any(nodes.is_struck_out(one.node) or nodes.is_for_screen_readers(one.node) for one in around):
-        return False
+        return 0
     text = clean_text(nodes.price_of(block.node))
-    return len(text) <= _MAX_PRICE_TAG and len(_PRICE.findall(text)) == 1
+    found = [price[0] for price in _PRICE.finditer(text)] or (_AMOUNT.findall(text) if is_named else [])
+    return len(found[0]) / len(text) if len(found) == 1 and len(text) <= _MAX_PRICE_TAG else 0
 
 
 def say_more(regions: list[Region], columns: Mapping[str, Column]) -> bool:

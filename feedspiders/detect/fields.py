@@ -132,11 +132,17 @@ def _title_worth(block: Block, text: str) -> float:
         worth *= 0.4
     if not block.heading and (block.size > 140 or "summary" in block.names.hints):
         worth *= 0.6
+    if not block.heading and _is_for_screen_readers(block):
+        worth *= 0.25
     if "byline" in block.names.hints and "title" not in block.names.hints:
         worth *= 0.6
     if not _LETTER.search(text) or (block.size < 50 and (date := spot_date(text)) and date.share > 0.5):
         worth *= 0.3
     return worth * 0.3 if is_in_prose(block) else worth
+
+
+def _is_for_screen_readers(block: Block) -> bool:
+    return any(nodes.is_for_screen_readers(part.node) for part in (block, *block.children) if part.size == block.size)
 
 
 def _has_several_texts(block: Block) -> bool:

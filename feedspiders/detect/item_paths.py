@@ -53,7 +53,6 @@ def item_selector(
     matcher = _Matcher(outline)
     best: tuple[ItemPath, list[Block]] | None = None
     least = float("inf")
-    harms: dict[Block, float] = {}
     for paths in _paths(outline, members):
         for path in sorted(paths, key=lambda path: path.cost)[:_MAX_TRIED]:
             if path.cost >= least:
@@ -64,9 +63,7 @@ def item_selector(
             for block in strays:
                 if penalty >= least:
                     break
-                if block not in harms:
-                    harms[block] = harm(block)
-                penalty += 20 * harms[block]
+                penalty += 20 * harm(block)
             if penalty < least:
                 best, least = (path, found), penalty
         if least < _GOOD_ENOUGH:

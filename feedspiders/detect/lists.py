@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from heapq import nlargest
 
-from feedspiders.detect.boxes import is_in_box, is_minor
+from feedspiders.detect.boxes import is_about, is_in_box, is_minor
 from feedspiders.detect.candidate import Candidate, write
 from feedspiders.detect.directory import directory_listing
 from feedspiders.detect.groups import like_blocks
@@ -31,6 +31,7 @@ def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
     runs = [_filled(members) for members in like_blocks(outline)]
     ranked = _ranked(outline, runs)
     main = next((run for run in ranked if _can_be_main(outline, *run)), None)
+    main = main or next((run for run in ranked if _is_what_the_page_is_for(outline, *run)), None)
     if main is None:
         return []
     found: list[Candidate] = []
@@ -97,6 +98,14 @@ def _can_be_main(outline: Outline, members: list[Block], signals: Signals) -> bo
     if signals.count >= 8 and signals.linked >= 0.5:
         return share >= (0.02 if marked else 0.1)
     return share >= (0.12 if marked else 0.25)
+
+
+def _is_what_the_page_is_for(outline: Outline, members: list[Block], signals: Signals) -> bool:
+    """A few openings under a long text about the company are a small part of the page, but its list."""
+    is_item_like = (
+        signals.zone == Zone.CONTENT and signals.linked >= 0.8 and max(signals.headed, signals.detailed) > 0.5
+    )
+    return is_item_like and is_about(outline.page, detected_shape(outline, members).links(outline))
 
 
 def _content_size(outline: Outline) -> int:

@@ -124,7 +124,11 @@ def written_parts(name: str) -> list[str]:
     if vite := _VITE_MODULE.fullmatch(name):
         return [vite[1]]
     first, *rest = name.split("__")
-    parts = [first.partition("-module")[0]] if rest else []
-    if len(rest) > 1:
+    if "-sc-" in name:
+        # styled-components puts its hash after the whole name.
+        parts = [name.partition("-sc-")[0]]
+    else:
+        parts = [first if "-module_" in first else first.partition("-module")[0]] if rest else []
+    if len(rest) > 1 and "-sc-" not in name:
         parts.insert(0, f"__{rest[-1]}")
     return [part for part in parts if len(part) > 3 and is_plain(part) and not is_generated(part.strip("_"))]

@@ -1,8 +1,9 @@
 """A page's elements with their measures, taken in one pass so that no later step walks the tree again."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from itertools import islice, takewhile
 
 from lxml import etree
 
@@ -20,6 +21,9 @@ _ZONES = {
 }
 _NOT_PAGES = ("javascript:", "mailto:", "tel:")
 _SCRIPTED = etree.XPath("(//@onclick | //@data-href | //@data-url | //@data-link)/parent::*[not(self::img)]")
+_PLAIN_LINK = re.compile(r"(?:https?://[a-z\d.-]+)?(?:/[\w~-][\w.~-]*)+/?", re.ASCII)
+# Of a page with more tags than this, the outline holds the start of each long run, and a limited number of blocks.
+_HUGE_PAGE, _MAX_CHILDREN, _MAX_BLOCKS = 100_000, 500, 50_000
 _NO_NAMES = read_names("")
 _NO_CHILDREN: Iterator[Node] = iter(())
 
@@ -80,10 +84,12 @@ class Outline:
         self.page = page
         self.blocks: list[Block] = []
         self.links: list[Block] = []
+        self._origin = "/".join(page.base_url.split("/")[:3])
         self._addresses: dict[str, str] = {}
         self.by_tag: dict[str, list[Block]] = defaultdict(list)
         self._texts: list[str] = []
         self._zones: dict[Block, Zone] = {}
+        self.is_partial = page.text.count("<") > _HUGE_PAGE
         self._walk(page.root)
         self.root = self.blocks[0]
 
@@ -93,6 +99,9 @@ class Outline:
     def address(self, link: Block) -> str:
         """The absolute and cleaned address of a link."""
         if link.href not in self._addresses:
+            if _PLAIN_LINK.fullmatch(link.href):
+                # Cleaning would change nothing, and is slow for the hundreds of links on a front page.
+                return self._origin + link.href if link.href[0] == "/" else link.href
             self._addresses[link.href] = clean_link(link.href, self.page.base_url, encoding=self.page.encoding) or ""
         return self._addresses[link.href]
 
@@ -145,12 +154,16 @@ class Outline:
         has_prose = 2 * (block.size - block.linked) > page.size - page.linked
         return has_prose and block.size > page.size * (0.2 if has_title else 0.5 if named <= Zone.ASIDE else 0.8)
 
+    def _first_children(self, node: Node) -> Iterator[Node]:
+        return takewhile(lambda _: len(self.blocks) < _MAX_BLOCKS, islice(node, _MAX_CHILDREN))
+
     def _walk(self, root: Node) -> None:
         blocks, texts, by_tag = self.blocks, self._texts, self.by_tag
         block = Block(root, root.tag, None, 0, 0)
         blocks.append(block)
         scripted = set(_SCRIPTED(root))
-        pending = [iter(root)]
+        children_of: Callable[[Node], Iterator[Node]] = self._first_children if self.is_partial else iter
+        pending = [children_of(root)]
         while pending:
             node = next(pending[-1], None)
             if node is None:
@@ -182,7 +195,7 @@ class Outline:
                 if tag in HEADINGS:
                     block.heading = block
                 seen = tag not in _UNSEEN
-                pending.append(iter(node) if seen and len(node) else _NO_CHILDREN)
+                pending.append(children_of(node) if seen and len(node) else _NO_CHILDREN)
                 text = node.text if seen else None
             else:
                 text = node.tail

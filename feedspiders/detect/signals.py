@@ -61,6 +61,8 @@ class Signals:
     crowded: float
     # The link leads to a tag, a page number, a language or one of the pages that every site has.
     signposts: float
+    # The link leads to the same page with other arguments, as that of a filter does.
+    filters: float
 
     @property
     def stands_out(self) -> bool:
@@ -81,6 +83,8 @@ class Signals:
         wordy = max(min(self.wordy / _FULL_TITLE, 1), 0.15 + 0.45 * self.headed) * (1 if self.stands_out else 0.5)
         regular = self.titled * (1.5 + 0.5 * self.alike) * (1 - 0.6 * self.crowded)
         rich = (1 + 1.5 * max(self.dated, self.versioned)) * (1 + 0.8 * self.headed) * (1 + 0.6 * self.pictured)
+        if not self.headed and not self.dated and not self.pictured:
+            reach *= 1 - 0.8 * self.filters
         return _weight(self.count, self.bulk, self.zone) * reach * wordy * regular * rich * (1 + 0.5 * self.detailed)
 
 
@@ -143,6 +147,7 @@ def measure(outline: Outline, members: list[Block]) -> Signals | None:
         pictured=sum(map(bool, fields.images(regions))) / len(regions),
         detailed=share(_is_detailed),
         crowded=share(_is_crowded),
+        filters=sum(_stays_on(outline.page.url, href) for href in hrefs) / len(titled),
         signposts=sum(bool(_SIGNPOST.search(href[-80:])) for href in hrefs) / len(titled),
     )
 
@@ -152,6 +157,11 @@ def _is_only_a_number(outline: Outline, region: Region, title: Block) -> bool:
     if region.block.tag != "dt" or not _NUMBER.fullmatch(outline.text(title)):
         return False
     return any((part.heading or "title" in part.names.hints) and part.size > title.size for part in region.trail_parts)
+
+
+def _stays_on(url: str, href: str) -> bool:
+    path, mark, _ = href.partition("?")
+    return bool(mark) and url.partition("?")[0].endswith(path)
 
 
 def _is_headed(region: Region, title: Block) -> bool:

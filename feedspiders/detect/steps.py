@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from feedspiders.detect.names import id_stem, is_generated, is_layout, is_plain, read_names, written_parts
@@ -16,6 +16,7 @@ _MARKS = ("itemprop", "data-testid", "rel", "role")
 _LINK_WORD = re.compile(r"(?<!\w)[A-Za-z_]{3,20}(?=[/=]|\.(?:php|jsp|aspx?|cfm|cgi)\b)")
 _FOLDERS = re.compile(r"(?:(?:https?:)?//[^/]+)?((?:/[A-Za-z_-]+){1,2}/)(?=.)")
 _ENOUGH_LINKS = 5
+_UTILITIES = 3
 _MAX_CLASSES = 4
 _MAX_CHILDREN = 4
 
@@ -45,9 +46,25 @@ def named_steps(block: Block) -> Iterator[Step]:
     yield tag_step(block)
     steps = [step for name in block.names.lasting if is_plain(name) for step in _class_steps(block, name)]
     yield from sorted(steps, key=lambda step: step.cost)[:_MAX_CLASSES]
+    if step := utility_step(block):
+        yield step
     for mark in _MARKS:
         if (value := block.node.get(mark)) and is_plain(value) and id_stem(value) == value:
             yield _attribute_step(block, mark, value, BARE + 0.5)
+
+
+def utility_step(block: Block) -> Step | None:
+    """By several classes that each say only how an element looks. Together they often name one kind of card."""
+    if len(block.names.lasting) < _UTILITIES or not (names := _utilities(block.names.lasting)):
+        return None
+    css = ".".join((_tag(block), *names))
+    return Step(css, LAYOUT + 0.6, block.tag, lambda other: all(name in other.names.lasting for name in names))
+
+
+@lru_cache(maxsize=1024)
+def _utilities(classes: tuple[str, ...]) -> tuple[str, ...]:
+    names = sorted((name for name in classes if is_plain(name) and is_layout(name)), key=len, reverse=True)
+    return tuple(names[: _UTILITIES + 1]) if len(names) >= _UTILITIES else ()
 
 
 def _class_steps(block: Block, name: str) -> Iterator[Step]:

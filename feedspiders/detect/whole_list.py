@@ -12,7 +12,7 @@ from feedspiders.detect.names import is_pager
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.regions import SAMPLE, kind_of, region_of, spread
 from feedspiders.detect.shapes import Shape, shape_of
-from feedspiders.detect.steps import LAYOUT, Step, named_steps
+from feedspiders.detect.steps import GENERATED, LAYOUT, Step, named_steps, utility_step
 from feedspiders.extract.links import link_key
 from feedspiders.extract.nodes import is_side_link
 
@@ -33,7 +33,7 @@ def whole_list(outline: Outline, run: Shape) -> list[Shape]:
     groups: dict[tuple[bool, object], list[tuple[Block, Block]]] = defaultdict(list)
     for card in cards:
         kin = _named_part(card, name) if name else None
-        title = judge.title_of(card, kin)
+        title = judge.title_of(card, kin) if kin or judge.stands_out(card) else None
         if title and judge.takes(card, title, kin):
             block = kin or _tightened(card, title)
             groups[bool(kin), _look(block, title, bool(kin))].append((block, title))
@@ -52,16 +52,23 @@ def _look(block: Block, title: Block, is_kin: bool) -> object:
 
 
 def _naming_steps(block: Block) -> list[Step]:
-    return [step for step in named_steps(block) if step.cost < LAYOUT and (step.test or step.tag == "article")]
+    """Those that say what kind of thing the element is. A bare tag or one class of layout does not."""
+    steps = [step for step in named_steps(block) if step.test or step.tag == "article"]
+    utilities = utility_step(block)
+    return [step for step in steps if not LAYOUT <= step.cost < GENERATED] + ([utilities] if utilities else [])
 
 
 def _shared_name(run: Shape, cards: list[Card]) -> Step | None:
-    """Of the names that the run's items have, the one that the most other cards have too."""
+    """Of the names that the run's items have, the one that the most other cards have too. A written one is better."""
     steps = [step for one in run.regions for layer in layers_of(one.block) for step in _naming_steps(layer)]
     uses = Counter(step.css for step in steps)
     usual = {step.css: step for step in steps if uses[step.css] >= 0.8 * len(run.regions)}
     counted = [(sum(bool(_named_part(card, step)) for card in cards), step) for step in usual.values()]
-    count, step = max(counted, key=lambda pair: (pair[0], -round(pair[1].cost)), default=(0, None))
+    count, step = max(
+        counted,
+        key=lambda pair: (pair[0] * (1 if pair[1].cost < LAYOUT else 0.5), -round(pair[1].cost)),
+        default=(0, None),
+    )
     return step if count else None
 
 
@@ -118,9 +125,10 @@ class _Judge:
                 outside.append(link)
         if not outside:
             return []
-        listed = {link_key(outline.page.url), *(outline.target(link) for link in inside)}
+        listed = {link_key(outline.page.url), *(outline.target(link) for link in inside if not is_side_link(link.node))}
+        others = set(outside)
         links = sorted(inside + outside, key=lambda link: link.index)
-        return list(cards_around(outline, links, lambda link: link in outside and outline.target(link) not in listed))
+        return list(cards_around(outline, links, lambda link: link in others and outline.target(link) not in listed))
 
     def _fits(self, link: Block) -> bool:
         return not is_side_link(link.node) and self._pattern.fits(self._outline.address(link))
@@ -131,6 +139,11 @@ class _Judge:
         if before and (member.parent if self._has_trails else member).holds(link):
             return True
         return before < len(self._starts) and link.holds(self._members[before])
+
+    def stands_out(self, card: Card) -> bool:
+        """Whether it is more than a link in a menu or a sentence, or as much as the run's items are."""
+        is_headed = any(part.heading for part in self._outline.inside(card.block))
+        return self._is_bare or is_headed or self._is_pictured(card.block)
 
     def title_of(self, card: Card, kin: Block | None) -> Block | None:
         outline = self._outline
@@ -155,11 +168,13 @@ class _Judge:
             return has_same_title and bool(kin or is_twin)
         if kin:
             return True
-        is_pictured = any(part.tag == "img" for part in self._outline.inside(block))
         if is_ahead:
-            return bool(title.heading) or is_pictured or (self._is_bare and has_same_title)
+            return bool(title.heading) or has_same_title or self._is_pictured(block)
         has_sure_link = bool(self._pattern.kinds & {"year", "number", "folder"})
-        return bool(title.heading) and has_sure_link and (has_same_title or is_pictured)
+        return bool(title.heading) and has_sure_link and (has_same_title or self._is_pictured(block))
+
+    def _is_pictured(self, card: Block) -> bool:
+        return any(part.tag == "img" for part in self._outline.inside(card))
 
     def _is_in_box(self, card: Block) -> bool:
         if any(box.holds(card) for box in self._boxes):

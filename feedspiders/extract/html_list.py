@@ -1,7 +1,6 @@
 """The rows of an HTML page, by selectors."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote, urldefrag
 
@@ -60,28 +59,33 @@ def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> L
     items = select_items(page, item_selector)
     listing = describe(page)
     rows = [Row({}, item) for item in items]
-    matched: dict[str, list[list[Node]]] = defaultdict(lambda: [[]] * len(items))
+    by_selector: dict[str | None, list[list[Node]]] = {None: [[]] * len(items)}
     describes_rest = selectors.get("description") == REST
     for field, selector in selectors.items():
         if field == "description" and describes_rest:
             continue
         query = compile_selector(selector)
-        matches = matched[field] = match_field(page, items, query)
+        # A title and its link often have one selector.
+        if selector not in by_selector:
+            by_selector[selector] = match_field(page, items, query)
+        matches = by_selector[selector]
+        read = _reader_of(field, query.take)
         count = 0
         for row, found in zip(rows, matches, strict=True):
-            if found and (values := read_values(field, found, query.take)):
+            if found and (values := read(found)):
                 row.values[field] = values
                 count += 1
         listing.matches[field] = count
+    titles, dates = by_selector[selectors.get("title")], by_selector[selectors.get("date")]
     titled, linked = listing.matches.get("title"), listing.matches.get("link")
-    for row, found, dates in zip(rows, matched["title"], matched["date"], strict=True):
+    for row, found, dated in zip(rows, titles, dates, strict=True):
         # A match of item_selector with none of these is a heading row or an advert.
         if "title" not in selectors or not _MAIN_FIELDS.isdisjoint(row.values):
             _complete(row.values, row.node, found, guess_title=not titled, guess_link=not linked, page=page)
             if not _PLACEHOLDER.fullmatch(row.values.get("title", ("",))[0]):
                 listing.rows.append(row)
                 if describes_rest:
-                    _describe_by_rest(row, found, dates)
+                    _describe_by_rest(row, found, dated)
     if describes_rest:
         listing.matches["description"] = sum("description" in row.values for row in listing.rows)
     add_media(listing, page)
@@ -172,6 +176,21 @@ def _following(item: Node, boundaries: set[Node]) -> Iterator[Node]:
             yield sibling
         if (sibling.tail or "").strip():
             yield sibling.tail
+
+
+def _reader_of(field: str, take: str) -> Callable[[list[Node]], list[str]]:
+    """Like `read_values`, with a short path for the usual match, which is one element."""
+    if take or field == "date":
+        return lambda found: read_values(field, found, take)
+    read_element = _READERS.get(field, nodes.title_of)
+
+    def read(found: list[Node]) -> list[str]:
+        if len(found) > 1 or not isinstance(getattr(found[0], "tag", None), str):
+            return read_values(field, found, take)
+        text = read_element(found[0])
+        return [text] if text and not text.isspace() else []
+
+    return read
 
 
 def read_values(field: str, found: list[Node], take: str) -> list[str]:

@@ -1,6 +1,7 @@
 """What users mean when they point at an element for a link, an image or a date."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 from feedspiders.extract.text import Node, text_of
@@ -24,7 +25,9 @@ _SIDE_LINK = re.compile(
     r"|#(?:comments?|respond|disqus_thread)$|add.to.cart",
     re.IGNORECASE,
 )
-_STRUCK_OUT = re.compile(r"line-through|strike|compare|(?<![a-z])(?:old|was|original|rrp|uvp)(?![a-z])", re.IGNORECASE)
+_STRUCK_OUT = re.compile(
+    r"line-through|strike|compare|non-sale|(?<![a-z])(?:old|was|original|rrp|uvp)(?![a-z])", re.IGNORECASE
+)
 _SCREEN_READER = re.compile(r"sr-only|screen-?reader|visually-?hidden", re.IGNORECASE)
 
 
@@ -94,6 +97,8 @@ def image_of(node: Node) -> str:
 
 def title_of(node: Node) -> str:
     text = text_of(node)
+    if text[-1:].isalnum():
+        return text
     if text.endswith("..>") and node.get("href"):
         # A server's directory listing cuts a long file name short.
         return unquote(node.get("href"))
@@ -127,11 +132,17 @@ def price_of(node: Node) -> str:
     return text if any(sign.isdigit() for sign in text) else whole
 
 
+@lru_cache(maxsize=64)
+def _date_attributes(*present: str) -> list[str]:
+    return [name for name in _DATE_ATTRIBUTES if name in present]
+
+
 def date_texts_of(node: Node) -> list[str]:
     """The spellings of an element's date, the most exact first and the visible text last."""
     holders = [node, *node.iterdescendants("time", "relative-time", "abbr")][:3] if len(node) else [node]
     # An attribute without a year, such as a tooltip with the time of day, says less than the text.
-    exact = [text for holder in holders for name in _DATE_ATTRIBUTES if _YEAR.search(text := holder.get(name, ""))]
+    texts = (holder.get(name, "") for holder in holders for name in _date_attributes(*holder.keys()))
+    exact = [text for text in texts if _YEAR.search(text)]
     return [*exact, text_of(node, " ")]
 
 

@@ -88,3 +88,58 @@ def test_another_page_is_never_adopted(content):
 
 def test_nothing_is_vouched_for_without_a_history():
     assert find_again(page_with(each(CARD)), []) is None
+
+
+def bare(**more):
+    return [KnownItem(item.title, item.link, **more) for item in stored()]
+
+
+def test_the_author_and_extra_fields_are_found_again():
+    page = page_with(
+        each('<div><h3><a href="{href}">{title}</a></h3><i>Deck {n}</i><b>By Ann {n}</b><u>$1{n}</u></div>')
+    )
+    known = [
+        KnownItem(item.title, item.link, author=f"Ann {n}", fields={"team": f"Deck {n}", "price": "$99"})
+        for n, item in enumerate(stored())
+    ]
+    selectors = find_again(page, known).selectors
+    assert [selectors[key] for key in ("author_selector", "fields.team", "fields.price")] == ["b", "i", "u"]
+
+
+def test_no_field_is_added_that_the_items_never_had():
+    page = page_with(each('<div><h3><a href="{href}">{title}</a></h3><u>$1{n}</u></div>'))
+    assert set(find_again(page, bare()).selectors) == {"item_selector", "title_selector", "link_selector"}
+
+
+def test_a_description_of_short_lines_stays_one():
+    page = page_with(each('<div><h3><a href="{href}">{title}</a></h3><i>Leith</i><b>Deck</b></div>'))
+    found = find_again(page, bare(description="<p>Leith</p><p>Deck</p>"))
+    assert rows_of(page, found)[0]["description"] == "<p>Leith Deck</p>"
+
+
+def test_titles_and_links_that_patterns_both_changed():
+    page = page_with(each(CARD.replace("{title}", "Town: {title}")))
+    known = [KnownItem(title, f"https://reader.example/{n}") for n, title in enumerate(TITLES)]
+    assert [row["link"] for row in rows_of(page, find_again(page, known))] == [f"/news/{n}" for n in range(8)]
+
+
+def test_a_new_lead_story_joins_the_list():
+    lead = each('<section class="hero"><a href="{href}"><h2>{title}</h2></a></section>', [0])
+    page = page_with(f"{lead}<div>{each(CARD, range(1, 8))}</div>")
+    assert find_again(page, stored(range(1, 8))).count == 8
+
+
+def test_a_section_that_was_not_followed_stays_out():
+    page = page_with(f'<div id="town">{each(CARD, range(4))}</div><div id="sport">{each(CARD, range(4, 8))}</div>')
+    assert find_again(page, stored(range(4))).count == 4
+
+
+def test_a_most_read_box_is_not_the_list():
+    fresh = each(CARD.replace("{title}", "A story that is new today, part {n}").replace("{href}", "/news/2{n}"))
+    page = page_with(f"<div>{fresh}</div><div><h2>Most read</h2><ul>{each(LINK, range(6))}</ul></div>")
+    assert find_again(page, bare()) is None
+
+
+def test_a_wall_with_a_few_teasers_is_not_the_list():
+    form = '<h1>Sign in</h1><form><input name="user"><input type="password"></form>'
+    assert find_again(page_with(f"{form}<ul>{each(LINK, range(2))}</ul>"), bare()[:2]) is None

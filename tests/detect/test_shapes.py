@@ -8,18 +8,20 @@ from feedspiders.detect import detect_lists
 from feedspiders.extract.dates import DateReader
 from feedspiders.extract.page import Page
 
+from .modern import MODERN
 from .pages import MENU, PROSE, TITLES, each, page_with, rows_of
 from .shapes import DATED, UNDATED
 
 
-@pytest.mark.parametrize("shape", DATED | UNDATED)
+@pytest.mark.parametrize("shape", DATED | UNDATED | MODERN)
 def test_the_main_list_gives_its_titles_and_links(shape):
-    page = page_with((DATED | UNDATED)[shape])
+    page = page_with((DATED | UNDATED | MODERN)[shape])
     found = detect_lists(page)[0]
     rows = rows_of(page, found)
     assert [row["title"] for row in rows] == TITLES, found
     assert [row["link"] for row in rows] == [f"/news/{n}" for n in range(8)], found
     assert (found.count, found.sample) == (8, tuple(TITLES[:3]))
+    assert not found.is_minor
     assert ("date_selector" in found.selectors) == (shape in DATED)
 
 
