@@ -1,6 +1,7 @@
 """How one link differs from another. The links are given as their `link_key`."""
 
 import re
+from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -61,6 +62,14 @@ def is_next_issue(old: str, new: str) -> bool:
         return False
     changes = [(was, now) for was, now in zip(before, after, strict=True) if was != now]
     return all(_counts(was) and _counts(now) for was, now in changes) and any(_is_later(*pair) for pair in changes)
+
+
+def are_a_day_apart(old: str, new: str) -> bool:
+    try:
+        one, other = (date.fromisoformat("-".join(date_in(link))) for link in (old, new))
+    except ValueError:
+        return False
+    return abs(one - other).days == 1
 
 
 def date_in(link: str) -> tuple[str, ...]:

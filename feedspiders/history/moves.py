@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
-from feedspiders.history.link_changes import LinkChange, change_between, date_in, is_next_issue
+from feedspiders.history.link_changes import LinkChange, are_a_day_apart, change_between, date_in, is_next_issue
 from feedspiders.history.link_parts import key_without
 from feedspiders.history.model import Entry
 from feedspiders.history.pairing import Key, Pairing
@@ -17,6 +17,8 @@ from feedspiders.history.titles import plain
 
 # A title of this length is a headline, which two items seldom share by chance.
 _HEADLINE = 30
+# One of this length is no job's title either, so it counts against another slug.
+_LONG_HEADLINE = 60
 # The last segment of a path, without the date that some permalinks put first and without an extension.
 _SLUG = re.compile(r"/(?:\d{4}-\d\d-\d\d-)?([^/?#]+?)(?:\.(?:html?|php|aspx?))?(?:[?#]|$)")
 
@@ -30,6 +32,8 @@ class _Candidate:
     entry: Entry
     change: LinkChange
     has_same_date: bool
+    # The date in its link is off by a day, as after a change of time zone, and later months have items already.
+    is_redated: bool
 
 
 def by_move(pairing: Pairing) -> None:
@@ -45,7 +49,7 @@ def by_move(pairing: Pairing) -> None:
     for candidate in candidates:
         change = candidate.change
         if moves:
-            has_moved = is_renumbered or candidate.has_same_date or not change.is_renumbered
+            has_moved = is_renumbered or candidate.has_same_date or candidate.is_redated or not change.is_renumbered
         else:
             has_moved = _follows(candidate, earlier_moves) or _moved_alone(candidate, pairing)
         if has_moved:
@@ -105,19 +109,22 @@ def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:
         # It was published under a provisional link such as /?p=972269.
         return True
     if change.gained_number:
-        return False
+        return candidate.is_redated
     is_same_day = candidate.has_same_date or (len(date_in(old)) == 3 and date_in(old) == date_in(new))
-    return is_same_day or not (change.lost_words and change.gained_words)
+    return is_same_day or len(draft.title) >= _LONG_HEADLINE or not (change.lost_words and change.gained_words)
 
 
 def _candidates(pairing: Pairing) -> Iterator[_Candidate]:
+    newest = max(date_in(entry.link) for entry in pairing.stored)
     for position, entry in _lookalikes(pairing):
         draft = pairing.drafts[position]
         old, new = pairing.link_of(entry), pairing.link_of(draft)
         if old != new and pairing.may_be(draft, entry) and not pairing.dates.conflict(draft, entry):
             has_same_date = pairing.dates.agree(draft, entry)
-            if has_same_date or not is_next_issue(old, new):
-                yield _Candidate(position, draft, entry, change_between(old, new, draft.title), has_same_date)
+            is_redated = _slug(draft) == _slug(entry) and are_a_day_apart(old, new) and date_in(new)[:2] < newest[:2]
+            if has_same_date or is_redated or not is_next_issue(old, new):
+                change = change_between(old, new, draft.title)
+                yield _Candidate(position, draft, entry, change, has_same_date, is_redated)
 
 
 def _lookalikes(pairing: Pairing) -> Iterator[tuple[int, Entry]]:

@@ -1,6 +1,8 @@
 """Knowing an item by its link. Where items share a link or have none, their other values must tell them apart."""
 
+import re
 from collections import Counter
+from collections.abc import Hashable
 
 from feedspiders.extract.links import link_key, utf8_spellings
 from feedspiders.extract.text import html_to_text
@@ -9,11 +11,13 @@ from feedspiders.history.model import Entry
 from feedspiders.history.namesakes import differ
 from feedspiders.history.pairing import Condition, Pairing
 from feedspiders.history.row_numbers import links_number_rows
-from feedspiders.history.titles import has_same_numbers
+from feedspiders.history.titles import has_same_numbers, is_nearly_same, plain
 from feedspiders.history.tokens import find_tokens
 
 # A shorter description, such as "Bug fixes.", does not tell items apart.
 _TELLING_DESCRIPTION = 50
+# A long slug or number, unlike the link to a page such as /downloads.
+_ARTICLE_LINK = re.compile(r"\w/.*((-[^\W_]+){4}|\d{6})")
 
 
 def by_link(pairing: Pairing) -> None:
@@ -51,6 +55,7 @@ def by_values_at_shared_link(pairing: Pairing) -> None:
         lambda draft, entry: _descriptions_fit(draft, entry) and same_day(draft, entry),
     )
     pairing.pair_unique(lambda entry: (link(entry), entry.description_digest), is_only_retitled)
+    _pair_without_label(pairing, lambda draft, entry: _descriptions_fit(draft, entry) and same_day(draft, entry))
 
 
 def by_link_without_tokens(pairing: Pairing) -> None:
@@ -76,6 +81,17 @@ def _descriptions_fit(draft: Entry, entry: Entry) -> bool:
 
 def _pair_by_own_link(pairing: Pairing, allowed: Condition | None = None) -> None:
     pairing.pair_unique(lambda entry: None if entry.linkless else pairing.link_of(entry), allowed)
+
+
+def _pair_without_label(pairing: Pairing, allowed: Condition) -> None:
+    """A title may lose a first or last word such as "New" or "Latest". One that gains a word may be news."""
+    for kept_words in (slice(None), slice(1, None), slice(-1)):
+
+        def key(entry: Entry, kept_words: slice = kept_words) -> Hashable | None:
+            words = plain(entry.title).split()[kept_words if entry.guid else slice(None)]
+            return (pairing.link_of(entry), *words) if entry.last_seen is None and len(words) > 1 else None
+
+        pairing.pair_unique(key, lambda draft, entry: has_same_numbers(draft.title, entry.title) and allowed(draft, entry))
 
 
 def _pair_across_encodings(pairing: Pairing) -> None:
@@ -111,8 +127,13 @@ def _pair_across_boxes(pairing: Pairing) -> None:
         return None if entry.linkless else key_without_placement(entry.link)
 
     def is_same(draft: Entry, entry: Entry) -> bool:
+        if on_page[link(draft)] > 1 or pairing.dates.conflict(draft, entry):
+            return False
+        if in_store[link(entry)] == 2 and _ARTICLE_LINK.search(draft.link):
+            # An article that once had two headlines at a time now has a third.
+            return True
         is_alone = in_store[link(entry)] == 1 or _descriptions_fit(draft, entry)
-        return on_page[link(draft)] == 1 and is_alone and pairing.is_same_headline(draft, entry)
+        return is_alone and is_nearly_same(draft.title, entry.title)
 
     if pairing.could_pair(link):
         on_page, in_store = Counter(map(link, pairing.drafts)), Counter(map(link, pairing.stored))

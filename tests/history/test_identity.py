@@ -137,6 +137,25 @@ def test_a_link_stored_with_its_query_in_utf8_is_known_in_the_pages_encoding(enc
     assert news_after(rows("utf-8", "A", "B"), rows(encoding, title, "B")) == []
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "new"),
+    [
+        ("Version 2.1 (latest)", "Version 2.1", []),
+        ("NEW: Road closed", "Road closed", []),
+        ("ROAD CLOSED", "Road closed", []),
+        ("Road closed", "Road closed again", ["Road closed again"]),
+        ("Version 2.1", "Version 2", ["Version 2"]),
+    ],
+)
+def test_an_item_without_a_link_may_lose_a_label(before, after, new):
+    assert news_after([(before,)], [(after,)]) == new
+
+
+def test_an_article_that_had_two_headlines_at_once_may_get_a_third():
+    link = "/news/ferry-talks-go-on-tonight"
+    assert news_after([("Talks begin", link), ("A long night", link)], [("The mayor yields", link)]) == []
+
+
 def test_queries_that_differ_in_a_byte_of_an_older_encoding_are_different_links():
     assert news_after([("A", "/t?tag=%E9")], [("B", "/t?tag=%E0")]) == ["B"]
 

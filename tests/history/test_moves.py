@@ -120,6 +120,17 @@ def test_one_old_title_under_another_items_link_is_new(old, new, redefined):
     assert news_after([(title, old), *rest], [(title, new), *rest], redefined=redefined) == [title]
 
 
+@pytest.mark.parametrize(("latest", "new"), [("2026/06/14", []), ("2019/02/03", [HEADLINE])])
+def test_a_link_that_is_a_day_later_is_the_next_issue_unless_the_day_is_long_past(latest, new):
+    rest = posts(f"/{latest}/{{slug}}")
+    assert news_after([*rest, (HEADLINE, "/2019/02/03/budget")], [*rest, (HEADLINE, "/2019/02/04/budget")]) == new
+
+
+def test_a_long_headline_may_get_another_slug():
+    title, rest = HEADLINE + " of debate in the town hall", posts("/{slug}")
+    assert news_after([(title, "/vote-tonight"), *rest], [(title, "/council-agrees"), *rest]) == []
+
+
 def test_reposts_are_new_though_they_are_most_of_the_list():
     before = [(name, f"/jobs/9f8e7d{n}c") for n, name in enumerate(NAMES)]
     after = [(name, f"/jobs/0a1b2c{n}d") for n, name in enumerate(NAMES[:4])] + before[4:]
