@@ -103,14 +103,16 @@ def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:
     """Whether one headline went straight from one link to another that names nothing else."""
     draft, entry, change = candidate.draft, candidate.entry, candidate.change
     old, new = pairing.link_of(entry), pairing.link_of(draft)
-    if entry.last_seen is not None or len(draft.title) < _HEADLINE or _host(old) != _host(new):
+    is_same_day = candidate.has_same_date or (len(date_in(old)) == 3 and date_in(old) == date_in(new))
+    # A redesign is a reason to move, so a short title will do there if the date bears it out.
+    is_telling = len(draft.title) >= _HEADLINE or (is_same_day and pairing.rules.redefined)
+    if entry.last_seen is not None or not is_telling or _host(old) != _host(new):
         return False
-    if "/" not in old and "/" in new:
-        # It was published under a provisional link such as /?p=972269.
+    # It may have been published under a provisional link such as /?p=972269.
+    if candidate.is_redated or ("/" not in old and "/" in new):
         return True
     if change.gained_number:
-        return candidate.is_redated
-    is_same_day = candidate.has_same_date or (len(date_in(old)) == 3 and date_in(old) == date_in(new))
+        return is_same_day and not change.is_renumbered and not is_next_issue(old, new)
     return is_same_day or len(draft.title) >= _LONG_HEADLINE or not (change.lost_words and change.gained_words)
 
 

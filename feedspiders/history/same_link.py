@@ -91,7 +91,9 @@ def _pair_without_label(pairing: Pairing, allowed: Condition) -> None:
             words = plain(entry.title).split()[kept_words if entry.guid else slice(None)]
             return (pairing.link_of(entry), *words) if entry.last_seen is None and len(words) > 1 else None
 
-        pairing.pair_unique(key, lambda draft, entry: has_same_numbers(draft.title, entry.title) and allowed(draft, entry))
+        pairing.pair_unique(
+            key, lambda draft, entry: has_same_numbers(draft.title, entry.title) and allowed(draft, entry)
+        )
 
 
 def _pair_across_encodings(pairing: Pairing) -> None:

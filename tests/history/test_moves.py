@@ -96,6 +96,7 @@ def test_papers_with_a_new_date_are_new_whatever_their_links():
         ("/harbour-budget", "/politics/harbour-budget"),
         ("/news/harbour-budgte", "/news/harbour-budget"),
         ("/north/2026/06/14/budget", "/south/2026/06/14/budget"),
+        ("/2026/06/14/budget", "/2026/06/14/2026-6-8-budget.md"),
         ("/budget?ref=hero", "/budget?ref=list"),
     ],
 )
