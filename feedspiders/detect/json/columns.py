@@ -31,7 +31,7 @@ def words_of(key: str) -> tuple[str, ...]:
 @dataclass
 class Column:
     path: str
-    # The keys in the path, outermost first.
+    # The keys in the path that tell what it holds, outermost first.
     keys: tuple[str, ...]
     # A text for each row, empty where the row has none.
     cells: list[str]
@@ -93,6 +93,10 @@ def columns_of(rows: Sequence[Any]) -> list[Column]:
             if any(cells):
                 is_number = any(type(value) in (int, float) for value in values)
                 columns.append(Column(path, keys, cells, is_number, is_many))
+    # A key that holds all of a row, as in {"review": {...}}, says nothing about any one value.
+    while len(columns) > 1 and all(one.keys[1:] and one.keys[0] == columns[0].keys[0] for one in columns):
+        for column in columns:
+            column.keys = column.keys[1:]
     return columns
 
 

@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 
 from feedspiders.detect.json import vocabulary
 from feedspiders.detect.json.columns import Column, words_of
-from feedspiders.detect.json.vocabulary import BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
+from feedspiders.detect.json.vocabulary import BYSTANDERS, ITEMS, WRAPPERS
 
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?![\w-])", re.IGNORECASE)
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|zip|gz|tgz|whl|mp[34]|m4a)(?:$|\?)", re.IGNORECASE)
@@ -41,9 +41,7 @@ def _is_field(words: tuple[str, ...]) -> bool:
 def _foreignness(column: Column) -> float:
     """How far a column is from being about the row itself. `author.name` is about something else."""
     above = [singular(word) for word in naming(column)[1]]
-    is_about_another = any(
-        (word in BYSTANDERS or word in FURNITURE) and word not in ("link", "alternate") for word in above
-    )
+    is_about_another = not vocabulary.OTHER_THINGS.isdisjoint(above)
     return 6 * is_about_another + min(2, sum(word not in ITEMS for word in above)) + 1.5 * column.is_many
 
 
@@ -76,6 +74,7 @@ def title_worth(column: Column) -> float:
     # A release's `tag_name` is its second title.
     doubt -= 3 * (words == ("tag", "name")) * column.share(_VERSION)
     doubt += 3 * (not vocabulary.NOT_TITLE.isdisjoint(above)) + _foreignness(column) + 2 * (column.length > 160)
+    doubt += 2 * (column.kind == "code" and not is_version)
     looks = 1.5 * min(column.length, 30) / 30 - 7 * (1 - column.distinct) ** 3 - 4 * (1 - column.filled)
     return (named or 2 - 2 * bool(_fit(words, vocabulary.DESCRIPTION))) + looks - doubt
 

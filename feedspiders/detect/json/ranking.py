@@ -9,7 +9,7 @@ from feedspiders.detect.json import fields
 from feedspiders.detect.json.columns import words_of
 from feedspiders.detect.json.runs import Run, runs_in
 from feedspiders.detect.json.table import Table
-from feedspiders.detect.json.vocabulary import BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
+from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
 
 _MAX_RUNS = 300
 # More rows than this make a list no likelier.
@@ -92,6 +92,8 @@ def _rate(table: Table, name_worth: float, outer: dict[int, Rated]) -> Rated:
     looks = title * (0.5 + link + 1.5 * date + 0.7 * text + 0.3 * bool(table.images) + is_worded + 0.5 * richness)
     count = len(run.rows) * (table.titles[0].filled * (0.1 + 0.9 * table.titles[0].distinct) if table.titles else 1)
     score = looks * math.log2(1.5 + min(count, _PLENTY) + min(count, 200) / 100) * name_worth
+    if run.names and not BYGONE.isdisjoint(words_of(run.names[-1])):
+        score *= 0.6
     parent = run.parent
     while parent:
         if (holder := outer.get(id(parent))) and _is_part_of(holder, evidence, name_worth):

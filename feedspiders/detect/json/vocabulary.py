@@ -38,6 +38,10 @@ FURNITURE = _words(
     " similar suggested suggestion popular trending promo promotion banner advert config configuration setting"
     " translation manifest cookie consent analytic tracking experiment seo sitemap toc upsell cart layer"
 )
+# Below a key with one of these words, a name or an address is not the item's own.
+OTHER_THINGS = (BYSTANDERS | FURNITURE) - _words("link alternate navigation route")
+# A list with one of these in its name stands beside the current one.
+BYGONE = _words("past previous archive archived old older expired closed inactive ended")
 
 TITLE = _worth(
     _10="title headline titel titre titulo titolo tytul rubrik otsikko 标题 タイトル заголовок",
@@ -47,7 +51,7 @@ TITLE = _worth(
 )
 NOT_TITLE = _words(
     "seo og social share sub short fancy first last file alt sort search engine meta slug status type kind category"
-    " button cta link image author user previous site host internal class icon normalized lower unicode"
+    " button cta link image author user previous site host internal class icon slugified normalized lower unicode"
 )
 LINK = _worth(
     _10="permalink canonical html web hosted absolute public share alternate browser site webpage",
@@ -58,7 +62,7 @@ NOT_LINK = _words(
     "api self apply application edit delete comments comment image img images thumbnail thumb avatar logo icon photo"
     " picture cover banner poster background embed feed rss git ssh clone svn tarball zipball upload download"
     " audio video stream tracking track pixel next previous prev schema type context template json diff patch ticket"
-    " tickets buy cart register registration login file src media privacy license"
+    " tickets buy cart register registration login file src media preview privacy license"
 )
 DATE = _worth(
     _10="published publish publication pub posted released release issued",

@@ -15,7 +15,7 @@ _SECRET_WORDS = (
     "token|key|apikey|secret|auth|authorization|bearer|signature|sig|session|sessionid|sid|csrf|xsrf|nonce|password"
     "|passwd|pass|pwd|jwt|hmac|credentials?|ticket|cookie|otp"
 )
-_SECRET_NAME = re.compile(rf"(?:{_SECRET_WORDS})|\w*(?:token|secret|sessid|sessionid|apikey)\w*")
+_SECRET_NAME = re.compile(rf"(?:{_SECRET_WORDS})|\w*(?:token|secret|sessid|sessionid|apikey|nonce|csrf)\w*")
 # A secret that is named inside a longer text: an address, a GraphQL query, JSON in a string.
 _NAMED_IN_TEXT = re.compile(rf"""(?:{_SECRET_WORDS})\\?["']?(?:=|:\s*\\?["'])[^&"'\\]""", re.IGNORECASE)
 _RUN = re.compile(r"[A-Za-z0-9]{8,}")

@@ -77,6 +77,11 @@ ANSWERS = {
             {"id": 3, "name": "Operations", "jobs": rows(plain)[3:]},
         ]
     },
+    "beside a longer archive": {
+        "past": [plain(n, f"An older story, no. {n}", f"/news/{n}", "2025-03-01") for n in range(9)],
+        "upcoming": rows(plain),
+    },
+    "each row in a wrapper": {"contents": rows(lambda *row: {"review": plain(*row)})},
     "lists keyed by day": {"2026-03-01": rows(plain)[:2], "2026-03-02": rows(plain)[2:]},
     "GeoJSON": {
         "type": "FeatureCollection",
