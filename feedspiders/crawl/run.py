@@ -1,6 +1,7 @@
 """One crawl from its plan to its health feed, shared by the spider and the pipeline. Any thread may report a site."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.due_index import maybe_due
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
-from feedspiders.home.publishing import Published, publish_merged
+from feedspiders.home.publishing import Published, publish_merged, restore_feeds
 from feedspiders.home.status import SiteStatus, status_of
 from feedspiders.home.store import read_record, record_setback
 from feedspiders.notify.courier import Courier, send_health_messages
@@ -73,6 +74,7 @@ class Run:
             clear_reused_names(self.home, definitions)
             if not names:
                 mark_removed(self.home, definitions)
+                restore_feeds(self.home, definitions)
         candidates = names or (maybe_due(self.home, definitions, time.time()) if due else definitions.names)
         sites = chosen_sites(definitions, candidates, set(names), spider, self.fail)
         self._chosen = {site.name: site for site in sites if not due or self._is_due(site)}
@@ -112,10 +114,13 @@ class Run:
     def fail(self, name: str, error: FeedspidersError) -> None:
         """For trouble that kept a site's crawl from being recorded."""
         self._crawled.add(name)
-        if isinstance(error, DefinitionError) and (site := self._chosen.get(name)):
-            # The definition is well formed, so `status` would not see by itself that it cannot be used.
+        # Without a setback in its store, `status` would go on showing the site's last crawl.
+        site = self._chosen.get(name)
+        if site and isinstance(error, DefinitionError):
             error = self._definitions.located(error)
             self._setbacks[name] = Setback("invalid", str(error), site.digest, is_serious=True)
+        elif site:
+            self._setbacks[name] = Setback("unstored", str(error), site.digest)
         self._findings.note_error(name, error)
         self._report(Result(name, "invalid" if isinstance(error, UsageError) else "failed", str(error)))
 
@@ -136,6 +141,9 @@ class Run:
         self._write_health()
         if self._has_health_messages and self._definitions.data:
             self._send_health_messages()
+        # The service watches this folder's time, which crawls that changed no store have left as it was.
+        with suppress(OSError):
+            os.utime(self.home.state)
 
     def _read_definitions(self) -> Definitions:
         try:

@@ -28,7 +28,7 @@ class Condition(NamedTuple):
 def condition_of(site: Site, record: Record, now: float, members: Mapping[str, Condition]) -> Condition:
     """As of the last crawl, paused or not. `members` are those of a merged feed."""
     if (setback := record.setback) and setback.definition == site.digest:
-        return Condition(setback.state, setback.cause, setback.is_serious)
+        return Condition("invalid" if setback.kind == "invalid" else "failed", setback.cause, setback.is_serious)
     if record.outcome == "failed":
         return _failing(record, now)
     if record.outcome == "empty":

@@ -28,8 +28,8 @@ class Crawl(Struct, omit_defaults=True, gc=False):
 class Setback(Struct, omit_defaults=True):
     """Tries since the last crawl that did not get as far as an outcome."""
 
-    # "invalid" for a definition that cannot be used, as when a variable is not set.
-    state: Literal["failed", "invalid"]
+    # The definition could not be used, as when a variable is not set; the result could not be stored; or the job ended.
+    kind: Literal["invalid", "unstored", "lost"]
     cause: str
     # The digest of the definition that was tried.
     definition: str

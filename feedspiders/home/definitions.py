@@ -1,7 +1,7 @@
 """Reading sites.json. A wrong site is an error only for whoever asks for that site."""
 
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -161,6 +161,7 @@ class Definitions:
             self._check_members(inner, (*chain, member))
 
 
+@lru_cache(maxsize=1024)
 def _looks_like_private(key: str) -> bool:
     key = key.strip().lower()
     return "priv" in key or bool(get_close_matches(key, ["private"], cutoff=0.7))

@@ -33,11 +33,12 @@ def report_health(
     store_file, feed_file = home.store_file(HEALTH), home.feed_file(HEALTH)
     with home.locked(HEALTH):
         before, is_sound = _read(home, now)
-        service = (read_if_present(_address_file(home)) or b"").decode(errors="replace")
+        service = _service_address(home, public_url)
         news = {}
         for name in (name for name, finding in findings.items() if is_news(before, name, finding)):
             if finding := look_again(name) if look_again else findings[name]:
-                news[name] = finding._replace(link=_page_of(name, service)) if service else finding
+                page = _page_of(name, service or _DEFAULT_SERVICE)
+                news[name] = finding._replace(link=page if service else finding.link or page)
         health = announce(before, news, now, service and f"{service}/")
         if health != before or not is_sound:
             save_store(store_file, health)
@@ -71,6 +72,13 @@ def save_service_address(home: Home, address: str) -> None:
     """From now on, entries link to the service's pages, whichever process writes them."""
     with home.locked(HEALTH):
         replace_file(_address_file(home), address.rstrip("/").encode())
+
+
+def _service_address(home: Home, public_url: str | None) -> str:
+    """Empty in a home where the service has never run."""
+    seen = (read_if_present(_address_file(home)) or b"").decode(errors="replace")
+    published = (public_url or "").rstrip("/")
+    return published.removesuffix("/feeds") if seen and published.endswith("/feeds") else seen
 
 
 def _address_file(home: Home) -> str:

@@ -3,17 +3,17 @@
 They stay, so that a site that is put back goes on where it was. Another site of the same name must not inherit them.
 """
 
-import os
 import time
 
 from feedspiders.errors import DefinitionError
 from feedspiders.exporters.feed import SUFFIXES
+from feedspiders.history.model import History
 from feedspiders.history.report import addresses_digest
 from feedspiders.home.definitions import Definitions
-from feedspiders.home.files import delete_file, names_in, replace_file
+from feedspiders.home.files import delete_file, names_in, read_if_present, replace_file
 from feedspiders.home.health import forget_alert
 from feedspiders.home.paths import Home
-from feedspiders.home.store import read_summary
+from feedspiders.home.store import read_history
 from feedspiders.site import Site
 
 
@@ -38,20 +38,25 @@ def clear_reused_names(home: Home, definitions: Definitions) -> None:
 
 
 def clear_leftovers(home: Home, site: Site) -> None:
-    """For a site that is new in sites.json: delete what another site of its name left behind."""
+    """For a site that is new in sites.json: delete what another site of its name left behind, but for a copy."""
+    path = home.store_file(site.name)
     with home.locked(site.name):
-        summary = read_summary(home, site.name)
-        is_same_site = (
-            summary.record.addresses == addresses_digest(site)
-            or summary.record.definition == site.digest
-            or (summary.about is not None and summary.about.link in site.url)
-        )
-        is_foreign = not is_same_site and os.path.exists(home.store_file(site.name))
-        if is_foreign:
+        data = read_if_present(path)
+        is_foreign = data is not None and not _belongs_to(site, read_history(home, site.name))
+        if data is not None and is_foreign:
+            replace_file(f"{path}.replaced", data)
             delete_files(home, site.name)
         delete_file(str(home.removed_marks / site.name))
     if is_foreign:
         forget_alert(home, site.name, time.time())
+
+
+def _belongs_to(site: Site, history: History) -> bool:
+    if history.record.addresses:
+        return history.record.addresses == addresses_digest(site)
+    # The first release did not record them, and a store that is rebuilt from its feed has only the feed's link.
+    known_urls = {*history.notes.choices, history.about and history.about.link}
+    return history.notes.list_digest == site.list_digest or not known_urls.isdisjoint(site.url)
 
 
 def delete_files(home: Home, name: str) -> None:

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from feedspiders.errors import DefinitionError
-from feedspiders.exporters.feed import keep_atom_id
+from feedspiders.errors import DefinitionError, StoreError
+from feedspiders.exporters.feed import SUFFIXES, keep_atom_id
 from feedspiders.history.joining import join
 from feedspiders.history.merge import expire
 from feedspiders.history.model import Entry, History
@@ -13,6 +14,7 @@ from feedspiders.history.record import GOOD_OUTCOMES, Record
 from feedspiders.history.report import SiteDone, apply
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.feed_files import FeedFiles
+from feedspiders.home.files import names_in
 from feedspiders.home.paths import Home
 from feedspiders.home.repeats import note_if_repeat
 from feedspiders.home.store import open_history, read_history
@@ -89,6 +91,16 @@ def rewrite_feeds(home: Home, site: Site) -> None:
         if history.about and history.record.last_attempt:
             keep_atom_id(site, history, history)
             FeedFiles(home, site, history).write(history, site.all_formats)
+
+
+def restore_feeds(home: Home, definitions: Definitions) -> None:
+    """Write the feeds that are missing from output/, as after a restore of state/ alone."""
+    present = set(names_in(home.output))
+    for name in home.stored_names():
+        if name + SUFFIXES["rss"] not in present and name in definitions.written:
+            # The site's next crawl meets the same trouble, and reports it.
+            with suppress(DefinitionError, StoreError):
+                rewrite_feeds(home, definitions.site(name))
 
 
 def has_feed(home: Home, name: str) -> bool:

@@ -60,7 +60,7 @@ class SiteStatus:
         if last_try.definition != self.site.digest:
             # The last crawl says nothing about a definition that was edited since.
             return None
-        return finding_of(self.site, self._condition, time.time(), self.record.notice)
+        return finding_of(self.site, self._condition, self.record)
 
     @property
     def _condition(self) -> Condition:

@@ -2,19 +2,17 @@
 
 import json
 import time
-from collections.abc import Iterable
 from pathlib import Path
 
 from feedspiders.errors import StoreError
-from feedspiders.exporters.feed import SUFFIXES
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.editing import editing_sites
-from feedspiders.home.files import delete_file, make_folder, names_in, replace_file
+from feedspiders.home.files import delete_file, make_folder, replace_file
 from feedspiders.home.health import forget_alert
 from feedspiders.home.leftovers import delete_files
 from feedspiders.home.paths import Home
-from feedspiders.home.publishing import clean, has_feed, publish_merged, rewrite_feeds
-from feedspiders.site import NAME, Site
+from feedspiders.home.publishing import clean, has_feed, publish_merged
+from feedspiders.site import NAME
 from feedspiders.site.schema import sites_schema
 
 _SCHEMA_FILE = "sites.schema.json"
@@ -58,18 +56,6 @@ def reset_site(home: Home, name: str) -> None:
             replace_file(home.reset_mark(name), b"")
             for path in (home.store_file(name), home.repeats_file(name), str(home.session_file(name))):
                 delete_file(path)
-
-
-def restore_feeds(home: Home, sites: Iterable[Site]) -> list[StoreError]:
-    """Write the feeds that are missing from output/, as after a restore of state/ alone."""
-    present, errors = set(names_in(home.output)), []
-    for site in sites:
-        if not present.issuperset(site.name + SUFFIXES[format_name] for format_name in site.all_formats):
-            try:
-                rewrite_feeds(home, site)
-            except StoreError as error:
-                errors.append(error)
-    return errors
 
 
 def clean_sites(home: Home, definitions: Definitions, names: list[str] | None = None) -> tuple[int, list[StoreError]]:

@@ -34,7 +34,7 @@ _NOT_QUIET: tuple[Mapping[str, SiteStatus], float, float] = {}, 0, 0
 class Retry:
     """A job ended without recording anything for a site, which is therefore tried again."""
 
-    # As it stood when that job was sent.
+    # As it stood when that job ended.
     status: SiteStatus
     tries: int
     # On the monotonic clock.
@@ -102,7 +102,10 @@ class Dispatcher:
         for job in ended:
             if job.node.is_up:
                 for sent in job.waiting.values():
-                    self._retry_later(sent, sites[sent.name], job)
+                    # A job rightly skips a site that was edited, or that is no longer due.
+                    present = sites[sent.name]
+                    if present.site == sent.site and (job.is_forced or (present.next_due or 0) <= time.time()):
+                        self._retry_later(present, job)
                 self._drop([job])
             else:
                 self.forget_jobs(job.node)
@@ -132,19 +135,19 @@ class Dispatcher:
             return jobs
         return [job for job in jobs if job.id not in unfinished]
 
-    def _retry_later(self, sent: SiteStatus, present: SiteStatus, job: ScrapydJob) -> None:
-        assert sent.site
-        tries = before.tries + 1 if (before := self._retries.get(sent.name)) else 1
+    def _retry_later(self, status: SiteStatus, job: ScrapydJob) -> None:
+        assert status.site
+        tries = before.tries + 1 if (before := self._retries.get(status.name)) else 1
         pause = min(_FIRST_PAUSE * 3 ** (tries - 1), _LONGEST_PAUSE)
-        self._retries[sent.name] = Retry(sent, tries, time.monotonic() + pause, job.is_forced)
-        setback = present.record.setback
-        # A crawl that could not use the definition has recorded why.
-        if not (setback and setback.state == "invalid" and setback.definition == sent.site.digest):
+        self._retries[status.name] = Retry(status, tries, time.monotonic() + pause, job.is_forced)
+        setback = status.record.setback
+        # The crawl may have recorded why.
+        if not (setback and setback.kind != "lost" and setback.definition == status.site.digest):
             what = f"was stopped after {STALLED_AFTER // 60} idle minutes" if job.was_stopped else "stored nothing"
             cause = f"its last crawl {what}; see the log of job {job.id} on {job.node.name}"
-            setback = Setback("failed", cause, sent.site.digest, job.was_stopped or tries >= _TRIES_BEFORE_ALERT)
-            self._statuses.set_back(sent.name, setback)
-        logger.warning("%s: %s; next try in %d s", sent.name, setback.cause, pause)
+            setback = Setback("lost", cause, status.site.digest, job.was_stopped or tries >= _TRIES_BEFORE_ALERT)
+            self._statuses.set_back(status.name, setback)
+        logger.warning("%s: %s; next try in %d s", status.name, setback.cause, pause)
 
     def _send_requested(self, sites: Mapping[str, SiteStatus], now: float) -> None:
         wanted = []

@@ -5,7 +5,8 @@ import threading
 from collections.abc import Callable, Sequence
 
 from feedspiders.home import Home
-from feedspiders.home.upkeep import clean_sites, restore_feeds
+from feedspiders.home.publishing import restore_feeds
+from feedspiders.home.upkeep import clean_sites
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
 from feedspiders.service.last_good import start_sites_file
@@ -36,7 +37,7 @@ class Scheduler:
     def start(self) -> None:
         self._repeat(self._tick, _TICK_EVERY)
         self._repeat(self._monitor.look, _MONITOR_EVERY)
-        self._repeat(self._restore, _RESTORE_EVERY)
+        self._repeat(lambda: restore_feeds(self.statuses.home, self.statuses.definitions), _RESTORE_EVERY)
         self._repeat(self.clean, _CLEAN_EVERY, first_after=_CLEAN_EVERY)
 
     def stop(self) -> None:
@@ -54,11 +55,6 @@ class Scheduler:
             logger.error("%s", error)
         if dropped:
             logger.info("dropped %d expired items", dropped)
-
-    def _restore(self) -> None:
-        crawled = [one.site for one in self.statuses.sites.values() if one.site and one.record.last_success]
-        for error in restore_feeds(self.statuses.home, crawled):
-            logger.error("%s", error)
 
     def _tick(self) -> None:
         if self._own:

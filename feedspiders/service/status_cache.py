@@ -78,8 +78,11 @@ class StatusCache:
 
     def set_back(self, name: str, setback: Setback) -> None:
         """Record a try that stored nothing. If the store cannot take that either, it is kept here."""
-        with suppress(StoreError):
+        try:
             record_setback(self.home, name, setback)
+        except StoreError as error:
+            # The crawl met the same error, and has told the health feed.
+            setback = Setback("unstored", str(error), setback.definition)
         with self._lock:
             self._read_stores([name])
             if summary := self._summaries.get(name):

@@ -6,7 +6,7 @@ from feedspiders.crawl.run import Run
 from feedspiders.home.publishing import publish
 from feedspiders.home.upkeep import delete_site_files
 from tests.support.offline import DAY, HOUR
-from tests.support.pages import stories
+from tests.support.pages import html, stories
 
 
 def follow(runs, *pages, after=HOUR, **keys):
@@ -79,6 +79,15 @@ def test_sites_that_break_one_after_another_join_one_entry_under_its_guid(runs):
         runs.run(f"s{n}", after=60)
         guids.update(entry.id for entry in runs.feed("_health").entries)
     assert (len(guids), runs.alerts[-1]) == (5, "8 more sites give no items")
+
+
+def test_other_trouble_during_an_outage_gets_an_entry_of_its_own(runs):
+    runs.write_sites(**{f"s{n}": runs.site("a") for n in range(6)})
+    runs.run()
+    runs.write_sites(**{f"s{n}": runs.site("a") for n in range(6)}, walled=runs.site("b"))
+    runs.web.serve("/b", html('<h1>Sign in</h1><form><input name="user"><input type="password"></form>'))
+    runs.run(after=60)
+    assert runs.alerts == ["6 sites give no items", "walled gives no items"]
 
 
 def test_a_quiet_site_is_stale_everywhere(runs):

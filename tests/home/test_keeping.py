@@ -1,6 +1,7 @@
 """A home over the years: quiet crawls, backups, removed sites and root."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -149,3 +150,10 @@ def test_a_reset_makes_a_site_due_in_spite_of_the_index(indexed):
 
 def test_a_step_back_of_the_clock_makes_all_sites_due(indexed):
     assert list(indexed.run(due=True, after=-30 * DAY)) == ["a", "b"]
+
+
+def test_restored_histories_give_their_feeds_though_no_site_is_due(indexed):
+    before = indexed.feed_bytes("b")
+    shutil.rmtree(indexed.home.output)
+    assert indexed.run(due=True, after=1) == {}
+    assert indexed.feed_bytes("b") == before

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from feedspiders.crawl.heartbeat import Heartbeat
 from feedspiders.history.model import STORE_VERSION, History
 from feedspiders.history.record import Record
+from feedspiders.home.files import version_of
 from feedspiders.home.paths import HEARTBEAT_SETTING
 from feedspiders.home.status import status_of
 from feedspiders.home.store import save_store
@@ -131,6 +132,24 @@ def test_a_long_visit_goes_on_while_its_requests_keep_ending(rig):
         heartbeat.beat()
         rig.tick(1200)
     assert rig.node.running
+
+
+def test_a_real_crawl_touches_its_heartbeat(workspace, website):
+    workspace.write_sites(town={"url": website.serve("/", stories("Fair")), **STORY})
+    (heartbeat := workspace.root / "heartbeat").touch()
+    before = version_of(heartbeat)
+    workspace.scrapy_crawl("-s", f"{HEARTBEAT_SETTING}={heartbeat}")
+    assert version_of(heartbeat) != before
+
+
+def test_a_site_that_its_job_rightly_skipped_has_not_failed(rig):
+    rig.start(a=at("a"))
+    rig.crawled("a")
+    rig.node.running.clear()
+    assert rig.tick() + rig.tick(3600) == ["a"]
+    rig.workspace.write_sites(a=at("a", interval="1d"))
+    rig.node.running.clear()
+    assert (rig.tick(), rig.statuses.sites["a"].state) == ([], "ok")
 
 
 def test_a_site_is_due_at_once_after_the_clock_stepped_back(rig, monkeypatch):
