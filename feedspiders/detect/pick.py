@@ -2,33 +2,70 @@
 
 from collections import Counter
 from itertools import islice, pairwise
+from typing import NamedTuple
 
-from feedspiders.detect.candidate import Candidate, write
+from feedspiders.detect.candidate import Candidate, first_titles, write
 from feedspiders.detect.field_paths import fit
 from feedspiders.detect.field_selectors import agreement
 from feedspiders.detect.fields import Column, slot_of
 from feedspiders.detect.groups import like_blocks
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.pick_headings import by_its_heading, date_above, section_of
 from feedspiders.detect.regions import SAMPLE, Region, kind_of, regions_of, spread
-from feedspiders.detect.shapes import shape_of, unwrapped
+from feedspiders.detect.shapes import Shape, shape_of, unwrapped
 from feedspiders.detect.whole_list import whole_list
 from feedspiders.extract.html_list import select_items
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
 
 _MAX_REACH = 15
+_ITEM_TAGS = frozenset({"article", "li", "dt", "tr"})
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark", "font", "code"})
 
 
 def pick_list(page: Page, clicked: Node) -> Candidate | None:
-    """The list of all titles like the clicked one. None if nothing on the page is like it."""
+    return next(iter(pick_lists(page, clicked)), None)
+
+
+def pick_lists(page: Page, clicked: Node) -> list[Candidate]:
+    """The list of the titles like the clicked one, if any. Where it is one section of several, the whole follows."""
     outline = Outline(page)
     target = outline.block_of(clicked)
-    if target is None:
-        return None
-    target = _meant(outline, "title", target)
-    holders = {target, *islice(target.ancestors(), _MAX_REACH)}
-    best: tuple[float, list[Block], Block] | None = None
+    if target is None or not (members := _members_like(outline, target := _meant(outline, "title", target))):
+        return []
+    item = next(block for block in members if block.holds(target))
+
+    def shape_for(blocks: list[Block]) -> Shape:
+        regions = _regions_with(outline, blocks, item, target)
+        return shape_of(outline, blocks, regions, _like(regions, target))
+
+    shapes = whole_list(outline, shape_for(members))
+    if (whole := write(outline, shapes)) is None:
+        return []
+    # The selector may match more than the members, such as a list with the same markup further down.
+    selected = set(select_items(page, whole.selectors["item_selector"]))
+    section = section_of(outline, [block for block in outline.blocks if block.node in selected or block is item], item)
+    narrow = write(outline, [shape_for(section.members)]) if section else None
+    if not (section and narrow):
+        return [whole]
+    is_loose = narrow.count > len(section.members) or ":nth" in narrow.selectors["item_selector"]
+    if is_loose and (named := by_its_heading(outline, section, whole.selectors["item_selector"])):
+        titles = first_titles(page, [block.node for block in section.members], narrow.selectors["title_selector"])
+        narrow = Candidate(narrow.selectors | {"item_selector": named}, len(section.members), titles)
+    return [narrow, whole] if narrow.count < whole.count else [whole]
+
+
+class _Run(NamedTuple):
+    members: list[Block]
+    # The member that holds the click.
+    item: Block
+    # The share of members with an element like the clicked one.
+    alike: float
+    worth: float
+
+
+def _members_like(outline: Outline, target: Block) -> list[Block]:
+    holders, runs = {target, *islice(target.ancestors(), _MAX_REACH)}, list[_Run]()
     for members in like_blocks(outline):
         item = next((block for block in members if block in holders), None)
         if item is None:
@@ -38,16 +75,22 @@ def pick_list(page: Page, clicked: Node) -> Candidate | None:
         worth = alike**2 * len(members) ** 0.5 * sum(block.size + 1 for block in members) ** 0.5
         if item.size == target.size and item.tag != "li" and _are_columns(members):
             worth /= len(members)
-        if alike * len(regions) > 1.5 and (best is None or worth > best[0]):
-            best = worth, members, item
-    if best is None:
-        return None
-    members = unwrapped(best[1]) if best[2] is not target else best[1]
-    if target.link:
-        members = [block for block in members if block.longest or block.link]
-    regions = _regions_with(outline, members, next(block for block in members if block.holds(target)), target)
-    shape = shape_of(outline, members, regions, _like(regions, target))
-    return write(outline, whole_list(outline, shape))
+        if alike * len(regions) > 1.5:
+            runs.append(_Run(members, item, alike, worth))
+    runs = [outer for outer in runs if not any(_is_section_of(outer, inner, target) for inner in runs)]
+    if not runs:
+        return []
+    best = max(runs, key=lambda run: run.worth)
+    members = unwrapped(best.members) if best.item is not target else best.members
+    return [block for block in members if block.longest or block.link] if target.link else members
+
+
+def _is_section_of(outer: _Run, inner: _Run, target: Block) -> bool:
+    """Whether the outer members only group the inner ones, each of which has a title like the clicked one."""
+    if inner.item is outer.item or not outer.item.holds(inner.item) or inner.alike < 0.8:
+        return False
+    is_grouped = len(inner.members) > len({block.parent for block in inner.members})
+    return is_grouped and (inner.item.tag in _ITEM_TAGS or bool(target.heading))
 
 
 def _are_columns(members: list[Block]) -> bool:
@@ -62,6 +105,8 @@ def pick_field(page: Page, item_selector: str, field: str, clicked: Node) -> str
     target = outline.block_of(clicked)
     selected = set(select_items(page, item_selector))
     members = [block for block in outline.blocks if block.node in selected]
+    if target and field == "date" and (above := date_above(outline, members, target)):
+        return above
     if target is None or (item := _owner(members, target)) is None:
         return None
     meant = _meant(outline, field, target)

@@ -1,6 +1,8 @@
 import pytest
 
 from feedspiders.detect import pick_field, pick_list
+from feedspiders.detect.pick import pick_lists
+from feedspiders.extract.html_list import read_list
 
 from .pages import TITLES, each, page_with, rows_of
 
@@ -77,3 +79,54 @@ def test_a_field_in_the_next_row(number):
 def test_a_click_outside_the_items_gives_nothing(clicked):
     page = page_with(ROWS)
     assert pick_field(page, "tr.story", "date", node(page, clicked, 0)) is None
+
+
+LINES = '<li><a href="{href}">{title}</a></li>'
+ARTICLES = '<article><h3><a href="{href}">{title}</a></h3><p>All about story {n}.</p></article>'
+HEADED = '<div class="post"><h2><a href="{href}">{title}</a></h2><p>All about story {n}.</p></div>'
+
+
+def two_parts(frame, item, names=("News", "Jobs")):
+    parts = zip(names, (range(5), range(5, 8)), strict=True)
+    return page_with("".join(frame.format(name=name, items=each(item, numbers)) for name, numbers in parts))
+
+
+@pytest.mark.parametrize(
+    ("frame", "item"),
+    [
+        ("<h2>{name}</h2><ul>{items}</ul>", LINES),
+        ('<div class="box"><h2>{name}</h2><ul class="links">{items}</ul></div>', LINES),
+        ("<section><h2>{name}</h2>{items}</section>", ARTICLES),
+        ("<section>{items}</section>", ARTICLES),
+        ("<h2>{name}</h2>{items}", ARTICLES),
+        ("<h2>{name}</h2>{items}", HEADED),
+    ],
+)
+def test_a_title_gives_its_own_section_and_then_all_like_it(frame, item):
+    page = two_parts(frame, item)
+    own, whole = pick_lists(page, node(page, 'a[href="/news/6"]', 0))
+    assert [row["title"] for row in rows_of(page, own)] == TITLES[5:]
+    assert [row["title"] for row in rows_of(page, whole)] == TITLES
+
+
+@pytest.mark.parametrize("names", [("4 March 2026", "3 March 2026"), ("2026", "2025")])
+def test_headings_that_are_dates_do_not_divide_a_list(names):
+    page = two_parts("<section><h2>{name}</h2>{items}</section>", ARTICLES, names)
+    assert [found.count for found in pick_lists(page, node(page, "h3 a"))] == [8]
+
+
+@pytest.mark.parametrize("number", [0, 1])
+@pytest.mark.parametrize(
+    ("frame", "item", "item_selector"),
+    [
+        ('<h2 class="day">{name}</h2>{items}', HEADED, "div.post"),
+        ('<h2><span class="day">{name}</span> in town</h2><ul>{items}</ul>', LINES, "div > ul > li"),
+        ('<section><div class="day">{name}</div><div>{items}</div></section>', ARTICLES, "article"),
+    ],
+)
+def test_a_day_heading_is_the_date_of_the_items_below_it(frame, item, item_selector, number):
+    days = ["4 March 2026", "3 March 2026"]
+    page = two_parts(frame, item, days)
+    selector = pick_field(page, item_selector, "date", node(page, ".day", number))
+    rows = read_list(page, item_selector, {"date": selector}).rows
+    assert [row.values["date"][-1] for row in rows] == days[:1] * 5 + days[1:] * 3
