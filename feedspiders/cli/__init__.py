@@ -7,20 +7,21 @@ from typing import Annotated
 import typer
 
 from feedspiders import __version__
-from feedspiders.cli import crawling, importing, serving, trying, upkeep
+from feedspiders.cli import crawling, importing, previewing, serving, upkeep
 from feedspiders.cli.output import complain
 from feedspiders.errors import FeedspidersError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     upkeep.init,
-    trying.add,
-    trying.preview,
+    previewing.add,
+    previewing.preview,
     crawling.crawl,
     serving.serve,
     upkeep.status,
     upkeep.check,
-    trying.repair,
+    previewing.repair,
+    upkeep.notify,
     upkeep.remove,
     upkeep.reset,
     upkeep.clean,

@@ -1,27 +1,25 @@
 """`feedspiders crawl`."""
 
-import logging
 from collections import Counter
-from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from feedspiders.actions.crawling import crawl_quietly
 from feedspiders.cli.output import LISTED_IN_FULL, complain, errors, say, style_of
 from feedspiders.extract.text import counted
 from feedspiders.home import Home
 
 if TYPE_CHECKING:
     from feedspiders.crawl.run import Result
-    from feedspiders.spiders.base import FeedSpider
 
 
 def crawl(
     names: Annotated[
         list[str] | None, typer.Argument(help="The sites to crawl; all by default.", show_default=False)
     ] = None,
-    due: Annotated[bool, typer.Option("--due", help="Only those whose interval has passed.")] = False,
+    due: Annotated[bool, typer.Option("--due", help="Only those whose time has come.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Read unchanged pages again.")] = False,
 ) -> None:
     """Crawl sites and write their feeds."""
@@ -37,27 +35,6 @@ def crawl(
         exit_code, results = crawl_quietly(home, {"site": ",".join(names or ()), "due": due, "force": force}, advance)
     _summarise(results, home, due)
     raise typer.Exit(exit_code)
-
-
-def crawl_quietly(
-    home: Home, arguments: Mapping[str, object], advance: Callable[[int, int], None] = lambda finished, planned: None
-) -> tuple[int, list["Result"]]:
-    """The exit code and the results, which the caller tells in place of the log."""
-    from feedspiders.runner import project_settings, run_spider
-
-    results: list[Result] = []
-
-    def watch(spider: "FeedSpider") -> None:
-        def take(result: "Result") -> None:
-            results.append(result)
-            advance(len(results), spider.run.planned)
-
-        spider.run.on_result = take
-
-    logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
-    return run_spider(
-        project_settings(home, LOG_LEVEL="WARNING"), "selector2rss", {**arguments, "ordinary": True}, watch
-    ), results
 
 
 def _summarise(results: list["Result"], home: Home, due: bool) -> None:

@@ -11,7 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_STYLES = {"ok": "green", "partial": "yellow", "empty": "red", "failed": "red", "invalid": "red", "paused": "dim"}
+_STYLES = {"ok": "green", "paused": "dim"} | dict.fromkeys(("partial", "stale"), "yellow")
+_STYLES |= dict.fromkeys(("empty", "failed", "invalid"), "red")
 _PIPE_WIDTH = 200
 # With more sites than this, only those that need a look get a line.
 LISTED_IN_FULL = 40

@@ -16,8 +16,11 @@ def serve(
             metavar="URL", help="A scrapyd node that shares the home; repeat it for more.", show_default=False
         ),
     ] = None,
+    base_path: Annotated[
+        str, typer.Option(metavar="/PREFIX", help="Put every route under this path.", show_default=False)
+    ] = "",
 ) -> None:
     """Serve the web pages and the feeds, and crawl each site when it is due."""
     from feedspiders.web.server import run_server
 
-    run_server(Home.find(), host, port, scrapyd or [])
+    run_server(Home.find(), host, port, scrapyd or [], base_path)

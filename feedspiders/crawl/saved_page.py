@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from scrapy import Request
@@ -16,7 +15,6 @@ from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.pacing import Hosts
 from feedspiders.history.model import History
-from feedspiders.home.files import read_input
 from feedspiders.site import parse_site, with_canonical_keys
 from feedspiders.site.limits import Limits
 from feedspiders.sources.spider import SiteCode
@@ -33,9 +31,8 @@ class SavedPage:
     body: bytes
 
     @classmethod
-    def read(cls, path: Path, limits: Limits, url: str | None = None) -> "SavedPage":
+    def of(cls, body: bytes, limits: Limits, url: str | None = None) -> "SavedPage":
         """Without a `url`, its links are resolved against the address that it gives for itself, if any."""
-        body = read_input(path, limits)
         if url is None:
             page = Document(Response(_NOWHERE, body=body), limits).page
             named = page.css("link[rel=canonical]::attr(href)").get() or page.meta.get("og:url", "")

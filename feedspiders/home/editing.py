@@ -7,11 +7,13 @@ from typing import Any
 import jsonyx
 
 from feedspiders.errors import DefinitionError, StoreError, UsageError
-from feedspiders.home.definitions import Definitions, decode
+from feedspiders.home.decoding import decode
+from feedspiders.home.definitions import Definitions
 from feedspiders.home.files import read_input, replace_file
 from feedspiders.home.json_text import JsonObject
+from feedspiders.home.leftovers import clear_leftovers
 from feedspiders.home.paths import SITES_LOCK, Home
-from feedspiders.site import canonical_key, parse_site
+from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
 from feedspiders.site.limits import MB, Limits
 
 EMPTY_FILE = '{\n  "sites": {}\n}\n'
@@ -25,13 +27,14 @@ class SitesEditor:
         self.defaults = definitions.defaults
         # Each site's definition, as the file should hold it after the edit.
         self.written = dict(definitions.written)
-        self._before = definitions
+        self.before = definitions
+        self.added: list[Site] = []
 
     def add(self, sites: Mapping[str, Mapping[str, Any]]) -> None:
         for name, definition in sites.items():
             if name in self.written:
                 raise DefinitionError(name, {"name": "is taken; choose another"})
-            parse_site(name, definition, self.defaults)
+            self.added.append(parse_site(name, definition, self.defaults))
         if not sites:
             return
         if not self.written and not self._has_sites_object():
@@ -41,9 +44,9 @@ class SitesEditor:
 
     def update(self, name: str, changes: Mapping[str, Any], reset: Collection[str] = ()) -> None:
         """Set keys of a site. None unsets a key, and cancels its default; a key in `reset` goes back to its default."""
-        self._before.require(name)
+        self.before.require(name)
         if not isinstance(self.written[name], dict):
-            self._before.site(name)
+            self.before.site(name)
         definition = dict(self.written[name])
         for key, value in {**changes, **dict.fromkeys(reset)}.items():
             spelling = next((written for written in definition if canonical_key(written) == key), key)
@@ -56,11 +59,19 @@ class SitesEditor:
         parse_site(name, definition, self.defaults)
         self.written[name] = definition
 
+    def replace(self, name: str, definition: Mapping[str, Any]) -> None:
+        """`definition` has canonical keys. Those that keep their values keep their spelling and comments too."""
+        if not isinstance(self.written[name], dict):
+            self.text, self.written[name] = JsonObject(self.text, "sites").with_value(name, {}), {}
+        own = with_canonical_keys(self.written[name])
+        changes = {key: value for key, value in definition.items() if key not in own or own[key] != value}
+        self.update(name, changes, reset=[key for key in own if key not in definition])
+
+    def rename(self, old: str, new: str) -> None:
+        self.text = JsonObject(self.text, "sites").with_key(old, new)
+        self.written[new] = self.written.pop(old)
+
     def remove(self, name: str) -> None:
-        self._before.require(name)
-        for site in self._before.validate()[0] if self._before.merged_names else ():
-            if name in site.merge:
-                raise UsageError(f'"{name}" is part of the merged feed "{site.name}"; take it out of "merge" first')
         self.text = JsonObject(self.text, "sites").without(name)
         del self.written[name]
 
@@ -72,8 +83,11 @@ class SitesEditor:
 def editing_sites(home: Home) -> Iterator[SitesEditor]:
     path, limits = home.sites_file, Limits.load()
     with home.locked(SITES_LOCK):
+        if not path.exists() and home.last_good_sites.exists():
+            # A fresh file would soon replace the last good copy too.
+            raise UsageError(f"{path} is gone; put it back, or copy {home.last_good_sites} there")
         data = read_input(path, limits) if path.exists() else EMPTY_FILE.encode()
-        definitions = Definitions(decode(data, path), path)
+        definitions = Definitions(decode(data, path), path, data)
         text = data.decode(jsonyx.detect_encoding(data))
         editor = SitesEditor(text, definitions)
         yield editor
@@ -85,4 +99,7 @@ def editing_sites(home: Home) -> Iterator[SitesEditor]:
         read_back = Definitions(decode(edited, path), path)
         if (read_back.written, read_back.defaults) != (editor.written, definitions.defaults):
             raise StoreError(f"{path} could not be edited safely and is unchanged; make the change by hand")
+        # This comes first, so that no crawl of a new site meets what an earlier site of its name left.
+        for site in editor.added:
+            clear_leftovers(home, site)
         replace_file(str(path.resolve()), edited)

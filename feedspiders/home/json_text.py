@@ -50,6 +50,10 @@ class JsonObject:
             + self._text[member.end :]
         )
 
+    def with_key(self, old: str, new: str) -> str:
+        start = self._find(old).start
+        return self._text[:start] + self._dump(new, "") + self._text[_DECODER.raw_decode(self._strict, start)[1] :]
+
     def with_added(self, additions: Mapping[str, Any]) -> str:
         text, outer = self._text, self._indent_at(self._open)
         last = self._members[-1] if self._members else None

@@ -1,16 +1,13 @@
-"""A probe in a process of its own: a Question on standard input, its Answer on standard output."""
+"""The preview worker. It answers each line of standard input on standard output, and ends when its input does."""
 
+import os
 import sys
-from contextlib import redirect_stdout
-
-import msgspec
 
 from feedspiders.home import Home
-from feedspiders.probe.messages import Question
-from feedspiders.probe.spider import ask
+from feedspiders.probe.spider import answer_all
 
 if __name__ == "__main__":
-    # A user's spider may print.
-    with redirect_stdout(sys.stderr):
-        answer = ask(Home.find(), msgspec.json.decode(sys.stdin.buffer.read(), type=Question)).answer
-    sys.stdout.buffer.write(msgspec.json.encode(answer))
+    # A user's spider may print, so the answers get the pipe to themselves.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    answer_all(Home.find(), sys.stdin.buffer, answers)

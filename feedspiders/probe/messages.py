@@ -1,47 +1,137 @@
-"""What a probe is asked and what it answers. Both cross a process boundary as JSON."""
+"""What the preview worker is asked and what it answers. Each message is one line of JSON on a pipe."""
 
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from datetime import datetime, timedelta, timezone
 from typing import Any
+from zoneinfo import ZoneInfo
 
+import msgspec
 from msgspec import Struct, field
 
+from feedspiders.exporters.feed import description_of, rfc3339
+from feedspiders.history.model import Entry
+from feedspiders.site import with_canonical_keys
 
-class Question(Struct):
+PICKABLE_FIELDS = ("title", "link", "description", "date")
+
+
+class Question(Struct, tag=True):
+    """A definition to try. The worker gives an Answer."""
+
     name: str
-    # As it would stand in sites.json. The home's defaults apply to it.
+    # As they would stand in sites.json.
     definition: dict[str, Any]
-    # A saved page to read instead of the definition's URL.
-    file: str | None = None
+    defaults: dict[str, Any] = field(default_factory=dict)
+    # Whether the home has this site, whose login session may then be used.
+    is_saved: bool = False
+    # A page to read instead of fetching one.
+    saved_page: bytes | None = None
     # Look for the site's stored items in the page, and propose selectors for them.
     repair: bool = False
     # Fetch at most this many articles or pages of a sitemap.
     sample: int | None = None
-    wants_html: bool = False
+    # Fetch again what the worker has fetched before.
+    afresh: bool = False
+    for_picker: bool = False
 
 
 class OtherList(Struct):
+    # The keys that choose it.
     selectors: dict[str, str]
     count: int
     sample: tuple[str, ...]
+
+
+class PickerPage(Struct):
+    """The page that was read, at its address after redirects."""
+
+    url: str
+    html: str
+    remove: tuple[str, ...]
+    # Whether it is in a frame of the site's page, so that picked selectors need its own address.
+    is_framed: bool = False
 
 
 class Answer(Struct):
     # A crawl's outcome, or "invalid".
     outcome: str
     message: str = ""
-    # For "invalid": the cause, by key.
-    problems: dict[str, str] = field(default_factory=dict)
     # The definition with all that was detected or repaired written out.
     site: dict[str, Any] = field(default_factory=dict)
     # The selectors that were detected or, for a repair, the keys to change.
     found: dict[str, str] = field(default_factory=dict)
+    # The keys of written selectors that match nothing in the items.
+    unmatched: list[str] = field(default_factory=list)
     source: str = ""
     in_browser: bool = False
     title: str = ""
     description: str = ""
-    # The fields of a FeedItem. `date` is in RFC 3339, and null where the page gives none.
+    # See `shown_items`.
     items: list[dict[str, Any]] = field(default_factory=list)
     others: list[OtherList] = field(default_factory=list)
+    # Whether the first of the others is nearly as likely as the list that was taken.
+    is_close_call: bool = False
+    # Whether it is a web page that could be watched for changes instead.
+    can_watch: bool = False
+    can_pick: bool = False
     hints: list[str] = field(default_factory=list)
-    # With `wants_html`: the page that was read, and its address after redirects.
-    html: str = ""
-    url: str = ""
+    # With `for_picker`: the page, and the copy of it that the picker shows.
+    page: PickerPage | None = None
+    inert_copy: str = ""
+
+
+class Pick(Struct, tag=True):
+    """A click in the picker, which gives a Picked. Without a node, it only marks what the selectors match."""
+
+    page: PickerPage
+    selectors: dict[str, str]
+    field: str
+    node: int | None
+
+
+class Picked(Struct):
+    # The keys that the click changes.
+    selectors: dict[str, str] = field(default_factory=dict)
+    # Node numbers, for "item" and for each field.
+    marks: dict[str, list[int]] = field(default_factory=dict)
+    # Why the click gives nothing.
+    message: str = ""
+    # The clicked list together with those like it under other headings.
+    wider: OtherList | None = None
+
+
+def as_line(message: Struct) -> bytes:
+    # Unlike msgspec's encoder, this one can spell the half characters that a mistyped argument may hold.
+    return json.dumps(msgspec.to_builtins(message)).encode() + b"\n"
+
+
+def from_line(line: bytes, shape: Any) -> Any:
+    return msgspec.convert(json.loads(line), shape)
+
+
+def with_selectors(written: Any, selectors: Mapping[str, str]) -> dict[str, Any]:
+    """The definition with these selectors in it. The key "fields.price" stands for one member of `fields`."""
+    definition = with_canonical_keys(written)
+    for path, selector in selectors.items():
+        key, _, member = path.partition(".")
+        definition[key] = {**(definition.get(key) or {}), member: selector} if member else selector
+    return definition
+
+
+def shown_items(entries: Iterable[Entry], zone: str, is_stored: bool = False) -> list[dict[str, Any]]:
+    """The fields of each FeedItem, with `date` in RFC 3339 and `local_date` as the site's own clock showed it.
+
+    An item that is not stored yet has them only where its page gives a date.
+    """
+
+    def shown(entry: Entry) -> dict[str, Any]:
+        item = asdict(entry.as_item("")) | {"date": None, "local_date": None}
+        del item["site"]
+        if is_stored or entry.dating == "page":
+            clock = timezone(timedelta(seconds=entry.utc_offset)) if entry.utc_offset else ZoneInfo(zone)
+            item |= {"date": rfc3339(entry.date), "local_date": datetime.fromtimestamp(entry.date, clock).isoformat()}
+        return item | {"description": description_of(entry) or None}
+
+    return [shown(entry) for entry in entries]

@@ -1,71 +1,101 @@
-"""The spider that answers one question, and the function that runs it."""
+"""The spider that answers questions for as long as they come."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
+
+from boltons.cacheutils import LRU
 
 from feedspiders.crawl.saved_page import SavedPage
 from feedspiders.crawl.visit import Visit
 from feedspiders.errors import DefinitionError, FeedspidersError, UsageError
+from feedspiders.history.joining import join
 from feedspiders.history.model import History
-from feedspiders.history.report import SiteDone
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
+from feedspiders.home.publishing import members_of
 from feedspiders.home.store import read_history
-from feedspiders.probe.messages import Answer, Question
-from feedspiders.probe.preview import preview
-from feedspiders.probe.repair import propose
+from feedspiders.probe.answers import preview_answer, repair_answer
+from feedspiders.probe.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items
+from feedspiders.probe.picking import pick
+from feedspiders.probe.remembering import Fetched, RememberingFetcher, fetch_digest
 from feedspiders.runner import project_settings, run_spider
-from feedspiders.site import parse_site, with_canonical_keys
+from feedspiders.site import Site, parse_site, with_canonical_keys
+from feedspiders.site.values import as_list
 from feedspiders.spiders.base import FeedSpider
 
-
-@dataclass(slots=True)
-class Trial:
-    question: Question
-    answer: Answer
-    # What a crawl would have published.
-    done: SiteDone | None = None
+_REMEMBERED_SITES = 3
 
 
 class ProbeSpider(FeedSpider):
     name = "probe"
-    trial: Trial | None = None
+    # Where the questions come from, and where the answers go.
+    pipes: tuple[BinaryIO, BinaryIO] | None = None
 
     async def start(self) -> AsyncIterator[Any]:
-        assert self.trial
-        try:
-            await self._answer(self.trial)
-        except FeedspidersError as error:
-            problems = error.problems if isinstance(error, DefinitionError) else {}
-            self.trial.answer = Answer("invalid" if isinstance(error, UsageError) else "failed", str(error), problems)
+        assert self.pipes
+        questions, answers = self.pipes
+        self._fetched: dict[str, Fetched] = LRU(_REMEMBERED_SITES)
+        while line := await asyncio.to_thread(questions.readline):
+            answers.write(as_line(await self._reply(from_line(line, Question | Pick))))
+            answers.flush()
         return
         yield
 
-    async def _answer(self, trial: Trial) -> None:
-        question, home = trial.question, self.run.home
-        defaults = Definitions.read_or_empty(home.sites_file).defaults
-        definition = with_canonical_keys(defaults) | with_canonical_keys(question.definition)
-        saved = SavedPage.read(Path(question.file), self.run.limits) if question.file else None
-        site = parse_site(question.name, question.definition | ({"url": saved.url} if saved else {}), defaults)
+    async def _reply(self, asked: Question | Pick) -> Answer | Picked:
+        try:
+            return pick(asked, self.run.limits) if isinstance(asked, Pick) else await self._answer(asked)
+        except DefinitionError as error:
+            return Answer("invalid", "; ".join(f"{key}: {cause}" for key, cause in error.problems.items()))
+        except FeedspidersError as error:
+            return Answer("invalid" if isinstance(error, UsageError) else "failed", str(error))
+
+    async def _answer(self, question: Question) -> Answer:
+        definition, saved = question.definition, None
+        if question.saved_page is not None:
+            saved = SavedPage.of(question.saved_page, self.run.limits, next(iter(as_list(definition.get("url"))), None))
+            definition = definition | {"url": saved.url}
+        site = parse_site(question.name, definition, question.defaults)
+        if site.merge and not question.repair:
+            return self._merged(site, question)
         if site.merge:
             raise UsageError(f'"{site.name}" is a merged feed and has no page; try one of {", ".join(site.merge)}')
         if saved:
-            visit = saved.visit(site.name, definition, self.run.limits, self.code_of(site))
+            keys = with_canonical_keys(question.defaults) | definition | {"schedule": None}
+            visit = saved.visit(site.name, keys, self.run.limits, self.code_of(site))
         else:
-            history = read_history(home, site.name) if question.repair else History.new()
-            fetcher = self.fetcher_for(site, history, is_saved=False)
-            fetcher.sample = 0 if question.repair else question.sample
-            visit = Visit(history, fetcher, time.time(), force=True, code=self.code_of(site))
-        trial.done = await visit.run()
-        arguments = question, trial.done, visit.reading
-        trial.answer = await propose(*arguments) if question.repair else preview(*arguments)
+            history = read_history(self.run.home, site.name) if question.repair else History.new()
+            visit = Visit(history, self._fetcher(site, question), time.time(), force=True, code=self.code_of(site))
+        done = await visit.run()
+        if question.repair:
+            return await repair_answer(done, visit.reading)
+        return preview_answer(question, done, visit.reading)
+
+    def _fetcher(self, site: Site, question: Question) -> RememberingFetcher:
+        session = self.run.home.session_file(site.name) if site.login and question.is_saved else None
+        fetcher = RememberingFetcher(site, self.download, self._hosts, self.run.limits, self._headers, {}, session)
+        fetcher.sample = 0 if question.repair else question.sample
+        if question.afresh:
+            self._fetched.pop(fetch_digest(site), None)
+            self._hosts.robots.clear()
+        fetcher.fetched = self._fetched.setdefault(fetch_digest(site), {})
+        return fetcher
+
+    def _merged(self, site: Site, question: Question) -> Answer:
+        """From what its members have stored."""
+        home = self.run.home
+        done = join(site, History.new(), members_of(home, site, Definitions.read(home.sites_file)), time.time())
+        items = shown_items(done.listed or (), site.timezone, is_stored=True)
+        return Answer("ok", site=question.definition, source="merge", items=items)
 
 
-def ask(home: Home, question: Question) -> Trial:
-    """Runs in this process, which can then run no other spider. Nothing is stored."""
-    trial = Trial(question, Answer("failed", "the page was not read to the end"))
-    run_spider(project_settings(home, LOG_LEVEL="WARNING", ITEM_PIPELINES={}), ProbeSpider, {"trial": trial})
-    return trial
+def answer_all(home: Home, questions: BinaryIO, answers: BinaryIO) -> None:
+    try:
+        settings = project_settings(home, LOG_LEVEL="WARNING", ITEM_PIPELINES={})
+        run_spider(settings, ProbeSpider, {"pipes": (questions, answers)})
+    except UsageError as error:
+        # The home's settings are wrong. Whoever asks should learn that.
+        questions.readline()
+        answers.write(as_line(Answer("invalid", str(error))))
+        answers.flush()

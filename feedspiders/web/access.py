@@ -7,15 +7,15 @@ from hmac import compare_digest
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from feedspiders.service.board import Board
+from feedspiders.service.status_cache import StatusCache
 
 PASSWORD_VARIABLE = "FEEDSPIDERS_PASSWORD"
 
-# The feed routes ask for the password themselves, where a feed needs it.
-OPEN_PATHS = re.compile(r"/healthz\Z|/feeds/|/static/rss/")
+# The feed routes ask for the password themselves, where a feed needs it. A feed's page needs the styles.
+_OPEN_PATHS = re.compile(r"/healthz\Z|/feeds/|/static/")
 _PORT = re.compile(r":\d*\Z")
 
 
@@ -23,9 +23,9 @@ def _host_name(authority: str) -> str:
     return _PORT.sub("", authority).strip("[]").rstrip(".").lower()
 
 
-class Access:
-    def __init__(self, board: Board, password: str, host: str) -> None:
-        self.board = board
+class Gatekeeper:
+    def __init__(self, statuses: StatusCache, password: str, host: str, base_path: str = "") -> None:
+        self.statuses, self.base_path = statuses, base_path
         self._password = password.encode(errors="surrogateescape")
         self._own_hosts = {"localhost", "127.0.0.1", "::1", host.lower(), socket.gethostname().lower()}
 
@@ -48,10 +48,17 @@ class Access:
             return PlainTextResponse(f"This service does not answer to that host name. {advice}\n", 403)
         if scope["method"] not in ("GET", "HEAD") and is_from_elsewhere(headers):
             return PlainTextResponse("Other sites may not post to this service. Use its own pages.\n", 403)
-        return None if OPEN_PATHS.match(scope["path"]) else self.challenge(headers)
+        if scope["path"] == self.base_path:
+            return RedirectResponse(f"{self.base_path}/", 308)
+        if not scope["path"].startswith(f"{self.base_path}/"):
+            return PlainTextResponse(f"This service is under {self.base_path}/.\n", 404)
+        return None if self.is_open(scope) else self.challenge(headers)
+
+    def is_open(self, scope: Scope) -> bool:
+        return bool(_OPEN_PATHS.match(scope["path"], len(self.base_path)))
 
     def _is_own(self, host: str) -> bool:
-        return host in self._own_hosts or host in self.board.public_hosts
+        return host in self._own_hosts or host in self.statuses.public_hosts
 
 
 def is_from_elsewhere(headers: Headers) -> bool:
@@ -70,15 +77,17 @@ def _given_password(headers: Headers) -> bytes:
 
 
 class Guard:
-    """The middleware that applies `Access`, by sites.json as it is at that moment."""
+    """The middleware that applies a `Gatekeeper`, by sites.json as it is at that moment."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(self, app: ASGIApp, gatekeeper: Gatekeeper) -> None:
+        self._app, self._gatekeeper = app, gatekeeper
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None
         if scope["type"] == "http":
-            if self._access.board.is_behind:
-                await run_in_threadpool(self._access.board.refresh)
-            refusal = self._access.refusal(scope)
+            if self._gatekeeper.statuses.is_behind:
+                await run_in_threadpool(self._gatekeeper.statuses.refresh)
+            # Starlette then routes by the rest of the path, and makes addresses that start with this.
+            scope["root_path"] = self._gatekeeper.base_path
+            refusal = self._gatekeeper.refusal(scope)
         await (refusal or self._app)(scope, receive, send)

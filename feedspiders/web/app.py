@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from http import HTTPStatus
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.applications import Starlette
@@ -9,32 +10,34 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from feedspiders.errors import FeedspidersError, UsageError
+from feedspiders.actions.previewing import Previewer
+from feedspiders.errors import DefinitionError, FeedspidersError, UsageError
 from feedspiders.service.metrics import metrics_of
-from feedspiders.service.previews import Previews
 from feedspiders.service.scheduler import Scheduler
-from feedspiders.web import dashboard, editor, feeds, picker, repair, site_page
-from feedspiders.web.access import OPEN_PATHS, Access, Guard
-from feedspiders.web.rendering import page
-from feedspiders.web.service import Service
+from feedspiders.site.limits import MB, Limits
+from feedspiders.web import api, dashboard, editor, feeds, importing, managing, picker, repair, site_page
+from feedspiders.web.access import Gatekeeper, Guard
+from feedspiders.web.service import Service, service_of
+from feedspiders.web.templating import page
 
 _MAX_BODY = 200_000
+_PREVIEW_SECONDS = 90
 _POST = ["POST"]
 
 
-def create_app(scheduler: Scheduler, access: Access) -> Starlette:
-    service = Service(scheduler.board, scheduler.dispatcher, Previews(scheduler.board.home), access)
+def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
+    previewer = Previewer(scheduler.statuses.home, _PREVIEW_SECONDS)
     registry = metrics_of(scheduler)
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         scheduler.start()
         yield
-        await service.previews.close()
+        await previewer.close()
         await run_in_threadpool(scheduler.stop)
 
     def metrics(request: Request) -> Response:
@@ -50,31 +53,47 @@ def create_app(scheduler: Scheduler, access: Access) -> Starlette:
         Route("/new", editor.show),
         Route("/new", editor.save, methods=_POST),
         Route("/preview", editor.preview, methods=_POST),
+        Route("/notify", editor.test_message, methods=_POST),
+        Route("/import", importing.show),
+        Route("/import", importing.take, methods=_POST, max_body_size=Limits.load().file_mb * MB),
+        Route("/selected", managing.act_on_many, methods=_POST),
+        Route("/rename", managing.show_rename),
+        Route("/rename", managing.rename, methods=_POST),
         Route("/picker/{token}", picker.frame),
         Route("/picker/{token}", picker.pick, methods=_POST),
         Route("/sites/{name}", site_page.show),
         Route("/sites/{name}/edit", editor.show),
         Route("/sites/{name}/edit", editor.save, methods=_POST),
         Route("/sites/{name}/preview", editor.preview, methods=_POST),
+        Route("/sites/{name}/notify", editor.test_message, methods=_POST),
         Route("/sites/{name}/update", site_page.update, methods=_POST),
         Route("/sites/{name}/pause", site_page.pause, methods=_POST),
         Route("/sites/{name}/resume", site_page.resume, methods=_POST),
         Route("/sites/{name}/clean", site_page.clean, methods=_POST),
-        Route("/sites/{name}/delete", site_page.confirm_delete),
-        Route("/sites/{name}/delete", site_page.delete, methods=_POST),
+        Route("/sites/{name}/reset", site_page.confirm_reset),
+        Route("/sites/{name}/reset", site_page.reset, methods=_POST),
+        Route("/sites/{name}/delete", managing.confirm_delete),
+        Route("/sites/{name}/delete", managing.delete, methods=_POST),
         Route("/sites/{name}/repair", repair.leave),
         Route("/sites/{name}/repair", repair.propose, methods=_POST),
         Route("/sites/{name}/repair/apply", repair.apply, methods=_POST),
+        Route("/api/sites", api.list_sites),
+        Route("/api/sites/{name}", api.show_site),
+        Route("/api/sites/{name}", api.put_site, methods=["PUT"]),
+        Route("/api/sites/{name}", api.delete_site, methods=["DELETE"]),
+        Route("/api/sites/{name}/crawl", api.crawl_site, methods=_POST),
+        Route("/api/preview", api.preview, methods=_POST),
         Mount("/static", StaticFiles(packages=[("feedspiders.web", "static")])),
     ]
     app = Starlette(
         routes=routes,
-        middleware=[Middleware(Guard, access)],
+        middleware=[Middleware(Guard, gatekeeper)],
         exception_handlers={HTTPException: _explain, FeedspidersError: _explain},
         lifespan=lifespan,
         max_body_size=_MAX_BODY,
     )
-    app.state.service = service
+    app.state.service = Service(scheduler.statuses, scheduler.dispatcher, previewer, gatekeeper)
+    app.state.picker_memory = picker.PickerMemory()
     return app
 
 
@@ -87,7 +106,12 @@ def _explain(request: Request, error: Exception) -> Response:
         status, message = error.status_code, error.detail
     else:
         status, message = 409 if isinstance(error, UsageError) else 500, str(error)
-    # A page may tell of sites.json, which is not for all to see.
-    if OPEN_PATHS.match(request.scope["path"]):
-        return PlainTextResponse(f"{message}\n", status)
+    service = service_of(request)
+    if request.url.path.startswith(f"{service.root}/api/"):
+        if isinstance(error, DefinitionError):
+            return JSONResponse({"errors": error.problems}, 422)
+        return JSONResponse({"errors": {"": message}}, status)
+    # A page, or a message about the home's files, is not for all to see.
+    if service.gatekeeper.is_open(request.scope):
+        return PlainTextResponse(f"{HTTPStatus(status).phrase}\n", status)
     return page(request, "error.html", status, message=message, is_missing=status == 404)

@@ -1,52 +1,61 @@
 """The list of all sites."""
 
+from collections import Counter
 from urllib.parse import urlencode
 
 from starlette.requests import Request
 from starlette.responses import Response
 
 from feedspiders.extract.text import xml_safe
-from feedspiders.service.board import Standing
-from feedspiders.web.rendering import page
+from feedspiders.history.condition import TROUBLE
+from feedspiders.home.status import SiteStatus
 from feedspiders.web.service import service_of
+from feedspiders.web.templating import page
 
-_PER_PAGE = 50
-_GROUPS = dict.fromkeys(("invalid", "failed", "empty", "partial"), "trouble") | {"paused": "paused"}
+_PER_PAGE = 100
 
 
 def show(request: Request) -> Response:
     service, given = service_of(request), request.query_params
-    service.board.refresh()
-    query, view = xml_safe(given.get("q", "")).strip(), given.get("show", "")
-    words = query.casefold().split()
-    found = [one for one in service.board.sites.values() if _matches(one, words)]
-    group_of = {one.name: _GROUPS.get(service.dispatcher.state_of(one)) for one in found}
-    found.sort(key=lambda one: (group_of[one.name] != "trouble", one.title.casefold()))
-    views = {"": found} | {
-        group: [one for one in found if group_of[one.name] == group] for group in ("trouble", "paused")
-    }
+    statuses = service.statuses
+    statuses.note_address(str(request.base_url).rstrip("/"))
+    statuses.refresh()
+    query, tag, view = (xml_safe(given.get(key, "")).strip() for key in ("q", "tag", "show"))
+    words, sites = query.casefold().split(), statuses.sites.values()
+    found = [one for one in sites if _matches(one, words) and (not tag or tag in _tags_of(one))]
+    troubled = {one.name for one in found if one.state in TROUBLE or one.name in statuses.warnings}
+    found.sort(key=lambda one: (one.name not in troubled, one.title.casefold()))
+    views = {"": found, "trouble": found[: len(troubled)], "paused": [one for one in found if one.state == "paused"]}
     view = view if view in views else ""
     pages = max(1, -(-len(views[view]) // _PER_PAGE))
     asked = given.get("page", "")[:9]
     number = min(max(int(asked), 1), pages) if asked.isdecimal() else 1
 
-    def link(**changes: object) -> str:
-        return "/?" + urlencode({key: value for key, value in ({"q": query, "show": view} | changes).items() if value})
+    def link(path: str = "/", **changes: object) -> str:
+        """To another view, which keeps the present one's filters."""
+        kept = {"q": query, "tag": tag, "show": view} | changes
+        return f"{service.root}{path}?{urlencode({key: value for key, value in kept.items() if value})}"
 
+    tags = Counter(name for one in sites for name in _tags_of(one))
     return page(
         request,
         "dashboard.html",
         sites=views[view][(number - 1) * _PER_PAGE : number * _PER_PAGE],
         counts={name: len(members) for name, members in views.items()},
+        tags=sorted(tags.items(), key=lambda pair: pair[0].casefold()),
         query=query,
+        tag=tag,
         view=view,
         number=number,
         pages=pages,
         link=link,
-        was_deleted="deleted" in given,
     )
 
 
-def _matches(standing: Standing, words: list[str]) -> bool:
-    text = " ".join((standing.name, standing.title, *(standing.site.url if standing.site else ()))).casefold()
+def _tags_of(one: SiteStatus) -> tuple[str, ...]:
+    return one.site.tags if one.site else ()
+
+
+def _matches(one: SiteStatus, words: list[str]) -> bool:
+    text = " ".join((one.name, one.title, *_tags_of(one), *(one.site.url if one.site else ()))).casefold()
     return all(word in text for word in words)

@@ -1,31 +1,39 @@
-"""The page that adds or edits a site, and its live preview."""
+"""The page that adds or edits a site, its live preview, and its test message."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from feedspiders.errors import FeedspidersError
-from feedspiders.extract.text import xml_safe
+from feedspiders.actions.editing import save_site
+from feedspiders.actions.previewing import question_about
+from feedspiders.errors import FeedspidersError, UsageError
+from feedspiders.history.record import GOOD_OUTCOMES
+from feedspiders.home.definitions import Definitions
+from feedspiders.notify import send_test
+from feedspiders.probe.messages import Answer
 from feedspiders.web.access import is_from_elsewhere
+from feedspiders.web.advice import in_page_words, in_plain_words
 from feedspiders.web.form import SiteForm, posted_text
-from feedspiders.web.rendering import fragment, page
+from feedspiders.web.picker import picker_path
 from feedspiders.web.service import service_of
-from feedspiders.web.site_page import back_to_site
+from feedspiders.web.templating import fragment, page
+
+_SAMPLE = 5
 
 
 def _form(request: Request, posted: Mapping[str, str]) -> SiteForm:
     service, name = service_of(request), request.path_params.get("name")
     if name:
-        service.standing(name)
-    definitions = service.board.definitions
-    return SiteForm(name, definitions.written, definitions.defaults, posted)
+        service.status_of(name)
+    return SiteForm(name, service.definitions, posted)
 
 
 def show(request: Request) -> Response:
-    is_new = "name" not in request.path_params
-    form = _form(request, {"url": request.query_params.get("url", "")} if is_new else {})
+    given = {key: request.query_params.get(key, "") for key in ("url", "merge")}
+    form = _form(request, {} if "name" in request.path_params else given)
     # A link on another site must not make the service fetch an address.
     return page(request, "editor.html", form=form, starts_at_once=not is_from_elsewhere(request.headers))
 
@@ -35,33 +43,61 @@ async def save(request: Request) -> Response:
 
 
 def _save(request: Request, posted: Mapping[str, str]) -> Response:
-    form = _form(request, posted)
+    service, form = service_of(request), _form(request, posted)
+
+    def decide(definitions: Definitions) -> tuple[str, dict[str, Any]]:
+        nonlocal form
+        form = SiteForm(form.name, definitions, posted)
+        return form.decide()
+
     try:
-        with service_of(request).board.editing() as editor:
-            form = SiteForm(form.name, editor.written, editor.defaults, posted)
-            saved = form.save(editor)
+        name, is_new = save_site(service.home, decide)
     except FeedspidersError as error:
-        form.problems[""], saved = str(error), None
-    if saved:
-        return back_to_site(saved, "edit" if form.name else "add")
-    return page(request, "editor.html", 422, form=form, starts_at_once=True)
+        form.problems = form.problems or {"": str(error)}
+        return page(request, "editor.html", 422, form=form, starts_at_once=True)
+    return service.go_to(name, done="add" if is_new else "edit")
 
 
 async def preview(request: Request) -> Response:
-    posted = await posted_text(request)
-    form = _form(request, posted)
-    site = await run_in_threadpool(form.check)
-    problems = {key: xml_safe(problem) for key, problem in form.problems.items()}
-    if site is None or site.merge:
-        return JSONResponse({"problems": problems})
-    answer, fetched = await service_of(request).previews.preview(site, form.definition, "afresh" in posted)
-    can_pick = site.kind in ("auto", "page") and fetched.is_web_page
+    service, posted = service_of(request), await posted_text(request)
+    form = await run_in_threadpool(_form, request, posted)
+    checked = await run_in_threadpool(form.check)
+    if checked is None:
+        return JSONResponse({"problems": _problems(form)})
+    definition, site = checked
+    question = question_about(service.definitions, site.name, definition, sample=_SAMPLE, afresh="afresh" in posted)
+    answer = await service.previewer.ask(question)
     suggested = {"title": answer.title, "description": answer.description, "name": form.suggested_name}
     return JSONResponse(
         {
-            "problems": problems,
-            "detected": answer.found | suggested,
-            "picker": f"/picker/{fetched.token}" if can_pick else None,
+            "problems": _problems(form),
+            "detected": answer.found | suggested | ({"source": "json"} if answer.source == "json" else {}),
+            "unmatched": answer.unmatched,
+            "doubt": _doubt(answer),
+            "picker": picker_path(request, question) if answer.can_pick else None,
             "html": fragment("preview.html", answer=answer),
         }
     )
+
+
+async def test_message(request: Request) -> Response:
+    form = await run_in_threadpool(_form, request, await posted_text(request))
+    checked = await run_in_threadpool(form.check)
+    try:
+        deliveries = await run_in_threadpool(send_test, checked[1]) if checked else None
+    except UsageError:
+        deliveries = []
+    return JSONResponse({"problems": _problems(form), "html": fragment("deliveries.html", deliveries=deliveries)})
+
+
+def _problems(form: SiteForm) -> dict[str, str]:
+    return {key: in_plain_words(problem) for key, problem in form.problems.items()}
+
+
+def _doubt(answer: Answer) -> str:
+    """Why the user should be asked before this is saved, or nothing."""
+    if answer.outcome not in GOOD_OUTCOMES:
+        return in_page_words(answer.message).striptags()
+    if answer.unmatched:
+        return in_page_words(f"{' and '.join(answer.unmatched)} found nothing in the items").striptags()
+    return ""

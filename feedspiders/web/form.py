@@ -1,34 +1,28 @@
-"""The form for a site. It sets only the keys in FIELDS: others read the environment or run code."""
+"""The form for a site: from a definition to the texts of its fields, and from those to a definition."""
 
-import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from starlette.requests import Request
 
+from feedspiders.actions.editing import name_for_new_site
+from feedspiders.actions.remote import accepted_definition, shown_definition
 from feedspiders.errors import DefinitionError
 from feedspiders.extract.text import xml_safe
-from feedspiders.fetch.addresses import Origin, origin_of
-from feedspiders.home.editing import SitesEditor
-from feedspiders.home.naming import free_name, name_for_url
-from feedspiders.site import NAME, NAME_RULE, Site, parse_site, with_canonical_keys
-from feedspiders.site.secret_keys import secrets_for_server as secret_keys
-from feedspiders.site.secret_keys import without_inherited_secrets as cancelling
+from feedspiders.home.definitions import Definitions
+from feedspiders.site import Site, Trait, keys_with, with_canonical_keys
 from feedspiders.site.values import as_list
+from feedspiders.web.fields import FIELDS, GROUPS, Field
 
-SELECTORS = ("item_selector", "title_selector", "link_selector", "desc_selector", "date_selector", "image_selector")
-FIELDS = ("url", "title", "description", "interval", *SELECTORS, "dynamic")
-
-_LONGEST_VALUE = 4000
-_BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
-_BETWEEN_URLS = re.compile(r"[,;]?\s+(?=https?://)", re.IGNORECASE)
-_SWITCH = {"true": True, "false": False}
+# These controls cannot be empty, so they show the default where the site has no value of its own.
+_ALWAYS_SET = ("switch", "radios", "checkboxes")
+_BUILT_IN = {key: None if Site.model_fields[key].default_factory else Site.model_fields[key].default for key in FIELDS}
 
 
 async def posted_text(request: Request) -> dict[str, str]:
+    """Several values of one name are its lines. A switch that is on sends "false" and then "true"."""
     async with request.form(max_files=0) as form:
-        return {key: _one_line(value) for key, value in form.items()}
+        return {key: _tidy("\n".join(map(str, form.getlist(key)))) for key in form}
 
 
 class SiteForm:
@@ -37,129 +31,121 @@ class SiteForm:
     Only the fields that differ from that are saved, so an edit that was made meanwhile is kept.
     """
 
-    def __init__(
-        self, name: str | None, written: Mapping[str, Any], defaults: Mapping[str, Any], posted: Mapping[str, str]
-    ) -> None:
-        """`name` is None for a new site. `written` holds all the sites."""
-        self.name, self._taken = name, written
-        self.defaults, self._own = with_canonical_keys(defaults), with_canonical_keys(written.get(name) if name else {})
-        self._current = {key: _as_text(self._own.get(key)) for key in FIELDS}
-        self._current["dynamic"] = _dynamic_choice(self.defaults | self._own)
+    def __init__(self, name: str | None, definitions: Definitions, posted: Mapping[str, str]) -> None:
+        """`name` is None for a new site."""
+        self.name, self._definitions = name, definitions
+        self._own = with_canonical_keys(definitions.written.get(name) if name else {})
+        self._visible = shown_definition(self._own)
+        inherited = _BUILT_IN | shown_definition(definitions.defaults)
+        self.defaults = {key: _text_of(key, inherited[key]) for key in FIELDS}
+        self._current = {key: self._current_text(key) for key in FIELDS}
         self.shown = {key: posted.get(f"shown.{key}", self._current[key]) for key in FIELDS}
-        self.values = {key: posted.get(key, self.shown[key]) for key in FIELDS} | {"name": posted.get("name", "")}
+        self.values = {key: _posted_value(FIELDS[key], posted, self.shown[key]) for key in FIELDS}
+        self.values["name"] = posted.get("name", "")
         # By field; "" holds what belongs to none.
         self.problems: dict[str, str] = {}
 
     @property
     def is_merged(self) -> bool:
-        return bool(self._own.get("merge"))
+        return bool(self.values["merge"]) and not self.values["url"]
+
+    @property
+    def groups(self) -> dict[str, list[Field]]:
+        """A merged feed has only the keys that apply to it, and any that it has by mistake."""
+        hidden = FIELDS.keys() - keys_with(Trait.MERGED) - self._own.keys() - self.problems.keys()
+        groups = {
+            name: [field for field in fields if not (self.is_merged and field.key in hidden)]
+            for name, fields in GROUPS.items()
+        }
+        return {name: fields for name, fields in groups.items() if fields}
 
     @property
     def other_keys(self) -> list[str]:
-        return [key for key in self._own if key not in FIELDS]
+        return [key for key, value in self._own.items() if key not in FIELDS and value is not None]
 
     @property
     def suggested_name(self) -> str:
-        try:
-            return free_name(name_for_url(_urls(self.values["url"])[0]), self._taken)
-        except (IndexError, ValueError):
-            return ""
+        if self.is_merged:
+            return name_for_new_site(self._definitions, None, "//merged")
+        urls = as_list(FIELDS["url"].kind.value_of(self.values["url"]))
+        return name_for_new_site(self._definitions, None, urls[0] if urls else "")
 
-    @property
-    def definition(self) -> dict[str, Any]:
-        """The site as it would be saved, with the defaults filled in."""
-        return self.defaults | self._as_saved()
+    def needs_a_look(self, fields: list[Field]) -> bool:
+        """Whether a folded group has a problem, or a value that the user gave."""
+        keys = {field.key for field in fields}
+        given = {key for key in keys if self.values[key] not in ("", self.defaults[key]) and key != "auto_repair"}
+        return bool(given or keys & self.problems.keys())
 
-    def check(self) -> Site | None:
-        """The site, if its definition is sound. Fills `problems`."""
-        if too_long := [key for key, text in self.values.items() if len(text) > _LONGEST_VALUE]:
-            self.problems = dict.fromkeys(too_long, f"is longer than {_LONGEST_VALUE:,} characters")
-            return None
-        name = "" if self.name else self.values["name"]
-        if name and (name in self._taken or not NAME.fullmatch(name)):
-            self.problems["name"] = "is taken; choose another" if name in self._taken else NAME_RULE
-        if self._leads_elsewhere() and (secrets := secret_keys(self._own)):
-            keys = " and ".join(secrets)
-            self.problems["url"] = f"would send this site's {keys} to another server; change it in sites.json"
-            return None
+    def check(self) -> tuple[dict[str, Any], Site] | None:
+        """The definition as it would be saved and its site, if it is sound. Fills `problems`."""
+        name, wanted = self.name or self.suggested_name, self._wanted()
         try:
-            return parse_site(self.name or "new", self._as_saved(), self.defaults)
+            name = self.name or name_for_new_site(self._definitions, self.values["name"] or name, "")
         except DefinitionError as error:
-            self.problems |= {key: cause for key, cause in error.problems.items() if key in FIELDS}
-            if others := [f"{key}: {cause}" for key, cause in error.problems.items() if key not in FIELDS]:
-                self.problems[""] = f"{'; '.join(others)}. Correct that in sites.json."
+            self._note(error)
+        try:
+            return accepted_definition(self._definitions, name, self._own, wanted)
+        except DefinitionError as error:
+            self._note(error)
             return None
 
-    def save(self, editor: SitesEditor) -> str | None:
-        """Gives the site's name, or fills `problems`."""
-        self.check()
+    def decide(self) -> tuple[str, dict[str, Any]]:
+        """The name and definition to save. Raises DefinitionError, and fills `problems`."""
+        checked = self.check()
         for key in self._edited():
             if self._current[key] not in (self.shown[key], self.values[key]):
                 self.problems[key] = f'was changed to "{self._current[key]}" meanwhile; save again to replace that'
                 self.shown[key] = self._current[key]
-        if self.problems:
-            return None
-        if self.name:
-            editor.update(self.name, self._changes(), reset=self._emptied())
-            return self.name
-        name = self.values["name"] or self.suggested_name
-        editor.add({name: self._changes()})
-        return name
+        if self.problems or not checked:
+            raise DefinitionError(self.name or "", self.problems)
+        return checked[1].name, checked[0]
+
+    def _current_text(self, key: str) -> str:
+        text = _text_of(key, self._visible.get(key))
+        if key == "auto_repair" and not self.name and key not in with_canonical_keys(self._definitions.defaults):
+            return "true"
+        return text or (self.defaults[key] if FIELDS[key].kind.control in _ALWAYS_SET else "")
 
     def _edited(self) -> list[str]:
         return [key for key in FIELDS if self.values[key] != self.shown[key]]
 
-    def _emptied(self) -> list[str]:
-        """The keys that go back to their defaults. The switch cannot be empty, so its default's choice does that."""
-        unset = {"dynamic": _dynamic_choice(self.defaults)}
-        return [key for key in self._edited() if self.values[key] in ("", unset.get(key))]
+    def _wanted(self) -> dict[str, Any]:
+        wanted, edited = dict(self._visible), self._edited()
+        if not self.name and self.values["item_selector"]:
+            edited.append("auto_repair")
+        for key in edited:
+            kind, text = FIELDS[key].kind, self.values[key]
+            if not text or (kind.control in _ALWAYS_SET and text == self.defaults[key]):
+                wanted.pop(key, None)
+                continue
+            try:
+                wanted[key] = kind.value_of(text)
+            except ValueError as error:
+                self.problems[key] = str(error)
+        return wanted
 
-    def _as_saved(self) -> dict[str, Any]:
-        return {key: value for key, value in self._own.items() if key not in self._emptied()} | self._changes()
-
-    def _changes(self) -> dict[str, Any]:
-        changes = {key: self._value_of(key) for key in self._edited() if key not in self._emptied()}
-        return changes | cancelling(self.defaults, self._own) if self._leads_elsewhere() else changes
-
-    def _value_of(self, key: str) -> Any:
-        text = self.values[key]
-        if key == "url":
-            urls = _urls(text)
-            return urls if len(urls) > 1 else next(iter(urls), None)
-        return _SWITCH.get(text, text) if key == "dynamic" else text
-
-    def _leads_elsewhere(self) -> bool:
-        known = _origins(as_list(self._own.get("url")))
-        return "url" in self._edited() and not (known and _origins(_urls(self.values["url"])) <= known)
-
-
-def _dynamic_choice(definition: Mapping[str, Any]) -> str:
-    written = _as_text(definition.get("dynamic")).lower()
-    return {"yes": "true", "1": "true", "no": "false", "0": "false", "": "auto"}.get(written, written)
+    def _note(self, error: DefinitionError) -> None:
+        elsewhere = []
+        for path, cause in error.problems.items():
+            key, _, member = path.partition(".")
+            if key in FIELDS or (key == "name" and not self.name):
+                self.problems.setdefault(key, f"{member}: {cause}" if member else cause)
+            else:
+                elsewhere.append(f"{path}: {cause}")
+        if elsewhere:
+            self.problems[""] = f"{'; '.join(elsewhere)}. Correct that in sites.json."
 
 
-def _one_line(value: object) -> str:
-    return re.sub(r"[\r\n]+", " ", xml_safe(str(value))).strip()
+def _posted_value(field: Field, posted: Mapping[str, str], shown: str) -> str:
+    text = posted.get(field.key, shown)
+    if field.kind.control == "switch":
+        return text.rpartition("\n")[2]
+    return text.replace("\n", " ") if field.kind.control == "line" else text
 
 
-def _as_text(value: Any) -> str:
-    return _one_line(" ".join(map(str, as_list(value))))
+def _text_of(key: str, value: Any) -> str:
+    return _tidy(FIELDS[key].kind.text_of(value))
 
 
-def _urls(text: str) -> list[str]:
-    """Addresses as people type them: with spaces or commas between them, and "https://" going without saying."""
-    typed = []
-    for part in filter(None, _BETWEEN_URLS.split(text)):
-        words = re.split(r"[,;]?\s+", part)
-        # A whole address may hold a space, as in "/annual report.html".
-        typed += words if all(map(_BARE_HOST.match, words)) else [part]
-    return [f"https://{url}" if _BARE_HOST.match(url) else url for url in typed]
-
-
-def _origins(urls: list[Any]) -> set[Origin]:
-    origins = set()
-    for url in urls:
-        # Such an address is refused when the definition is checked.
-        with suppress(ValueError):
-            origins.add(origin_of(str(url).strip()))
-    return origins
+def _tidy(text: str) -> str:
+    return "\n".join(filter(None, map(str.strip, xml_safe(text).splitlines())))

@@ -1,20 +1,22 @@
 """The picker's frame, and the clicks in it."""
 
+import asyncio
 import secrets
 
 import msgspec
+from boltons.cacheutils import LRU
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from feedspiders.errors import CrawlError
-from feedspiders.service.previews import Fetched
-from feedspiders.service.workbench import PICKABLE_FIELDS, Pick, Picked, Show
-from feedspiders.web.form import SELECTORS, posted_text
-from feedspiders.web.rendering import fragment
+from feedspiders.probe.messages import PICKABLE_FIELDS, Pick, Picked, PickerPage, Question
+from feedspiders.site import LIST_SELECTOR_KEYS
+from feedspiders.web.form import posted_text
 from feedspiders.web.service import service_of
+from feedspiders.web.templating import fragment
 
-_GONE = "The page is no longer kept. Close the picker, and press Preview to fetch it again."
+_GONE = "The page is no longer kept. Press Done, and then Preview to fetch it again."
+_KEPT_QUESTIONS, _KEPT_PAGES, _KEPT_SECONDS = 200, 6, 1800
 # The frame has an origin of its own and runs one script, ours. It may load the page's styles, pictures and fonts.
 _POLICY = (
     "sandbox allow-scripts; default-src 'none'; script-src 'nonce-{}'; style-src * 'unsafe-inline';"
@@ -22,26 +24,40 @@ _POLICY = (
 )
 
 
-def _fetched(request: Request) -> Fetched:
-    if fetched := service_of(request).previews.page(request.path_params["token"]):
-        return fetched
-    raise CrawlError(_GONE)
+class PickerMemory:
+    """By token: the previews that a picker could be opened for, and the pages that open pickers show."""
+
+    def __init__(self) -> None:
+        self.questions: dict[str, Question] = LRU(_KEPT_QUESTIONS)
+        self.pages: dict[str, PickerPage] = LRU(_KEPT_PAGES)
+
+
+def _memory(request: Request) -> PickerMemory:
+    memory: PickerMemory = request.app.state.picker_memory
+    return memory
+
+
+def picker_path(request: Request, question: Question) -> str:
+    token = secrets.token_urlsafe(12)
+    _memory(request).questions[token] = msgspec.structs.replace(question, afresh=False, for_picker=True)
+    return f"{service_of(request).root}/picker/{token}"
 
 
 async def frame(request: Request) -> Response:
-    nonce, problem, copy = secrets.token_urlsafe(16), "", ""
-    try:
-        fetched = _fetched(request)
-        task = Show(fetched.answer.url, fetched.answer.html, fetched.definition)
-        copy = await service_of(request).previews.workbench.do(task, str)
-    except CrawlError as error:
-        problem = str(error)
+    memory, token, nonce = _memory(request), request.path_params["token"], secrets.token_urlsafe(16)
+    question = memory.questions.get(token)
+    answer = await service_of(request).previewer.ask(question) if question else None
     headers = {
         "Content-Security-Policy": _POLICY.format(nonce),
         "Referrer-Policy": "no-referrer",
         "Cache-Control": "no-store",
     }
-    return HTMLResponse(fragment("frame.html", nonce=nonce, problem=problem) + copy, 410 if problem else 200, headers)
+    if not (answer and answer.page):
+        return HTMLResponse(fragment("frame.html", nonce=nonce, problem=_GONE), 410, headers)
+    # A click names an element by its number, so it must be looked up in this very page.
+    memory.pages[token] = answer.page
+    asyncio.get_running_loop().call_later(_KEPT_SECONDS, memory.pages.pop, token, None)
+    return HTMLResponse(fragment("frame.html", nonce=nonce, problem="") + answer.inert_copy, 200, headers)
 
 
 async def pick(request: Request) -> Response:
@@ -49,12 +65,9 @@ async def pick(request: Request) -> Response:
     field, node = posted.get("field", ""), posted.get("node", "")[:9]
     if field not in PICKABLE_FIELDS:
         raise HTTPException(400, f"The field must be one of {', '.join(PICKABLE_FIELDS)}.")
-    selectors = {key: posted.get(key, "") for key in SELECTORS}
-    try:
-        fetched = _fetched(request)
-        number = int(node) if node.isdecimal() else None
-        task = Pick(fetched.answer.url, fetched.answer.html, fetched.definition, selectors, field, number)
-        picked = await service_of(request).previews.workbench.do(task, Picked)
-    except CrawlError as error:
-        picked = Picked({}, {}, str(error))
+    picked = Picked(message=_GONE)
+    if page := _memory(request).pages.get(request.path_params["token"]):
+        selectors = {key: posted.get(key, "") for key in LIST_SELECTOR_KEYS}
+        click = Pick(page, selectors, field, int(node) if node.isdecimal() else None)
+        picked = await service_of(request).previewer.pick(click)
     return JSONResponse(msgspec.to_builtins(picked))

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import socket
 from asyncio import CancelledError
 from collections.abc import Iterator, Sequence
@@ -9,16 +10,13 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from ipaddress import ip_address
 
 import uvicorn
-from filelock import FileLock, Timeout
 
-from feedspiders.errors import StoreError, UsageError
+from feedspiders.errors import UsageError
 from feedspiders.home import Home
-from feedspiders.home.editing import EMPTY_FILE
-from feedspiders.home.files import replace_file
-from feedspiders.home.paths import SITES_LOCK
+from feedspiders.home.paths import Locked
 from feedspiders.service.nodes import Node
 from feedspiders.service.scheduler import Scheduler
-from feedspiders.web.access import PASSWORD_VARIABLE, Access
+from feedspiders.web.access import PASSWORD_VARIABLE, Gatekeeper
 from feedspiders.web.app import create_app
 
 logger = logging.getLogger(__name__)
@@ -26,27 +24,34 @@ logger = logging.getLogger(__name__)
 _SHUTDOWN_SECONDS = 3
 
 
-def run_server(home: Home, host: str, port: int, node_urls: Sequence[str]) -> None:
+def run_server(home: Home, host: str, port: int, node_urls: Sequence[str], base_path: str = "") -> None:
     """Runs until a signal ends it."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("feedspiders").setLevel(logging.INFO)
     logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
+    base_path = _checked_base_path(base_path)
     password = os.environ.get(PASSWORD_VARIABLE, "").strip()
     nodes = list({node.name: node for node in map(Node, node_urls)}.values())
     with _only_service(home), closing(_listen(host, port, is_guarded=bool(password))) as listener:
-        with home.locked(SITES_LOCK):
-            if not home.sites_file.exists():
-                replace_file(str(home.sites_file), EMPTY_FILE.encode())
         scheduler = Scheduler(home, nodes)
-        app = create_app(scheduler, Access(scheduler.board, password, host))
-        shown_host = f"[{host}]" if ":" in host else host
-        logger.info("Serving %s at http://%s:%d/", home.root, shown_host, listener.getsockname()[1])
+        app = create_app(scheduler, Gatekeeper(scheduler.statuses, password, host, base_path))
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}{base_path}"
+        scheduler.statuses.note_address(address)
+        logger.info("Serving %s at %s/", home.root, address)
         config = uvicorn.Config(
             app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_SHUTDOWN_SECONDS
         )
         # uvicorn raises Ctrl-C again once it has shut down.
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _checked_base_path(given: str) -> str:
+    """With a slash before it and none after it, however it was typed."""
+    parts = [part for part in given.split("/") if part]
+    if not all(re.fullmatch(r"[\w~-][\w.~-]*", part, re.ASCII) for part in parts):
+        raise UsageError(f'--base-path takes a path of letters, digits, "-" and "_", such as /tools/rss, not "{given}"')
+    return "".join(f"/{part}" for part in parts)
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
@@ -58,13 +63,11 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 def _only_service(home: Home) -> Iterator[None]:
     with ExitStack() as held:
         try:
-            held.enter_context(FileLock(home.lock_file("_serve"), timeout=0))
-        except Timeout:
+            held.enter_context(home.locked("_serve", wait=0))
+        except Locked:
             raise UsageError(
                 f"another `feedspiders serve` is running on {home.root}; use that one, or stop it first"
             ) from None
-        except OSError as error:
-            raise StoreError(f"cannot write in {home.root}: {error.strerror}; check its permissions") from None
         yield
 
 

@@ -1,37 +1,79 @@
 """What every route works with."""
 
+import time
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
 
+from feedspiders.actions.previewing import Previewer
 from feedspiders.errors import did_you_mean
-from feedspiders.service.board import Board, Standing
+from feedspiders.home import Home
+from feedspiders.home.definitions import Definitions
+from feedspiders.home.status import SiteStatus
 from feedspiders.service.dispatcher import Dispatcher
-from feedspiders.service.previews import Previews
-from feedspiders.web.access import Access
+from feedspiders.service.status_cache import StatusCache
+from feedspiders.site import NAME
+from feedspiders.web.access import Gatekeeper
 
 
 @dataclass(frozen=True, slots=True)
 class Service:
-    board: Board
+    statuses: StatusCache
     dispatcher: Dispatcher
-    previews: Previews
-    access: Access
+    previewer: Previewer
+    gatekeeper: Gatekeeper
 
-    def standing(self, name: str) -> Standing:
-        sites = self.board.sites
+    @property
+    def home(self) -> Home:
+        return self.statuses.home
+
+    @property
+    def definitions(self) -> Definitions:
+        return self.statuses.definitions
+
+    @property
+    def root(self) -> str:
+        """The path that every route is under: "" or "/PREFIX"."""
+        return self.gatekeeper.base_path
+
+    def status_of(self, name: str) -> SiteStatus:
+        """As it is on disk at this moment."""
+        self.statuses.refresh()
+        sites = self.statuses.sites
         if name not in sites:
             raise HTTPException(404, f'There is no site "{name}"{did_you_mean(name, sites)}.')
         return sites[name]
 
-    def cause_of(self, standing: Standing) -> str:
-        setback = self.dispatcher.setbacks.get(standing.name)
-        # A store that cannot be used has a message, and no attempt.
-        is_about_store = standing.message and not standing.record.last_attempt
-        return setback.cause if setback and not is_about_store else standing.message
+    def is_updating(self, one: SiteStatus) -> bool:
+        """Whether a crawl of the site runs, or is about to."""
+        due = self.dispatcher.next_crawl(one)
+        return self.dispatcher.is_busy_with(one.name) or (due is not None and due < time.time() + 1)
+
+    def update(self, name: str) -> None:
+        """Crawl the site soon. Raises UsageError if its definition is wrong."""
+        self.definitions.site(name)
+        self.dispatcher.request(name)
+
+    def path_of(self, name: str) -> str:
+        """The site's page or, where its name cannot be part of a path, the page that mends that."""
+        if NAME.fullmatch(name):
+            return f"{self.root}/sites/{name}"
+        return f"{self.root}/rename?{urlencode({'name': name})}"
+
+    def go_to(self, name: str | None, **query: object) -> Response:
+        """To a site's page, or to the dashboard. `done` in the query names the notice to show there."""
+        path = self.path_of(name) if name else f"{self.root}/"
+        return RedirectResponse(f"{path}?{urlencode(query)}" if query else path, 303)
 
 
 def service_of(request: Request) -> Service:
     service: Service = request.app.state.service
     return service
+
+
+def named_site(request: Request) -> tuple[Service, SiteStatus]:
+    service = service_of(request)
+    return service, service.status_of(request.path_params["name"])

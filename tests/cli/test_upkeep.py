@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 from tests.support.pages import STORY, stories
+from tests.support.receivers import SECRET, Webhook
 from tests.support.workspace import PROGRAMS
 
 
@@ -82,3 +83,24 @@ def test_crawl_shows_a_progress_bar_on_a_terminal(workspace, town):
         while chunk := os.read(screen, 4096):
             shown += chunk
     assert crawl.wait() == 0 and b"Crawling" in shown and b"2/2" in shown
+
+
+def test_check_refuses_a_wrong_receiver_without_showing_it(workspace):
+    workspace.write_sites(town={"url": "https://town.example/", "notify": f"pigeon://loft/{SECRET}"})
+    done = workspace.cli("check")
+    assert done.returncode == 2 and "notify" in done.output and SECRET not in done.output
+
+
+def test_check_warns_of_a_public_merge_of_a_private_feed(workspace):
+    workspace.write_sites(town={"url": "https://town.example/", "private": True}, all={"merge": ["town"]})
+    done = workspace.cli("check")
+    assert done.returncode == 0 and '"all" is public' in done.stderr
+
+
+def test_notify_tells_of_each_receiver(workspace, website):
+    working, broken = Webhook(website), Webhook(website, "broken")
+    broken.answer(500)
+    workspace.write_sites(town={"url": "https://town.example/", "notify": working.url, "notify_health": broken.url})
+    done = workspace.cli("notify", "town")
+    assert (done.returncode, len(working.take())) == (1, 1)
+    assert "notify: sent" in done.stdout and "notify_health: not sent" in done.stderr and SECRET not in done.output

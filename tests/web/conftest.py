@@ -3,7 +3,7 @@ from starlette.testclient import TestClient
 
 from feedspiders.service.nodes import Node
 from feedspiders.service.scheduler import Scheduler
-from feedspiders.web.access import Access
+from feedspiders.web.access import Gatekeeper
 from feedspiders.web.app import create_app
 from tests.support.pages import stories
 from tests.support.workspace import QUICK, unused_port
@@ -13,10 +13,11 @@ from tests.support.workspace import QUICK, unused_port
 def visit(offline):
     """Gives a client of the routes, over a home with the crawled site "town". The scheduler does not run."""
 
-    def client(password="", defaults=QUICK, others=None, **keys):
+    def client(password="", defaults=QUICK, others=None, base_path="", **keys):
         offline.crawl(stories("Fair", "Flood"), formats=["atom", "json", "rdf"])
         offline.write_sites(defaults, town=offline.definition | keys, **others or {})
         scheduler = Scheduler(offline.home, [Node(f"http://127.0.0.1:{unused_port()}")])
-        return TestClient(create_app(scheduler, Access(scheduler.board, password, "127.0.0.1")), "http://localhost")
+        app = create_app(scheduler, Gatekeeper(scheduler.statuses, password, "127.0.0.1", base_path))
+        return TestClient(app, "http://localhost")
 
     return client

@@ -6,7 +6,7 @@ PASSWORD = "blåbær: pie"
 def test_a_password_guards_all_but_public_feeds_and_liveness(visit):
     client = visit(PASSWORD)
     assert [client.get(path).status_code for path in ("/healthz", "/feeds/town.xml")] == [200, 200]
-    for path in ("/", "/new", "/sites/town", "/metrics", "/feeds.opml", "/static/base.css"):
+    for path in ("/", "/new", "/sites/town", "/metrics", "/feeds.opml", "/import", "/api/sites"):
         assert [client.get(path, auth=auth).status_code for auth in (None, ("me", "pie"))] == [401, 401]
         assert client.get(path, auth=("anyone", PASSWORD)).status_code == 200
     assert client.get("/feeds/_health.xml").status_code == 401
@@ -77,3 +77,10 @@ def test_a_link_from_another_site_starts_no_preview(visit):
 
 def test_an_oversized_post_is_refused(visit):
     assert visit().post("/new", data={"title": "x" * 300_000}).status_code == 413
+
+
+def test_under_a_base_path_every_route_is_there_and_nowhere_else(visit):
+    client = visit(PASSWORD, base_path="/tools/rss")
+    statuses = {"/tools/rss/feeds/town.xml": 200, "/tools/rss": 401, "/feeds/town.xml": 404, "/tools/rssx/healthz": 404}
+    assert {path: client.get(path).status_code for path in statuses} == statuses
+    assert client.post("/tools/rss/sites/town/pause", auth=("", PASSWORD)).url.path == "/tools/rss/sites/town"

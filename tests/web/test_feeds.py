@@ -1,8 +1,12 @@
+import os
+
+import feedparser
 import pytest
 from lxml import etree
 from prometheus_client.parser import text_string_to_metric_families
 
-from feedspiders.service.dispatcher import Setback
+from feedspiders.history.health import Finding
+from feedspiders.home.health import report_health
 from tests.support.pages import stories
 
 
@@ -31,7 +35,7 @@ def test_a_feed_is_sent_again_only_when_it_changed(visit, offline):
     assert "Storm" in client.get("/feeds/town.xml", headers={"If-None-Match": first["ETag"]}).text
 
 
-@pytest.mark.parametrize("file", ["", "town", "new.xml", "..%2Fsites.json", "..%2Fstate%2Ftown.json", "%00.xml"])
+@pytest.mark.parametrize("file", ["", "town", "none.xml", "..%2Fsites.json", "..%2Fstate%2Ftown.json", "%00.xml"])
 def test_nothing_but_feeds_is_served(visit, file):
     others = {"new": {"url": "https://new.example/"}, "../sites": {"url": "https://new.example/"}}
     assert visit(others=others).get(f"/feeds/{file}").status_code == 404
@@ -39,7 +43,7 @@ def test_nothing_but_feeds_is_served(visit, file):
 
 def test_opml_lists_each_feed_where_it_is_published(visit):
     public = {"url": "https://port.example/", "title": 'Ships & "boats"', "public_url": "https://feeds.example/rss/"}
-    outlines = etree.fromstring(visit(others={"port": public}).get("/feeds.opml").content).iter("outline")
+    outlines = etree.fromstring(visit(others={"port": public}).get("/feeds.opml?health").content).iter("outline")
     assert {one.get("text"): one.get("xmlUrl") for one in outlines} == {
         "Town news": "http://localhost/feeds/town.xml",
         'Ships & "boats"': "https://feeds.example/rss/port.xml",
@@ -55,13 +59,48 @@ def test_metrics_tell_each_sites_state(visit):
     assert values["feedspiders_sites", "invalid"] == 1
 
 
-def test_metrics_count_a_site_that_stores_nothing_as_failed(visit):
-    client = visit(others={"new": {"url": "https://new.example/"}})
-    service = client.app.state.service
-    service.dispatcher.setbacks["new"] = Setback(service.standing("new"), "the disk is full", 10, 0, False)
-    assert 'feedspiders_sites{state="failed"} 1.0' in client.get("/metrics").text
-
-
 def test_a_format_that_a_site_does_not_write_names_the_key(visit):
     response = visit(others={"new": {"url": "https://new.example/"}}).get("/feeds/new.atom")
     assert (response.status_code, '"formats"' in response.text) == (404, True)
+
+
+@pytest.mark.parametrize("file", ["new.xml", "new.atom", "wrong.xml", "_health.xml"])
+def test_a_feed_that_is_not_written_yet_has_no_items(visit, offline, file):
+    client = visit(others={"new": {"url": "https://new.example/", "formats": "atom"}, "wrong": {}})
+    parsed = feedparser.parse(client.get(f"/feeds/{file}").raise_for_status().content)
+    assert (parsed.bozo, parsed.entries) == (False, [])
+    assert file not in os.listdir(offline.home.output)
+
+
+def test_only_a_browsers_own_window_gets_a_page(visit, offline):
+    client, as_document = visit(), {"Sec-Fetch-Dest": "document"}
+    page = client.get("/feeds/town.json", headers=as_document)
+    assert "Flood" in page.text and page.headers["Content-Type"].startswith("text/html")
+    feed = client.get("/feeds/town.xml", headers={"Accept": "text/html", "Sec-Fetch-Dest": "empty"})
+    assert feed.content == client.get("/feeds/town.xml?raw", headers=as_document).content == offline.feed_bytes()
+    assert page.headers["Vary"] == feed.headers["Vary"] == "Sec-Fetch-Dest"
+
+
+def test_a_feeds_page_tells_nothing_of_the_service(visit, offline):
+    client = visit("secret")
+    offline.home.sites_file.write_text("{")
+    page = client.get("/feeds/town.xml", headers={"Sec-Fetch-Dest": "document"})
+    assert "Flood" in page.text and "sites.json" not in page.text
+
+
+def test_a_private_feeds_page_needs_the_password(visit):
+    client = visit("secret", private=True)
+    assert client.get("/feeds/town.xml", headers={"Sec-Fetch-Dest": "document"}).status_code == 401
+
+
+def test_opml_has_a_folder_for_each_tag(visit):
+    body = etree.fromstring(visit(tags=["Sea & port", "town"]).get("/feeds.opml").content).find("body")
+    folders = {one.get("text"): [inner.get("text") for inner in one] for one in body if len(one)}
+    assert folders == {"Sea & port": ["Town news"], "town": ["Town news"]}
+
+
+def test_opml_lists_the_health_feed_unasked_once_it_has_an_entry(visit, offline):
+    client = visit()
+    assert "_health" not in client.get("/feeds.opml").text
+    report_health(offline.home, {"town": Finding("empty", "it is gone")}, offline.now)
+    assert "_health" in client.get("/feeds.opml").text

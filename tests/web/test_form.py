@@ -1,15 +1,20 @@
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.parse import parse_qs
 
 import pytest
+from form2request import form2request
 from hypothesis import given
 from hypothesis import strategies as st
 from parsel import Selector
 
 from feedspiders.home.definitions import Definitions
-from feedspiders.service.board import last_good_file
-from feedspiders.web.form import FIELDS, SiteForm
+from feedspiders.site import Trait, keys_with
+from feedspiders.web.fields import FIELDS, GROUPS
+from feedspiders.web.form import SiteForm
 
 PORT = "https://port.example/ships"
+LOGIN = {"url": "https://town.example/in", "fields": {"pin": "1234"}}
 
 
 def written(offline):
@@ -17,8 +22,10 @@ def written(offline):
 
 
 def fields_of(response):
-    inputs = Selector(response.text).css("#editor input:not([type=radio]), #editor input[checked]")
-    return {one.attrib["name"]: one.attrib["value"] for one in inputs}
+    """What a browser would send."""
+    sent = form2request(Selector(response.text, base_url="http://localhost/").css("#editor"), click=False)
+    values = parse_qs(sent.body.decode(), keep_blank_values=True)
+    return {key: texts if len(texts) > 1 else texts[0] for key, texts in values.items()}
 
 
 def problem_at(response, key):
@@ -46,6 +53,13 @@ def test_a_bare_address_is_enough(visit, offline):
         ("name", "../port", "letters"),
         ("item_selector", "li[[", "not valid"),
         ("interval", "soon", "not a duration"),
+        ("interval", "1", "needs a unit"),
+        ("fields", "price", '"=" and a value'),
+        ("include", "/(/", "regular expression"),
+        ("merge", "town", "keep one of the two"),
+        ("channel", "{", "must be JSON"),
+        ("notify", "json://port.example/${HOME}", "only in sites.json"),
+        ("notify", "pigeon://loft", "URL 1"),
         ("description", "x" * 4001, "longer than"),
     ],
     ids=lambda value: value[:20],
@@ -60,7 +74,7 @@ def test_a_wrong_value_comes_back_beside_its_field_with_the_rest_kept(visit, off
 
 
 def test_keys_that_read_the_environment_or_run_code_cannot_be_posted(visit, offline):
-    extra = dict.fromkeys(("headers", "cookies", "proxy", "body", "spider", "file"), "${HOME}")
+    extra = dict.fromkeys(("headers", "cookies", "proxy", "body", "spider", "login", "file"), "${HOME}")
     submit(visit(), "/new", url=PORT, name="port", **extra)
     assert written(offline)["port"] == {"url": PORT}
 
@@ -75,7 +89,9 @@ def test_a_new_address_inherits_no_secret(visit, offline):
         assert (site.url, site.headers, site.body) == ((PORT,), {"User-Agent": "me"}, None)
 
 
-@pytest.mark.parametrize("keys", [{"headers": {"Authorization": "${TOKEN}"}}, {"Cookies": "id=1"}, {"body": "key=1"}])
+@pytest.mark.parametrize(
+    "keys", [{"headers": {"Authorization": "${TOKEN}"}}, {"Cookies": "id=1"}, {"body": "key=1"}, {"login": LOGIN}]
+)
 def test_a_site_with_secrets_moves_only_within_its_server(visit, offline, website, neighbour, keys):
     client = visit(url=website.origin, **keys)
     for url in (neighbour.origin, f"{website.origin} {neighbour.origin}"):
@@ -153,12 +169,58 @@ def test_a_half_saved_file_is_not_written_over(visit, offline):
 def test_a_file_that_is_gone_is_not_started_afresh(visit, offline):
     client, before = visit(), offline.home.sites_file.read_bytes()
     offline.home.sites_file.unlink()
-    assert str(last_good_file(offline.home)) in problem_at(submit(client, "/new", url=PORT), "")
+    assert str(offline.home.last_good_sites) in problem_at(submit(client, "/new", url=PORT), "")
     assert not offline.home.sites_file.exists()
-    assert last_good_file(offline.home).read_bytes() == before
+    assert offline.home.last_good_sites.read_bytes() == before
 
 
 @given(st.dictionaries(st.sampled_from([*FIELDS, "name"]), st.text(max_size=20) | st.sampled_from([PORT, "http://["])))
 def test_any_values_give_a_site_or_a_problem(posted):
-    form = SiteForm(None, {}, {}, posted)
+    form = SiteForm(None, Definitions({}, Path()), posted)
     assert form.check() or form.problems
+
+
+def test_every_key_that_may_be_set_has_a_field_with_words(visit):
+    assert fields_of(visit().get("/new")).keys() >= keys_with(Trait.EDITABLE)
+    assert GROUPS["Other settings"] == []
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "saved"),
+    [
+        ("include", "fair, and square\r\n\r\n /a=b/ ", ["fair, and square", "/a=b/"]),
+        ("exclude", "advert\nauthor = Ann\nauthor = Bo", {"": ["advert"], "author": ["Ann", "Bo"]}),
+        ("below", "title = 399.5", {"title": 399.5}),
+        ("fields", "dc:subject = a[rel=tag]", {"dc:subject": "a[rel=tag]"}),
+        ("tags", "Sea & port,  town ,town", ["Sea & port", "town"]),
+        ("limit", "20", 20),
+        ("formats", ["", "rss", "atom"], ["rss", "atom"]),
+        ("robots", "false", False),
+        ("full_text", ["false", "true"], True),
+        ("private", "false", False),
+        ("channel", '{"copyright": "Us"}', {"copyright": "Us"}),
+    ],
+)
+def test_a_value_is_saved_as_typed_and_shown_again(visit, offline, key, typed, saved):
+    client = visit()
+    submit(client, "/sites/town/edit", **{key: typed})
+    assert written(offline)["town"] == offline.definition | {key: saved}
+    submit(client, "/new", url=PORT, name="port", **{key: fields_of(client.get("/sites/town/edit"))[key]})
+    assert written(offline)["port"] == {"url": PORT, key: saved}
+
+
+@pytest.mark.parametrize(("switch", "keys"), [(["false", "true"], {"auto_repair": True}), ("false", {})])
+def test_a_new_site_with_selectors_repairs_itself_unless_that_is_switched_off(visit, offline, switch, keys):
+    submit(visit(), "/new", url=PORT, name="port", item_selector="li", auto_repair=switch)
+    assert written(offline)["port"] == {"url": PORT, "item_selector": "li", **keys}
+
+
+def test_no_secret_is_shown(visit):
+    secrets = {"cookies": "id=hush", "login": LOGIN | {"fields": {"pin": "hush"}}, "notify": "json://town.example/hush"}
+    client = visit(defaults={"headers": {"X-Key": "hush"}, "notify_health": "json://town.example/hush"}, **secrets)
+    assert all("hush" not in client.get(path).text for path in ("/", "/new", "/sites/town", "/sites/town/edit"))
+
+
+def test_a_merged_feed_has_only_the_fields_that_apply_to_it(visit):
+    fields = fields_of(visit(others={"all": {"merge": ["town"]}}).get("/sites/all/edit"))
+    assert {"merge", "exclude", "notify"} <= fields.keys() and not {"url", "item_selector", "robots"} & fields.keys()

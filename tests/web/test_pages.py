@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 from parsel import Selector
 
-from feedspiders.service.board import Board, last_good_file
+from feedspiders.home.definitions import Definitions
+from feedspiders.service.status_cache import StatusCache
 from tests.support.offline import DAY
 from tests.support.pages import stories
 from tests.support.workspace import eventually
@@ -13,20 +14,20 @@ MARKUP = '<img src=x onerror="alert(1)">'
 
 
 def listed(response):
-    return Selector(response.text).css(".sites tbody th a::text").getall()
+    return Selector(response.text).css(".sites tbody th .name::text").getall()
 
 
 def test_the_dashboard_puts_trouble_first_and_has_search_filters_and_pages(visit):
-    others = {f"port{n:02}": {"url": f"https://port.example/{n}", "enabled": n != 7} for n in range(60)}
+    others = {f"port{n:03}": {"url": f"https://port.example/{n}", "enabled": n != 7} for n in range(110)}
     client = visit(others=others | {"wrong": {"url": "nowhere"}})
     first = client.get("/")
-    assert listed(first)[:2] == ["wrong", "port00"]
+    assert listed(first)[:2] == ["wrong", "port000"]
     assert "not an http" in first.text
     second = client.get(Selector(first.text).css("[rel=next]").attrib["href"])
-    assert len(listed(first)) == 50
-    assert len(set(listed(first) + listed(second))) == 62
+    assert len(listed(first)) == 100
+    assert len(set(listed(first) + listed(second))) == 112
     assert listed(client.get("/?q=NEWS+town.example")) == ["Town news"]
-    assert listed(client.get("/?show=paused")) == ["port07"]
+    assert listed(client.get("/?show=paused")) == ["port007"]
     assert listed(client.get("/?page=999")) == listed(second)
     assert listed(client.get("/?page=x&show=y")) == listed(first)
 
@@ -56,10 +57,55 @@ def test_every_kind_of_site_has_its_pages(visit, definition):
     assert listed(client.post("/sites/odd/delete")) == ["Town news"]
 
 
-def test_a_member_of_a_merged_feed_is_not_deleted(visit, offline):
-    response = visit(others={"all": {"merge": ["town"]}}).post("/sites/town/delete")
-    assert (response.status_code, "merged feed" in response.text) == (409, True)
-    assert offline.titles() == ["Fair", "Flood"]
+def test_a_second_delete_leads_to_the_dashboard_too(visit):
+    client = visit()
+    assert [client.post("/sites/town/delete").url.path for _ in range(2)] == ["/", "/"]
+
+
+def test_a_tag_filters_the_dashboard(visit):
+    client = visit(tags=["Sea & port"], others={"port": {"url": "https://port.example/", "tags": "sea"}})
+    assert listed(client.get("/", params={"tag": "Sea & port"})) == ["Town news"]
+
+
+def test_pausing_many_leaves_out_a_wrong_one_and_keeps_the_view(visit, offline):
+    client = visit(others={"wrong": {"url": "nowhere"}})
+    response = client.post("/selected?q=o", data={"action": "pause", "site": ["town", "wrong", "gone"]})
+    assert "Paused 1 feed. Left out 1 feed" in response.text and response.url.params["q"] == "o"
+    assert not Definitions.read(offline.home.sites_file).site("town").enabled
+
+
+@pytest.mark.parametrize("path", ["/", "/sites/all"])
+def test_a_public_merge_of_a_private_feed_is_pointed_out(visit, path):
+    assert "is public" in visit(private=True, others={"all": {"merge": ["town"]}}).get(path).text
+
+
+def test_a_wrong_receiver_is_pointed_out_without_its_secret(visit):
+    text = visit(notify="pigeon://loft/hush").get("/sites/town").text
+    assert "/sites/town/edit#notify" in text and "hush" not in text
+
+
+@pytest.mark.parametrize("name", ["", "a/b", "..", "a?b#c"])
+def test_any_wrong_name_leaves_the_dashboard_standing(visit, name):
+    assert "/rename?name=" in visit(others={name: {"url": "https://port.example/"}}).get("/").text
+
+
+def test_an_upload_sets_no_secret_and_inherits_none(visit, offline):
+    client = visit(defaults={"headers": {"X-Key": "${TOKEN}"}})
+    opml = '<opml><body><outline text="Port" xmlUrl="https://me:hush@port.example/"/></body></opml>'
+    assert "is paused" in client.post("/import", files={"file": ("a.opml", opml)}, data={"urls": "b.example"}).text
+    definitions = Definitions.read(offline.home.sites_file)
+    assert [definitions.site(name).headers for name in ("port", "b-example")] == [{}, {}]
+
+
+def test_an_upload_may_be_larger_than_a_form(visit):
+    assert "Added 1 feed" in visit().post("/import", files={"file": ("a.txt", "b.example" + "\n" * 300_000)}).text
+
+
+@pytest.mark.parametrize("content", ["<opml>", "<html/>", "feeds: {}", b"\xff\x00"])
+def test_a_wrong_upload_adds_nothing_and_keeps_what_was_typed(visit, offline, content):
+    response = visit().post("/import", files={"file": ("a.opml", content)}, data={"urls": "b.example"})
+    assert response.status_code == 422 and "a.opml" in response.text and "b.example" in response.text
+    assert Definitions.read(offline.home.sites_file).names == ["town"]
 
 
 def test_clean_drops_expired_items_and_counts_them(visit, offline, monkeypatch):
@@ -89,14 +135,14 @@ def test_the_address_of_a_repair_leads_back_to_the_site(visit):
 def test_a_broken_file_with_no_good_copy_is_not_shown_as_a_fresh_start(visit, offline):
     client = visit()
     offline.home.sites_file.write_text('{"sites": {')
-    last_good_file(offline.home).unlink()
+    offline.home.last_good_sites.unlink()
     service = client.app.state.service
-    client.app.state.service = replace(service, board=Board(offline.home))
+    client.app.state.service = replace(service, statuses=StatusCache(offline.home))
     text = client.get("/").text
     assert "line 1" in text
     assert "last good" not in text and "Find items" not in text
 
 
 def test_the_file_is_read_again_when_only_its_permissions_change(visit, offline):
-    board = visit().app.state.service.board
-    eventually(lambda: offline.home.sites_file.chmod(0o640) or board.is_behind)
+    statuses = visit().app.state.service.statuses
+    eventually(lambda: offline.home.sites_file.chmod(0o640) or statuses.is_behind)

@@ -1,81 +1,72 @@
-// The live preview.
+// The editor's page: saving, the test message, and links to fields.
 
-import { SELECTORS, form, post, setSelectors, showDetected, showProblems } from "./fields.js";
-import { openPicker } from "./picker.js";
+import { editedKeys, forgetDraft } from "./draft.js";
+import { form, goTo, keys, post, showProblems } from "./form.js";
+import { refresh } from "./preview.js";
+import { typedValue, undo } from "./selectors.js";
 
-// Each address is fetched, so one that is being typed waits longer than a selector does.
-const SELECTOR_PAUSE_MS = 200, URL_PAUSE_MS = 1200;
+const saveButton = document.getElementById("save");
+const doubt = document.getElementById("doubt");
+const changesItems = key => !form.querySelector(`[data-no-content] [name="${key}"]`);
 
-const preview = document.getElementById("preview");
-const blank = preview.innerHTML;
-const progress = document.getElementById("progress");
-const pickerButton = document.getElementById("open-picker");
-let timer, picker, newest = 0;
-
-async function refresh({ afresh = false, keepProblems = false } = {}) {
-  clearTimeout(timer);
-  const turn = ++newest;
-  const values = new FormData(form);
-  if (afresh) values.set("afresh", "1");
-  preview.setAttribute("aria-busy", "true");
-  progress.textContent = "Reading the page…";
-  const answer = await post(form.dataset.preview, values).catch(error => ({
-    problems: { "": `The service gave no preview (${error.message}). Check that it runs, and press Preview.` },
-  }));
-  if (turn !== newest) return;
-  preview.removeAttribute("aria-busy");
-  preview.classList.toggle("outdated", !answer.html);
-  progress.textContent = answer.html ? "" : answer.problems[""] ? "See the message at the top" : "Correct the marked fields";
-  if (!keepProblems) showProblems(answer.problems);
-  if (!answer.html) return;
-  preview.innerHTML = answer.html;
-  announce(preview.querySelector("[data-summary]").textContent);
-  showDetected(answer.detected);
-  picker = answer.picker;
-  pickerButton.disabled = !picker;
+function showWork(label) {
+  saveButton.textContent = label ?? "Save feed";
+  saveButton.ariaDisabled = Boolean(label);
 }
 
-function announce(text) {
-  progress.replaceChildren(Object.assign(document.createElement("span"), { className: "unseen", textContent: text }));
+function save() {
+  forgetDraft();
+  doubt.hidden = true;
+  showWork("Saving…");
+  form.submit();
 }
 
-function clearPreview() {
-  newest++;
-  preview.removeAttribute("aria-busy");
-  preview.classList.remove("outdated");
-  preview.innerHTML = blank;
-  progress.textContent = "";
-  showDetected({});
-}
-
-function refreshAfter(pause, options) {
-  clearTimeout(timer);
-  if (form.elements.url.value.trim()) timer = setTimeout(refresh, pause, options);
-  else clearPreview();
-}
-
-form.addEventListener("input", ({ target, inputType }) => {
-  if (target.name !== "url") return refreshAfter(SELECTOR_PAUSE_MS);
-  pickerButton.disabled = true;
-  refreshAfter(["insertFromPaste", "insertFromDrop"].includes(inputType) ? 0 : URL_PAUSE_MS, { afresh: true });
-});
-form.addEventListener("selectors", () => refresh());
-
-form.elements.url.addEventListener("keydown", event => {
-  if (event.key !== "Enter") return;
+// A definition that gives no items is saved only after a warning.
+form.addEventListener("submit", async event => {
   event.preventDefault();
-  refresh({ afresh: true });
+  if (saveButton.ariaDisabled === "true") return;
+  const edited = editedKeys(), focused = document.activeElement.name ?? "";
+  if (!("isNew" in form.dataset) && !edited.some(changesItems)) return save();
+  showWork("Checking…");
+  const answer = await refresh();
+  showWork();
+  if (!answer) return;
+  const [wrong] = Object.keys(answer.problems);
+  if (wrong !== undefined) return wrong ? goTo(wrong) : scrollTo(0, 0);
+  // Enter in a selector may come halfway through typing it, when it matches the wrong things.
+  const isTyping = focused.endsWith("_selector") && edited.includes(focused) && typedValue(focused);
+  const warning = answer.doubt ? `This feed may not work. ${answer.doubt}` : isTyping && "Look at the preview first: are those the items that you want?";
+  if (!warning) return save();
+  doubt.firstElementChild.textContent = warning;
+  doubt.hidden = false;
 });
-document.getElementById("fetch").addEventListener("click", () => refresh({ afresh: true }));
-pickerButton.addEventListener("click", () => openPicker(picker));
 
-preview.addEventListener("click", ({ target }) => {
-  const other = target.closest("[data-selectors]");
-  if (!other) return;
-  setSelectors({ ...Object.fromEntries(SELECTORS.map(key => [key, ""])), ...JSON.parse(other.dataset.selectors) });
-  pickerButton.focus();
+document.getElementById("save-anyway").addEventListener("click", save);
+for (const type of ["input", "choice"]) form.addEventListener(type, () => (doubt.hidden = true));
+addEventListener("pageshow", () => showWork());
+
+form.querySelector("[data-undo]")?.addEventListener("click", ({ target }) => {
+  undo();
+  if (target.hidden) document.getElementById("open-picker").focus();
 });
 
-if ("startsAtOnce" in form.dataset && form.elements.url.value) {
-  refresh({ afresh: true, keepProblems: Boolean(document.querySelector(".problem:not(:empty)")) });
-}
+document.getElementById("send-test").addEventListener("click", async () => {
+  const deliveries = document.getElementById("deliveries");
+  deliveries.textContent = "Sending…";
+  try {
+    const answer = await post(`${form.dataset.base}/notify`, new FormData(form));
+    showProblems(answer.problems);
+    deliveries.innerHTML = answer.html;
+  } catch (error) {
+    deliveries.textContent = `The service did not send it (${error.message}).`;
+  }
+});
+
+// Messages link to the fields that they name, which may be folded away.
+form.addEventListener("click", event => {
+  const key = event.target.closest("a[href^='#']")?.hash.slice(1);
+  if (!key) return;
+  event.preventDefault();
+  goTo(key);
+});
+if (keys.includes(location.hash.slice(1))) goTo(location.hash.slice(1));

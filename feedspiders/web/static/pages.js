@@ -1,6 +1,6 @@
-// What all pages share: the copy button, buttons that say they are working, and following a crawl.
+// What all pages share: the copy button, buttons that say they are working, selecting, and following crawls.
 
-const FOLLOW_MS = 1500;
+const BUSY_MS = 1500, IDLE_MS = 10_000;
 
 for (const button of document.querySelectorAll("[data-copy]")) {
   button.addEventListener("click", async () => {
@@ -17,27 +17,51 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   });
 }
 
-for (const button of document.querySelectorAll("[data-waiting]")) {
+document.addEventListener("submit", ({ submitter: button }) => {
+  if (!button?.dataset.waiting) return;
   const label = button.textContent;
-  button.form.addEventListener("submit", () => Object.assign(button, { textContent: button.dataset.waiting, disabled: true }));
-  addEventListener("pageshow", () => Object.assign(button, { textContent: label, disabled: false }));
+  Object.assign(button, { textContent: button.dataset.waiting, disabled: true });
+  addEventListener("pageshow", () => Object.assign(button, { textContent: label, disabled: false }), { once: true });
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.id === "select-all") for (const box of document.getElementsByName("site")) box.checked = target.checked;
+  countSelected();
+});
+
+function countSelected() {
+  const count = document.getElementById("selected-count");
+  if (count) count.textContent = `${document.querySelectorAll("[name=site]:checked").length} selected`;
 }
 
-async function followCrawl() {
-  while (document.querySelector("[data-busy]")) {
-    await new Promise(resolve => setTimeout(resolve, FOLLOW_MS));
+// Replaces what a region holds, and keeps its ticks and the keyboard's place in it.
+function renew(region, fresh) {
+  const ticked = [...region.querySelectorAll(":checked")].map(box => box.id);
+  const focused = region.contains(document.activeElement) && document.activeElement;
+  region.innerHTML = fresh.innerHTML;
+  for (const box of region.querySelectorAll("[type=checkbox]")) box.checked = ticked.includes(box.id);
+  const isSame = control => control.id === focused.id && control.href === focused.href;
+  if (focused) [...region.querySelectorAll("a, button, input")].find(isSame)?.focus({ preventScroll: true });
+  countSelected();
+}
+
+async function follow() {
+  const regions = new Map([...document.querySelectorAll("[data-live]")].map(region => [region, region.innerHTML]));
+  while (regions.size) {
+    await new Promise(resolve => setTimeout(resolve, document.querySelector("[data-busy]") ? BUSY_MS : IDLE_MS));
     if (document.hidden) continue;
     const response = await fetch(location.origin + location.pathname + location.search).catch(() => null);
     // The service may be restarting.
-    if (!response) continue;
-    if (!response.ok) return;
-    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-    for (const region of document.querySelectorAll("[data-live]")) {
-      const next = fresh.getElementById(region.id);
-      // Replacing a region takes the keyboard's place in it away, so that waits until the crawl is over.
-      if (!region.contains(document.activeElement) || !fresh.querySelector("[data-busy]")) region.replaceWith(next);
+    if (!response?.ok) continue;
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    for (const [region, html] of regions) {
+      const fresh = page.getElementById(region.id);
+      if (!fresh || fresh.innerHTML === html) continue;
+      regions.set(region, fresh.innerHTML);
+      renew(region, fresh);
     }
   }
 }
 
-followCrawl();
+countSelected();
+follow();

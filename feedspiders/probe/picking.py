@@ -5,16 +5,17 @@ from copy import deepcopy
 
 from lxml import etree
 
-from feedspiders.detect import pick_field, pick_list
+from feedspiders.detect.pick import pick_field, pick_lists
 from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.links import absolute
 from feedspiders.extract.markup import outer_html
 from feedspiders.extract.nodes import image_source
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
-from feedspiders.service.workbench import PICKABLE_FIELDS, Pick, Picked
+from feedspiders.probe.messages import PICKABLE_FIELDS, OtherList, Pick, Picked
 from feedspiders.site import SELECTOR_KEYS
-from feedspiders.site.selectors import compile_selector
+from feedspiders.site.limits import Limits
+from feedspiders.site.selectors import SelectorError, compile_selector
 
 _ACTIVE_TAGS = ("script", "noscript", "template", "iframe", "frame", "object", "embed", "meta", "base", "dialog")
 _ACTIVE_ATTRIBUTES = ("action", "formaction", "target", "ping", "autofocus", "autoplay", "integrity", "crossorigin")
@@ -44,29 +45,36 @@ def inert_copy(page: Page) -> str:
     return outer_html(root)
 
 
-def pick(page: Page, task: Pick) -> Picked:
-    nodes = list(page.root.iter("*"))
-    changes, problem = dict[str, str](), ""
-    if task.node is not None and 0 <= task.node < len(nodes):
-        changes, problem = _selectors_for(page, task, nodes[task.node])
+def pick(click: Pick, limits: Limits) -> Picked:
+    page = Page(click.page.url, click.page.html, remove=click.page.remove, limits=limits)
+    nodes, picked = list(page.root.iter("*")), Picked()
+    try:
+        if click.node is not None and 0 <= click.node < len(nodes):
+            picked = (_list_at if click.field == "title" else _field_at)(page, nodes[click.node], click)
+        # A picked list brings all its own selectors.
+        kept = {} if "item_selector" in picked.selectors else click.selectors
+        marked = _matches(page, kept | picked.selectors)
+    except SelectorError as error:
+        return Picked(message=str(error))
     numbers = {node: number for number, node in enumerate(nodes)}
-    marked = _matches(page, task.selectors | changes)
-    marks = {field: [numbers[node] for node in found if node in numbers] for field, found in marked.items()}
-    return Picked(changes, marks, problem)
+    picked.marks = {field: [numbers[node] for node in found if node in numbers] for field, found in marked.items()}
+    return picked
 
 
-def _selectors_for(page: Page, task: Pick, clicked: Node) -> tuple[dict[str, str], str]:
-    if task.field == "title":
-        if (candidate := pick_list(page, clicked)) is None:
-            return {}, "Nothing else on the page is like that. Pick the title of one item in a list."
-        # Once the item selector is written, the image is no longer detected.
-        keys = ("item_selector", *(SELECTOR_KEYS[field] for field in (*PICKABLE_FIELDS, "image")))
-        return {key: candidate.selectors.get(key, "") for key in keys}, ""
-    if not (item_selector := task.selectors.get("item_selector")):
-        return {}, "Pick a title first, so that the items are known."
-    if selector := pick_field(page, item_selector, task.field, clicked):
-        return {SELECTOR_KEYS[task.field]: selector}, ""
-    return {}, f"That belongs to no item. Pick the {task.field} of one of the marked items."
+def _list_at(page: Page, clicked: Node, click: Pick) -> Picked:
+    if not (lists := pick_lists(page, clicked)):
+        return Picked(message="Nothing else on the page is like that. Pick the title of one item in a list.")
+    address = {"url": page.url} if click.page.is_framed else {}
+    own, *wider = (OtherList(one.selectors | address, one.count, one.sample) for one in lists)
+    return Picked(own.selectors, wider=next(iter(wider), None))
+
+
+def _field_at(page: Page, clicked: Node, click: Pick) -> Picked:
+    if not (item_selector := click.selectors.get("item_selector")):
+        return Picked(message="Pick a title first, so that the items are known.")
+    if selector := pick_field(page, item_selector, click.field, clicked):
+        return Picked({SELECTOR_KEYS[click.field]: selector})
+    return Picked(message=f"That belongs to no item. Pick the {click.field} of one of the marked items.")
 
 
 def _matches(page: Page, selectors: Mapping[str, str]) -> dict[str, list[Node]]:

@@ -76,3 +76,26 @@ def test_repair_of_one_rotten_field_leaves_the_other_selectors(workspace, websit
     workspace.cli("repair", "town", "--apply")
     repaired = json.loads(workspace.home.sites_file.read_text())["sites"]["town"]
     assert repaired.pop("date_selector") != ".on" and repaired == {"url": url, **STORY}
+
+
+def test_a_saved_definition_reads_a_saved_page_as_if_it_came_from_its_address(workspace, website):
+    workspace.write_sites(town={"url": website.origin + "/news/", "limit": 1, **STORY})
+    done = workspace.run("feedspiders", "preview", "town", "--file", "/dev/stdin", "--json", input=PAGE)
+    assert [item["link"] for item in json.loads(done.stdout)["items"]] == [website.origin + "/story/0"]
+    assert not website.calls
+
+
+def test_add_offers_to_watch_a_page_without_a_list(workspace, website):
+    workspace.write_sites()
+    url = website.serve("/", html("<main><h1>Opening hours</h1><p>The pool is open from nine to five.</p></main>"))
+    assert "--source text" in workspace.cli("add", url).stderr
+    assert workspace.cli("add", url, "--name", "town", "--source", "text").returncode == 0
+    assert "nine to five" in workspace.feed().entries[0].description
+
+
+def test_add_saves_a_list_that_has_no_items_yet(workspace, website):
+    workspace.write_sites()
+    arguments = ("add", website.serve("/", stories()), "--name", "town", "--item", "div.story")
+    assert "--allow-empty" in workspace.cli(*arguments).stderr
+    assert workspace.cli(*arguments, "--allow-empty").returncode == 0
+    assert workspace.titles() == []

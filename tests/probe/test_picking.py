@@ -1,16 +1,10 @@
-"""Previews and the picker's server side."""
-
-import asyncio
-
 import pytest
 from parsel import Selector
 
-from feedspiders.errors import CrawlError
 from feedspiders.extract.page import Page
-from feedspiders.probe.messages import Question
-from feedspiders.service.picking import inert_copy, pick
-from feedspiders.service.probes import Probes
-from feedspiders.service.workbench import Pick, Show, Workbench
+from feedspiders.probe.messages import Pick, PickerPage
+from feedspiders.probe.picking import inert_copy, pick
+from feedspiders.site.limits import Limits
 from tests.support.pages import STORY, html, stories, story
 
 URL = "https://town.example/"
@@ -18,7 +12,7 @@ URL = "https://town.example/"
 
 def clicked(page, css, field, selectors):
     number = Selector(inert_copy(page)).css(css).attrib["data-feedspiders-node"]
-    return pick(page, Pick(URL, page.text, {}, selectors, field, int(number)))
+    return pick(Pick(PickerPage(URL, page.text, ()), selectors, field, int(number)), Limits())
 
 
 def test_the_copy_for_the_frame_holds_nothing_that_runs_or_leads_away():
@@ -44,21 +38,4 @@ def test_numbers_in_the_copy_fit_the_page_though_scripts_are_gone():
 def test_a_click_that_gives_nothing_says_what_to_click(field, selectors, advice):
     picked = clicked(Page(URL, stories("Fair", "Flood", below="<address>Us</address>")), "address", field, selectors)
     assert not picked.selectors
-    assert advice in picked.problem
-
-
-def test_probes_are_bounded_in_time_and_number(workspace, website):
-    question = Question("town", {"url": website.serve("/", wait=30), "dynamic": False})
-
-    async def crowd():
-        probes = Probes(workspace.home, seconds=0.1)
-        return await asyncio.gather(*(probes.ask(question) for _ in range(9)))
-
-    messages = [answer.message for answer in asyncio.run(crowd())]
-    assert all("more than 0.1 s" in message for message in messages[:8])
-    assert "too many" in messages[8]
-
-
-def test_a_workbench_that_takes_too_long_is_ended(workspace):
-    with pytest.raises(CrawlError, match=r"within 0\.01 s"):
-        asyncio.run(Workbench(workspace.home, seconds=0.01).do(Show(URL, stories("Fair"), {}), str))
+    assert advice in picked.message

@@ -1,12 +1,12 @@
 """Filling templates. Whatever goes into one is text."""
 
-import re
 import time
 from collections.abc import Mapping
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
@@ -15,7 +15,8 @@ from feedspiders.exporters.feed import rfc3339
 from feedspiders.extract.links import absolute
 from feedspiders.extract.text import counted, html_to_text, shorten, xml_safe
 from feedspiders.history.report import CHART_DAYS, day_of
-from feedspiders.site import NAME
+from feedspiders.web.advice import in_form_words, in_page_words, in_plain_words
+from feedspiders.web.fields import FIELDS, FORMAT_NAMES, NAME_FIELD
 from feedspiders.web.service import service_of
 
 _HEADERS = {
@@ -64,10 +65,12 @@ def bars(counts: list[int]) -> str:
     return "".join(f"M{day * _BAR_STEP + 2} {_CHART_HEIGHT}v-{height}" for day, height in heights)
 
 
-def sentence(message: str) -> Markup:
-    """A message of the command line, with its `commands` set as code."""
-    start = message[:1].upper() if re.match(r"[a-z]+ ", message) else message[:1]
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(start + message[1:]))))
+@pass_context
+def advice(context: Context, message: str, site_name: str = "") -> Markup:
+    """A message in the words of this page. `site_name` says whose controls it names."""
+    if not site_name:
+        return in_page_words(message)
+    return in_page_words(message, context["service"].path_of(site_name), context["path"])
 
 
 def _encodable(value: object) -> object:
@@ -84,9 +87,9 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals["version"] = __version__
-_templates.tests["site_name"] = NAME.fullmatch
+_templates.globals |= {"version": __version__, "FIELDS": FIELDS, "FORMAT_NAMES": FORMAT_NAMES, "NAME_FIELD": NAME_FIELD}
 _templates.filters |= {
+    "advice": advice,
     "ago": ago,
     "ahead": ahead,
     "bars": bars,
@@ -94,9 +97,10 @@ _templates.filters |= {
     "counted": counted,
     "duration": duration,
     "excerpt": lambda html: shorten(html_to_text(html or ""), _EXCERPT),
+    "form_advice": in_form_words,
     "href": lambda link: absolute(link or "", "") or "",
+    "plain_advice": in_plain_words,
     "rfc3339": rfc3339,
-    "sentence": sentence,
 }
 
 
@@ -105,5 +109,6 @@ def fragment(template: str, **values: Any) -> str:
 
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    html = fragment(template, service=service_of(request), path=request.url.path, **values)
-    return HTMLResponse(html, status, _HEADERS)
+    service = service_of(request)
+    values |= {"service": service, "root": service.root, "request": request, "path": request.url.path}
+    return HTMLResponse(fragment(template, **values), status, _HEADERS)

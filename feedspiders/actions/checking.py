@@ -1,0 +1,43 @@
+"""All that can be found wrong in a home without fetching."""
+
+from collections.abc import Iterator
+
+from feedspiders.components import refused_settings
+from feedspiders.errors import DefinitionError
+from feedspiders.fetch.secrets import Secrets
+from feedspiders.home import Home
+from feedspiders.home.definitions import Definitions
+from feedspiders.home.warnings import warnings_of
+from feedspiders.notify import receiver_problems, unset_variables
+from feedspiders.runner import project_settings
+from feedspiders.site import Site
+from feedspiders.spiders.base import site_spider_class
+from feedspiders.spiders.loader import HomeSpiderLoader
+
+
+def check_home(home: Home) -> tuple[int, list[DefinitionError], list[str]]:
+    """The number of sites, the errors, and the warnings. Raises UsageError if sites.json or the settings are broken."""
+    definitions, settings = Definitions.read(home.sites_file), project_settings(home)
+    sites, errors = definitions.validate()
+    warnings = [*refused_settings(settings), *warnings_of(definitions).values()]
+    loader = HomeSpiderLoader(settings) if any(site.spider for site in sites) else None
+    for site in sites:
+        # The crawl may well run with another environment than this check, so these are no errors.
+        warnings += map(str, _unset_variables(site))
+        try:
+            if loader and site.spider:
+                site_spider_class(loader, site)
+            if problems := receiver_problems(site):
+                raise DefinitionError(site.name, problems)
+        except DefinitionError as error:
+            errors.append(definitions.located(error))
+    return len(sites), errors, warnings
+
+
+def _unset_variables(site: Site) -> Iterator[DefinitionError]:
+    try:
+        Secrets(site)
+    except DefinitionError as error:
+        yield error
+    if unset := unset_variables(site):
+        yield DefinitionError(site.name, unset)

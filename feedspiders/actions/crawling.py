@@ -1,0 +1,31 @@
+"""Crawling in this process, which can then run no other spider. The service sends its crawls to scrapyd instead."""
+
+import logging
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from feedspiders.home import Home
+
+if TYPE_CHECKING:
+    from feedspiders.crawl.run import Result
+    from feedspiders.spiders.base import FeedSpider
+
+
+def crawl_quietly(
+    home: Home, arguments: Mapping[str, object], advance: Callable[[int, int], None] = lambda finished, planned: None
+) -> tuple[int, list["Result"]]:
+    """The exit code and the results, which the caller tells in place of the log."""
+    from feedspiders.runner import project_settings, run_spider
+
+    results: list[Result] = []
+
+    def watch(spider: "FeedSpider") -> None:
+        def take(result: "Result") -> None:
+            results.append(result)
+            advance(len(results), spider.run.planned)
+
+        spider.run.on_result = take
+
+    logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
+    settings = project_settings(home, LOG_LEVEL="WARNING")
+    return run_spider(settings, "selector2rss", {**arguments, "ordinary": True}, watch), results

@@ -1,0 +1,119 @@
+"""Adding, changing, pausing, renaming and deleting sites."""
+
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from typing import Any
+
+from feedspiders.errors import DefinitionError, UsageError
+from feedspiders.extract.links import link_key
+from feedspiders.home import Home
+from feedspiders.home.definitions import Definitions
+from feedspiders.home.editing import editing_sites
+from feedspiders.home.naming import free_name, name_for_url
+from feedspiders.home.publishing import rewrite_feeds
+from feedspiders.home.upkeep import delete_site_files
+from feedspiders.probe.messages import with_selectors
+from feedspiders.site import NAME, NAME_RULE, Site, parse_site, with_canonical_keys
+from feedspiders.site.values import as_list
+
+
+def name_for_new_site(definitions: Definitions, wanted: str | None, url: str) -> str:
+    """The wanted name if it can be had, or without one a free name that is made from the address."""
+    if not wanted:
+        with suppress(ValueError):
+            return free_name(name_for_url(url), definitions.written)
+        return free_name("site", definitions.written)
+    if wanted in definitions.written or not NAME.fullmatch(wanted):
+        raise DefinitionError(wanted, {"name": "is taken; choose another" if NAME.fullmatch(wanted) else NAME_RULE})
+    return wanted
+
+
+def site_following(definitions: Definitions, url: str) -> Site | None:
+    return next((site for site in definitions.validate()[0] if link_key(url) in map(link_key, site.url)), None)
+
+
+def add_site(home: Home, name: str, definition: Mapping[str, Any]) -> None:
+    with editing_sites(home) as editor:
+        editor.add({name: definition})
+
+
+def save_site(home: Home, decide: Callable[[Definitions], tuple[str, Mapping[str, Any]]]) -> tuple[str, bool]:
+    """Add or replace a site. Gives its name, and whether it is new.
+
+    `decide` gives the name and the whole definition. It runs under the file's lock, so no other edit is lost.
+    """
+    with editing_sites(home) as editor:
+        name, definition = decide(editor.before)
+        if is_new := name not in editor.written:
+            editor.add({name: definition})
+        else:
+            editor.replace(name, definition)
+    if not is_new:
+        # A paused or failing site has no crawl that would give its feed a new title or format.
+        rewrite_feeds(home, parse_site(name, definition, editor.defaults))
+    return name, is_new
+
+
+def apply_repair(home: Home, name: str, selectors: Mapping[str, str]) -> None:
+    with editing_sites(home) as editor:
+        editor.before.require(name)
+        editor.replace(name, with_selectors(editor.written[name], selectors))
+
+
+def set_enabled(home: Home, names: Collection[str], enabled: bool) -> None:
+    """Pause or resume."""
+    with editing_sites(home) as editor:
+        for name in names:
+            # A site is enabled unless it says otherwise, so resuming takes the key out.
+            editor.update(name, {"enabled": None if enabled else False})
+
+
+def rename_site(home: Home, old: str, new: str) -> str:
+    """For a site whose name is not valid, which has no files or subscribers yet. Gives the name that it got."""
+    with editing_sites(home) as editor:
+        editor.before.require(old)
+        if NAME.fullmatch(old):
+            raise UsageError(f'the name "{old}" is part of its feed\'s address, so it stays')
+        new = name_for_new_site(editor.before, new, "")
+        editor.rename(old, new)
+    return new
+
+
+def merged_feeds_losing(definitions: Definitions, names: Collection[str]) -> dict[str, list[str]]:
+    """The other merged feeds that lose members when these sites go, each with the members that it keeps.
+
+    One that keeps none goes too, and so is lost to the merged feeds that it is part of.
+    """
+    members = {
+        name: as_list(with_canonical_keys(definitions.written[name]).get("merge"))
+        for name in definitions.merged_names
+        if name not in names
+    }
+    gone = list(names)
+    while True:
+        kept = {name: [one for one in own if one not in gone] for name, own in members.items()}
+        losing = {name: own for name, own in kept.items() if own != members[name]}
+        if not (emptied := [name for name, own in losing.items() if not own and name not in gone]):
+            return losing
+        gone += emptied
+
+
+def delete_sites(home: Home, names: Collection[str], from_merged_feeds: bool = False) -> None:
+    """Delete sites with their feeds and history. A member of a merged feed goes only with `from_merged_feeds`.
+
+    A name that is gone already is no error.
+    """
+    with editing_sites(home) as editor:
+        doomed = [name for name in dict.fromkeys(names) if name in editor.written]
+        for merged, kept in merged_feeds_losing(editor.before, doomed).items():
+            if not from_merged_feeds:
+                raise UsageError(f'"{doomed[0]}" is part of the merged feed "{merged}"; take it out of "merge" first')
+            if kept:
+                editor.update(merged, {"merge": kept})
+            else:
+                doomed.append(merged)
+        for name in doomed:
+            editor.remove(name)
+    # An entry with a wrong name has no files, and its name must not be taken for a path.
+    for name in filter(NAME.fullmatch, doomed):
+        delete_site_files(home, name)

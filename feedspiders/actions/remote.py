@@ -1,0 +1,110 @@
+"""What the web pages and the API may see and set of a definition. Each key's traits say so.
+
+Whoever uses them must not be able to read the environment, run code or learn a secret from sites.json.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from feedspiders.errors import DefinitionError
+from feedspiders.fetch.addresses import Origin, origin_of
+from feedspiders.home.definitions import Definitions
+from feedspiders.notify import masked, receiver_problems
+from feedspiders.site import KEYS, Site, Trait, keys_with, with_canonical_keys
+from feedspiders.site.secret_keys import secrets_for_server, without_inherited_secrets
+from feedspiders.site.values import as_list
+
+EDITABLE, SHOWN = keys_with(Trait.EDITABLE), keys_with(Trait.SHOWN)
+# Lists of secret addresses: they can be set, and are then shown only by their beginnings.
+MASKED = EDITABLE - SHOWN
+
+_LONGEST_TEXT, _LONGEST_VALUE = 4_000, 40_000
+
+
+def shown_definition(written: Any) -> dict[str, Any]:
+    """Without its secrets. An unknown key is left out too, since it may be a misspelt secret."""
+    keys = with_canonical_keys(written).items()
+    return {
+        key: list(_by_mask(value)) if key in MASKED and value else value
+        for key, value in keys
+        if key in SHOWN | EDITABLE
+    }
+
+
+def accepted_definition(
+    definitions: Definitions, name: str, own: Any, wanted: Mapping[str, Any]
+) -> tuple[dict[str, Any], Site]:
+    """The definition to save in place of `own`, and its site. Raises DefinitionError with every wrong key.
+
+    `wanted` is an edit of `shown_definition(own)`. What it cannot set stays as it is.
+    """
+    own, problems = with_canonical_keys(own), dict[str, str]()
+    definition = {key: value for key, value in own.items() if key not in EDITABLE}
+    for key, value in with_canonical_keys(wanted).items():
+        try:
+            definition |= _accepted_key(key, value, own.get(key))
+        except ValueError as error:
+            problems[key] = str(error)
+    if not _servers(definition) <= _servers(own):
+        if secrets := secrets_for_server(own):
+            keys = " and ".join(secrets)
+            problems["url"] = f"would send this site's {keys} to another server; change it in sites.json"
+        definition |= without_inherited_secrets(definitions.defaults, own)
+    try:
+        site = definitions_with(definitions, name, definition).site(name)
+    except DefinitionError as error:
+        raise DefinitionError(name, error.problems | problems) from None
+    if problems := problems or receiver_problems(site):
+        raise DefinitionError(name, problems)
+    return definition, site
+
+
+def definitions_with(definitions: Definitions, name: str, definition: Mapping[str, Any]) -> Definitions:
+    """As they would be with that site saved."""
+    document = {"defaults": definitions.defaults, "sites": {**definitions.written, name: definition}}
+    return Definitions(document, definitions.path)
+
+
+def _accepted_key(key: str, value: Any, before: Any) -> dict[str, Any]:
+    if key in KEYS and key not in EDITABLE:
+        # Whether a guess equals a secret must not show.
+        if value is None or (key in SHOWN and value == before):
+            return {}
+        raise ValueError("can be set only in sites.json")
+    longest = _LONGEST_TEXT if isinstance(value, str) else _LONGEST_VALUE
+    if value != before and len(str(value)) > longest:
+        raise ValueError(f"is longer than {longest:,} characters")
+    return {key: _unmasked(value, before) if key in MASKED and value is not None else value}
+
+
+def _by_mask(urls: Any) -> dict[str, Any]:
+    """Each address under what is shown of it. Those that look the same get numbers."""
+    masks: dict[str, Any] = {}
+    for number, url in enumerate(as_list(urls), 1):
+        mask = masked(str(url))
+        masks[f"{mask} ({number})" if mask in masks else mask] = url
+    return masks
+
+
+def _unmasked(wanted: Any, saved: Any) -> Any:
+    by_mask, urls = _by_mask(saved), as_list(wanted)
+    if urls == list(by_mask):
+        return saved
+    for url in urls:
+        if not isinstance(url, str):
+            raise ValueError("must be an address, or a list of them")
+        if url not in by_mask and "${" in url:
+            raise ValueError("can name a ${VARIABLE} only in sites.json")
+        if url not in by_mask and "…" in url:
+            raise ValueError("holds a hidden address that was edited; write that address in full")
+    return [by_mask.get(url, url) for url in urls]
+
+
+def _servers(definition: Mapping[str, Any]) -> set[Origin]:
+    origins = set()
+    for url in as_list(definition.get("url")):
+        # Such an address is refused when the definition is checked.
+        with suppress(ValueError):
+            origins.add(origin_of(str(url).strip()))
+    return origins

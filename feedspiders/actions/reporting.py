@@ -1,0 +1,33 @@
+"""A site's state and items as plain values, for JSON and for the pages."""
+
+import time
+from typing import Any
+
+from feedspiders.errors import StoreError
+from feedspiders.exporters.feed import rfc3339
+from feedspiders.home import Home
+from feedspiders.home.status import SiteStatus
+from feedspiders.home.store import read_history
+from feedspiders.probe.messages import shown_items
+from feedspiders.site import NAME, Site
+
+
+def status_json(one: SiteStatus) -> dict[str, object]:
+    success, due = one.record.last_success, one.next_due
+    return {
+        "state": one.state,
+        "outcome": one.outcome,
+        "message": one.message,
+        "items": one.record.items,
+        "last_success": rfc3339(success) if success else None,
+        "next_due": None if due is None else rfc3339(due or time.time()),
+    }
+
+
+def stored_items(home: Home, name: str, site: Site | None, most: int | None = None) -> list[dict[str, Any]]:
+    """Newest first, in the shape of a preview's."""
+    try:
+        entries = read_history(home, name).entries if NAME.fullmatch(name) else []
+    except StoreError:
+        return []  # The site's state tells of it.
+    return shown_items(entries[:most], site.timezone if site else "UTC", is_stored=True)

@@ -1,0 +1,174 @@
+"""The subcommands that try a definition on its page: preview, add and repair."""
+
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from feedspiders.actions.crawling import crawl_quietly
+from feedspiders.actions.editing import add_site, apply_repair, name_for_new_site, site_following
+from feedspiders.actions.previewing import ask_once, preview_json, question_about, repair_question
+from feedspiders.actions.reporting import stored_items
+from feedspiders.cli.answers import conclude, show_items
+from feedspiders.cli.output import complain, print_json, print_table, say, style_of
+from feedspiders.cli.upkeep import AsJson, Name
+from feedspiders.errors import DefinitionError, UsageError, did_you_mean
+from feedspiders.extract.text import counted
+from feedspiders.history.record import GOOD_OUTCOMES
+from feedspiders.home import Home
+from feedspiders.home.definitions import Definitions
+from feedspiders.home.files import read_input
+from feedspiders.probe.messages import Answer, Question
+from feedspiders.site import SOURCES
+from feedspiders.site.limits import Limits
+from feedspiders.site.values import check_web_url, lacks_scheme
+
+_SHOWN_AFTER_SAVING = 5
+_PREVIEW_SAMPLE = 50
+
+
+def _selector_option(name: str, what: str) -> Any:
+    return typer.Option(name, help=f"The selector of {what}.", metavar="SELECTOR", show_default=False)
+
+
+Item = Annotated[str | None, _selector_option("--item", "each item")]
+Title = Annotated[str | None, _selector_option("--title", "an item's title")]
+Link = Annotated[str | None, _selector_option("--link", "an item's link")]
+Desc = Annotated[str | None, _selector_option("--desc", "an item's description")]
+Date = Annotated[str | None, _selector_option("--date", "an item's date")]
+Watch = Annotated[str | None, _selector_option("--watch", "the text to watch for changes")]
+Dynamic = Annotated[bool | None, typer.Option("--dynamic/--static", help="Always, or never, use the browser.")]
+Source = Annotated[str | None, typer.Option(help=f"One of {', '.join(SOURCES)}; by default it is detected.")]
+
+
+def preview(
+    target: Annotated[str, typer.Argument(metavar="URL|FILE|NAME", help="An address, a saved page or a site's name.")],
+    item: Item = None,
+    title: Title = None,
+    link: Link = None,
+    desc: Desc = None,
+    date: Date = None,
+    watch: Watch = None,
+    dynamic: Dynamic = None,
+    source: Source = None,
+    file: Annotated[
+        Path | None, typer.Option(metavar="PAGE", help="Read this saved page, as if it came from the address.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a page's items, and store nothing. Selectors that are left out are detected."""
+    home = Home.find()
+    question = _question_for(target, file, Definitions.read_or_empty(home.sites_file))
+    question.definition |= _given(item, title, link, desc, date, watch, dynamic, source)
+    answer = _ask(home, question)
+    if as_json:
+        print_json(preview_json(answer))
+    elif answer.items:
+        show_items(answer.items)
+        say(f"\n{counted(len(answer.items), 'item')}, with this definition:")
+        say(json.dumps(answer.site, indent=2, ensure_ascii=False))
+    conclude(answer, with_others=not as_json)
+
+
+def add(
+    url: Annotated[str, typer.Argument(help="The page to follow.", show_default=False)],
+    name: Annotated[str | None, typer.Option(help="The site's name; by default it is made from the URL.")] = None,
+    item: Item = None,
+    title: Title = None,
+    link: Link = None,
+    desc: Desc = None,
+    date: Date = None,
+    watch: Watch = None,
+    dynamic: Dynamic = None,
+    source: Source = None,
+    allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Save a list that has no items yet.")] = False,
+) -> None:
+    """Find a page's items, save the site and write its first feed."""
+    home, url = Home.find(), _web_url(url)
+    definitions = Definitions.read_or_empty(home.sites_file)
+    definition = {"url": url, **_given(item, title, link, desc, date, watch, dynamic, source)}
+    if name is None and len(definition) == 1 and (following := site_following(definitions, url)):
+        raise UsageError(f'"{following.name}" follows this page already; give --name to add it a second time')
+    try:
+        name = name_for_new_site(definitions, name, url)
+    except DefinitionError as error:
+        raise UsageError(f'--name "{name}": {error.problems["name"]}') from None
+    definition |= {"allow_empty": True} if allow_empty else {}
+    answer = _ask(home, question_about(definitions, name, definition, sample=_SHOWN_AFTER_SAVING))
+    if answer.outcome in GOOD_OUTCOMES:
+        add_site(home, name, definition)
+        _crawl_first(home, name, answer)
+    else:
+        answer.message += "; nothing was saved"
+        if answer.outcome == "empty":
+            answer.hints.append("if its list has no items yet, save it with --allow-empty")
+    conclude(answer, with_others=answer.is_close_call or not answer.items)
+
+
+def _crawl_first(home: Home, name: str, answer: Answer) -> None:
+    """The first feed comes from a real crawl, so that the home's pipelines apply to it."""
+    exit_code, results = crawl_quietly(home, {"site": name})
+    for result in results:
+        if result.exit_code or result.message not in ("", answer.message):
+            complain(result, style_of(result.outcome))
+    if exit_code:
+        complain(f"{name} is saved, but has no feed yet; try again with `feedspiders crawl {name}`")
+        raise typer.Exit(exit_code)
+    items = stored_items(home, name, Definitions.read(home.sites_file).site(name))
+    show_items(items[:_SHOWN_AFTER_SAVING])
+    say(f"\nAdded {name} with {counted(len(items), 'item')}. Its feed is {home.feed_file(name)}")
+
+
+def repair(name: Name, apply: Annotated[bool, typer.Option("--apply", help="Save the proposal.")] = False) -> None:
+    """Propose selectors for a redesigned page, by looking for the site's stored items in it."""
+    home = Home.find()
+    definitions = Definitions.read(home.sites_file)
+    answer = _ask(home, repair_question(definitions, name))
+    if answer.found:
+        now = definitions.site(name).list_selectors
+        print_table(("Key", "Now", "Proposed"), [(key, now.get(key, ""), new) for key, new in answer.found.items()])
+        say(f"\nThese give {counted(len(answer.items), 'item')}:")
+        show_items(answer.items[:_SHOWN_AFTER_SAVING])
+        if apply:
+            apply_repair(home, name, answer.found)
+            say(f"\nSaved. Next: feedspiders crawl {name}")
+        else:
+            say(f"\nTo save them: feedspiders repair {name} --apply")
+    conclude(answer, with_others=False)
+
+
+def _given(*options: str | bool | None) -> dict[str, Any]:
+    keys = [f"{part}_selector" for part in ("item", "title", "link", "desc", "date", "watch")] + ["dynamic", "source"]
+    return {key: value for key, value in zip(keys, options, strict=True) if value is not None}
+
+
+def _web_url(text: str) -> str:
+    """An address as people type it, where "https://" goes without saying."""
+    text = text.strip()
+    try:
+        return check_web_url(f"https://{text}" if "://" not in text and lacks_scheme(text) else text)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+def _question_for(target: str, file: Path | None, definitions: Definitions) -> Question:
+    name, definition = name_for_new_site(definitions, None, ""), dict[str, Any]()
+    if target in definitions.written:
+        name, definition = definitions.site(target).name, definitions.written[target]
+    elif "://" not in target and Path(target).exists() and not file:
+        file = Path(target)
+    elif "://" not in target and ("." not in target or re.fullmatch(r"[^.]*\.(html?|xml|json)|[./~].*", target)):
+        raise UsageError(f'"{target}" is no URL, file or name of a site{did_you_mean(target, definitions.written)}')
+    else:
+        definition["url"] = _web_url(target)
+    page = read_input(file, Limits.load()) if file else None
+    return question_about(definitions, name, definition, saved_page=page, sample=_PREVIEW_SAMPLE)
+
+
+def _ask(home: Home, question: Question) -> Answer:
+    answer = ask_once(home, question)
+    if answer.outcome == "invalid":
+        raise UsageError(answer.message)
+    return answer

@@ -1,0 +1,129 @@
+"""A visit, told as a preview or as a repair."""
+
+from contextlib import suppress
+from typing import Any
+
+from feedspiders.crawl.paging import Reading
+from feedspiders.crawl.repairing import propose_repair
+from feedspiders.detect import Candidate, detect_lists
+from feedspiders.errors import CrawlError
+from feedspiders.extract.diagnosis import explain_no_match
+from feedspiders.extract.feed import is_feed
+from feedspiders.extract.html_list import select_items
+from feedspiders.extract.page import Page
+from feedspiders.extract.sitemap import is_sitemap
+from feedspiders.extract.walls import wall_on
+from feedspiders.history.about import About
+from feedspiders.history.notes import Choice
+from feedspiders.history.report import SiteDone
+from feedspiders.probe.messages import Answer, OtherList, PickerPage, Question, shown_items, with_selectors
+from feedspiders.probe.picking import inert_copy
+from feedspiders.site import Site, field_of
+from feedspiders.sources import json
+from feedspiders.sources.reader import Found
+from feedspiders.sources.shortcut.model import is_shortcut
+
+_RUNNERS_UP = 3
+
+
+async def repair_answer(done: SiteDone, reading: Reading) -> Answer:
+    """The outcome is "ok" with a proposal in `found`, "unchanged" when none is needed, and else why there is none."""
+    proposal = await propose_repair(done, reading)
+    items = shown_items(proposal.entries, done.site.timezone)
+    return Answer(proposal.outcome, proposal.message, found=proposal.changes, items=items, hints=proposal.hints)
+
+
+def preview_answer(question: Question, done: SiteDone, reading: Reading) -> Answer:
+    site, about = done.site, done.about or About()
+    first = reading.firsts.get(site.url[0])
+    choice = (first.choice if first else None) or Choice("")
+    found = {key: selector for key, selector in choice.selectors.items() if key not in site.list_selectors}
+    matches = first.listing.matches if first else {}
+    answer = Answer(
+        done.outcome,
+        # A crawl may advise a look at the preview, which this is.
+        "; ".join(clause for clause in done.message.split("; ") if "`feedspiders preview" not in clause),
+        site=_written_out(question.definition, site, first, found),
+        found=found,
+        unmatched=[key for key in site.list_selectors if matches.get(field_of(key)) == 0],
+        source=choice.source,
+        in_browser=choice.browser,
+        title=about.title,
+        description=about.description,
+        items=shown_items(done.listed or (), site.timezone),
+    )
+    is_framed = choice.source == "frame"
+    document = first.document if first and is_framed else reading.readers[0].document
+    if document is None or done.outcome == "failed":
+        return answer
+    page = document.page
+    is_web_page = bool(page.root_name) and not is_feed(page) and not is_sitemap(page)
+    if choice.source == "json" or (not choice.source and site.kind in ("auto", "json")):
+        _add_json_lists(answer, page, site)
+    if is_web_page and choice.source in ("", "page", "jsonld") and site.kind in ("auto", "page", "jsonld"):
+        answer.title = answer.title or page.title
+        _add_html_lists(answer, page, site)
+        _add_hints(answer, page, site, was_rendered=choice.browser or question.saved_page is not None)
+        answer.can_watch = not site.item_selector and not answer.items and not wall_on(page)
+    if not answer.items and any(one.drafts for one in reading.pages):
+        answer.hints.append("items were found, but the filters turned them all away")
+        answer.can_watch = False
+    answer.can_pick = is_web_page and site.kind in ("auto", "page")
+    if question.for_picker:
+        answer.page = PickerPage(page.url, page.text, site.remove_selector, is_framed)
+        answer.inert_copy = inert_copy(page)
+    return answer
+
+
+def _written_out(definition: dict[str, Any], site: Site, first: Found | None, found: dict[str, str]) -> dict[str, Any]:
+    choice = first.choice if first else None
+    if not (first and choice):
+        return definition
+    # Selectors cannot say these, and a crawl finds them again from the address alone.
+    if (
+        choice.source == "frame"
+        or "dates_in_state" in choice.settings
+        or (is_shortcut(first) and not site.item_selector)
+    ):
+        return definition
+    written = with_selectors(definition, found)
+    if choice.source == "json" or (len(site.url) == 1 and choice.source not in ("page", "spider")):
+        written["source"] = choice.source
+        if choice.source == "feed" and choice.urls:
+            written["url"] = choice.urls[0]
+    if choice.browser:
+        written["dynamic"] = True
+    return written
+
+
+def _add_html_lists(answer: Answer, page: Page, site: Site) -> None:
+    item_selector = site.item_selector or answer.found.get("item_selector")
+    shown = set(select_items(page, item_selector)) if item_selector else set()
+    lists = detect_lists(page, _RUNNERS_UP + 1)
+    _offer(answer, lists, [one for one in lists if set(select_items(page, one.selectors["item_selector"])) != shown])
+
+
+def _add_json_lists(answer: Answer, page: Page, site: Site) -> None:
+    shown = site.item_selector or answer.found.get("item_selector")
+    # The crawl has told of broken JSON already.
+    with suppress(CrawlError):
+        lists = json.lists_on(page, site.json_selector, _RUNNERS_UP + 1)
+        _offer(answer, lists, [one for one in lists if one.selectors["item_selector"] != shown], source="json")
+
+
+def _offer(answer: Answer, lists: list[Candidate], others: list[Candidate], **keys: str) -> None:
+    """`lists` are all that were detected, and `others` those of them that the answer does not show."""
+    answer.others += [OtherList(keys | one.selectors, one.count, one.sample) for one in others[:_RUNNERS_UP]]
+    answer.is_close_call |= bool(others) and "item_selector" in answer.found and lists[0].is_close_call
+
+
+def _add_hints(answer: Answer, page: Page, site: Site, was_rendered: bool) -> None:
+    if site.item_selector and not select_items(page, site.item_selector):
+        # Without items, nothing can be said of the other selectors.
+        answer.hints, answer.unmatched = explain_no_match(page, site.item_selector, was_rendered), []
+    answer.hints += [_why_unmatched(page, key, site.list_selectors[key]) for key in answer.unmatched]
+
+
+def _why_unmatched(page: Page, key: str, selector: str) -> str:
+    outside = 'it is read inside each item; put "+ ", "~ " or "page:" before it to read outside'
+    return f"{key}: {next(iter(explain_no_match(page, selector, in_browser=True)), outside)}"

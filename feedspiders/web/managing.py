@@ -1,0 +1,86 @@
+"""Deleting sites, acting on many at once, and mending a wrong name."""
+
+from collections.abc import Sequence
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from feedspiders.actions.editing import delete_sites, merged_feeds_losing, rename_site, set_enabled
+from feedspiders.errors import DefinitionError
+from feedspiders.home.naming import free_name, slug
+from feedspiders.web.form import posted_text
+from feedspiders.web.service import named_site, service_of
+from feedspiders.web.templating import page
+
+# What the dashboard was showing, and shows again afterwards.
+_VIEW = ("q", "show", "tag", "page")
+
+
+def confirm_delete(request: Request) -> Response:
+    return _ask_before_deleting(request, [named_site(request)[1].name])
+
+
+def delete(request: Request) -> Response:
+    service = service_of(request)
+    # After a double click the site is gone already, which is what was asked for.
+    delete_sites(service.home, [request.path_params["name"]], from_merged_feeds=True)
+    return service.go_to(None, done="delete", count=1)
+
+
+async def act_on_many(request: Request) -> Response:
+    async with request.form(max_files=0, max_fields=10_000) as form:
+        action, names = str(form.get("action")), list(map(str, form.getlist("site")))
+    return await run_in_threadpool(_act, request, action, names)
+
+
+def _act(request: Request, action: str, names: list[str]) -> Response:
+    service = service_of(request)
+    view = {key: text for key, text in request.query_params.items() if key in _VIEW}
+    service.statuses.refresh()
+    sites = service.statuses.sites
+    present = [name for name in names if name in sites]
+    sound = [name for name in present if sites[name].site]
+    if action == "delete":
+        delete_sites(service.home, names, from_merged_feeds=True)
+        return service.go_to(None, done=action, count=len(names), **view)
+    if not present:
+        return service.go_to(None, done="nothing", **view)
+    if action == "confirm-delete":
+        return _ask_before_deleting(request, present)
+    if action == "merge":
+        return RedirectResponse(f"{service.root}/new?merge={'%0A'.join(sound)}", 303)
+    if action == "update":
+        for name in sound:
+            service.update(name)
+    elif action in ("pause", "resume"):
+        set_enabled(service.home, sound, action == "resume")
+    else:
+        raise HTTPException(400, "The action must be update, pause, resume, merge or delete.")
+    return service.go_to(None, done=action, count=len(sound), skipped=len(present) - len(sound), **view)
+
+
+def _ask_before_deleting(request: Request, names: Sequence[str]) -> Response:
+    service = service_of(request)
+    sites = service.statuses.sites
+    losing = merged_feeds_losing(service.definitions, names)
+    merged = [(sites[name], bool(kept)) for name, kept in losing.items()]
+    return page(request, "delete.html", doomed=[sites[name] for name in names], merged=merged)
+
+
+def show_rename(request: Request) -> Response:
+    service = service_of(request)
+    one = service.status_of(request.query_params.get("name", ""))
+    suggested = free_name(slug(one.name) or "site", service.definitions.written)
+    return page(request, "rename.html", one=one, new=suggested, problem="")
+
+
+async def rename(request: Request) -> Response:
+    service, new = service_of(request), (await posted_text(request)).get("new", "")
+    one = await run_in_threadpool(service.status_of, request.query_params.get("name", ""))
+    try:
+        new = await run_in_threadpool(rename_site, service.home, one.name, new)
+    except DefinitionError as error:
+        return page(request, "rename.html", 422, one=one, new=new, problem=error.problems["name"])
+    return service.go_to(new, done="add")

@@ -1,0 +1,192 @@
+import re
+from urllib.parse import unquote
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.pages import html, stories, story
+from tests.support.receivers import SECRET, Webhook
+from tests.support.workspace import eventually
+from tests.web.chromium.steps import (
+    CARDS,
+    JOBS,
+    NEWS,
+    NEWS_AND_JOBS,
+    TITLES,
+    field,
+    open_form,
+    press,
+    save_as,
+    shown_days,
+    shown_titles,
+    unfold,
+    written,
+)
+
+
+def test_paste_an_address_and_copy_the_feeds(page, website, folder, served):
+    url = website.serve("/", NEWS)
+    page.goto("/new")
+    page.keyboard.insert_text(url)
+    expect(shown_titles(page)).to_have_text(TITLES)
+    expect(page.get_by_label("Item selector")).to_have_attribute("placeholder", "div.story")
+    field(page, "Name").fill("pasted")
+    page.get_by_label("Item selector").focus()
+    expect(page.get_by_label("Item selector")).to_have_value("div.story")
+    page.keyboard.press("Enter")
+    press(page, "Copy")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == f"{served.origin}/feeds/pasted.xml"
+    expect(shown_titles(page)).to_have_text(TITLES)
+    assert served.titles("pasted") == TITLES
+    assert written(folder)["pasted"] == {"url": url, "headers": None}
+    assert not any("x-token" in call.headers for call in website.calls)
+
+
+def test_typed_selectors_apply_without_fetching_again(page, website):
+    page.goto("/new?url=" + website.serve("/", NEWS))
+    expect(shown_titles(page)).to_have_text(TITLES)
+    item = page.get_by_label("Item selector")
+    item.fill("div[[")
+    expect(item).to_have_accessible_description(re.compile(r'not valid CSS: a "\[" is not closed'))
+    item.fill("div.stroy")
+    expect(page.locator("#preview")).to_contain_text('did you mean "story"')
+    page.get_by_role("button", name="3 items").click()
+    expect(shown_titles(page)).to_have_text(TITLES)
+    item.fill("div.story:last-child")
+    expect(shown_titles(page)).to_have_text(TITLES[-1:])
+    assert len(website.calls_to("/")) == 1
+
+
+def test_an_emptied_address_takes_its_preview_along(page, website):
+    page.goto("/new?url=" + website.serve("/", NEWS))
+    expect(shown_titles(page)).to_have_text(TITLES)
+    page.get_by_label("URL").clear()
+    expect(shown_titles(page)).to_have_count(0)
+    expect(page.get_by_label("Item selector")).to_have_attribute("placeholder", "")
+
+
+def test_editing_the_grey_item_selector_keeps_the_other_fields(page, website, folder, name):
+    open_form(page, website)
+    field(page, "Item selector").fill("main > div")
+    save_as(page, name)
+    expect(shown_days(page)).to_have_text(["2026-03-03", "2026-03-02", "2026-03-01"])
+    expect(page.locator(".items li").first).to_contain_text("All about it")
+    assert written(folder)[name]["auto_repair"] is True
+
+
+def test_an_item_selector_for_another_list_takes_no_grey_field_along(page, website):
+    open_form(page, website, NEWS_AND_JOBS)
+    field(page, "Item selector").fill("#jobs li")
+    expect(shown_titles(page)).to_have_text(JOBS)
+    expect(field(page, "Date selector")).to_have_value("")
+
+
+def test_the_preview_follows_filters_and_paging_without_fetching_a_page_twice(page, website):
+    website.serve("/2", stories("Older fair", "Older flood"))
+    open_form(page, website, stories(*CARDS, below='<a class="older" href="/2">Older</a>'))
+    unfold(page, "Paging")
+    field(page, "Next page selector").fill("a.older")
+    expect(shown_titles(page)).to_have_count(5)
+    field(page, "Leave out items with").fill("flood\nferry")
+    expect(shown_titles(page)).to_have_text([TITLES[0], "Older fair"])
+    assert [len(website.calls_to(path)) for path in ("/", "/2")] == [1, 1]
+
+
+@pytest.mark.parametrize("change", ["URL", "list"])
+def test_a_feed_that_is_edited_to_another_list_is_what_the_preview_showed(page, website, served, crawled, name, change):
+    page.goto(crawled(NEWS_AND_JOBS, title_selector=None, link_selector=None) + "/edit")
+    if change == "URL":
+        field(page, "URL").fill(website.serve("/jobs", stories(*JOBS)))
+    else:
+        field(page, "Item selector").fill("#jobs li")
+    expect(shown_titles(page)).to_have_text(JOBS)
+    press(page, "Save feed")
+    eventually(lambda: served.titles(name) == JOBS)
+
+
+def test_an_address_that_answers_404_is_saved_only_after_a_warning(page, website, folder, name):
+    page.goto("/new")
+    field(page, "URL").fill(website.origin + "/none")
+    field(page, "Name").fill(name)
+    press(page, "Save feed")
+    expect(page.locator("#doubt")).to_contain_text("404")
+    assert name not in written(folder)
+    press(page, "Save anyway")
+    expect(page.locator("#result .notice.bad")).to_contain_text("404")
+
+
+@pytest.mark.parametrize("half", ["div.sto", "div"])
+def test_enter_in_a_half_typed_selector_warns_first(page, website, half):
+    open_form(page, website)
+    field(page, "Item selector").fill(half)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Save anyway")).to_be_visible()
+
+
+def test_a_reload_keeps_the_values(page, website):
+    page.goto("/new")
+    field(page, "URL").fill(website.serve("/", NEWS))
+    field(page, "Keep only items with").fill("ferry")
+    unfold(page, "Full text")
+    field(page, "Fetch whole articles").check()
+    page.reload()
+    expect(field(page, "Fetch whole articles")).to_be_checked()
+    expect(shown_titles(page)).to_have_text(TITLES[2:])
+
+
+def test_a_date_with_a_zone_is_shown_on_the_sites_day(page, website, name):
+    late = (story(title, more='<time datetime="2026-03-01T23:30:00-05:00">Late</time>') for title in TITLES)
+    open_form(page, website, stories(*late))
+    expect(shown_days(page)).to_have_text(["2026-03-01"] * 3)
+    save_as(page, name)
+    expect(shown_days(page)).to_have_text(["2026-03-01"] * 3)
+
+
+def test_a_bare_number_as_the_interval_asks_for_a_unit(page, website):
+    open_form(page, website)
+    field(page, "Interval").fill("1")
+    press(page, "Save feed")
+    expect(field(page, "Interval")).to_have_accessible_description(re.compile("needs a unit"))
+    expect(field(page, "Interval")).to_be_focused()
+
+
+def test_a_message_leads_to_the_field_that_it_names(page, website):
+    open_form(page, website, stories(*(story(title, more="<time>03/04/2026</time>") for title in TITLES), lang=""))
+    page.locator("#preview").get_by_role("link", name="Date order").click()
+    expect(field(page, "Date order")).to_be_focused()
+    field(page, "Date order").select_option("Day first")
+    expect(shown_days(page)).to_have_text(["2026-04-03"] * 3)
+
+
+def test_a_page_without_a_list_is_offered_for_watching(page, website, folder, name):
+    open_form(page, website, html("<main><h1>Opening hours</h1><p>The pool is open from nine to five.</p></main>"))
+    page.get_by_role("button", name="Watch this page").click()
+    expect(page.locator("#preview")).to_contain_text("nine to five")
+    save_as(page, name)
+    assert written(folder)[name]["source"] == "text"
+
+
+def test_a_receiver_is_tested_saved_and_never_shown_again(page, website, folder, name):
+    hook = Webhook(website)
+    open_form(page, website)
+    unfold(page, "Notifications")
+    field(page, "Send new items to").fill(hook.url)
+    press(page, "Send a test")
+    expect(page.locator("#deliveries")).to_contain_text("Sent to json://")
+    assert len(hook.take()) == 1
+    save_as(page, name)
+    page.get_by_role("link", name="Edit").click()
+    expect(field(page, "Send new items to")).to_have_value(re.compile("^json://"))
+    assert SECRET not in page.content()
+    assert written(folder)[name]["notify"] == [hook.url]
+
+
+def test_the_bookmarklet_opens_the_form_for_the_page_in_view(page, website):
+    page.goto("/import")
+    script = unquote(page.get_by_role("link", name="Make a feed").get_attribute("href")).removeprefix("javascript:")
+    page.goto(website.serve("/news?a=1&b=2", NEWS))
+    page.evaluate(script)
+    press(page, "Preview")
+    expect(field(page, "URL")).to_have_value(website.origin + "/news?a=1&b=2")
+    expect(shown_titles(page)).to_have_text(TITLES)

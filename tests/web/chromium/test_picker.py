@@ -1,0 +1,169 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.pages import html, scripted_stories, stories, story
+from tests.support.workspace import eventually
+from tests.web.chromium.steps import (
+    JOBS,
+    NEWS_AND_JOBS,
+    TITLES,
+    field,
+    open_form,
+    press,
+    shown_days,
+    shown_titles,
+    tab_to,
+    written,
+)
+
+
+def test_clicks_in_the_picker_fill_the_selectors_and_no_script_of_the_page_runs(page, website, folder):
+    bait = '<script>fetch("/ran")</script><img src="/none" onerror="fetch(\'/ran\')">'
+    page.goto("/new?url=" + website.serve("/", NEWS_AND_JOBS + bait))
+    press(page, "Pick on the page")
+    frame = page.frame_locator("iframe")
+    frame.get_by_text("Job 2").click()
+    expect(frame.locator("[data-feedspiders-mark~=title]")).to_have_text([f"Job {n}" for n in range(4)])
+    frame.get_by_text("Pier 1").click()
+    expect(frame.locator("[data-feedspiders-mark~=description]")).to_have_text([f"Pier {n}" for n in range(4)])
+    press(page, "Done")
+    expect(page.locator(".items li").first).to_contain_text("Pier 0")
+    field(page, "Name").fill("picked")
+    press(page, "Save feed")
+    expect(page.get_by_label("Feed address")).to_be_visible()
+    assert {"item_selector", "title_selector", "desc_selector"} <= written(folder)["picked"].keys()
+    assert "/ran" not in website.paths
+
+
+def test_the_picker_works_by_keyboard_on_a_page_that_a_script_builds(page, website):
+    website.serve("/stories.json", json.dumps(TITLES), content_type="application/json")
+    page.goto("/new?url=" + website.serve("/", scripted_stories()))
+    expect(page.locator("#preview")).to_contain_text("opened in a browser")
+    opener = page.get_by_role("button", name="Pick on the page")
+    tab_to(page, opener)
+    page.keyboard.press("Enter")
+    expect(page.frame_locator("iframe").locator("[data-feedspiders-mark~=item]")).to_have_count(3)
+    for key in ("ArrowDown", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator("#picker-status")).to_contain_text(TITLES[1])
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Item selector")).to_have_value("div.story")
+    page.keyboard.press("Escape")
+    expect(opener).to_be_focused()
+    expect(page.get_by_label("Item selector")).to_have_value("")
+    expect(shown_titles(page)).to_have_text(TITLES)
+
+
+def test_a_picked_list_keeps_its_pictures(page, website, folder, served):
+    cards = (story(title, more=f'<img src="/photo/{n}.jpg" width="300">') for n, title in enumerate(TITLES))
+    page.goto("/new?url=" + website.serve("/", stories(*cards)))
+    press(page, "Pick on the page")
+    page.frame_locator("iframe").get_by_text(TITLES[1]).click()
+    expect(page.get_by_label("Image selector")).to_have_value("img")
+    press(page, "Done")
+    field(page, "Name").fill("pictured")
+    press(page, "Save feed")
+    eventually(lambda: "/photo/1.jpg" in served.get("/feeds/pictured.xml").text)
+
+
+def test_the_picker_opens_at_the_list_of_a_page_that_waits_for_its_scripts(page, website):
+    hiding = "<style>html, body { height: 100%; overflow: hidden } body { display: none } .story { opacity: 0 }</style>"
+    notice = '<aside style="position: fixed; inset: 0">We use cookies</aside>'
+    waiting = stories(*TITLES, below=notice, head=hiding)
+    page.goto(
+        "/new?url=" + website.serve("/", waiting.replace("<main>", '<p style="height: 300vh">Hi</p><main inert>'))
+    )
+    press(page, "Pick on the page")
+    frame = page.frame_locator("iframe")
+    expect(frame.get_by_text(TITLES[0])).to_be_in_viewport()
+    expect(frame.locator(".story").first).to_have_css("opacity", "1")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#picker-status")).to_contain_text(TITLES[0])
+    frame.get_by_text(TITLES[1]).click()
+    expect(page.get_by_label("Item selector")).to_have_value("div.story")
+
+
+def pick(page, text):
+    press(page, "Pick on the page")
+    page.frame_locator("iframe").get_by_text(text).click()
+    expect(page.locator("#picker-status")).to_contain_text("items marked")
+
+
+def lines(titles):
+    return "".join(f'<li><a href="/{title}">{title}</a></li>' for title in titles)
+
+
+def articles(titles):
+    return "".join(
+        f'<article><h3><a href="/{title}">{title}</a></h3><p>All about it.</p></article>' for title in titles
+    )
+
+
+TWO_LISTS = html(f"<h2>Jobs</h2><ul>{lines(JOBS)}</ul><h2>News</h2><ul>{lines(TITLES)}</ul>")
+
+
+def test_of_two_lists_with_the_same_markup_the_clicked_one_is_taken(page, website):
+    open_form(page, website, TWO_LISTS)
+    pick(page, TITLES[1])
+    press(page, "Done")
+    expect(shown_titles(page)).to_have_text(TITLES)
+
+
+def test_a_picked_section_can_be_widened_to_all_like_it(page, website):
+    open_form(page, website, TWO_LISTS)
+    pick(page, TITLES[1])
+    press(page, "Take all 7 like these")
+    expect(page.frame_locator("iframe").locator("[data-feedspiders-mark~=item]")).to_have_count(7)
+    press(page, "Done")
+    expect(shown_titles(page)).to_have_text(JOBS + TITLES)
+
+
+def test_a_title_in_a_section_gives_that_sections_articles(page, website):
+    sections = f"<section><h2>Jobs</h2>{articles(JOBS)}</section><section><h2>News</h2>{articles(TITLES)}</section>"
+    open_form(page, website, html(sections))
+    pick(page, JOBS[0])
+    press(page, "Done")
+    expect(shown_titles(page)).to_have_text(JOBS)
+
+
+def test_terms_in_a_list_for_each_day_are_all_items_each_with_its_own_day(page, website):
+    def day(number):
+        links = (f'<dt><a href="/{number}/{n}">Link {n} of day {number}</a></dt><dd><p>Why.</p></dd>' for n in range(4))
+        return f'<h2 class="dateline">{number} March 2026</h2><dl class="links">{"".join(links)}</dl>'
+
+    open_form(page, website, html("".join(map(day, (5, 4, 3)))))
+    pick(page, "Link 1 of day 4")
+    press(page, "Done")
+    expect(shown_days(page)).to_have_text([f"2026-03-0{number}" for number in (5, 4, 3) for _ in range(4)])
+
+
+def test_a_day_heading_can_be_clicked_as_the_date(page, website):
+    days = f"<h2>5 March 2026</h2>{articles(JOBS)}<h2>4 March 2026</h2>{articles(TITLES)}"
+    open_form(page, website, html(days))
+    pick(page, JOBS[1])
+    page.get_by_role("radio", name="Date").check()
+    page.frame_locator("iframe").get_by_text("4 March 2026").click()
+    expect(page.locator("#picker-status")).to_contain_text("7 dates marked")
+    press(page, "Done")
+    expect(shown_days(page)).to_have_text(["2026-03-05"] * 4 + ["2026-03-04"] * 3)
+
+
+@pytest.mark.parametrize("way_back", ["Escape", "Undo in the picker", "Undo in the form"])
+def test_a_click_by_mistake_is_taken_back(page, website, way_back):
+    open_form(page, website, NEWS_AND_JOBS)
+    field(page, "Item selector").fill("main > div")
+    field(page, "Description selector").fill("time")
+    pick(page, JOBS[1])
+    if way_back == "Escape":
+        page.keyboard.press("Escape")
+    elif way_back == "Undo in the picker":
+        page.get_by_role("dialog").get_by_role("button", name="Undo").click()
+        press(page, "Done")
+    else:
+        press(page, "Done")
+        press(page, "Undo")
+    expect(field(page, "Item selector")).to_have_value("main > div")
+    expect(field(page, "Description selector")).to_have_value("time")
+    expect(shown_titles(page)).to_have_text(TITLES)
