@@ -13,6 +13,7 @@ Parts = Mapping[str, str]
 POSITION = "position"
 
 _NUMBER = re.compile(r"\d+")
+_LONG_SLUG_OR_NUMBER = re.compile(r"(-[^\W_]+){4}|\d{6}")
 # Where on the page a link stood, as in ?ref=hero or ?pos=3. In ?ref=4711 the number may be a job's reference.
 _PLACEMENT = re.compile(
     r"(ref|referrer|from|source|src|via|origin|placement)=(?!\d+(&|$)|[^&]*\d{3})[^&]*|(pos|position)=\d\d?"
@@ -28,6 +29,11 @@ def parts_of(link: str) -> Parts:
     for name, _, value in (pair.partition("=") for pair in query.split("&") if pair):
         parts[f"?{name}"] = parts.get(f"?{name}", "") + value
     return parts | {"#": fragment} if fragment else parts
+
+
+def leads_to_one_article(link: str) -> bool:
+    """Whether a link has a long slug or number, unlike that of a page with many items, such as /downloads."""
+    return bool(_LONG_SLUG_OR_NUMBER.search(link_key(link).partition("/")[2]))
 
 
 def key_without(link: str, names: tuple[str, ...]) -> str:

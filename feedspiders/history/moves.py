@@ -106,7 +106,7 @@ def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:
     is_same_day = candidate.has_same_date or (len(date_in(old)) == 3 and date_in(old) == date_in(new))
     # A redesign is a reason to move, so a short title will do there if the date bears it out.
     is_telling = len(draft.title) >= _HEADLINE or (is_same_day and pairing.rules.redefined)
-    if entry.last_seen is not None or not is_telling or _host(old) != _host(new):
+    if entry.last_seen is not None or _title(draft) != _title(entry) or not is_telling or _host(old) != _host(new):
         return False
     # It may have been published under a provisional link such as /?p=972269.
     if candidate.is_redated or ("/" not in old and "/" in new):
@@ -121,12 +121,13 @@ def _candidates(pairing: Pairing) -> Iterator[_Candidate]:
     for position, entry in _lookalikes(pairing):
         draft = pairing.drafts[position]
         old, new = pairing.link_of(entry), pairing.link_of(draft)
-        if old != new and pairing.may_be(draft, entry) and not pairing.dates.conflict(draft, entry):
-            has_same_date = pairing.dates.agree(draft, entry)
-            is_redated = _slug(draft) == _slug(entry) and are_a_day_apart(old, new) and date_in(new)[:2] < newest[:2]
-            if has_same_date or is_redated or not is_next_issue(old, new):
-                change = change_between(old, new, draft.title)
-                yield _Candidate(position, draft, entry, change, has_same_date, is_redated)
+        if old == new or not pairing.may_be(draft, entry):
+            continue
+        has_same_date = pairing.dates.agree(draft, entry)
+        is_redated = _slug(draft) == _slug(entry) and are_a_day_apart(old, new) and date_in(new)[:2] < newest[:2]
+        if has_same_date or is_redated or not (pairing.dates.conflict(draft, entry) or is_next_issue(old, new)):
+            change = change_between(old, new, draft.title)
+            yield _Candidate(position, draft, entry, change, has_same_date, is_redated)
 
 
 def _lookalikes(pairing: Pairing) -> Iterator[tuple[int, Entry]]:
@@ -135,15 +136,17 @@ def _lookalikes(pairing: Pairing) -> Iterator[tuple[int, Entry]]:
     uses = Counter(map(_title, pairing.drafts))
 
     def title_and(key: Key) -> Key:
-        return lambda entry: (
-            (title, value) if uses[title := _title(entry)] and title and (value := key(entry)) else None
-        )
+        def both(entry: Entry) -> Hashable | None:
+            title = _title(entry)
+            return (title, value) if title and title in uses and (value := key(entry)) else None
+
+        return both
 
     keys: tuple[Key, ...] = (
         title_and(_slug),
         title_and(lambda entry: entry.date_text_digest),
         lambda entry: title if uses[title := _title(entry)] == 1 else None,
-        title_and(lambda entry: uses[_title(entry)] > 1 and pairing.dates.of(entry) // 86400),
+        title_and(lambda entry: pairing.dates.of(entry) // 86400 if uses[_title(entry)] > 1 else None),
         title_and(lambda entry: entry.description_digest),
         _telling_slug,
     )
@@ -178,7 +181,9 @@ def _slug(entry: Entry) -> str:
 
 def _telling_slug(entry: Entry) -> str | None:
     """A slug of several words stands in for a title that was edited during the move."""
-    return slug if entry.last_seen is None and not entry.linkless and (slug := _slug(entry)).count("-") > 1 else None
+    if entry.last_seen is not None or entry.linkless or "?" in entry.link:
+        return None
+    return slug if (slug := _slug(entry)).count("-") > 1 else None
 
 
 def _host(link: str) -> str:

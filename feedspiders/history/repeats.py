@@ -4,7 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
-from feedspiders.history.link_parts import key_without_placement
+from feedspiders.history.link_parts import key_without_placement, leads_to_one_article
 from feedspiders.history.model import Entry
 from feedspiders.history.namesakes import differ
 from feedspiders.history.pairing import NAMESAKES_COMPARED
@@ -14,6 +14,8 @@ logger = logging.getLogger(__name__)
 
 # A link that is listed more often than this is a page such as /status, on which many items appear.
 _MOST_MENTIONS = 3
+# A front page may have an article in more boxes than that.
+_MOST_MENTIONS_OF_ARTICLE = 8
 
 
 def first_mentions(drafts: Sequence[Entry], strict_ids: bool) -> list[int]:
@@ -26,7 +28,8 @@ def first_mentions(drafts: Sequence[Entry], strict_ids: bool) -> list[int]:
     positions = []
     mentions: dict[Hashable, list[Entry]] = defaultdict(list)
     for position, (draft, link) in enumerate(zip(drafts, links, strict=True)):
-        is_shared = draft.linkless or uses[link] > _MOST_MENTIONS or len(uses) == 1
+        most = _MOST_MENTIONS_OF_ARTICLE if uses[link] > 1 and leads_to_one_article(draft.link) else _MOST_MENTIONS
+        is_shared = draft.linkless or uses[link] > most or len(uses) == 1
         if draft.site_id:
             # Some feeds give one id to many items.
             earlier = mentions["id", draft.site_id, "" if strict_ids else draft.title]
@@ -48,8 +51,8 @@ def _repeats(draft: Entry, other: Entry, link_is_shared: bool) -> bool:
         is_other_time = not draft.guid and not other.guid and differ(draft.date, other.date)
         is_same_text = draft.description_digest == other.description_digest
         return is_same_text and draft.date_text_digest == other.date_text_digest and not is_other_time
-    if differ(draft.date_text_digest, other.date_text_digest):
-        return False
+    is_other_date = differ(draft.date_text_digest, other.date_text_digest)
     if link_is_shared:
-        return not differ(draft.description_digest, other.description_digest)
-    return is_nearly_same(draft.title, other.title)
+        return not is_other_date and not differ(draft.description_digest, other.description_digest)
+    # Each box may spell an article's date in its own way.
+    return is_nearly_same(draft.title, other.title) and (not is_other_date or leads_to_one_article(draft.link))

@@ -1,12 +1,11 @@
 """Knowing an item by its link. Where items share a link or have none, their other values must tell them apart."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable
 
 from feedspiders.extract.links import link_key, utf8_spellings
 from feedspiders.extract.text import html_to_text
-from feedspiders.history.link_parts import POSITION, key_without_placement
+from feedspiders.history.link_parts import POSITION, key_without_placement, leads_to_one_article
 from feedspiders.history.model import Entry
 from feedspiders.history.namesakes import differ
 from feedspiders.history.pairing import Condition, Pairing
@@ -16,8 +15,6 @@ from feedspiders.history.tokens import find_tokens
 
 # A shorter description, such as "Bug fixes.", does not tell items apart.
 _TELLING_DESCRIPTION = 50
-# A long slug or number, unlike the link to a page such as /downloads.
-_ARTICLE_LINK = re.compile(r"\w/.*((-[^\W_]+){4}|\d{6})")
 
 
 def by_link(pairing: Pairing) -> None:
@@ -44,6 +41,7 @@ def by_values_at_shared_link(pairing: Pairing) -> None:
         is_telling = len(html_to_text(entry.description)) >= _TELLING_DESCRIPTION
         return is_telling and has_same_numbers(draft.title, entry.title) and same_day(draft, entry)
 
+    # From all values being equal down to a single one.
     pairing.pair(lambda entry: entry.fingerprint or None)
     pairing.pair(lambda entry: (link(entry), entry.title, entry.description_digest, entry.date_text_digest), same_day)
     pairing.pair(lambda entry: (link(entry), entry.title, entry.description_digest), same_day)
@@ -88,8 +86,10 @@ def _pair_without_label(pairing: Pairing, allowed: Condition) -> None:
     for kept_words in (slice(None), slice(1, None), slice(-1)):
 
         def key(entry: Entry, kept_words: slice = kept_words) -> Hashable | None:
-            words = plain(entry.title).split()[kept_words if entry.guid else slice(None)]
-            return (pairing.link_of(entry), *words) if entry.last_seen is None and len(words) > 1 else None
+            words = plain(entry.title).split() if entry.last_seen is None else []
+            # Only the stored title, which has a guid, is shortened.
+            words = words[kept_words] if entry.guid else words
+            return (pairing.link_of(entry), *words) if len(words) > 1 else None
 
         pairing.pair_unique(
             key, lambda draft, entry: has_same_numbers(draft.title, entry.title) and allowed(draft, entry)
@@ -131,8 +131,8 @@ def _pair_across_boxes(pairing: Pairing) -> None:
     def is_same(draft: Entry, entry: Entry) -> bool:
         if on_page[link(draft)] > 1 or pairing.dates.conflict(draft, entry):
             return False
-        if in_store[link(entry)] == 2 and _ARTICLE_LINK.search(draft.link):
-            # An article that once had two headlines at a time now has a third.
+        if in_store[link(entry)] in (2, 3) and leads_to_one_article(draft.link):
+            # An article that once had several headlines at a time now has another.
             return True
         is_alone = in_store[link(entry)] == 1 or _descriptions_fit(draft, entry)
         return is_alone and is_nearly_same(draft.title, entry.title)

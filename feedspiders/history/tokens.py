@@ -45,10 +45,13 @@ class _Part:
         return 2 * len(set(self.values)) <= len(self.values)
 
     @property
-    def is_handed_on(self) -> bool:
-        """Nor can a value that passes from item to item, as a rank does."""
+    def is_rank(self) -> bool:
+        """Nor can a number that passes from item to item."""
         values = set(self.values)
-        return len(values) == len(self.values) and any(old in values for old, _ in self.changes)
+        if not self.changes or len(values) < len(self.values) or not all(map(str.isdecimal, values)):
+            return False
+        counts_the_links = len(values) > 1 and max(map(float, values)) <= len(values)
+        return counts_the_links or any(old in values for old, _ in self.changes)
 
     @property
     def numbers_issues(self) -> bool:
@@ -67,18 +70,19 @@ class _Part:
         return is_next_issue(old, new)
 
     def is_token(self, was_token: bool, links: int) -> bool:
-        if self.is_handed_on:
+        if self.is_rank:
             return True
         if self.numbers_issues:
             return False
-        if was_token and (not self.kept or (self.is_shared and len(set(self.values)) == 1)):
+        has_one_value = self.is_shared and len(set(self.values)) == 1
+        if was_token and (has_one_value or not self.kept):
             return True
         if links == 1:
             return bool(self.changes) and self.name[0] == "?"
-        if self.is_shared:
+        if has_one_value:
             return len(self.changes) > self.kept
         # A few reposted items change their ids while the other items keep theirs.
-        return len(self.changes) > 1 and not self.kept
+        return len(self.changes) > max(self.kept, 1) and (self.is_shared or not self.kept)
 
 
 def find_tokens(pairing: Pairing) -> tuple[tuple[str, ...], bool]:
@@ -92,7 +96,7 @@ def find_tokens(pairing: Pairing) -> tuple[tuple[str, ...], bool]:
             # A part that tells the page's links apart is needed, whatever else it does.
             if len({key_without(link, names) for link in links.values()}) == len(links):
                 tokens.append(part)
-    are_no_ids = all(token.is_shared or token.is_handed_on for token in tokens)
+    are_no_ids = all(token.is_shared or token.is_rank for token in tokens)
     return tuple(token.name for token in tokens), are_no_ids
 
 

@@ -38,6 +38,16 @@ def test_one_link_with_another_title_or_number_is_two_items(one, other):
     assert Board().news((one, "/files"), OTHER, (other, "/files")) == [one, OTHER[0], other]
 
 
+@pytest.mark.parametrize(("link", "count"), [("/news/the-quay-is-shut-again", 2), ("/status", 3)])
+def test_two_dates_make_two_items_unless_the_link_is_an_articles(link, count):
+    assert len(Board().crawl(Row("Quay shut", link, 1), OTHER, Row("Quay shut", link, 2))) == count
+
+
+def test_a_front_page_may_have_an_article_in_many_boxes():
+    boxes = [Row("Quay shut", "/news/the-quay-is-shut-again", None, f"Teaser {n}") for n in range(5)]
+    assert Board().news(*boxes, OTHER) == ["Quay shut", OTHER[0]]
+
+
 def test_a_mark_of_the_box_makes_no_second_link():
     assert Board().news(("Budget", "/budget?ref=hero"), OTHER, ("Budget", "/budget?ref=list")) == ["Budget", OTHER[0]]
 

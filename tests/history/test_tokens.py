@@ -26,11 +26,12 @@ def test_a_token_announces_nothing_again(old, new):
     assert news_after(stories(old), stories(new, (4, 3, 2, 1))) == ["Story 4"]
 
 
-def test_a_rank_that_every_new_item_pushes_up_is_a_token():
+@pytest.mark.parametrize(("after", "new"), [("dcba", ["d"]), ("ca", [])])
+def test_a_rank_is_a_token(after, new):
     def ranked(*names):
         return [(name, f"/{name}?n={rank}") for rank, name in enumerate(names, 1)]
 
-    assert news_after(ranked("b", "a"), ranked("c", "b", "a")) == ["c"]
+    assert news_after(ranked(*"cba"), ranked(*after)) == new
 
 
 def test_a_session_that_lasts_for_some_crawls_stays_a_token():
