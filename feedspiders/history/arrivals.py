@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 from feedspiders.history.model import Entry
-
-# A stored time that is more seconds ahead than this came from a clock that was wrong.
-CLOCK_SKEW = 600
+from feedspiders.history.wrong_clock import CLOCK_SKEW
 
 
 def arrival_dates(

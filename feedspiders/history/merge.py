@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from feedspiders.extract.links import link_key
 from feedspiders.extract.text import digest, html_to_text
-from feedspiders.history.arrivals import CLOCK_SKEW, arrival_dates
+from feedspiders.history.arrivals import arrival_dates
 from feedspiders.history.model import Content, Entry, History
 from feedspiders.history.namesakes import differ
+from feedspiders.history.wrong_clock import corrected, leap_to
 
 # How many expired items are remembered, beyond as many as the site's longest list holds.
 REMEMBERED = 1_000
@@ -119,7 +120,7 @@ def merge(
 
 def expire(history: History, now: float, retention: float, withdrawn: Collection[str] = ()) -> History:
     """Take the items that left the site over `retention` ago out of the feed."""
-    history = _without_future_times(history, now)
+    history = corrected(history, now)
     expired = {
         entry.guid: entry
         for entry in history.entries
@@ -131,22 +132,8 @@ def expire(history: History, now: float, retention: float, withdrawn: Collection
     remembered.sort(key=lambda entry: entry.last_seen or 0, reverse=True)
     entries = [entry for entry in history.entries if entry.guid not in expired]
     del remembered[REMEMBERED + history.longest_list :]
-    return replace(history, entries=entries, remembered=remembered, updated=int(now))
-
-
-def _without_future_times(history: History, now: float) -> History:
-    """What left while the clock was ahead counts as leaving now, or it would stay until the clock catches up."""
-
-    def is_ahead(entry: Entry) -> bool:
-        return entry.last_seen is not None and entry.last_seen > now + CLOCK_SKEW
-
-    def corrected(entries: list[Entry]) -> list[Entry]:
-        return [replace(entry, last_seen=now) if is_ahead(entry) else entry for entry in entries]
-
-    if history.updated <= now + CLOCK_SKEW and not any(map(is_ahead, history.entries)):
-        return history
-    entries, remembered = corrected(history.entries), corrected(history.remembered)
-    return replace(history, entries=entries, remembered=remembered, updated=min(history.updated, int(now)))
+    leap = leap_to(now, history, (entry for entry in expired.values() if entry.guid not in withdrawn))
+    return replace(history, entries=entries, remembered=remembered, updated=int(now), leap=leap)
 
 
 def _remembrance(entry: Entry) -> Entry:

@@ -115,6 +115,13 @@ def description_digest_of(description: str) -> str:
     return digest(text) if (text := html_to_text(description)) else ""
 
 
+class Leap(Struct):
+    """A crawl that came long after the one before it, and the items that expired at it."""
+
+    at: float
+    expired: list[Entry]
+
+
 class History(Struct, omit_defaults=True):
     version: int
     record: Record = field(default_factory=Record)
@@ -131,6 +138,8 @@ class History(Struct, omit_defaults=True):
     remembered: list[Entry] = field(default_factory=list)
     # The most items that the site has listed at once.
     longest_list: int = 0
+    # Kept for a while, to be undone if it turns out that the clock was ahead.
+    leap: Leap | None = None
 
     @classmethod
     def new(cls) -> "History":

@@ -102,6 +102,17 @@ def test_a_clock_that_was_ahead_neither_stops_nor_hastens_expiry(while_ahead):
     assert board.titles == ["Story 2"]
 
 
+def test_what_expired_under_a_clock_that_leapt_ahead_is_back_when_the_clock_is():
+    board = Board()
+    board.crawl(("Leaves", "/leaves", None, "Its text"), *numbered(1, 1))
+    board.crawl(*numbered(1, 1), after=365 * DAY)
+    assert board.titles == ["Story 1"]
+    board.crawl(*numbered(1, 1), after=-364 * DAY)
+    assert [entry.description for entry in board.history.known] == ["Its text", ""]
+    board.crawl(*numbered(1, 1), after=3 * DAY)
+    assert board.titles == ["Story 1"]
+
+
 @pytest.mark.parametrize("edited", [story("B", "/a", "<p>Text</p>"), story("A", "/a", "<p>More text</p>")])
 def test_an_edit_on_the_site_is_dated(offline, edited):
     offline.crawl(stories(story("A", "/a", "<p>Text</p>")), desc_selector="p")
