@@ -1,6 +1,7 @@
 """Keeping a site logged in: noticing that its session has ended, and logging in at most once in a crawl."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable
 from math import ceil
@@ -21,8 +22,8 @@ from feedspiders.fetch.sender import Call, Sender
 from feedspiders.fetch.session import credentials_digest, read_session, write_session
 from feedspiders.site.login import Login
 
-# A shorter cookie is a setting rather than a session.
-_SHORTEST_SESSION_ID = 8
+# A cookie may also hold a word, a date, a host or a path, which pages use too. An id has a run that none of them has.
+_SESSION_ID = re.compile(r"(?i)[a-z0-9]{16}|(?=[a-z0-9]{8})([a-z]+[0-9]|[0-9]+[a-z])|^[\w+=-]{20,}$")
 
 
 class LoginKeeper:
@@ -54,11 +55,11 @@ class LoginKeeper:
             async with self._logging_in:
                 needs_login = not self._has_logged_in and not self._has_session()
             if needs_login:
-                await self._log_in()
+                await self._log_in(url)
             is_fresh, response = self._has_logged_in, await fetch()
             signs = await self._signs_in(url, response)
             if not is_fresh and (signs.asks_for_login or self._may_have_ended(url, response, signs)):
-                await self._log_in(may_be_live=not signs.asks_for_login)
+                await self._log_in(url, may_be_live=not signs.asks_for_login)
                 if is_fresh := self._has_logged_in:
                     response = await fetch()
                     signs = await self._signs_in(url, response)
@@ -102,7 +103,9 @@ class LoginKeeper:
         """A site need not say that a password was wrong. The pages that follow the login show whether it worked."""
         session, is_list = self._session, url in self._lists
         if signs.asks_for_login or (signs.links_to_login and is_list and not self._got_new_cookie):
-            raise self._count_failure(f"{url} still asks for a login after the form was sent; check login.fields")
+            # An article may be for other members than this one.
+            cause = f"{url} still asks for a login after the form was sent; check login.fields"
+            raise self._count_failure(cause, is_excused=not is_list)
         if response.status in (401, 403) and is_list:
             raise self._count_failure(f"{what_it_answered(response)} after the form was sent; check login.fields")
         session.shows_login_link |= signs.links_to_login
@@ -113,7 +116,7 @@ class LoginKeeper:
         if not self._is_confirmed:
             self._is_confirmed, session.failures, session.cause = True, 0, ""
 
-    async def _log_in(self, may_be_live: bool = False) -> None:
+    async def _log_in(self, url: str, may_be_live: bool = False) -> None:
         """With `may_be_live`, a login page that shows no form means that the session still holds."""
         async with self._logging_in:
             if self._error:
@@ -121,7 +124,8 @@ class LoginKeeper:
             if self._has_logged_in or (may_be_live and self._has_checked):
                 return
             try:
-                self._wait_out_failures()
+                if not (self._session.is_excused and url in self._lists):
+                    self._wait_out_failures()
                 page = await self._login_page()
                 self._has_checked = True
                 signs = await asyncio.to_thread(signs_on, page, self._url, self._values)
@@ -168,8 +172,9 @@ class LoginKeeper:
         await self._save()
         response = await self._sender.follow(call)
         if response.status >= 500:
-            session.failures = self._earlier_failures  # The site is down, and has not judged the password.
-            raise LoginError(f"{what_it_answered(response)}; it is tried again later")
+            # Once, the site may just be down.
+            cause = f"{what_it_answered(response)}; it is tried again later"
+            raise self._count_failure(cause, is_excused=not self._earlier_failures)
         cookies = set(self._sender.cookies)
         if (await asyncio.to_thread(self._signs_on, response)).asks_for_login:
             cause = f"{response.url} showed the form again, so the name or password is probably wrong"
@@ -185,10 +190,10 @@ class LoginKeeper:
         session.login_cookies = ()
         raise self._count_failure(f"{cause}; check login.fields")
 
-    def _count_failure(self, cause: str) -> LoginError:
+    def _count_failure(self, cause: str, is_excused: bool = False) -> LoginError:
         session = self._session
         session.failures, session.last_try = self._earlier_failures + 1, time.time()
-        session.cause = self._sender.secrets.hide(cause)
+        session.cause, session.is_excused = self._sender.secrets.hide(cause), is_excused
         return LoginError(session.cause)
 
     def _hide_secrets(self) -> None:
@@ -200,10 +205,8 @@ class LoginKeeper:
                 secrets.add_variable(value)
         for cookie in self._sender.cookies:
             is_session = cookie.http_only or cookie.name in session.login_cookies
-            # A cookie may also hold the user's name, a word or a path, all of which pages use.
-            is_plain = cookie.value.isalpha() or cookie.value in self._values.values() or cookie.value[:1] == "/"
-            if is_session and len(cookie.value) >= _SHORTEST_SESSION_ID:
-                secrets.add(cookie.value, in_pages=not is_plain)
+            if is_session and _SESSION_ID.search(cookie.value) and cookie.value not in self._values.values():
+                secrets.add(cookie.value)
 
     async def _save(self) -> None:
         self._hide_secrets()

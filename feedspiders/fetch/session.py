@@ -32,6 +32,8 @@ class Session(msgspec.Struct, omit_defaults=True):
     failures: int = 0
     last_try: float = 0
     cause: str = ""
+    # The last failure may not have been the password's fault, so it does not hold up a login that the list needs.
+    is_excused: bool = False
 
     def wait_left(self, now: float) -> float:
         """The seconds until the next login may be tried. Each failure makes the wait four times as long."""

@@ -142,6 +142,14 @@ def test_another_sites_refusal_is_no_reason_to_log_in(client, members, neighbour
     assert len(members.logins) == 1
 
 
+def test_an_article_for_other_members_does_not_hold_up_the_lists_login(client, members, website, crawl, fetcher):
+    crawl()
+    with pytest.raises(CrawlError, match="still asks for a login"):
+        client.run(fetcher().get(website.serve("/gold", status=302, Location="/login")))
+    members.end_session()
+    assert crawl() == members.news
+
+
 def test_a_wrong_password_is_named_and_not_shown(members, crawl):
     members.login["fields"]["word"] = "guesswork"
     message = failure(crawl)
@@ -242,6 +250,12 @@ def test_pages_lose_the_password_and_the_session_but_keep_the_name(members, craw
     members.news = stories(story(f"{USER} says {PASSWORD}", f"/a?s={members.session}"))
     for text in (crawl(), crawl()):
         assert f"{USER} says REDACTED" in text and "/a?s=REDACTED" in text
+
+
+@pytest.mark.parametrize("value", ["town.example", "2026-03-04", "/news/2026", "dashboard"])
+def test_pages_keep_what_a_cookie_holds_besides_the_session(members, website, crawl, value):
+    website.serve("/news", stories(value), Set_Cookie=f"last={value}; HttpOnly")
+    assert "REDACTED" not in crawl()
 
 
 def test_messages_lose_the_name_too(members, crawl, fetcher):
