@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from feedspiders.extract.text import digest
-from feedspiders.history.condition import TROUBLE, Condition, condition_of
+from feedspiders.history.condition import TROUBLE, Condition
 from feedspiders.history.health_entries import Group, News, entries_for
 from feedspiders.history.messages import Message, still_worth_sending
 from feedspiders.history.model import Entry
@@ -102,11 +102,6 @@ def without_site(before: Health, name: str) -> Health:
     for by_name in (health.alerts, health.changes, health.notices):
         by_name.pop(name, None)
     return health
-
-
-def examine(site: Site, record: Record, now: float) -> Finding | None:
-    """An earlier name, until `add` uses the new one."""
-    return finding_of(site, condition_of(site, record, now, {}), record)
 
 
 def _notice_digest(finding: Finding) -> str:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from feedspiders.errors import StoreError
 from feedspiders.home.definitions import Definitions
-from feedspiders.home.editing import editing_sites
-from feedspiders.home.files import delete_file, make_folder, replace_file
+from feedspiders.home.files import delete_file, make_folder, read_if_present, replace_file
 from feedspiders.home.health import forget_alert
 from feedspiders.home.leftovers import delete_files
 from feedspiders.home.paths import Home
@@ -26,17 +25,14 @@ def init_home(home: Home) -> list[Path]:
     """Write the files that are missing, and give them. Only the schema is ever replaced."""
     created = [home.root / name for name in _STARTER_FILES if not (home.root / name).exists()]
     for path in created:
-        replace_file(str(path), _STARTER_FILES[path.name].encode())
+        if path == home.sites_file and (sites := read_if_present(str(home.last_good_sites))):
+            # An empty file would soon replace the service's last good copy too.
+            replace_file(str(path), sites, home.last_good_sites.stat().st_mode & 0o777)
+        else:
+            replace_file(str(path), _STARTER_FILES[path.name].encode())
     replace_file(str(home.root / _SCHEMA_FILE), json.dumps(sites_schema(), indent=2).encode() + b"\n")
     make_folder(home.output)
     return created
-
-
-def remove_site(home: Home, name: str) -> None:
-    """Delete a site with its feeds and history."""
-    with editing_sites(home) as editor:
-        editor.remove(name)
-    delete_site_files(home, name)
 
 
 def delete_site_files(home: Home, name: str) -> None:

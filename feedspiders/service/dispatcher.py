@@ -57,7 +57,6 @@ class Dispatcher:
         self.nodes = nodes
         self.jobs: list[ScrapydJob] = []
         self.jobs_sent = 0
-        self.setbacks: dict[str, Setback] = {}
         self._statuses = statuses
         self._heartbeats = Heartbeats(statuses.home)
         self._retries: dict[str, Retry] = {}
@@ -71,10 +70,6 @@ class Dispatcher:
 
     def is_busy_with(self, name: str) -> bool:
         return name in self._requested or any(name in job.waiting for job in self.jobs)
-
-    def state_of(self, status: SiteStatus) -> str:
-        """An earlier name, until the pages use `status.state`."""
-        return status.state
 
     def next_crawl(self, status: SiteStatus) -> float | None:
         due, retry = status.next_due, self._retries.get(status.name)

@@ -4,6 +4,7 @@ import logging
 import time
 
 from feedspiders.errors import StoreError
+from feedspiders.history.condition import TROUBLE
 from feedspiders.history.health import SITES_FILE, SITES_FILE_IS_WELL, Finding
 from feedspiders.home.health import report_health
 from feedspiders.notify.courier import send_health_messages
@@ -35,9 +36,7 @@ class HealthMonitor:
     def look(self) -> None:
         self._statuses.refresh()
         of_service = self._of_sites_file() | self._of_nodes()
-        news = {name: one for name, one in self._of_sites().items() if one.state != self._told.get(name)}
-        self._told |= {name: finding.state for name, finding in news.items()}
-        troubles = {name: finding for name, finding in news.items() if finding.state != "well"}
+        troubles = self._new_troubles()
         # A job that read sites.json before it broke says at its end that all is well, so that is said each time.
         if troubles or of_service != self._of_service or self._statuses.error or time.monotonic() >= self._next_retry:
             self._of_service = of_service
@@ -74,8 +73,12 @@ class HealthMonitor:
                 findings[node.title] = Finding("down", node.problem)
         return findings
 
-    def _of_sites(self) -> dict[str, Finding]:
+    def _new_troubles(self) -> dict[str, Finding]:
+        unwell = {name: one for name, one in self._statuses.sites.items() if one.state in TROUBLE}
         # A job tells of all its sites at its end, so that those that fail together share an entry.
         in_jobs = {name for job in self._dispatcher.jobs for name in job.names}
-        watched = (one for name, one in self._statuses.sites.items() if name not in in_jobs or one.site is None)
-        return {one.name: finding for one in watched if one.state != "paused" and (finding := one.finding)}
+        findings = ((name, one.finding) for name, one in unwell.items() if name not in in_jobs or one.site is None)
+        news = {name: finding for name, finding in findings if finding and finding.state != self._told.get(name)}
+        self._told = {name: state for name, state in self._told.items() if name in unwell}
+        self._told |= {name: finding.state for name, finding in news.items()}
+        return news

@@ -27,7 +27,7 @@ class Scheduler:
     def __init__(self, home: Home, nodes: Sequence[Node]) -> None:
         """Without nodes, it runs a scrapyd of its own."""
         start_sites_file(home)
-        self.statuses = self.board = StatusCache(home)
+        self.statuses = StatusCache(home)
         self._own = None if nodes else OwnScrapyd(home)
         self.dispatcher = Dispatcher(self.statuses, [self._own.node] if self._own else nodes)
         self._monitor = HealthMonitor(self.statuses, self.dispatcher)

@@ -3,18 +3,17 @@
 import logging
 import threading
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
 from msgspec import structs
 
-from feedspiders.errors import StoreError, UsageError
+from feedspiders.errors import StoreError
 from feedspiders.history.record import Setback
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
-from feedspiders.home.editing import SitesEditor, editing_sites
 from feedspiders.home.files import FileVersion, version_of
 from feedspiders.home.health import save_service_address
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
@@ -95,15 +94,6 @@ class StatusCache:
             self._address = address
             with suppress(StoreError):
                 save_service_address(self.home, address)
-
-    @contextmanager
-    def editing(self) -> Iterator[SitesEditor]:
-        """An edit would start a missing sites.json afresh, which would then replace the last good copy too."""
-        self.refresh()
-        if self.error:
-            raise UsageError(self.error)
-        with editing_sites(self.home) as editor:
-            yield editor
 
     def _read_definitions(self) -> None:
         definitions = self._last_good.read()

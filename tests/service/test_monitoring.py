@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from feedspiders.home.upkeep import init_home
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
 from feedspiders.service.nodes import Node
@@ -123,6 +124,13 @@ def test_a_restart_without_sites_json_goes_on_from_the_last_good_copy(offline):
     for _ in range(2):
         statuses = Scheduler(offline.home, [dead_node()]).statuses
     assert ("is gone" in statuses.error, list(statuses.sites)) == (True, ["town"])
+
+
+def test_init_puts_the_last_good_copy_back_in_place_of_an_empty_file(offline):
+    crawled_town(offline)
+    offline.home.sites_file.unlink()
+    init_home(offline.home)
+    assert list(StatusCache(offline.home).sites) == ["town"]
 
 
 @pytest.mark.parametrize("mistake", [{"hidden": True}, {"private": "ja"}, {"url": 5}])
