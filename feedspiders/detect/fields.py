@@ -128,7 +128,7 @@ def _title_worth(block: Block, text: str) -> float:
     elif not block.heading and "title" not in hints:
         worth *= 0.6
     # A link around a whole card is not its title, and neither is the summary in it.
-    if block.href and not block.own and _has_several_texts(block):
+    if block.href and (_has_several_texts(block) or _has_more_than_a_heading(block)):
         worth *= 0.4
     if not block.heading and (block.size > 140 or "summary" in block.names.hints):
         worth *= 0.6
@@ -143,6 +143,10 @@ def _title_worth(block: Block, text: str) -> float:
 
 def _is_for_screen_readers(block: Block) -> bool:
     return any(nodes.is_for_screen_readers(part.node) for part in (block, *block.children) if part.size == block.size)
+
+
+def _has_more_than_a_heading(block: Block) -> bool:
+    return any(child.heading is child and block.size > child.size >= _MIN_DESCRIPTION for child in block.children)
 
 
 def _has_several_texts(block: Block) -> bool:

@@ -65,7 +65,7 @@ class LinkPattern:
         if self.kinds & {"year", "number"}:
             chance = {"folder", "depth", "argument"}
         elif "folder" in self.kinds:
-            chance = {"slug", "argument"}
+            chance = {"slug"}
         return LinkPattern(frozenset(trait for trait in self.traits if trait[0] not in chance))
 
     def fits(self, link: str) -> bool:

@@ -1,8 +1,10 @@
 """The lists of a page that nothing is known about."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from heapq import nlargest
+from itertools import islice
 
 from feedspiders.detect.boxes import is_about, is_in_box, is_minor
 from feedspiders.detect.candidate import Candidate, write
@@ -16,9 +18,12 @@ from feedspiders.detect.signals import Signals, measure, promise
 from feedspiders.detect.whole_list import whole_list
 from feedspiders.extract.page import Page
 
+Measured = tuple[list[Block], Signals]
+
 _MAX_MEASURED = 12
 # The signals seldom multiply a run's promise by more.
 _MAX_GAIN = 12
+# The share of the best score that makes a runner-up a close call.
 _CLOSE = 0.6
 _ITEM_NAME = re.compile(r"post|entry|article|news|story|job|product|release|event|result", re.IGNORECASE)
 
@@ -27,42 +32,57 @@ def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
     """The page's main list, then the runners-up. Empty if the page has no list."""
     if listing := directory_listing(page):
         return [listing]
-    outline = Outline(page)
+    return lists_in(Outline(page), most)
+
+
+def lists_in(outline: Outline, most: int) -> list[Candidate]:
     runs = [_filled(members) for members in like_blocks(outline)]
     ranked = _ranked(outline, runs)
-    main = next((run for run in ranked if _can_be_main(outline, *run)), None)
-    main = main or next((run for run in ranked if _is_what_the_page_is_for(outline, *run)), None)
-    if main is None:
+    content = _content_size(outline)
+    mains = [run for run in ranked if _can_be_main(*run, content)]
+    mains = mains or [run for run in ranked if _is_what_the_page_is_for(outline, *run)][:1]
+    if not mains:
         return []
-    found: list[Candidate] = []
+    others = [run for run in ranked if run[1].stands_out and run[1].zone != Zone.NAVIGATION and run is not mains[0]]
+    wanted = max(most, 2 if any(run[1].score >= _CLOSE * mains[0][1].score for run in others) else 1)
+    proposals = _proposals(outline, [mains[0], *others], runs)
+    found = list(islice(proposals, wanted))
+    if found and found[0][0].is_minor and len(mains) > 1:
+        # A box may be larger than the page's own list.
+        found += islice(proposals, 1)
+        found.sort(key=lambda pair: pair[0].is_minor or all(pair[1] is not signals for _, signals in mains))
+    candidates = [candidate for candidate, _ in found]
+    if len(found) > 1 and not candidates[1].is_minor and found[1][1].score >= _CLOSE * found[0][1].score:
+        candidates[0] = replace(candidates[0], is_close_call=True)
+    return candidates[:most]
+
+
+def _proposals(
+    outline: Outline, ranked: list[Measured], runs: list[list[Block]]
+) -> Iterator[tuple[Candidate, Signals]]:
+    """A candidate for each run that is not part of an earlier one. The first gets its other cards."""
     taken: list[list[Block]] = []
-    others = (run for run in ranked if run is not main and run[1].stands_out and run[1].zone != Zone.NAVIGATION)
-    for members, signals in (main, *others):
-        is_close = signals.score >= _CLOSE * main[1].score
-        if len(found) >= most and (len(found) > 1 or not is_close):
-            break
+    samples: set[tuple[str, ...]] = set()
+    for members, signals in ranked:
         if any(_overlap(members, other) for other in taken):
             continue
-        covered = members
-        while inside := items_inside(outline, members, signals, runs):
-            members, signals = inside
-        run = detected_shape(outline, members)
-        shapes = [run] if found else whole_list(outline, run)
+        items, item_signals = members, signals
+        while inside := items_inside(outline, items, item_signals, runs):
+            items, item_signals = inside
+        run = detected_shape(outline, items)
+        shapes = [run] if taken else whole_list(outline, run)
         if (candidate := write(outline, shapes)) is None:
             continue
-        taken += [covered, *([block] for shape in shapes[1:] for block in shape.members)]
-        if all(candidate.sample != other.sample for other in found):
+        taken += [members, *([block] for shape in shapes[1:] for block in shape.members)]
+        if candidate.sample not in samples:
+            samples.add(candidate.sample)
             items = sorted((block for shape in shapes for block in shape.members), key=lambda block: block.index)
-            minor = is_minor(outline, items, shapes[0].links(outline), signals)
-            if len(found) == 1 and is_close and not minor:
-                found[0] = replace(found[0], is_close_call=True)
-            found.append(replace(candidate, is_minor=minor))
-    return found[:most]
+            yield replace(candidate, is_minor=is_minor(outline, items, run.links(outline), item_signals)), signals
 
 
-def _ranked(outline: Outline, runs: list[list[Block]]) -> list[tuple[list[Block], Signals]]:
+def _ranked(outline: Outline, runs: list[list[Block]]) -> list[Measured]:
     promises = ((promise(outline, members), members) for members in runs)
-    measured: list[tuple[list[Block], Signals]] = []
+    measured: list[Measured] = []
     for promised, members in nlargest(_MAX_MEASURED, promises, key=lambda run: run[0]):
         # A run that cannot win matters only as a runner-up, and what lies inside a better list is none.
         better = [other for other, signals in measured if signals.score > promised * _MAX_GAIN]
@@ -79,9 +99,9 @@ def _filled(members: list[Block]) -> list[Block]:
     return linked if len(linked) >= max(2, 0.3 * len(members)) else members
 
 
-def _can_be_main(outline: Outline, members: list[Block], signals: Signals) -> bool:
+def _can_be_main(members: list[Block], signals: Signals, content_size: int) -> bool:
     """The less a list has to show for itself, the more of the page it has to be."""
-    share = signals.bulk / max(_content_size(outline), 1)
+    share = signals.bulk / max(content_size, 1)
     if signals.zone != Zone.CONTENT:
         # Some sites do keep their news in an element that is named as a menu or a sidebar.
         rich = max(signals.headed, signals.detailed, signals.pictured) >= 0.5

@@ -10,19 +10,22 @@ from feedspiders.detect.candidate import Candidate, write
 from feedspiders.detect.details import say_more
 from feedspiders.detect.directory import directory_listing
 from feedspiders.detect.groups import like_blocks
+from feedspiders.detect.lists import lists_in
 from feedspiders.detect.names import Zone
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.regions import SAMPLE, Region, regions_of, spread
 from feedspiders.detect.shapes import Shape, shape_of, unwrapped
-from feedspiders.detect.sightings import KnownItem, Sighting, sightings
+from feedspiders.detect.sightings import KnownItem, Sighting, sightings, squashed
 from feedspiders.detect.stored_fields import links_to, use_stored_fields, use_stored_links
 from feedspiders.detect.whole_list import whole_list
+from feedspiders.extract.html_list import read_list
 from feedspiders.extract.page import Page
 from feedspiders.extract.walls import wall_on
 
 _MAX_TRIED = 4
 # A box of recent posts is seldom longer.
 _TEASER = 5
+_MOST = 0.8
 _LEAD_STORIES = 2
 _TELLING_TITLE = 12
 
@@ -54,8 +57,23 @@ def find_again(page: Page, known: Sequence[KnownItem]) -> Candidate | None:
     runs.sort(key=lambda run: _fitness(outline, run), reverse=True)
     for run in runs[:_MAX_TRIED]:
         if candidate := _adopt(outline, run, known, seen):
-            return candidate
+            return _completed(outline, candidate, seen)
     return None
+
+
+def _completed(outline: Outline, found: Candidate, seen: list[Sighting]) -> Candidate:
+    """Where known items are left over, as on a front page, the page's main list may be the whole of what was found."""
+    shown = {squashed(one.items[0].title) for one in seen if outline.zone(one.block) == Zone.CONTENT}
+    if found.count >= _MOST * len(shown):
+        return found
+    mains = [main for main in lists_in(outline, 1) if not main.is_minor]
+
+    def known_in(candidate: Candidate) -> int:
+        item, title = (candidate.selectors[key] for key in ("item_selector", "title_selector"))
+        rows = read_list(outline.page, item, {"title": title}).rows
+        return len(shown.intersection(squashed(row.values["title"][0]) for row in rows))
+
+    return max(found, *mains, key=known_in) if mains else found
 
 
 def _fitness(outline: Outline, run: _Run) -> tuple[float, int]:
@@ -120,7 +138,11 @@ def _adopt(outline: Outline, run: _Run, known: Sequence[KnownItem], seen: list[S
     if not _vouches(outline, run, len(members), known, same_links=same_links, stripped=stripped):
         return None
     first, *others = whole_list(outline, shape)
-    return write(outline, [first, *(other for other in others if _was_followed(other, first, seen))])
+    shapes = [first, *(other for other in others if _was_followed(other, first, seen))]
+    candidate = write(outline, shapes)
+    # Where no selector fits the items, the best one matches much else.
+    is_exact = candidate and (outline.is_partial or candidate.count <= 2 * sum(len(one.members) for one in shapes))
+    return candidate if is_exact else None
 
 
 def _was_followed(shape: Shape, main: Shape, seen: list[Sighting]) -> bool:

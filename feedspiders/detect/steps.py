@@ -101,8 +101,10 @@ def id_steps(block: Block) -> Iterator[Step]:
 
 def position_steps(block: Block) -> Iterator[Step]:
     tag, position = _tag(block), block.position
-    if block.tag == "td":
-        yield Step(f"td:nth-child({position})", LAYOUT - 0.5, "td", lambda other: other.position == position)
+    # cssselect cannot count the elements of a type whose name has a colon, such as Word's <o:p>.
+    if block.tag == "td" or "\\" in tag:
+        cost = LAYOUT - 0.5 if block.tag == "td" else POSITION
+        yield Step(f"{tag}:nth-child({position})", cost, block.tag, lambda other: other.position == position)
         return
     number = _number_of_type(block)
     yield Step(f"{tag}:nth-of-type({number})", POSITION + 0.1, block.tag, lambda other: _is_nth(other, number))

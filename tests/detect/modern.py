@@ -120,6 +120,10 @@ MODERN = {
     "a page link and a file link": each(
         '<div class="talk"><h3>{title}</h3><a href="/{n}.mp3">Download</a> <a href="{href}">Notes</a> 42:1{n}</div>'
     ),
+    "one card with a list of links inside": "".join(
+        each('<div class="note"><h3>{title}</h3>' + inside + '<a href="{href}">Read more</a></div>', part)
+        for inside, part in (("", range(3)), (f"<ul>{OLD}</ul>", [3]), ("", range(4, 8)))
+    ),
     "a promotion among the cards": '<ul class="grid">'
     + each(CARD, range(4))
     + '<li class="promo"><h3><a href="/subscribe">Subscribe to our weekly letter</a></h3></li>'

@@ -59,6 +59,12 @@ def test_a_pages_own_list_is_not_minor(kind):
     assert not lists_at(*OWN_LISTS[kind])[0].is_minor
 
 
+def test_the_pages_own_list_goes_ahead_of_a_larger_box():
+    openings = f"<ul>{each(JOB % '/careers', range(3, 8))}</ul>"
+    first, second = lists_at("/careers", f"{openings}<p>{PROSE}</p><div>Loading</div><h2>Life here</h2>{teasers(6)}")
+    assert (first.count, first.is_minor, second.is_minor) == (5, False, True)
+
+
 def test_two_like_lists_are_a_close_call():
     first, second = lists_at("/", f"<ul>{each(JOB % '/jobs')}</ul><ol>{each(JOB % '/events', range(1, 8))}</ol>")
     assert (first.is_close_call, second.count) == (True, 7)

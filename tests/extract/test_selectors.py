@@ -91,6 +91,24 @@ def test_a_missing_title_and_link_come_from_the_likeliest_elements():
     assert row.values == {"title": ["The story"], "link": ["/1"]}
 
 
+@pytest.mark.parametrize("selector", ["picture", "img"])
+def test_a_picture_may_have_its_source_beside_its_img(selector):
+    page = html('<li><picture><source srcset="/small.jpg 1x, /big.jpg 2x"><img alt=""></picture></li>')
+    assert values(page, "li", "image", selector) == [["/big.jpg"]]
+
+
+@pytest.mark.parametrize(
+    ("item", "link"),
+    [
+        ("<li onclick=\"location = '/1'\">A <a href='/tag/x'>Tag</a></li>", "/1"),
+        ("<li onclick=\"location = '/1'\"><a href='/2'>A</a></li>", "/2"),
+        ("<li onclick=\"location = '/job/' + id\">A</li>", None),
+    ],
+)
+def test_a_script_gives_the_link_only_where_it_is_whole_and_there_is_no_other(item, link):
+    assert values(html(item), "li", "link", ".") == [[link] if link else []]
+
+
 def test_a_heading_row_is_no_item():
     page = html('<table><tr><th>Name</th></tr><tr><td><a href="/1">A</a></td></tr></table>')
     assert values(page, "tr", "title", "a") == [["A"]]
