@@ -114,9 +114,6 @@ class Secrets:
             raise DefinitionError(self._site, {key: str(error)}) from None
 
 
-Access = Secrets
-
-
 def cookie_pairs(header: str) -> list[tuple[str, str]]:
     """The names and values in a Cookie header."""
     return [pair.strip().partition("=")[::2] for pair in header.split(";") if pair.strip()]

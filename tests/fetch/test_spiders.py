@@ -74,6 +74,14 @@ def test_a_rendered_page_has_its_api_answers_and_frames(workspace, website):
     assert frames == ["/board"]
 
 
+def test_a_preview_uses_the_saved_sites_session(workspace, website):
+    members = Members(website)
+    workspace.write_sites(town={"url": members.url, "login": members.login, **STORY})
+    workspace.cli("crawl")
+    items = json.loads(workspace.cli("preview", "town", "--json").stdout)["items"]
+    assert ([item["title"] for item in items], len(members.logins)) == (["A"], 1)
+
+
 @pytest.mark.parametrize("command", ["remove", "reset"])
 def test_the_session_goes_with_its_site(workspace, website, command):
     members = Members(website)
