@@ -18,6 +18,7 @@ from feedspiders.history.schedule import asked_to_wait_until, next_due
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.due_index import maybe_due
+from feedspiders.home.files import version_of
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
 from feedspiders.home.publishing import Published, publish_merged, restore_feeds
 from feedspiders.home.status import SiteStatus, status_of
@@ -45,6 +46,7 @@ class Run:
         self._sites_copy = sites_copy
         # As they were for the plan, and as they were last seen.
         self._definitions = self._latest = Definitions({}, home.sites_file)
+        self._latest_version = version_of(home.sites_file)
         self._chosen: dict[str, Site] = {}
         self._crawled: set[str] = set()
         self._setbacks: dict[str, Setback] = {}
@@ -132,12 +134,11 @@ class Run:
                     record_setback(self.home, name, setback)
         for site in merged_feeds_to_write(self._definitions, self._crawled, self._chosen):
             self._write_merged(site)
-        if self._sending:
-            # The health feed does not wait for slow receivers either.
-            self._write_health()
-            self._courier.wait()
-            for name, published in self._sending.items():
-                self._conclude(self._definitions.site(name), replace(published, record=read_record(self.home, name)))
+        # The health feed does not wait for slow receivers either.
+        self._write_health()
+        self._courier.wait()
+        for name, published in self._sending.items():
+            self._conclude(self._definitions.site(name), replace(published, record=read_record(self.home, name)))
         self._write_health()
         if self._has_health_messages and self._definitions.data:
             self._send_health_messages()
@@ -157,26 +158,29 @@ class Run:
         return definitions
 
     def _latest_definitions(self) -> Definitions:
+        """The last that could be read."""
         with self._lock, suppress(UsageError):
-            if not self._latest.is_current:
+            if (version := version_of(self._latest.path)) != self._latest_version:
+                self._latest_version = version
                 self._latest = Definitions.read(self._latest.path, self.limits)
         return self._latest
 
     def _is_due(self, site: Site) -> bool:
-        now = time.time()
-        return next_due(site, read_record(self.home, site.name), now) <= now
+        now, record = time.time(), read_record(self.home, site.name)
+        is_due = next_due(site, record, now) <= now
+        if record.unsent and not is_due:
+            # Its next crawl may be further off than its messages are kept.
+            self._courier.take(SiteOutbox(self.home, site), site.notify)
+        return is_due
 
     def _conclude(self, site: Site, published: Published) -> None:
-        record = published.record
-        status = (
-            status_of(self.home, self._definitions, site.name) if site.merge else SiteStatus(site.name, site, record)
-        )
+        record, status = published.record, SiteStatus(site.name, site, published.record)
+        if site.merge:
+            status = status_of(self.home, self._definitions, site.name)
         self._findings.note_status(status)
         # An unsent message, or a merged feed's failing member, makes a good crawl partial.
-        outcome, message = (
-            ("partial", status.message) if status.outcome == "partial" else (record.outcome, record.message)
-        )
-        self._report(Result(site.name, outcome or "ok", message, record.items, published.new_items))
+        told = status if status.outcome == "partial" else record
+        self._report(Result(site.name, told.outcome or "ok", told.message, record.items, published.new_items))
 
     def _write_health(self) -> None:
         if self._findings and (self.results or self.home.state.is_dir()):

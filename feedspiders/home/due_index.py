@@ -27,7 +27,7 @@ class _Index(msgspec.Struct):
 
 
 def maybe_due(home: Home, definitions: Definitions, now: float) -> list[str]:
-    """The names of the sites that are due or wrongly defined."""
+    """The names of the sites that are due, are wrongly defined or have messages to send."""
     index = _Index(f"{__version__} {checksum(definitions.data)}", now, {})
     known = _read(home, index)
     names = []
@@ -59,7 +59,10 @@ def _due_time(home: Home, definitions: Definitions, name: str, now: float) -> fl
         site = definitions.site(name)
     except DefinitionError:
         return 0
-    return next_due(site, read_record(home, name), now) if site.enabled else None
+    if not site.enabled:
+        return None
+    record = read_record(home, name)
+    return 0 if record.unsent else next_due(site, record, now)
 
 
 def _is_past(due: float | None, now: float) -> bool:

@@ -43,11 +43,9 @@ class Retry:
 
     def holds_for(self, status: SiteStatus | None) -> bool:
         """An edit or a crawl ends it."""
-        before = self.status
-        return status is not None and (status.site, status.record.last_attempt) == (
-            before.site,
-            before.record.last_attempt,
-        )
+        if status is None or status.site != self.status.site:
+            return False
+        return status.record.last_attempt == self.status.record.last_attempt
 
 
 class Dispatcher:

@@ -7,7 +7,8 @@ from feedspiders.errors import StoreError
 from feedspiders.history.condition import TROUBLE
 from feedspiders.history.health import SITES_FILE, SITES_FILE_IS_WELL, Finding
 from feedspiders.home.health import report_health
-from feedspiders.notify.courier import send_health_messages
+from feedspiders.notify.courier import Courier, send_health_messages
+from feedspiders.notify.outboxes import SiteOutbox
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 
@@ -50,11 +51,19 @@ class HealthMonitor:
         is_time_to_retry = now >= self._next_retry
         if is_time_to_retry:
             self._next_retry = now + _RETRY_EVERY
+            self._resend_items()
         unsent = report_health(home, findings, time.time(), definitions.public_url)
         if unsent and definitions.data and (is_time_to_retry or unsent - self._tried):
             self._tried = unsent
             if cause := send_health_messages(home, definitions):
                 logger.warning("%s", cause)
+
+    def _resend_items(self) -> None:
+        """A site's next crawl may be further off than its messages are kept."""
+        courier = Courier()
+        for one in self._statuses.sites.values():
+            if one.record.unsent and one.site and one.site.enabled:
+                courier.take(SiteOutbox(self._statuses.home, one.site), one.site.notify)
 
     def _of_sites_file(self) -> dict[str, Finding]:
         error, before = self._statuses.error, self._last_error

@@ -51,6 +51,17 @@ def test_a_failed_message_makes_the_crawl_partial_until_it_is_sent(runs, hook):
     assert (runs.run()["a"].outcome, hook.titles()) == ("unchanged", ["Town: 1 new item"])
 
 
+def test_a_message_is_tried_again_though_its_site_is_not_due(runs, hook):
+    with_news(runs, hook.url)
+    hook.answer(503)
+    runs.run()
+    runs.run(due=True, after=60)
+    hook.take()
+    hook.answer()
+    assert runs.run(due=True, after=60) == {}
+    assert (hook.titles(), runs.status("a").state) == (["Town: 1 new item"], "ok")
+
+
 def test_a_message_is_given_up_after_three_days(runs, hook):
     with_news(runs, hook.url)
     hook.answer(503)

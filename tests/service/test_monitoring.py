@@ -102,6 +102,15 @@ def test_a_node_that_stays_down_is_told_to_the_receivers_of_the_defaults(offline
     assert hook.titles() == offline.titles("_health") == [f"scrapyd at {node.name} takes no jobs"]
 
 
+def test_the_service_sends_what_a_killed_crawl_left(offline, website):
+    hook = Webhook(website)
+    statuses = crawled_town(offline, notify=hook.url)
+    offline.now = time.time() - DAY
+    offline.crawl(stories("Flood", "Fair"))
+    monitor_of(statuses).look()
+    assert eventually(hook.titles) == ["Town news: 1 new item"]
+
+
 def test_a_mended_definition_is_no_recovery_yet(offline):
     monitor = monitor_of(crawled_town(offline))
     for keys in ({"intervall": 5}, {}):
