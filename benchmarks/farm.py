@@ -14,7 +14,7 @@ from unittest.mock import patch
 import trustme
 from aiohttp import web
 
-from benchmarks import pages
+from benchmarks import pages, script_built
 
 
 @dataclass
@@ -53,8 +53,12 @@ def _serve(listener: socket.socket, edition: Any, tls: ssl.SSLContext | None) ->
             return web.Response(status=304)
         if kind in ("list", "tagged"):
             text = listing(edition.value, int(request.query.get("items", pages.ITEMS)))
-        elif kind == "scripted":
-            text = pages.scripted(edition.value)
+        elif kind == "fetching":
+            text = script_built.FETCHING_PAGE
+        elif kind == "api":
+            return web.json_response(text=script_built.answer(edition.value))
+        elif kind == "state":
+            text = script_built.page_with_state(edition.value)
         elif kind == "sitemap.xml":
             text = pages.sitemap(f"http://{request.host}", int(request.query["urls"]))
         elif kind == "article":

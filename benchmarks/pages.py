@@ -1,13 +1,11 @@
 """The pages that the benchmarks crawl."""
 
-import json
-
 SELECTORS = {"item_selector": "div.story", "title_selector": "h2", "link_selector": "h2 a"}
 DATED_SELECTORS = SELECTORS | {"desc_selector": "p", "date_selector": "time"}
 ITEMS = 30
 
 _MENU = "".join(f'<li class="menu-entry"><a href="/section/{n}">Section number {n}</a></li>' for n in range(60))
-_SUMMARY = "The council met on the matter and heard from residents, traders and the harbour board. " * 7
+SUMMARY = "The council met on the matter and heard from residents, traders and the harbour board. " * 7
 
 
 def _story(number: int, summary: str) -> str:
@@ -21,18 +19,12 @@ def _story(number: int, summary: str) -> str:
 
 def listing(newest: int, items: int = ITEMS) -> str:
     """About 35 KB for 30 items. A page with more has short summaries, to stay within the limit on its size."""
-    summary = _SUMMARY if items <= ITEMS else _SUMMARY[:87]
+    summary = SUMMARY if items <= ITEMS else SUMMARY[:87]
     stories = "".join(_story(number, summary) for number in range(newest + items, newest, -1))
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Local news</title></head><body>'
         f"<nav><ul>{_MENU}</ul></nav><main>{stories}</main><footer><ul>{_MENU}</ul></footer></body></html>"
     )
-
-
-def scripted(newest: int) -> str:
-    stories = json.dumps("".join(_story(number, _SUMMARY) for number in range(newest + ITEMS, newest, -1)))
-    script = f'document.querySelector("main").innerHTML = {stories}'
-    return f"<!doctype html><title>Local news</title><main></main><script>{script}</script>"
 
 
 def sitemap(origin: str, urls: int) -> str:
