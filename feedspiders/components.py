@@ -14,6 +14,9 @@ from feedspiders.errors import UsageError
 from feedspiders.fetch.handler import GuardedDownloadHandler
 from feedspiders.pipelines import FeedPipeline, ItemTracker
 
+# The name of the home's settings module, if that does not build on ours.
+FOREIGN_SETTINGS = "FEEDSPIDERS_FOREIGN_SETTINGS"
+
 _PLAYWRIGHTS_HANDLER = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
 # Parts of components' paths.
 _ALWAYS = ("httpcompression.", "corestats.", "closespider.", "feedexport.")
@@ -41,11 +44,11 @@ _FOR_ORDINARY_SPIDERS = {
     "REFERRER_": 'the key "headers" can send a Referer',
     "URLLENGTH_": "there is no such limit",
     "DUPEFILTER_": "each site's pages are fetched once anyway",
-    "JOBDIR": "each site's store holds its state",
     "CLOSESPIDER_ITEMCOUNT": 'the key "limit" decides',
 }
 # Settings that the site's keys and our download handler overrule, for ordinary spiders too.
 _FOR_NO_SITE = {
+    "JOBDIR": "each site's store holds its state",
     "ROBOTSTXT_": 'the key "robots" decides',
     "HTTPPROXY_": 'the key "proxy" decides',
     "DOWNLOAD_TIMEOUT": 'the key "timeout" decides',
@@ -67,6 +70,8 @@ def _set_by_the_user(settings: BaseSettings) -> list[str]:
 
 def refused_settings(settings: BaseSettings, is_ordinary: bool = False) -> Iterator[str]:
     """A message for each of the user's settings that the crawl cannot follow."""
+    if module := settings.get(FOREIGN_SETTINGS):
+        yield f"`scrapy crawl` writes no feed until {module} starts with `from feedspiders.settings import *`"
     refused = _FOR_NO_SITE if is_ordinary else _FOR_NO_SITE | _FOR_ORDINARY_SPIDERS
     for name in _set_by_the_user(settings):
         start = next(filter(name.startswith, refused), None)

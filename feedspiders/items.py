@@ -24,12 +24,30 @@ class FeedItem:
     fields: dict[str, str] = field(default_factory=dict)
     site: str | None = None
 
+    # Many pipelines treat an item as a dict. A name that is no field's stands for one in `fields`.
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name) if name in _FIELD_NAMES else self.fields[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        if name in _FIELD_NAMES:
+            setattr(self, name, value)
+        else:
+            self.fields[name] = value
+
+    def __contains__(self, name: str) -> bool:
+        return self.get(name) is not None
+
+    def get(self, name: str, default: Any = None) -> Any:
+        value = getattr(self, name) if name in _FIELD_NAMES else self.fields.get(name)
+        return default if value is None else value
+
 
 _FIELD_NAMES = frozenset(one.name for one in fields(FeedItem))
 
 
 def as_feed_item(item: Any) -> FeedItem:
-    """From any kind of item that Scrapy knows. Names that a FeedItem lacks go to `fields`."""
+    """From any kind of item that Scrapy knows. Names that a FeedItem lacks go to `fields`, and `url` is a link."""
     if isinstance(item, FeedItem):
         return item
     from itemadapter import ItemAdapter
@@ -39,4 +57,4 @@ def as_feed_item(item: Any) -> FeedItem:
     values: dict[str, Any] = {name: value for name, value in ItemAdapter(item).items() if value is not None}
     others = {name: values.pop(name) for name in list(values) if name not in _FIELD_NAMES}
     values["fields"] = {**values.get("fields", {}), **others}
-    return FeedItem(**values)
+    return FeedItem(**{"link": others.get("url"), **values})

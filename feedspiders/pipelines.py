@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
@@ -13,7 +14,8 @@ from scrapy.pipelines import ItemPipelineManager
 from feedspiders.crawl.revising import revise
 from feedspiders.crawl.run import Run
 from feedspiders.errors import StoreError, describe_exception
-from feedspiders.history.report import GOOD_OUTCOMES, SiteDone
+from feedspiders.history.record import GOOD_OUTCOMES
+from feedspiders.history.report import SiteDone
 from feedspiders.home.publishing import Published, publish
 from feedspiders.items import FeedItem, as_feed_item
 from feedspiders.signals import site_published
@@ -46,6 +48,9 @@ class FeedPipeline:
         self._crawler = crawler
         self.batches: dict[str | None, _Batch] = {}
         self._publishing: set[asyncio.Task[None]] = set()
+        self._finishing: asyncio.Task[None] | None = None
+        # Scrapy stops waiting for the pipelines to close when one of them raises.
+        crawler.signals.connect(self._closed, signals.spider_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -66,8 +71,9 @@ class FeedPipeline:
         task.add_done_callback(self._publishing.discard)
 
     def process_item(self, item: Any) -> Any:
-        if carried := _carried.get():
-            batch, yielded_as = carried
+        batch, yielded_as = _carried.get() or (None, "")
+        # Where a subclass stands beside this pipeline, only the first of the two has batches.
+        if batch and self.batches.get(batch.done.site.name) is batch:
             item = as_feed_item(item)
             if item.guid and item.guid in batch.guids:
                 raise DropItem(f"{batch.done.site.name} has the guid {item.guid} twice")
@@ -76,8 +82,15 @@ class FeedPipeline:
         return item
 
     async def close_spider(self) -> None:
+        await self._closed()
+
+    async def _closed(self) -> None:
+        self._finishing = self._finishing or asyncio.create_task(self._finish())
+        await self._finishing
+
+    async def _finish(self) -> None:
         await asyncio.gather(*self._publishing)
-        if run := self._run:
+        if (run := self._run) and self._crawler.get_item_pipeline(FeedPipeline) is self:
             merged: list[tuple[Site, Published]] = []
             run.on_published = lambda site, published: merged.append((site, published))
             await off_loop(run.finish)

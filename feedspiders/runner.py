@@ -12,7 +12,7 @@ from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
-from feedspiders.components import keep_own_components
+from feedspiders.components import FOREIGN_SETTINGS, keep_own_components
 from feedspiders.errors import UsageError, describe_exception
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
@@ -48,6 +48,8 @@ def add_home_settings(settings: Settings) -> None:
         module = module or config.get("settings", "default", fallback=_OWN_SETTINGS)
         if module != _OWN_SETTINGS:
             settings.setmodule(module, priority="project")
+            if not hasattr(sys.modules[module], "ITEM_PROCESSOR"):
+                settings.set(FOREIGN_SETTINGS, module)
     except Exception as error:
         raise UsageError(f"the settings that {path} names cannot be loaded: {describe_exception(error)}") from None
     # Scrapy would take a relative folder from the current one, which differs between cron, scrapyd and a shell.

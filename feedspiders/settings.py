@@ -1,5 +1,7 @@
 """Scrapy's settings. What differs from site to site is in sites.json, and the limits are in limits.py."""
 
+import os
+
 from scrapy.settings import default_settings
 
 from feedspiders import __version__
@@ -31,6 +33,8 @@ HTTPCACHE_IGNORE_HTTP_CODES = [304, 429, 500, 502, 503, 504]
 DOWNLOADER_MIDDLEWARES_BASE = dict(default_settings.DOWNLOADER_MIDDLEWARES_BASE)
 SPIDER_MIDDLEWARES_BASE = dict(default_settings.SPIDER_MIDDLEWARES_BASE)
 EXTENSIONS_BASE = default_settings.EXTENSIONS_BASE | {"feedspiders.crawl.heartbeat.Heartbeat": 0}
+# Scrapy's cookie middleware would download the list of public suffixes, past all guards. It has a copy.
+os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"

@@ -7,7 +7,8 @@ from dataclasses import fields
 import pytest
 
 from feedspiders.cli import app
-from feedspiders.home.definitions import Definitions, decode
+from feedspiders.home.decoding import decode
+from feedspiders.home.definitions import Definitions
 from feedspiders.site import KEYS, parse_site
 from feedspiders.site.limits import Limits
 from tests.support.workspace import PROJECT
@@ -60,7 +61,12 @@ def test_every_message_in_troubleshooting_is_one_that_the_code_gives():
     assert messages and [message for message in messages if message not in source] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "sites.md", "sources.md", "feeds.md", "spiders.md"])
+WITH_DEFINITIONS = (
+    "README sites sources spiders guide formats dates fetching watching health notifications script-built"
+)
+
+
+@pytest.mark.parametrize("page", [f"{name}.md" for name in WITH_DEFINITIONS.split()])
 def test_every_example_definition_is_valid(page):
     examples = [decode(text, page) for text in re.findall(r"```jsonc?\n(.*?)```", PAGES[page].read_text(), re.DOTALL)]
     documents = [example if "sites" in example else {"sites": {"example": URL | example}} for example in examples]

@@ -42,6 +42,8 @@ class FieldCheck:
     def problems(self, site: Site) -> list[str]:
         if not self.lost:
             return []
+        if site.spider:
+            return [f'the spider "{site.spider}" no longer gives a {" or ".join(self.lost)}; compare it with the page']
         keys = ", ".join(map(key_of, self.lost))
         return [f"{keys} stopped matching; correct it, or run `feedspiders repair {site.name}`"]
 

@@ -31,6 +31,8 @@ from feedspiders.threads import off_loop
 _PROBLEMS_TOLD = 5
 # An address with a date in it may be missing over a month's turn or a holiday, but not for good.
 _LONGEST_AWAITED = 35 * 86400
+# One that has never been there is more likely mistyped.
+_LONGEST_AWAITED_AT_FIRST = 3 * 86400
 
 
 class Visit:
@@ -70,7 +72,8 @@ class Visit:
 
     def _may_be_empty(self) -> bool:
         firsts, last_new = self.reading.firsts.values(), self._history.record.last_new or self._now
-        is_awaited = any(found.is_awaited for found in firsts) and self._now - last_new < _LONGEST_AWAITED
+        patience = _LONGEST_AWAITED if self._notes.addresses else _LONGEST_AWAITED_AT_FIRST
+        is_awaited = any(found.is_awaited for found in firsts) and self._now - last_new < patience
         return self._site.allow_empty or is_awaited
 
     def _done(self, outcome: Outcome, message: str) -> SiteDone:

@@ -1,6 +1,6 @@
 """The one item loader. It cleans every item, whatever its source."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 from functools import partial
 from html import escape
@@ -149,12 +149,17 @@ def _apply_templates(loader: ItemLoader, templates: Mapping[str, str]) -> None:
 def values_of(item: FeedItem) -> Values:
     """The raw values of an item that a per-site spider yielded."""
     given = {**(item.fields or {}), **{field: getattr(item, field) for field in sorted(_BUILT_IN)}}
-    values = {}
-    for field, value in given.items():
-        members = value if isinstance(value, list | tuple) else [value]
-        texts = [
-            member.isoformat() if isinstance(member, date) else str(member) for member in members if member is not None
-        ]
-        if texts:
-            values[str(field)] = texts
-    return values
+    return {str(field): texts for field, value in given.items() if (texts := list(_texts_in(value)))}
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        # Such as an author or an image, given as an object.
+        yield from _texts_in(value.get("name") or value.get("url") or list(value.values()))
+    elif isinstance(value, list | tuple):
+        for member in value:
+            yield from _texts_in(member)
+    elif isinstance(value, bytes):
+        yield value.decode(errors="replace")
+    elif value is not None:
+        yield value.isoformat() if isinstance(value, date) else str(value)

@@ -19,6 +19,8 @@ class Choice(Struct, omit_defaults=True):
     browser: bool = False
     # With `auto_repair`: selectors that stand in for written ones, by their keys.
     repaired: dict[str, str] = field(default_factory=dict)
+    # The detected selectors before the last redesign. If the site goes back to that look, so does the choice.
+    earlier: dict[str, str] = field(default_factory=dict)
     # Whatever else its source needs to read it again.
     settings: dict[str, str] = field(default_factory=dict)
 

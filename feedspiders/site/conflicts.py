@@ -29,6 +29,8 @@ def conflicts_in(site: Site) -> dict[str, str]:
         problems["url"] = "is required: the address of the page to follow"
     if site.schedule and "interval" in site.model_fields_set:
         problems["schedule"] = 'says when to crawl, and so does "interval"; keep one of the two'
+    if site.spider_arguments and not site.spider:
+        problems["spider_arguments"] = 'needs "spider"'
     if site.json_selector and site.kind != "json":
         problems["json_selector"] = 'needs "source": "json"'
     if site.wants_full_text and "content" in site.include | site.exclude:

@@ -167,6 +167,7 @@ class Site(BaseModel):
     full_text: Annotated[bool, OPEN] = False
     content_selector: Annotated[str | None, OPEN] = None
     spider: Annotated[str | None, OF_LIST & ~Trait.EDITABLE] = None
+    spider_arguments: Annotated[dict[str, str], Trait.LIST | Trait.IDENTITY] = Field(default_factory=dict)
     watch_selector: Annotated[Many[str], OF_LIST] = ()
     ignore: Annotated[Many[FilterWord], OPEN] = ()
     watch_fields: Annotated[Many[FieldName], OPEN] = ()

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 
+from feedspiders.extract.links import link_key
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
 from feedspiders.extract.structured import read_jsonld_list
@@ -10,6 +11,7 @@ from feedspiders.history.notes import Choice
 from feedspiders.site import Site
 from feedspiders.sources import html
 from feedspiders.sources.base import Source
+from feedspiders.sources.known_items import titles_and_links
 from feedspiders.sources.reader import Found, UrlReader
 
 _SHARE_OF_THE_PAGES_LIST = 0.8
@@ -30,7 +32,9 @@ class JsonLdSource(Source):
         if reader.site.field_selectors or "ld+json" not in document.page.text:
             return
         found = await self.found_in(document, reader, Choice(self.name, browser=in_browser))
-        complete = sum("title" in row.values and "link" in row.values for row in found.listing.rows)
+        links = {link_key(link) for title, link in titles_and_links(found.listing, reader.site) if title != link}
+        # An article may describe itself twice.
+        complete = len(links - {link_key(document.page.url)})
         shown = await html.SOURCE.list_on(document, reader) if complete >= 2 else None
         # A few featured items in JSON-LD must not stand in for the page's whole list.
         if complete >= max(2, len(shown.listing.rows) * _SHARE_OF_THE_PAGES_LIST if shown else 0):

@@ -110,6 +110,14 @@ class KnownItems:
         shared = self._sharing(listing)
         return shared > 0 and shared >= min(2, len(self._entries), len(listing.rows))
 
+    def count_new(self, listing: Listing) -> int:
+        return len(set(titles_and_links(listing, self._site))) - self._sharing(listing)
+
+    def are_unlike(self, listing: Listing) -> bool:
+        """For a list with other items and other links: whether it is also much shorter, as a box of adverts is."""
+        distinct = len(set(titles_and_links(listing, self._site)))
+        return len(self.listed) > _ENOUGH_TO_AGREE and 0 < distinct < _USUAL_LENGTH * len(self.listed)
+
     @cached_property
     def _shapes(self) -> set[tuple[object, ...]]:
         return {_shape(entry.link) for entry in self.listed or self._likeliest}
@@ -129,7 +137,7 @@ class KnownItems:
         """Whether a page's main list is the known one after a full turnover: as long, with links built alike."""
         if self._link_anywhere or all(entry.linkless for entry in self._likeliest):
             return False
-        return len(listing.rows) * 2 >= len(self.listed) and self.resemble(listing)
+        return len(listing.rows) >= _USUAL_LENGTH * len(self.listed) and self.resemble(listing)
 
     def have_moved(self, old: Listing, new: Listing) -> bool:
         """Whether `new` is the known list, and `old`, which the selectors still give, is something else."""

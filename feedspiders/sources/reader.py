@@ -164,4 +164,4 @@ class UrlReader:
 def _length_of_main_list(page: Page) -> int:
     from feedspiders.sources.html import main_list
 
-    return found.count if (found := main_list(page)) else 0
+    return found.count if (found := main_list(page)) and not found.is_minor else 0

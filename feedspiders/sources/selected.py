@@ -48,13 +48,35 @@ class SelectorSource(Source):
         found = await (self.read_or_render if site.item_selector else self.read)(reader, choice)
         if not known or (site.item_selector and is_edited):
             return found if found.listing.rows or site.item_selector else None
+        if earlier := await self._as_before(found, reader):
+            return earlier
         if is_sound(found, reader):
             return found
         if better := await self._after_redesign(found, reader):
             return better
         # A busy list may turn over completely between two crawls, but its links still look the same.
-        may_stand = found.listing.rows and (known.are_in(found.listing) or known.resemble(found.listing))
-        return found if site.item_selector or may_stand else None
+        if found.listing.rows and (known.are_in(found.listing) or known.resemble(found.listing)):
+            return found
+        if site.item_selector and known.are_unlike(found.listing):
+            await reader.refuse_wall(found.document)
+            raise RedesignError(
+                f"what the selectors match on {reader.url} is nothing like the known items;"
+                f" if it is right, run `feedspiders reset {site.name}`"
+            )
+        return found if site.item_selector else None
+
+    async def _as_before(self, found: Found, reader: UrlReader) -> Found | None:
+        """The list by the selectors that a redesign replaced, if they work again. It may have been a passing fault."""
+        choice, known = found.choice, reader.known
+        if not (choice and found.document and (choice.repaired or choice.earlier)):
+            return None
+        before = replace(choice, selectors=choice.earlier or choice.selectors, repaired={}, earlier={})
+        again = await self.found_in(found.document, reader, before)
+        if _lost_fields(again, reader) or not known.resemble(again.listing):
+            return None
+        # The old selectors may still match all but the newest items, which have the new look.
+        has_the_news = known.count_new(again.listing) >= known.count_new(found.listing)
+        return again if has_the_news and not known.have_moved(again.listing, found.listing) else None
 
     async def _after_redesign(self, found: Found, reader: UrlReader) -> Found | None:
         """Raises RedesignError if written selectors match the wrong things, and may not be replaced."""
@@ -124,7 +146,10 @@ class SelectorSource(Source):
 def _ways_to_use(selectors: Selectors, site: Site, choice: Choice) -> Iterator[Choice]:
     """Written selectors that still work should stay, so the smallest repairs come first."""
     written = site.list_selectors
-    choice = replace(choice, selectors={} if site.item_selector else selectors, repaired={})
+    if not site.item_selector and selectors != choice.selectors:
+        is_other_list = selectors["item_selector"] != choice.selectors.get("item_selector")
+        choice = replace(choice, selectors=selectors, earlier=choice.selectors if is_other_list else {})
+    choice = replace(choice, repaired={})
     yield choice
     wanted = {*written, *_ALWAYS_REPAIRED} if site.item_selector else written if site.auto_repair else ()
     changes = {key: selector for key, selector in selectors.items() if key in wanted and selector != written.get(key)}

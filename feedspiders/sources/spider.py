@@ -37,7 +37,12 @@ class SpiderSource(Source):
 
     async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
         assert reader.code
-        return await (reader.code.crawl(reader) if reader.code.crawl else self.read_or_render(reader, choice))
+        found = await (reader.code.crawl(reader) if reader.code.crawl else self.read_or_render(reader, choice))
+        # After a redesign, a spider may go on yielding items that lack what they had. An edited one may mean to.
+        if reader.history.notes.identity_digest in ("", reader.site.identity_digest + reader.code.digest):
+            rows = found.listing.rows
+            found.listing.matches = {field: sum(field in row.values for row in rows) for field in ("title", "link")}
+        return found
 
     def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:
         assert reader.code and reader.code.extract

@@ -1,15 +1,18 @@
 """Running an ordinary Scrapy spider for a site, in a crawler of its own with all of Scrapy's default components."""
 
 import asyncio
+import logging
 from collections.abc import Mapping
 from typing import Any
 
 from scrapy import Spider, signals
 from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
 from scrapy.settings import BaseSettings, Settings
+from scrapy.spiders import SitemapSpider
 from twisted.python.failure import Failure
 
-from feedspiders.components import check_download_handlers
+from feedspiders.components import check_download_handlers, refused_settings
 from feedspiders.errors import CrawlError, LimitError, describe_exception
 from feedspiders.extract.loader import values_of
 from feedspiders.extract.rows import Listing, Row
@@ -18,21 +21,38 @@ from feedspiders.fetch.failures import ConnectionLost
 from feedspiders.history.notes import Choice
 from feedspiders.items import as_feed_item
 from feedspiders.logs import hiding_secrets
-from feedspiders.middlewares import SiteCrawler, SiteDownloadHandler, SiteMiddleware
+from feedspiders.middlewares import (
+    ROUTE,
+    SiteCrawler,
+    SiteDownloaderMiddleware,
+    SiteDownloadHandler,
+    SiteSpiderMiddleware,
+)
 from feedspiders.sources.reader import Found, UrlReader
+
+logger = logging.getLogger(__name__)
+
+# A spider that closes for one of these reasons has done all that it was meant to.
+_PLANNED_ENDS = ("finished", "closespider_itemcount", "closespider_pagecount")
+# An item loader gives each piece of a text as a value of its own.
+_JOINED_BY = {"title": " ", "author": ", "}
+_LAST = 10**6
 
 
 class OrdinaryCrawl:
     def __init__(
         self, spider_class: type[Spider], project: Settings, arguments: Mapping[str, Any], reader: UrlReader
     ) -> None:
-        self._arguments, self._reader = arguments, reader
+        self._arguments, self._reader = {**reader.site.spider_arguments, **arguments}, reader
         self._name = f'the spider "{spider_class.name}"'
-        self._listing = Listing(reader.url, reader.url)
+        # Each with the route to its page.
+        self._rows: list[tuple[tuple[int, ...], Row]] = []
         self._refusal: LimitError | None = None
         self._close_reason = ""
         self._crawler = crawler = SiteCrawler(spider_class, _without_outer_parts(project))
         crawler.fetcher, crawler.failures = reader.fetch, []
+        for refusal in set(refused_settings(crawler.settings, True)) - set(refused_settings(project, True)):
+            logger.warning("%s: %s", reader.site.name, refusal)
         _put_under_the_site(crawler.settings)
         crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._scraped, signals.item_scraped)
@@ -41,50 +61,65 @@ class OrdinaryCrawl:
         crawler.signals.connect(self._closed, signals.spider_closed)
 
     async def run(self) -> Found:
-        """Raises CrawlError if requests failed and no item came."""
+        """Raises the first failure if no item came."""
+        await self._crawl()
+        failures = self._crawler.failures
+        if self._close_reason not in _PLANNED_ENDS:
+            failures.append(CrawlError(f'{self._name} stopped early, for the reason "{self._close_reason}"'))
+        if self._refusal or (failures and not self._rows):
+            raise self._refusal or failures[0]
+        # Answers come in any order, but items must keep that of the pages that led to them.
+        self._rows.sort(key=lambda pair: (len(pair[0]), pair[0]))
+        found = Found(Listing(self._reader.url, self._reader.url, [row for _, row in self._rows]), Choice("spider"))
+        if failures:
+            found.problems.append(f"the crawl had {counted(len(failures), 'failure')}, the first that {failures[0]}")
+        return found
+
+    async def _crawl(self) -> None:
         try:
             with hiding_secrets(self._reader.fetch.secrets.hide):
                 await self._crawler.crawl_async(**self._arguments)
         except Exception as error:
-            raise CrawlError(f"{self._name} cannot start: {describe_exception(error)}") from None
+            hint = "; give its arguments in spider_arguments" if isinstance(error, TypeError) else ""
+            raise CrawlError(f"{self._name} cannot start: {describe_exception(error)}{hint}") from None
         if not self._close_reason:
             # Scrapy's engine swallows the cancellation of an interrupted crawl.
             await self._crawler.stop_async()
             raise asyncio.CancelledError
-        if self._refusal:
-            raise self._refusal
-        found = Found(self._listing, Choice("spider"))
-        if failures := self._crawler.failures:
-            found.problems = [f"{self._name} had {counted(len(failures), 'failure')}, the first that {failures[0]}"]
-            if not self._listing.rows:
-                raise CrawlError(found.problems[0])
-        return found
 
     def _opened(self, spider: Spider) -> None:
-        if not spider.start_urls:
-            spider.start_urls = [self._reader.url]
+        attribute = "sitemap_urls" if isinstance(spider, SitemapSpider) else "start_urls"
+        if not getattr(spider, attribute, None):
+            setattr(spider, attribute, [self._reader.url])
         elif self._reader.page_name:
             # With addresses of its own, it would do the same again for each of the site's URLs.
             raise CloseSpider("finished")
 
     async def _scraped(self, item: Any, response: Any) -> None:
-        rows, limits = self._listing.rows, self._reader.fetch.limits
         try:
-            values = values_of(as_feed_item(item))
+            row = self._row_of(item, response.url if isinstance(response, Response) else "")
         except (TypeError, ValueError) as error:
-            self._crawler.failures.append(f"an item cannot be read: {error}")
+            self._crawler.failures.append(CrawlError(f"an item of {self._name} cannot be used: {error}"))
             return
-        hide = self._reader.fetch.secrets.hide_in_page
-        values = {field: list(map(hide, texts)) for field, texts in values.items()}
-        rows.append(Row(values, base_url=hide(getattr(response, "url", ""))))
-        if len(rows) > limits.items and not self._refusal:
+        self._rows.append((response.meta.get(ROUTE, ()) if isinstance(response, Response) else (), row))
+        limits = self._reader.fetch.limits
+        if len(self._rows) > limits.items and not self._refusal:
             self._refusal = limits.exceeded("items", f"what {self._name} finds")
             # Closing waits for this item, so it cannot be awaited here.
             self._closing = asyncio.create_task(self._crawler.engine.close_spider_async(reason="too_many_items"))
 
+    def _row_of(self, item: Any, page_url: str) -> Row:
+        hide = self._reader.fetch.secrets.hide_in_page
+        values = {field: list(map(hide, texts)) for field, texts in values_of(as_feed_item(item)).items()}
+        for field in _JOINED_BY.keys() & values.keys():
+            values[field] = [_JOINED_BY[field].join(dict.fromkeys(values[field]))]
+        if values and {"title", "link", "description"}.isdisjoint({*values, *self._reader.site.templates}):
+            raise ValueError(f'it has {", ".join(values)}, but no title, link or description; "templates" can make one')
+        return Row(values, base_url=hide(page_url))
+
     def _raised(self, failure: Failure) -> None:
         assert failure.value
-        self._crawler.failures.append(f"it raised {describe_exception(failure.value)}")
+        self._crawler.failures.append(CrawlError(f"{self._name} raised {describe_exception(failure.value)}"))
 
     def _closed(self, reason: str) -> None:
         self._close_reason = reason
@@ -101,16 +136,22 @@ def _without_outer_parts(project: Settings) -> Settings:
 
 def _put_under_the_site(settings: Settings) -> None:
     check_download_handlers(settings)
+    handlers = settings.getdict("DOWNLOAD_HANDLERS") | dict.fromkeys(("http", "https"), SiteDownloadHandler)
     ours = {
-        "DOWNLOAD_HANDLERS": {
-            **settings.getdict("DOWNLOAD_HANDLERS"),
-            "http": SiteDownloadHandler,
-            "https": SiteDownloadHandler,
-        },
+        "DOWNLOAD_HANDLERS": handlers,
+        "ITEM_PIPELINES": settings.getdict("ITEM_PIPELINES"),
         "RETRY_EXCEPTIONS": [*settings.getlist("RETRY_EXCEPTIONS"), ConnectionLost],
-        # The site's keys decide on these two.
         "ROBOTSTXT_OBEY": False,
         "HTTPPROXY_ENABLED": False,
+        "JOBDIR": None,
     }
-    settings.setdict(ours, "cmdline")
-    settings["DOWNLOADER_MIDDLEWARES_BASE"][SiteMiddleware] = 0
+
+    class Overrule:
+        """As the last add-on, it also undoes what the project's add-ons do to these settings."""
+
+        def update_settings(self, settings: Settings) -> None:
+            settings.setdict(ours, "cmdline")
+
+    settings["ADDONS"][Overrule] = _LAST
+    settings["DOWNLOADER_MIDDLEWARES_BASE"][SiteDownloaderMiddleware] = 0
+    settings["SPIDER_MIDDLEWARES_BASE"][SiteSpiderMiddleware] = _LAST

@@ -176,3 +176,20 @@ def test_a_repair_keeps_patterns_and_finds_author_and_extra_fields(offline):
 def test_a_sound_site_has_nothing_to_repair(offline):
     offline.crawl(old_look(numbered(1, 8)))
     assert proposal(offline).outcome == "unchanged"
+
+
+@pytest.mark.parametrize("keys", [{"auto_repair": True}, None], ids=["auto_repair", "detected"])
+def test_a_site_does_not_stick_to_a_box_that_stood_in_for_its_list_once(offline, keys):
+    offline.detect() if keys is None else offline.define(**keys)
+    popular = new_look(numbered(3, 8)).partition("<main>")[2].partition("</main>")[0]
+    offline.crawl(old_look(numbered(3, 8)))
+    offline.crawl(html(popular))
+    offline.crawl(old_look(numbered(5, 10), f"<section>{popular}</section>"))
+    assert len(offline.entries) == 8
+
+
+@pytest.mark.parametrize("matched", [ADVERTS, story("Loading...", "#") * 8], ids=["adverts", "placeholders"])
+def test_a_few_things_unlike_the_items_are_not_published_in_their_place(offline, matched):
+    offline.crawl(old_look(numbered(1, 8)))
+    before = offline.feed_bytes()
+    assert (offline.crawl(html(matched)).outcome, offline.feed_bytes()) == ("empty", before)

@@ -138,3 +138,81 @@ def test_without_a_site_it_runs_as_in_any_project(workspace, website, town):
     workspace.write_sites()
     output = workspace.run("scrapy", "crawl", "follower", "-O", "items.json").output
     assert "no feed is written" in output and len(json.loads((workspace.root / "items.json").read_text())) == 2
+
+
+WALL = html("<h1>Checking your browser before you continue</h1>")
+
+
+def test_undated_items_keep_the_order_of_their_links_and_limit_takes_the_first(workspace, website, town):
+    for name in "abcde":
+        website.serve(f"/story/{name}", html(f"<h1>{name}</h1>"), wait=0.3 * (name == "a"))
+    website.serve("/", stories(*"ABCDE"))
+    workspace.write_sites(town=town | {"limit": 3})
+    workspace.cli("crawl")
+    assert workspace.titles() == ["a", "b", "c"]
+
+
+def test_a_wall_is_named_and_gives_no_item(workspace, website, town):
+    workspace.cli("crawl")
+    website.serve("/story/a", WALL)
+    output = workspace.cli("crawl").output
+    assert "partial" in output and "browser check" in output and workspace.titles() == ["Story b", "Story a"]
+
+
+def test_start_requests_and_the_sites_arguments_are_used(workspace, website, town):
+    method = "\n    def start_requests(self):\n        yield scrapy.Request(self.page, self.read)\n"
+    workspace.write_spider("follower", SPIDER + method)
+    workspace.write_sites(town=town | {"spider_arguments": {"page": website.origin + "/story/b"}})
+    workspace.cli("crawl")
+    assert workspace.titles() == ["Story b"]
+
+
+def test_a_spider_that_gives_up_is_partial(workspace, town):
+    workspace.write_spider("follower", SPIDER + '        raise scrapy.exceptions.CloseSpider("banned")\n')
+    output = workspace.cli("crawl").output
+    assert "partial" in output and '"banned"' in output
+
+
+def test_values_as_loaders_and_apis_give_them(workspace, website, town):
+    item = (
+        '{"title": ["Bridge ", "opens"], "url": b"/b", "author": [{"name": "Kim"}, "Lee"], "categories": [["x", "y"]]}'
+    )
+    workspace.write_spider("follower", SPIDER + f"\n    def parse(self, response):\n        yield {item}\n")
+    workspace.cli("crawl")
+    (entry,) = workspace.feed().entries
+    assert (entry.title, entry.link, entry.author) == ("Bridge opens", website.origin + "/b", "Kim, Lee")
+    assert [tag.term for tag in entry.tags] == ["x", "y"]
+
+
+def test_a_pipeline_that_an_add_on_installs_runs_once(workspace, town):
+    workspace.write_settings("""
+class Mark:
+    def process_item(self, item):
+        item["title"] += "!"
+        return item
+
+class AddOn:
+    def update_settings(self, settings):
+        settings["ITEM_PIPELINES"][Mark] = 100
+
+ADDONS = {AddOn: 1}
+""")
+    workspace.cli("crawl")
+    assert workspace.titles() == ["Story b!", "Story a!"]
+
+
+def test_items_that_lost_their_titles_in_a_redesign_are_not_published(workspace, website, town):
+    parse = """
+    def parse(self, response):
+        for card in response.css("div.story"):
+            yield {"title": card.css("h2 a::text").get(), "link": card.css("a::attr(href)").get()}
+"""
+    workspace.write_spider("follower", SPIDER + parse)
+    workspace.cli("crawl")
+    website.serve("/", stories("C", "A", "B").replace("<h2>", '<a href="/by/kim">Kim</a><h3>').replace("/h2", "/h3"))
+    assert (workspace.cli("crawl").returncode, workspace.titles()) == (1, ["A", "B"])
+
+
+def test_cookies_need_no_list_of_public_suffixes_from_the_web(workspace):
+    code = "import feedspiders.settings, tldextract; print(tldextract.TLDExtract().suffix_list_urls)"
+    assert workspace.run("python", "-c", code).stdout.strip() == "()"

@@ -110,3 +110,20 @@ SPIDER_MIDDLEWARES = {Sieve: 500}
     workspace.write_sites(town={"url": website.serve("/", stories("A", "B")), **STORY})
     workspace.scrapy_crawl()
     assert workspace.titles() == ["A"]
+
+
+def test_a_pipeline_that_raises_on_closing_costs_no_merged_feed(workspace, website):
+    workspace.write_settings("""
+import logging
+
+logging.getLogger("scrapy.core.engine").disabled = True
+
+class Mine:
+    def close_spider(self):
+        raise OSError("the database is gone")
+
+ITEM_PIPELINES = {**ITEM_PIPELINES, Mine: 100}
+""")
+    workspace.write_sites(town={"url": website.serve("/", stories("A")), **STORY}, all={"merge": ["town"]})
+    workspace.scrapy_crawl()
+    assert workspace.titles("all") == ["A"]
