@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from feedspiders.home import Home
 
 if TYPE_CHECKING:
-    from feedspiders.crawl.run import Result
+    from feedspiders.crawl.results import Result
     from feedspiders.spiders.base import FeedSpider
 
 

@@ -12,7 +12,7 @@ from feedspiders.extract.text import counted
 from feedspiders.home import Home
 
 if TYPE_CHECKING:
-    from feedspiders.crawl.run import Result
+    from feedspiders.crawl.results import Result
 
 
 def crawl(

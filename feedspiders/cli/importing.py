@@ -15,7 +15,7 @@ from feedspiders.home import Home
 from feedspiders.site.limits import Limits
 
 if TYPE_CHECKING:
-    from feedspiders.crawl.run import Result
+    from feedspiders.crawl.results import Result
     from feedspiders.importers.adding import Arrival
     from feedspiders.importers.xpath2rss_runner import Xpath2rssRunner
 

@@ -130,7 +130,8 @@ def shown_items(entries: Iterable[Entry], zone: str, is_stored: bool = False) ->
         item = asdict(entry.as_item("")) | {"date": None, "local_date": None}
         del item["site"]
         if is_stored or entry.dating == "page":
-            clock = timezone(timedelta(seconds=entry.utc_offset)) if entry.utc_offset else ZoneInfo(zone)
+            # Where the user has named no zone, the date's own says what day it was.
+            clock = timezone(timedelta(seconds=entry.utc_offset)) if zone == "UTC" else ZoneInfo(zone)
             item |= {"date": rfc3339(entry.date), "local_date": datetime.fromtimestamp(entry.date, clock).isoformat()}
         return item | {"description": description_of(entry) or None}
 

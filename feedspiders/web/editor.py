@@ -97,7 +97,7 @@ def _problems(form: SiteForm) -> dict[str, str]:
 def _doubt(answer: Answer) -> str:
     """Why the user should be asked before this is saved, or nothing."""
     if answer.outcome not in GOOD_OUTCOMES:
-        return in_page_words(answer.message).striptags()
+        return in_page_words(answer.message.partition("; ")[0]).striptags()
     if answer.unmatched:
         return in_page_words(f"{' and '.join(answer.unmatched)} found nothing in the items").striptags()
     return ""

@@ -2,31 +2,41 @@
 
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from zoneinfo import ZoneInfo
 
 from lxml import etree
 from starlette.requests import Request
 from starlette.responses import Response
 
-from feedspiders.extract.text import Node
+from feedspiders.extract.text import Node, html_to_text
+from feedspiders.home.paths import HEALTH
+from feedspiders.site import Site
+from feedspiders.web.advice import in_page_words
 from feedspiders.web.templating import page
 
 _SHOWN_ITEMS = 50
 
 
-def feed_page(request: Request, rss: bytes, address: str) -> Response:
+def feed_page(request: Request, rss: bytes, site: Site, address: str) -> Response:
     """It is made from the feed itself, so that whoever may read the feed sees no more than that."""
     parser = etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True)
     root = etree.fromstring(rss, parser)
     channel = next(iter(root), root) if root is not None else etree.Element("channel")
     items = channel.findall("item")
-    shown = [_parts_of(item) for item in items[:_SHOWN_ITEMS]]
-    response = page(request, "feed.html", feed=_parts_of(channel), items=shown, count=len(items), address=address)
+    shown = [_parts_of(item, site) for item in items[:_SHOWN_ITEMS]]
+    for item in shown if site.name == HEALTH else ():
+        # An entry about one site links to that site's page, which has the controls.
+        site_page = item["link"] if item["link"].startswith(f"{request.base_url}sites/") else ""
+        item["advice"] = in_page_words(html_to_text(item["description"]), site_page)
+    about = _parts_of(channel, site)
+    response = page(request, "feed.html", feed=about, items=shown, count=len(items), address=address)
     response.headers["Vary"] = "Sec-Fetch-Dest"
     return response
 
 
-def _parts_of(element: Node) -> dict[str, str]:
+def _parts_of(element: Node, site: Site) -> dict[str, str]:
     parts = {name: element.findtext(name, "") for name in ("title", "link", "description")} | {"local_date": ""}
     with suppress(ValueError):
-        parts["local_date"] = parsedate_to_datetime(element.findtext("pubDate", "")).isoformat()
+        date = parsedate_to_datetime(element.findtext("pubDate", ""))
+        parts["local_date"] = date.astimezone(ZoneInfo(site.timezone)).isoformat()
     return parts

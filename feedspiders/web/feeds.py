@@ -71,7 +71,7 @@ async def feed(request: Request) -> Response:
         return PlainTextResponse(f'This feed is not written as {format_name}; add that to its "formats".\n', 404)
     data = await run_in_threadpool(_feed_bytes, service.home, site, "rss" if is_for_a_person else format_name)
     if is_for_a_person:
-        return await run_in_threadpool(feed_page, request, data, feed_address(request, one, format_name))
+        return await run_in_threadpool(feed_page, request, data, site, feed_address(request, one, format_name))
     return Response(data, headers=headers, media_type=_MEDIA_TYPES[format_name])
 
 

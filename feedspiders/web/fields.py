@@ -61,7 +61,7 @@ _GROUPS = {
             "exclude",
             "Leave out items with",
             _FILTER,
-            "One word, phrase or /pattern/ a line. For one field: author = Ann",
+            "One word or /pattern/ a line. In one field: author = Ann",
         ),
     ],
     "More filters": [

@@ -15,6 +15,7 @@ from feedspiders.exporters.feed import rfc3339
 from feedspiders.extract.links import absolute
 from feedspiders.extract.text import counted, html_to_text, shorten, xml_safe
 from feedspiders.history.report import CHART_DAYS, day_of
+from feedspiders.site import NAME
 from feedspiders.web.advice import in_form_words, in_page_words, in_plain_words
 from feedspiders.web.fields import FIELDS, FORMAT_NAMES, NAME_FIELD
 from feedspiders.web.service import service_of
@@ -88,6 +89,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals |= {"version": __version__, "FIELDS": FIELDS, "FORMAT_NAMES": FORMAT_NAMES, "NAME_FIELD": NAME_FIELD}
+_templates.tests["site_name"] = NAME.fullmatch
 _templates.filters |= {
     "advice": advice,
     "ago": ago,

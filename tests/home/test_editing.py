@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from feedspiders.errors import DefinitionError
 from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions, decode
+from feedspiders.home.decoding import decode
+from feedspiders.home.definitions import Definitions
 from feedspiders.home.editing import editing_sites
 from feedspiders.home.json_text import JsonObject
 

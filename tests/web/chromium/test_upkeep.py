@@ -50,7 +50,7 @@ def test_a_site_that_is_not_crawled_well_can_be_renamed(page, website, folder, c
     press(page, "Pause" if state == "Paused" else "Update now")
     expect(page.locator(".badge")).to_have_text(state)
     page.get_by_role("link", name="Edit").click()
-    field(page, "Title").fill("The town")
+    page.get_by_role("textbox", name="Title", exact=True).fill("The town")
     press(page, "Save feed")
     expect(page.get_by_role("heading", level=1)).to_have_text("The town")
     assert folder.feed(name).feed.title == "The town"
@@ -126,7 +126,7 @@ def test_a_wrong_name_is_mended(page, website, folder):
     document = json.loads(sites.read_text())
     folder.write_sites(document["defaults"], **document["sites"], **{"my news/2": {"url": website.serve("/", NEWS)}})
     page.goto("/")
-    page.get_by_role("link", name="my news/2").click()
+    row_of(page, "my news/2").get_by_role("link", name="Rename").click()
     press(page, "Rename")
     expect(shown_titles(page)).to_have_text(TITLES)
     assert "my-news-2" in written(folder)
@@ -165,6 +165,7 @@ def test_a_feed_in_a_browser_shows_its_items_and_how_to_subscribe(page, served, 
 def test_the_health_feed_in_a_browser_shows_its_entries(page, crawled, name):
     crawled(html("<p>Nothing</p>"))
     eventually(lambda: page.goto("/feeds/_health.xml") and shown_titles(page).count())
+    expect(page.locator(".items")).not_to_contain_text("`feedspiders")
     expect(page.get_by_label("To subscribe")).to_have_value(re.compile("/_health.xml"))
 
 
