@@ -13,7 +13,7 @@ from feedspiders.extract.links import web_url
 from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.page import Page, parse_json
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.extract.state import read_state, size_refusal
+from feedspiders.extract.state import read_state
 from feedspiders.extract.state.literals import read_value
 from feedspiders.site.selectors import compile_selector, evaluate
 
@@ -42,8 +42,6 @@ def read_json(
 
 def document_of(page: Page, json_selector: str | None, item_selector: str = "") -> Any:
     """What JMESPath reads on this page. Of a page's state, only the part that `item_selector` needs is decoded."""
-    if refusal := size_refusal(page):
-        raise refusal
     if json_selector:
         return _embedded(page, json_selector)
     if is_json(page) or not page.root_name:

@@ -1,7 +1,8 @@
 """A list in a JSON answer, or in the state that a page embeds."""
 
 from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -9,6 +10,7 @@ from feedspiders.extract.json_list import document_of, is_json, members_of, read
 from feedspiders.extract.json_paths import search
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
+from feedspiders.extract.state import size_refusal
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
 from feedspiders.sources import html, json_state
@@ -29,9 +31,17 @@ def lists_on(page: Page, json_selector: str | None = None, most: int = 1) -> "li
     # Most crawls detect nothing, so they are spared the import.
     from feedspiders.detect.json import detect_in_answer, detect_in_state
 
-    if is_json(page) or json_selector:
-        return detect_in_answer(document_of(page, json_selector), page.url, most)
-    return detect_in_state(json_state.state_of(page).document, page.base_url, most)
+    detect = detect_in_answer if is_json(page) or json_selector else detect_in_state
+    return detect(*data_to_search(page, json_selector), most)
+
+
+def data_to_search(page: Page, json_selector: str | None = None) -> tuple[Any, str]:
+    """All of a page's JSON, and what its links are resolved against."""
+    if not is_json(page) and not json_selector:
+        return json_state.state_of(page).document, page.base_url
+    if refusal := size_refusal(page):
+        raise refusal
+    return document_of(page, json_selector), page.url if is_json(page) else page.base_url
 
 
 def lacks_addresses(listing: Listing, reader: UrlReader) -> bool:
@@ -64,9 +74,8 @@ class JsonSource(SelectorSource):
         from feedspiders.detect.json import find_again
 
         site = reader.site
-        is_state = not is_json(page) and not site.json_selector
-        data = json_state.state_of(page).document if is_state else document_of(page, site.json_selector)
-        found = find_again(data, page.base_url if is_state else page.url, reader.known.to_search_for)
+        data, base_url = data_to_search(page, site.json_selector)
+        found = find_again(data, base_url, reader.known.to_search_for)
         if found is None:
             return None
         # What the user wrote stays wherever it still reads something: another id would make every item new.
@@ -114,10 +123,13 @@ class JsonSource(SelectorSource):
             return None if shown and not is_named else await self._list_in(document, reader, choice)
         if shown and (selectors := await reader.compute(lambda: json_state.whole_list(page, shown.listing, is_named))):
             return await self.found_in(document, reader, replace(choice, selectors=selectors))
-        found = await self._list_in(document, reader, choice)
-        if found and (is_named or await reader.compute(lambda: json_state.is_main_list(found.listing, page))):
-            return found
-        if is_named or not (shown and shown.choice) or shown.is_last_resort or reader.site.field_selectors:
+        if is_named:
+            return await self._list_in(document, reader, choice)
+        if await reader.compute(lambda: json_state.may_have_main_list(page)):
+            found = await self._list_in(document, reader, choice)
+            if found is not None and await reader.compute(partial(json_state.is_main_list, found.listing, page)):
+                return found
+        if not (shown and shown.choice) or shown.is_last_resort or reader.site.field_selectors:
             return None
         container = await reader.compute(lambda: json_state.container_of_dates(shown.listing, page))
         if container is None:
@@ -136,14 +148,20 @@ class JsonSource(SelectorSource):
         return found
 
     async def better_list(self, found: Found, reader: UrlReader) -> Found | None:
-        return None if _is_empty_today(found, reader) else await super().better_list(found, reader)
+        """A list that is still in its place may shrink. Another that holds more of the old items is an archive."""
+        better = None if _is_empty_today(found, reader) else await super().better_list(found, reader)
+        is_in_place = found.listing.rows and (
+            reader.known.are_in(found.listing) or reader.known.resemble(found.listing)
+        )
+        return None if better and is_in_place and _item_path(better, reader) != _item_path(found, reader) else better
 
     def why_empty(self, reader: UrlReader) -> str:
         site, document = reader.site, reader.document
         if site.item_selector:
             repair = f"; if the answer changed, run `feedspiders repair {site.name}`" if reader.history.known else ""
             return super().why_empty(reader) + repair
-        if _is_empty_today(Found(Listing(reader.url, reader.url), reader.remembered, document), reader):
+        followed = reader.remembered if reader.remembered and reader.remembered.source == self.name else None
+        if _is_empty_today(Found(Listing(reader.url, reader.url), followed, document), reader):
             return f"the list at {reader.url} is empty; set allow_empty if that is normal"
         if reader.known or not (document and self.fits(document.page)):
             return super().why_empty(reader)
@@ -151,13 +169,18 @@ class JsonSource(SelectorSource):
         return f"no list was found in the JSON at {reader.url}; {advice}"
 
 
+def _item_path(found: Found, reader: UrlReader) -> str:
+    assert found.choice
+    return selectors_of(reader.site, found.choice)[0].removesuffix("[*]")
+
+
 def _is_empty_today(found: Found, reader: UrlReader) -> bool:
-    """Whether the array is still in its place, with nothing in it. Another that holds old items is then an archive."""
+    """Whether the array is still in its place, with nothing in it."""
     if found.listing.rows or not (found.choice and found.document and is_json(found.document.page)):
         return False
-    path = (found.choice.selectors | reader.site.list_selectors | found.choice.repaired).get("item_selector", "")
+    path = _item_path(found, reader)
     # A projection is empty too when a key in it was renamed.
-    return bool(path) and "[" not in path and "*" not in path and search(path, found.document.page.json) == []
+    return "[" not in path and "*" not in path and search(path, found.document.page.json) == []
 
 
 SOURCE = JsonSource()

@@ -54,15 +54,21 @@ def whole_list(page: Page, shown: Listing, even_if_no_longer: bool) -> Selectors
     return found.selectors if more and _share_visible(more, page) < 0.5 else None
 
 
-def is_main_list(listing: Listing, page: Page) -> bool:
-    """Whether a list in the state is what the page is about, and not a box beside an article or the HTML's list."""
+def may_have_main_list(page: Page) -> bool:
+    """Whether the page is neither an article, nor has a list in its HTML that is more than a box of teasers."""
     in_html = html.main_list(page)
-    if in_html and not in_html.is_minor and not (in_html.count <= _TEASERS and 2 * in_html.count < len(listing.rows)):
-        return False
-    # The HTML's detection has seen the items that the page shows, and has judged them.
-    if in_html and _share_visible(_titles(listing), page) >= 0.5:
+    if in_html and not in_html.is_minor and in_html.count > _TEASERS:
         return False
     return sum(len(paragraph.text_content()) for paragraph in page.root.iter("p")) < _ARTICLE
+
+
+def is_main_list(listing: Listing, page: Page) -> bool:
+    """Whether a list in the state is what the page is about, rather than the short one in its HTML."""
+    if not (in_html := html.main_list(page)):
+        return True
+    # The HTML's detection has seen the items that the page shows, and has judged them.
+    is_unseen = _share_visible(_titles(listing), page) < 0.5
+    return is_unseen and (in_html.is_minor or 2 * in_html.count < len(listing.rows))
 
 
 def container_of_dates(shown: Listing, page: Page) -> str | None:

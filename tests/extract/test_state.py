@@ -121,7 +121,7 @@ def test_deep_state_is_refused(opening):
 
 def test_data_that_would_swell_in_memory_is_refused():
     with pytest.raises(LimitError, match="FEEDSPIDERS_MAX_PAGE_MB"):
-        read_json(Page("https://town.example/", json.dumps([{}] * 100_000), limits=Limits(page_mb=1)), "@", {})
+        read_json(page(f"<script>window.store = {[{}] * 100_000}</script>", page_mb=1), "store", {})
 
 
 PIECES = [

@@ -71,6 +71,12 @@ def test_an_empty_list_is_not_replaced_by_the_archive_beside_it(auto):
     assert (record.outcome, len(auto.entries), "allow_empty" in record.message) == ("empty", 4, True)
 
 
+def test_a_list_that_shrinks_is_not_replaced_by_the_archive_beside_it(auto):
+    auto.crawl(json.dumps({"posts": POSTS}))
+    auto.crawl(json.dumps({"posts": POSTS[:1], "archive": [NEW, *POSTS]}))
+    assert len(auto.entries) == 4
+
+
 def test_an_answer_may_turn_over_completely(auto):
     auto.crawl(json.dumps(POSTS))
     assert auto.crawl(json.dumps([NEW | {"url": "https://elsewhere.example/"}])).outcome == "ok"

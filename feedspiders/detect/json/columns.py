@@ -9,7 +9,7 @@ from typing import Any
 from feedspiders.detect.datelike import spot_date
 from feedspiders.extract.json_paths import child_path
 
-_MAX_DEPTH = 6
+MAX_DEPTH = 6
 _MAX_COLUMNS = 400
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
 _ADDRESS = re.compile(r"(?:https?://|/)\S+(?: \S+){0,4}$")
@@ -86,7 +86,7 @@ def columns_of(rows: Sequence[Any]) -> list[Column]:
     """Outer columns come first."""
     columns: list[Column] = []
     level: list[tuple[str, tuple[str, ...], list[Any], bool]] = [("", (), list(rows), False)]
-    for _ in range(_MAX_DEPTH):
+    for _ in range(MAX_DEPTH):
         level = [below for place in level for below in _below(*place)][: _MAX_COLUMNS - len(columns)]
         for path, keys, values, is_many in level:
             cells = [text_of(value) for value in values]

@@ -5,17 +5,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from feedspiders.detect.json.columns import Column, columns_of
+from feedspiders.detect.json.columns import MAX_DEPTH, Column, columns_of
 from feedspiders.detect.json.runs import Run, runs_in
 from feedspiders.extract.text import html_to_text
 
 # Known items are a list's newest, which stand at one of its ends.
 _ROWS_AT_EACH_END = 500
 _MAX_TITLE = 600
-_MIN_PART = 6
+_MIN_PART, _OPENING = 6, 16
+_TITLES_LOOKED_FOR, _FIRST_MEMBERS, _MAX_VALUES = 20, 8, 50_000
 _LINK_PART = re.compile(r"[^/?&=#]+")
 _LONG_NUMBER = re.compile(r"\d{3,}")
 
@@ -35,10 +37,10 @@ class Lineup:
         return columns_of([self.run.rows[at] for at in self.rows.values()])
 
 
-def line_up(document: Any, titles: Sequence[str], links: Sequence[str]) -> list[Lineup]:
+def line_up(document: Any, titles: Sequence[str], links: Sequence[str], least_rows: int = 1) -> list[Lineup]:
     """The runs that hold some of the items. The one with the most of them and the least else comes first."""
     known = _Known(titles, links)
-    found = [lineup for run in runs_in(document) if (lineup := known.find_in(run))]
+    found = [lineup for run in runs_in(document, least_rows) if (lineup := known.find_in(run))]
     return sorted(found, key=lambda one: -len(one.rows) * (len(one.rows) / len(one.run.rows)) ** 0.1)
 
 
@@ -58,10 +60,13 @@ class _Known:
             for part in _parts_of(link):
                 by_part[part].append(at)
         self._by_title.pop("", None)
+        self._all_titles = " ".join(self._titles[:_TITLES_LOOKED_FOR])
         self._by_part = {part: owners for part, owners in by_part.items() if len(owners) == 1}
 
     def find_in(self, run: Run) -> Lineup | None:
         count = len(run.rows)
+        if not self._is_mentioned_in(run.rows[:_ROWS_AT_EACH_END] + run.rows[_ROWS_AT_EACH_END:][-_ROWS_AT_EACH_END:]):
+            return None
         positions = [at for at in range(count) if at < _ROWS_AT_EACH_END or at >= count - _ROWS_AT_EACH_END]
         columns = [one for one in columns_of([run.rows[at] for at in positions]) if one.length < _MAX_TITLE]
         # The first title in a group of rows is not the group's.
@@ -77,6 +82,26 @@ class _Known:
                 others = set(title.values) - {title.cells[row] for row in pairs.values()}
                 return Lineup(run, {item: positions[pairs[item]] for item in sorted(pairs)}, title, bool(others))
         return None
+
+    def _is_mentioned_in(self, values: list[Any]) -> bool:
+        """A quick look for a text that begins as a known title does. It spares most runs the making of columns."""
+        for _ in range(MAX_DEPTH + 1):
+            if any(isinstance(value, str) and self._may_be_title(value) for value in values):
+                return True
+            inner = (
+                value.values() if isinstance(value, dict) else value[:_FIRST_MEMBERS]
+                for value in values
+                if isinstance(value, dict | list)
+            )
+            values = list(islice(chain.from_iterable(inner), _MAX_VALUES))
+        return False
+
+    def _may_be_title(self, text: str) -> bool:
+        if len(text) > _MAX_TITLE:
+            return False
+        # The page may have put a badge or a date before the title.
+        text = comparable(text)
+        return text in self._by_title or (len(text) >= _MIN_PART and text[:_OPENING] in self._all_titles)
 
     def _agreement(self, cells: list[str], pairs: dict[int, int]) -> float:
         """How many titles a column gives. One that the page cut short or added to counts for less."""

@@ -62,7 +62,7 @@ def find_shown(
     # A page may show an item twice.
     rows = {item: row.values for item, row in zip(_items(shown), shown.rows, strict=True)}
     titles, links = [title for title, _ in rows], [link for _, link in rows]
-    for lineup in line_up(document, titles, links)[:_MAX_TRIED]:
+    for lineup in line_up(document, titles, links, len(rows))[:_MAX_TRIED]:
         if len(lineup.rows) < len(rows) or (choosing := _as_shown(lineup, with_more)) is None:
             continue
         table = _table(lineup, base_url)
@@ -83,8 +83,9 @@ def find_shown(
 def dates_of(document: Any, shown: Listing) -> dict[int, str]:
     """The dates that a document has for the items that a page shows, by the items' positions."""
     items, dates = _items(shown), dict[int, str]()
-    # The lead story may be kept apart from the others.
-    for lineup in line_up(document, [title for title, _ in items], [link for _, link in items])[:_MAX_TRIED]:
+    # The lead stories may be kept apart from the others.
+    titles, links = [title for title, _ in items], [link for _, link in items]
+    for lineup in line_up(document, titles, links, len(items) // 4)[:_MAX_TRIED]:
         for column in fields.dates(lineup.columns)[:1]:
             dates = {at: cell for at, cell in zip(lineup.rows, column.cells, strict=True) if cell} | dates
     return dates

@@ -44,7 +44,7 @@ class Rated:
 def ranked(document: Any, url: str, least_rows: int = 1) -> list[Rated]:
     """The runs whose rows have a title or a text, best first."""
     asked_for = {fields.singular(word) for word in words_of(urlsplit(url).path[-80:])}
-    runs = [run for run in runs_in(document) if len(run.rows) >= least_rows]
+    runs = list(runs_in(document, least_rows))
     if len(runs) > _MAX_RUNS:
         kept = set(map(id, sorted(runs, key=lambda run: -_promise(run, asked_for))[:_MAX_RUNS]))
         runs = [run for run in runs if id(run) in kept]

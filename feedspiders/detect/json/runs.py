@@ -44,7 +44,7 @@ class _Place:
     depth: int
 
 
-def runs_in(document: Any) -> Iterator[Run]:
+def runs_in(document: Any, least_rows: int = 1) -> Iterator[Run]:
     """Outer runs come before those inside them. The arrays at one place in all rows of a run are joined."""
     pending, budget = deque([_Place("", [document], (), None, 0)]), _MAX_VALUES
     while pending and budget > 0:
@@ -53,10 +53,11 @@ def runs_in(document: Any) -> Iterator[Run]:
         if place.depth > _MAX_DEPTH or not isinstance(place.values[0], dict | list):
             continue
         for run in _runs_at(place):
-            families = _families(run)
-            if not (families and run.is_keyed):
-                yield run
-            yield from families
+            if len(run.rows) >= least_rows:
+                families = _families(run)
+                if not (families and run.is_keyed):
+                    yield run
+                yield from (family for family in families if len(family.rows) >= least_rows)
             pending.append(_Place(run.path, run.rows, run.names, run, place.depth + 1))
         pending.extend(_places_below(place))
 

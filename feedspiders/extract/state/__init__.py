@@ -18,8 +18,8 @@ from feedspiders.extract.text import Node
 
 # Shorter data holds no list.
 _MIN_LENGTH = 40
-# JSON of 20 MB has some 300,000 objects and arrays. Several million empty ones would fit, and take a gigabyte.
-_BRACKETS_PER_MB = 40_000
+# Each value takes some 80 bytes of memory, and a page of 20 MB could hold ten million.
+_VALUES_PER_MB = 55_000
 # Code has many more assignments than a page has state.
 _MAX_TRIES = 300
 _JSON_ATTRIBUTES = etree.XPath(f"//@*[string-length() > {_MIN_LENGTH}][starts-with(., '{{') or starts-with(., '[{{')]")
@@ -67,8 +67,8 @@ def read_state(page: Page, only: str | None = None) -> State:
 
 def size_refusal(page: Page) -> CrawlError | None:
     """For data that would take far more memory than a page of the allowed size does."""
-    most = page.limits.page_mb * _BRACKETS_PER_MB
-    if len(page.text) > 2 * most and page.text.count("{") + page.text.count("[") > most:
+    most = page.limits.page_mb * _VALUES_PER_MB
+    if len(page.text) > most and sum(map(page.text.count, ",{[")) > most:
         return page.limits.exceeded("page_mb", f"the data of {page.url}, once unpacked,")
     return None
 

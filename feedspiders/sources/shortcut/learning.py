@@ -13,14 +13,14 @@ from feedspiders.detect.json import find_shown
 from feedspiders.detect.json.columns import columns_of
 from feedspiders.errors import CrawlError
 from feedspiders.extract.dates import DateReader
-from feedspiders.extract.json_list import document_of, is_json, members_of
+from feedspiders.extract.json_list import members_of
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.numeric_dates import AmbiguousDate
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
 from feedspiders.extract.text import html_to_text
 from feedspiders.site import Site
-from feedspiders.sources.json_state import state_of
+from feedspiders.sources.json import data_to_search
 from feedspiders.sources.known_items import titles_and_links
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.selected import Selectors
@@ -80,7 +80,7 @@ async def _shortcuts(shown: Found, reader: UrlReader) -> AsyncIterator[Shortcut]
 def _selectors(request: Request, holder: Page, shown: Listing, page_url: str, reader: UrlReader) -> Selectors | None:
     site = reader.site
     try:
-        data = document_of(holder, None) if is_json(holder) else state_of(holder).document
+        data, _ = data_to_search(holder)
     except CrawlError:
         return None
     exact = {*site.field_selectors, *(field for row in shown.rows for field in row.values)} if _is_written(site) else ()
