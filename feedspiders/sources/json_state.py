@@ -17,6 +17,7 @@ _ARTICLE = 2_500
 # A list in the HTML that is no longer may be a box of teasers.
 _TEASERS = 6
 _TITLES_LOOKED_FOR = 40
+_MUCH_OF_THE_TEXT = 0.1
 
 _states: "WeakKeyDictionary[Page, State]" = WeakKeyDictionary()
 
@@ -55,20 +56,23 @@ def whole_list(page: Page, shown: Listing, even_if_no_longer: bool) -> Selectors
 
 
 def may_have_main_list(page: Page) -> bool:
-    """Whether the page is neither an article, nor has a list in its HTML that is more than a box of teasers."""
+    """Whether the page is no article or product, and its HTML has no list but a box of teasers at most."""
     in_html = html.main_list(page)
     if in_html and not in_html.is_minor and in_html.count > _TEASERS:
         return False
-    return sum(len(paragraph.text_content()) for paragraph in page.root.iter("p")) < _ARTICLE
+    return (
+        page.meta.get("og:type") != "product"
+        and sum(len(paragraph.text_content()) for paragraph in page.root.iter("p")) < _ARTICLE
+    )
 
 
 def is_main_list(listing: Listing, page: Page) -> bool:
     """Whether a list in the state is what the page is about, rather than the short one in its HTML."""
-    if not (in_html := html.main_list(page)):
-        return True
-    # The HTML's detection has seen the items that the page shows, and has judged them.
-    is_unseen = _share_visible(_titles(listing), page) < 0.5
-    return is_unseen and (in_html.is_minor or 2 * in_html.count < len(listing.rows))
+    in_html, titles = html.main_list(page), _titles(listing)
+    if _share_visible(titles, page) < 0.5:
+        return not in_html or in_html.is_minor or 2 * in_html.count < len(titles)
+    # The HTML's detection has seen these items and passed them over, which is right unless they are much of the page.
+    return not in_html and sum(map(len, titles)) >= _MUCH_OF_THE_TEXT * len(clean_text(text_of(page.root)))
 
 
 def container_of_dates(shown: Listing, page: Page) -> str | None:

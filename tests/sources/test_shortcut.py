@@ -208,3 +208,19 @@ def test_a_secret_that_cannot_be_left_out_rules_a_request_out(url):
 def test_what_stands_in_the_sites_own_address_is_no_secret():
     request = Request(f"{API}/9f86d081884c7d65/jobs")
     assert storable(request, "https://town.example/board/9f86d081884c7d65") == request
+
+
+def test_a_real_browser_is_needed_only_once(workspace, website):
+    draw = "job => `<div class=story><h2><a href=/jobs/${job.id}>${job.name}</a></h2></div>`"
+    fetch = "fetch('/api', {method: 'POST', body: 'team=all'}).then(answer => answer.json())"
+    page = html(
+        f"<main id=list></main><script>{fetch}.then(jobs => list.innerHTML = jobs.map({draw}).join(''))</script>"
+    )
+    website.serve("/api", json.dumps(JOBS[1:]))
+    workspace.define(town={"url": website.serve("/", page), "dynamic": "auto"})
+    workspace.crawl()
+    website.serve("/api", json.dumps(JOBS))
+    website.calls.clear()
+    workspace.crawl()
+    assert [(call.method, call.path, call.body) for call in website.calls] == [("POST", "/api", b"team=all")]
+    assert workspace.titles() == TITLES

@@ -12,7 +12,7 @@ from feedspiders.extract.json_paths import child_path
 MAX_DEPTH = 6
 _MAX_COLUMNS = 400
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
-_ADDRESS = re.compile(r"(?:https?://|/)\S+(?: \S+){0,4}$")
+_ADDRESS = re.compile(r"(?:https?://|/)\S+(?: [^\s:;]+){0,4}$")
 _EPOCH = re.compile(r"(?:/Date\()?(?:1\d|20)\d{8}(?:\d{3}|\.\d+)?(?:[+-]\d{4})?(?:\)/)?")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 # An id, a slug, a constant of the program or a colour, as against words for people.

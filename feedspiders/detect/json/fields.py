@@ -1,15 +1,17 @@
-"""Which columns of a run are an item's title, link, date, description, image and id."""
+"""Which columns of a run are an item's title, link, date, image, enclosure and id."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
 from urllib.parse import urljoin, urlsplit
 
 from feedspiders.detect.json import vocabulary
-from feedspiders.detect.json.columns import Column, words_of
-from feedspiders.detect.json.vocabulary import BYSTANDERS, ITEMS, WRAPPERS
+from feedspiders.detect.json.columns import Column
+from feedspiders.detect.json.names import best, fit, foreignness, naming, singular
+from feedspiders.detect.json.vocabulary import BYSTANDERS, ITEMS
 
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?![\w-])", re.IGNORECASE)
-_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|zip|gz|tgz|whl|mp[34]|m4a)(?:$|\?)", re.IGNORECASE)
+_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|zip|gz|tgz|whl)(?:$|\?)", re.IGNORECASE)
+_MEDIA = re.compile(r"\.(?:mp[34]|m4a|ogg|opus|webm)(?:$|\?)", re.IGNORECASE)
+_NAMES_OF_THINGS = (("name",), ("username",), ("title",))
 _FOR_PROGRAMS = re.compile(
     r"//(?:[\w-]+[.-])*(?:web)?apis?[.-]|/(?:api|wp-json|jsonapi|graphql|rest|odata)/|^(?:\w+://[^/]+)?/v\d+/"
     r"|\.(?:(?:geo)?json|js|css|woff2?)(?:$|\?)|format=json|\{",
@@ -18,52 +20,20 @@ _FOR_PROGRAMS = re.compile(
 _RELATIVE_PATH = re.compile(r"^[\w%.~-]+(?:/\S+|\.\w{3,4}(?:\?\S*)?)$")
 _VERSION = re.compile(r"^v?\d+\.\d")
 _LETTER = re.compile(r"[^\W\d_]")
-_MAX_DETAILS = 8
-_PROSE = 60
-
-
-def singular(word: str) -> str:
-    return word if word in ("news", "status") else word.removesuffix("s")
-
-
-def naming(column: Column) -> tuple[tuple[str, ...], list[str]]:
-    """The words of the key that names a column's values, and those of the keys above it. Wrappers are left out."""
-    keys = [words for words in map(words_of, column.keys) if not WRAPPERS.issuperset(words)]
-    if len(keys) > 1 and keys[-1] in (("text",), ("html",), ("content",)) and _is_field(keys[-2]):
-        keys.pop()
-    return keys[-1] if keys else (), [word for words in keys[:-1] for word in words if word not in WRAPPERS]
-
-
-def _is_field(words: tuple[str, ...]) -> bool:
-    return words[-1] in ("title", "headline", "description", "summary", "excerpt")
-
-
-def _foreignness(column: Column) -> float:
-    """How far a column is from being about the row itself. `author.name` is about something else."""
-    above = [singular(word) for word in naming(column)[1]]
-    is_about_another = not vocabulary.OTHER_THINGS.isdisjoint(above)
-    return 6 * is_about_another + min(2, sum(word not in ITEMS for word in above)) + 1.5 * column.is_many
-
-
-def _fit(words: Iterable[str], worth: Mapping[str, float]) -> float:
-    return max((worth.get(word, 0) for word in words), default=0)
-
-
-def _best(columns: list[Column], worth_of: Callable[[Column], float]) -> list[Column]:
-    """The columns that are worth anything, best first. Of equals, the first in the row wins."""
-    rated = [(worth_of(column), column) for column in columns]
-    return [column for worth, column in sorted(rated, key=lambda pair: -pair[0]) if worth > 0]
 
 
 def titles(columns: list[Column]) -> list[Column]:
-    return _best([column for column in columns if column.filled >= 0.3], title_worth)
+    return best([column for column in columns if column.filled >= 0.3], title_worth)
 
 
 def title_worth(column: Column) -> float:
     words, above = naming(column)
-    is_version = column.share(_VERSION) > 0.8 and (column.path == "key" or _fit(words, {"version": 1, "num": 1}))
-    named = 6 if is_version else _fit(words[-1:], vocabulary.TITLE) or _fit(words, vocabulary.TITLE) / 2
-    if words[-1:] in (("id",), ("ids",)) or column.length > 400:
+    named = fit(words[-1:], vocabulary.TITLE) or fit(words, vocabulary.TITLE) / 2
+    is_version = column.share(_VERSION) > 0.8 and (named >= 5 or words in (("key",), ("num",), ("cycle",)))
+    named = max(named, 6) if is_version else named
+    # Few rows have it, and it lies in something else: the title of a page that a post links to.
+    is_quoted = column.filled < 0.8 and foreignness(column) > 3
+    if words[-1:] in (("id",), ("ids",)) or column.length > 400 or is_quoted:
         return 0
     if not is_version and column.kind != "text" and (named < 8 or column.kind not in ("code", "date")):
         return 0
@@ -73,31 +43,36 @@ def title_worth(column: Column) -> float:
     doubt = sum(5 if word in vocabulary.NOT_TITLE or word in BYSTANDERS else 0.3 for word in qualifiers)
     # A release's `tag_name` is its second title.
     doubt -= 3 * (words == ("tag", "name")) * column.share(_VERSION)
-    doubt += 3 * (not vocabulary.NOT_TITLE.isdisjoint(above)) + _foreignness(column) + 2 * (column.length > 160)
+    doubt += 3 * (not vocabulary.NOT_TITLE.isdisjoint(above)) + foreignness(column) + 2 * (column.length > 160)
     doubt += 2 * (column.kind == "code" and not is_version)
     looks = 1.5 * min(column.length, 30) / 30 - 7 * (1 - column.distinct) ** 3 - 4 * (1 - column.filled)
-    return (named or 2 - 2 * bool(_fit(words, vocabulary.DESCRIPTION))) + looks - doubt
+    return (named or 2) + looks - doubt if named or not fit(words, vocabulary.DESCRIPTION) else 0
 
 
-def links(columns: list[Column], url: str) -> list[Column]:
+def links(columns: list[Column], title: Column | None, url: str) -> list[Column]:
     """Addresses of pages for people. `url` is that of the document."""
+    # An object with a name of its own, beside the item's title, is another thing and has another address.
+    named = (column.path.rpartition(".")[0] for column in columns if column.keys[-1:] in _NAMES_OF_THINGS)
+    others = tuple(f"{path}." for path in named if path and not (title and title.path.startswith(f"{path}.")))
 
     def worth(column: Column) -> float:
         words, above = naming(column)
-        named = _fit((*words, *above[-1:]), vocabulary.LINK)
-        is_relative = named >= 8 and column.kind in ("code", "text") and column.share(_RELATIVE_PATH) > 0.8
+        named_as = fit((*words, *above[-1:]), vocabulary.LINK)
+        if column.path.startswith(others) or column.share(_MEDIA) > 0.5 or (column.is_many and foreignness(column) > 3):
+            return 0
+        is_relative = named_as >= 7 and column.kind in ("code", "text") and column.share(_RELATIVE_PATH) > 0.8
         if not (column.kind == "address" or is_relative) or column.filled < 0.5 or column.distinct < 0.5:
             return 0
         if column.share(_PICTURE) > 0.5 or column.share(_FOR_PROGRAMS) > 0.5 or _is_member_of(url, column):
             return 0
         qualifiers = [singular(word) for word in words if word not in vocabulary.LINK]
-        doubt = 7 * (not vocabulary.NOT_LINK.isdisjoint((*words, *above))) + _foreignness(column)
+        doubt = 7 * (not vocabulary.NOT_LINK.isdisjoint((*words, *above))) + foreignness(column)
         doubt += sum(4 if word in BYSTANDERS else 0.2 if word in ITEMS else 0.5 for word in qualifiers)
         doubt += 2 * column.share(_FILE) + 2 * is_relative + 8 * (1 - column.distinct) + 3 * (1 - column.filled)
         # An address beside one for sharing is the plainer of the two.
-        return (named or 4) - doubt - 3 * ("share" in words)
+        return (named_as or 4) - doubt - 3 * ("share" in words)
 
-    return _best(columns, worth)
+    return best(columns, worth)
 
 
 def _is_member_of(url: str, column: Column) -> bool:
@@ -122,53 +97,10 @@ def dates(columns: list[Column]) -> list[Column]:
         named = 4 if 4 in fits or "last" in words else max(fits, default=5)
         others = sum(word not in vocabulary.DATE and word not in ("gmt", "utc", "first") for word in words)
         is_exact = column.kind == "epoch" or column.values[0][:4].isdecimal()
-        doubt = 0.3 * others + _foreignness(column) / 2 + 3 * (1 - column.filled) + 3 * (not is_exact)
+        doubt = 0.3 * others + foreignness(column) / 2 + 3 * (1 - column.filled) + 3 * (not is_exact)
         return named - doubt + 0.5 * ("gmt" in words or "utc" in words) - 2 * (not column.distinct)
 
-    return _best(columns, worth)
-
-
-def descriptions(columns: list[Column], taken: list[Column]) -> list[Column]:
-    def worth(column: Column) -> float:
-        words, above = naming(column)
-        if column.kind != "text" or column.filled < 0.2 or any(column.cells == other.cells for other in taken):
-            return 0
-        named = _fit(words[-1:], vocabulary.DESCRIPTION) or _fit((*words, *above[-1:]), vocabulary.DESCRIPTION) * 0.7
-        if not named and (column.length < _PROSE or _fit(words, vocabulary.TITLE)):
-            return 0
-        doubt = 5 * (not vocabulary.NOT_TEXT.isdisjoint((*words, *above))) + 1.5 * _foreignness(column)
-        return (named or 4) - doubt - 5 * (1 - column.distinct) - 3 * (1 - column.filled) + 0.5 * ("html" in words)
-
-    return _best(columns, worth)
-
-
-def details(columns: list[Column], taken: list[Column]) -> list[Column]:
-    """Short values for people, such as a place or a price. Counters are left out, since they never stop changing."""
-
-    def worth(column: Column) -> float:
-        words, above = naming(column)
-        is_named = not vocabulary.DETAILS.isdisjoint(words) or (
-            not vocabulary.DETAILS.isdisjoint(above) and words[-1:] in (("name",), ("label",), ("title",), ("text",))
-        )
-        is_price = column.kind == "number" and not vocabulary.PRICES.isdisjoint((*words[-1:], *above[-1:]))
-        if (column.kind != "text" and not is_price) or column.filled < 0.2 or not 2 <= column.length < 2 * _PROSE:
-            return 0
-        if not vocabulary.NOT_TEXT.isdisjoint((*words, *above)) or _fit(words, {"title": 1}) > len(above):
-            return 0
-        if is_named or is_price:
-            return 5 - len(above) / 2 - column.is_many
-        is_worded = column.distinct > 0 and not column.values[0].islower() and not column.values[0].isupper()
-        return is_worded * (2 - _foreignness(column) - 2 * bool(_fit(words, vocabulary.DESCRIPTION)))
-
-    chosen: list[Column] = []
-    for column in _best(columns, worth):
-        if len(chosen) < _MAX_DETAILS and not any(_repeats(column, other) for other in (*taken, *chosen)):
-            chosen.append(column)
-    return chosen
-
-
-def _repeats(column: Column, other: Column) -> bool:
-    return all(cell in said for cell, said in zip(column.cells, other.cells, strict=True)) and other.length < 200
+    return best(columns, worth)
 
 
 def images(columns: list[Column]) -> list[Column]:
@@ -176,13 +108,20 @@ def images(columns: list[Column]) -> list[Column]:
         words, above = naming(column)
         if column.kind != "address" or "{" in column.values[0] or column.filled < 0.2:
             return 0
-        named, is_picture = _fit((*words, *above), vocabulary.IMAGE), column.share(_PICTURE) > 0.5
+        named, is_picture = fit((*words, *above), vocabulary.IMAGE), column.share(_PICTURE) > 0.5
         is_of_another = not {"avatar", "author", "user", "icon", "owner", "bylines"}.isdisjoint((*words, *above))
         if is_of_another or not (is_picture or named == 10):
             return 0
         return named + 3 * is_picture - len(above) / 2 - 4 * (1 - column.distinct) - 2 * (1 - column.filled)
 
-    return _best(columns, worth)
+    return best(columns, worth)
+
+
+def enclosures(columns: list[Column]) -> list[Column]:
+    """The item's own audio or video, as against a sample of it."""
+    media = (column for column in columns if column.kind == "address" and column.share(_MEDIA) > 0.5)
+    own = (column for column in media if vocabulary.RECORDINGS.issuperset(naming(column)[1]))
+    return [column for column in own if "preview" not in naming(column)[0]]
 
 
 def ids(columns: list[Column]) -> list[Column]:
@@ -191,10 +130,10 @@ def ids(columns: list[Column]) -> list[Column]:
         if column.filled < 1 or column.distinct < 1 or column.is_many or column.length > 200 or _counts_rows(column):
             return 0
         others = [singular(word) for word in (*words[:-1], *above)]
-        is_own = all(word in ITEMS or word in ("unique", "object", "sys") for word in others)
-        return is_own * (_fit(words[-1:], vocabulary.ID) - len(others))
+        is_own = all(word in ITEMS or word in ("unique", "object") for word in others)
+        return is_own * (fit(words[-1:], vocabulary.ID) - len(others))
 
-    return _best(columns, worth)
+    return best(columns, worth)
 
 
 def _counts_rows(column: Column) -> bool:

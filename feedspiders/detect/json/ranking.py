@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from feedspiders.detect.json import fields
 from feedspiders.detect.json.columns import words_of
+from feedspiders.detect.json.names import singular
 from feedspiders.detect.json.runs import Run, runs_in
 from feedspiders.detect.json.table import Table
 from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
@@ -43,7 +44,7 @@ class Rated:
 
 def ranked(document: Any, url: str, least_rows: int = 1) -> list[Rated]:
     """The runs whose rows have a title or a text, best first."""
-    asked_for = {fields.singular(word) for word in words_of(urlsplit(url).path[-80:])}
+    asked_for = {singular(word) for word in words_of(urlsplit(url).path[-80:])}
     runs = list(runs_in(document, least_rows))
     if len(runs) > _MAX_RUNS:
         kept = set(map(id, sorted(runs, key=lambda run: -_promise(run, asked_for))[:_MAX_RUNS]))
@@ -51,7 +52,7 @@ def ranked(document: Any, url: str, least_rows: int = 1) -> list[Rated]:
     rated: dict[int, Rated] = {}
     for run in runs:
         table = Table.of(run, url)
-        if table.titles or (table.descriptions and (table.dates or table.links)):
+        if table.titles or ((table.dates or table.links) and table.title_path):
             rated[id(run)] = _rate(table, _name_worth(run, asked_for), rated)
     return sorted(rated.values(), key=lambda one: -one.score)
 
@@ -62,7 +63,7 @@ def _promise(run: Run, asked_for: set[str]) -> float:
 
 def _name_worth(run: Run, asked_for: set[str]) -> float:
     """A list is what its name says, unless the address asks for just that, as /api/tags does."""
-    names = [[fields.singular(word) for word in words_of(name)] for name in run.names]
+    names = [[singular(word) for word in words_of(name)] for name in run.names]
     if any(word in FURNITURE and word not in asked_for for words in names for word in words):
         return _FURNITURE
     # In `tags.edges` and `categories.items`, the telling name is the outer one.
@@ -109,4 +110,4 @@ def _is_part_of(holder: Rated, evidence: float, name_worth: float) -> bool:
     """Whether rows belong to the items that hold them, as the files of a release or the sizes of a shirt do."""
     if holder.is_bystander or len(holder.table.run.rows) < 2:
         return False
-    return holder.evidence > evidence + 0.2 if name_worth > 1 else holder.evidence >= evidence - 0.2
+    return holder.evidence > evidence + 0.2 if name_worth > 1 else holder.evidence >= min(evidence, 2) - 0.2

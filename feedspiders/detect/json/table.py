@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from feedspiders.detect.candidate import Candidate
-from feedspiders.detect.json import fields
+from feedspiders.detect.json import fields, texts
 from feedspiders.detect.json.columns import Column, columns_of
+from feedspiders.detect.json.names import naming
 from feedspiders.detect.json.runs import Run, filtered
 from feedspiders.extract.json_list import USUAL_KEYS, texts_of
 from feedspiders.extract.json_paths import NO_VALUE, search
@@ -16,6 +17,7 @@ from feedspiders.extract.text import html_to_text
 
 _SAMPLE = 24
 _TAG = re.compile(r"</\w+>")
+_WORDED_ID = re.compile(r"[g-zG-Z][A-Za-z]{2,}[/:-]")
 _NAIVE_TIME = re.compile(r"^[\d-]{10}T[\d:.]+$")
 
 
@@ -42,7 +44,7 @@ class Table:
 
     @cached_property
     def links(self) -> list[Column]:
-        return fields.links(self.columns, self.url)
+        return fields.links(self.columns, next(iter(self.titles), None), self.url)
 
     @cached_property
     def dates(self) -> list[Column]:
@@ -50,17 +52,22 @@ class Table:
 
     @cached_property
     def descriptions(self) -> list[Column]:
-        return fields.descriptions(self.columns, self.titles[:1])
+        return texts.descriptions(self.columns, self.titles[:1])
 
     @cached_property
     def images(self) -> list[Column]:
         return fields.images(self.columns)
 
+    @property
+    def readable_ids(self) -> list[Column]:
+        """Those that people know the items by, such as "town/tide-model"."""
+        return [column for column in fields.ids(self.columns) if column.share(_WORDED_ID) > 0.8]
+
     @cached_property
     def title_path(self) -> str:
-        """Without a title, the item's text stands in, as it does for a page."""
+        """Without a title, the item's text stands in, as it does for a page, and else its id."""
         if not self.titles:
-            return self.descriptions[0].path if self.descriptions else ""
+            return next((column.path for column in (*self.descriptions, *self.readable_ids)), "")
         path = _first_filled(self.titles)
         return f"text({path})" if self.titles[0].share(_TAG) else path
 
@@ -82,11 +89,12 @@ class Table:
         path = filtered(run.path, self.title_path) if is_mixed else run.path.removesuffix("[*]") or "@"
         found = {
             "item_selector": path,
-            "title_selector": self.title_path if self.titles else self._unless_usual("title"),
+            "title_selector": self._unless_usual("title") if self.descriptions and not self.titles else self.title_path,
             "link_selector": _first_filled(self.links) if self.links else self._unless_usual("link"),
             "desc_selector": self._description_path(),
             "date_selector": _date_path(self.dates) if self.dates else "",
             "image_selector": self.images[0].path if self.images else "",
+            "enclosure_selector": next((column.path for column in fields.enclosures(self.columns)), ""),
             "guid_selector": next((column.path for column in fields.ids(self.columns)), ""),
         }
         return {key: path for key, path in (found | self.settled).items() if path}
@@ -105,7 +113,7 @@ class Table:
     def _description_path(self) -> str:
         main = self.descriptions[:1]
         paths = [_first_filled(self.descriptions)] if main else []
-        for column in fields.details(self.columns, self.titles[:1] + self.descriptions):
+        for column in texts.details(self.columns, self.titles[:1] + self.descriptions):
             # All of an item's tags or offices, where there is one such array on the way.
             is_listed = column.is_many and column.path.count("[0]") == 1 and not column.is_number
             paths.append(column.path.replace("[0]", "[:10]") if is_listed else column.path)
@@ -121,7 +129,7 @@ def _first_filled(columns: list[Column]) -> str:
 
 def _date_path(columns: list[Column]) -> str:
     best = columns[0]
-    if {"gmt", "utc"}.isdisjoint(fields.naming(best)[0]) or best.share(_NAIVE_TIME) < 1:
+    if {"gmt", "utc"}.isdisjoint(naming(best)[0]) or best.share(_NAIVE_TIME) < 1:
         return _first_filled(columns)
     # Only the name says that the time is not in the site's zone.
     return f"join('', [{best.path}, 'Z'])"

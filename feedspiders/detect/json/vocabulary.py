@@ -12,7 +12,7 @@ def _worth(**by_number: str) -> dict[str, float]:
 # Keys that only wrap a value or a row, and say nothing about it.
 WRAPPERS = _words(
     "node attributes source data properties props fields rendered value values raw plain simple runs item document doc"
-    " snippet result object record entry card metadata meta frontmatter info details detail en us default current acf"
+    " snippet result object record entry sys metadata meta frontmatter info details detail en us default current acf"
     " renderer view model the main primary full"
 )
 # Words for an item itself, as in `jobTitle`, or for a list of them, as in `posts`.
@@ -55,13 +55,14 @@ NOT_TITLE = _words(
 )
 LINK = _worth(
     _10="permalink canonical html web hosted absolute public share alternate browser site webpage",
-    _8="url link href uri path urls links alias route enlace lien",
+    _8="url link href path urls links alias route enlace lien",
+    _7="uri",
     _5="slug page ref",
 )
 NOT_LINK = _words(
     "api self apply application edit delete comments comment image img images thumbnail thumb avatar logo icon photo"
     " picture cover banner poster background embed feed rss git ssh clone svn tarball zipball upload download"
-    " audio video stream tracking track pixel next previous prev schema type context template json diff patch ticket"
+    " audio video stream tracking pixel next previous prev schema type context template json diff patch ticket"
     " tickets buy cart register registration login file src media preview privacy license"
 )
 DATE = _worth(
@@ -96,4 +97,7 @@ NOT_TEXT = _words(
     " seo og meta alt caption credit copyright email phone locale lang language timezone zone tz format mime typename"
     " permissions visibility cta button tracking analytics highlight social cursor search sort bio"
 )
-ID = _worth(_10="id uuid guid", _6="identifier sku key shortcode")
+# A key with one of these words may hold the parts of a field, as in `links.web` or `start.dateTime`.
+FIELD_NAMES = frozenset(word.removesuffix("s") for word in (*TITLE, *LINK, *DATE, *DESCRIPTION, *IMAGE))
+RECORDINGS = _words("audio video media enclosure episode podcast file")
+ID = _worth(_10="id uuid guid gid", _6="identifier sku key shortcode")

@@ -12,7 +12,7 @@ from feedspiders.extract.links import absolute
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import html_to_text
 from feedspiders.site import SELECTOR_KEYS
-from tests.detect.json.answers import ANSWERS, LINKS, MENU, TAGS, TITLES, plain, rows, text
+from tests.detect.json.answers import ANSWERS, LINKS, MENU, TAGS, TITLES, person, plain, rows, text
 
 URL = "https://town.example/api/list"
 
@@ -67,6 +67,16 @@ def test_a_position_is_no_id():
 def test_an_api_address_is_no_link():
     answer = [row | {"url": f"https://api.town.example/v2/news/{row['id']}"} for row in rows(plain)]
     assert "link" not in read(answer)[0]
+
+
+def test_the_address_of_a_person_in_a_row_is_no_link():
+    answer = rows(lambda n, title, link, date: {"title": title, "date": date, "reporter": person(n)})
+    assert "link" not in read(answer)[0]
+
+
+def test_audio_is_an_enclosure_and_no_link():
+    answer = rows(lambda n, title, link, date: {"title": title, "episodeUrl": f"{link}.mp3", "viewUrl": link})
+    assert (read(answer)[0]["link"], read(answer)[0]["enclosure"]) == (LINKS[0], f"{LINKS[0]}.mp3")
 
 
 def test_a_release_without_a_name_goes_by_its_tag():
