@@ -93,6 +93,10 @@ async def _candidates(reader: UrlReader) -> AsyncIterator[Found]:
     if fitting:
         return
     if first.reads_html and not in_browser and (rendered := await reader.try_browser(document)):
+        from feedspiders.sources.late_list import late_list
+
+        if first.name == "page" and not reader.known and (late := await late_list(page, rendered, reader)):
+            yield late
         async for found in _lists_in(rendered, sources, reader, True):
             yield found
     if first.reads_html:

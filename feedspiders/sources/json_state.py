@@ -75,9 +75,13 @@ def is_main_list(listing: Listing, page: Page) -> bool:
     return not in_html and sum(map(len, titles)) >= _MUCH_OF_THE_TEXT * len(clean_text(text_of(page.root)))
 
 
+def is_dated(listing: Listing) -> bool:
+    return 2 * sum("date" in row.values for row in listing.rows) >= len(listing.rows)
+
+
 def container_of_dates(shown: Listing, page: Page) -> str | None:
     """The key of the state that has the dates of a list whose HTML has none."""
-    if 2 * sum("date" in row.values for row in shown.rows) >= len(shown.rows):
+    if is_dated(shown):
         return None
     from feedspiders.detect.json import dates_of
 

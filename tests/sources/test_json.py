@@ -36,6 +36,11 @@ def test_filters_see_the_rest_of_a_rows_text(auto):
     assert auto.titles() == [TITLES[1]]
 
 
+def test_a_price_is_a_field(auto):
+    auto.crawl(json.dumps([post | {"price": 10 * n} for n, post in enumerate(POSTS, 1)]))
+    assert auto.entry(TITLES[1]).fields == {"price": "20"}
+
+
 def test_rows_without_addresses_link_to_their_page_and_the_message_says_what_to_do(auto):
     record = auto.crawl(html(state(WITHOUT_ADDRESSES)))
     assert {entry.link for entry in auto.entries} == {"https://town.example/"}

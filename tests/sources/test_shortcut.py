@@ -7,7 +7,7 @@ from feedspiders.errors import CrawlError
 from feedspiders.fetch.document import ApiAnswer
 from feedspiders.sources.shortcut.model import Request
 from feedspiders.sources.shortcut.requests import storable
-from tests.detect.json.answers import TITLES
+from tests.detect.json.answers import TITLES, text
 from tests.support.offline import DAY, Offline
 from tests.support.pages import STORY, html, stories, story
 
@@ -21,6 +21,7 @@ class Scripted(Offline):
     def __init__(self, root):
         super().__init__(root)
         self.opened, self.has_browser, self.card = 0, True, lambda job: ""
+        self.beside = ""
         self.detect(dynamic="auto")
         self.web.serve("/", SHELL)
         self.offer(JOBS[1:])
@@ -42,7 +43,7 @@ class Scripted(Offline):
             raise CrawlError("the browser did not start")
         task.api_answers = [self.answer]
         cards = (story(job["name"], f"/jobs/{job['id']}", self.card(job)) for job in self.shown)
-        return HtmlResponse(request.url, body=stories(*cards), encoding="utf-8")
+        return HtmlResponse(request.url, body=stories(*cards, below=self.beside), encoding="utf-8")
 
 
 @pytest.fixture
@@ -85,6 +86,29 @@ def test_an_answer_that_the_page_filters_is_not_learned(site):
     site.crawl()
     site.crawl()
     assert (site.opened, len(site.entries)) == (2, 3)
+
+
+def test_an_answer_that_lacks_what_a_filter_looks_for_is_not_learned(site):
+    site.card = lambda job: f"<p>This post is open in {'Leith' if job['id'] % 2 else 'Bergen'}.</p>"
+    site.crawl(include=["leith"])
+    assert sorted(site.titles()) == sorted(TITLES[1::2])
+
+
+def test_an_answer_that_lacks_the_pages_dates_is_not_learned(site):
+    site.offer([{"id": job["id"], "name": job["name"]} for job in JOBS], shown=JOBS)
+    site.card = lambda job: f"<time datetime='{job['at']}'>{job['at'][:10]}</time>"
+    site.crawl()
+    assert {entry.dating for entry in site.entries} == {"page"}
+
+
+def test_a_list_that_loads_late_beats_the_teasers_of_the_plain_page(site):
+    cards = (
+        f'<div class="card"><h3><a href="/blog/{n}">How we work, told in part {n}</a></h3><p>{text(n)}</p></div>'
+        for n in range(3)
+    )
+    site.beside = f"<section><h2>Life here</h2>{''.join(cards)}</section>"
+    site.crawl(html(f"<main>Loading</main>{site.beside}<script src='/app.js'></script>"))
+    assert site.titles() == TITLES[1:]
 
 
 def test_a_request_that_lists_its_items_is_not_learned(site):
@@ -217,10 +241,10 @@ def test_a_real_browser_is_needed_only_once(workspace, website):
         f"<main id=list></main><script>{fetch}.then(jobs => list.innerHTML = jobs.map({draw}).join(''))</script>"
     )
     website.serve("/api", json.dumps(JOBS[1:]))
-    workspace.define(town={"url": website.serve("/", page), "dynamic": "auto"})
-    workspace.crawl()
+    workspace.write_sites(town={"url": website.serve("/", page), "dynamic": "auto"})
+    workspace.scrapy_crawl()
     website.serve("/api", json.dumps(JOBS))
     website.calls.clear()
-    workspace.crawl()
+    workspace.scrapy_crawl()
     assert [(call.method, call.path, call.body) for call in website.calls] == [("POST", "/api", b"team=all")]
     assert workspace.titles() == TITLES

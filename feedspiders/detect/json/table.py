@@ -95,6 +95,7 @@ class Table:
             "date_selector": _date_path(self.dates) if self.dates else "",
             "image_selector": self.images[0].path if self.images else "",
             "enclosure_selector": next((column.path for column in fields.enclosures(self.columns)), ""),
+            "fields.price": next((column.path for column in texts.prices(self.columns)), ""),
             "guid_selector": next((column.path for column in fields.ids(self.columns)), ""),
         }
         return {key: path for key, path in (found | self.settled).items() if path}

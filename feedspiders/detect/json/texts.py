@@ -52,5 +52,13 @@ def details(columns: list[Column], taken: list[Column]) -> list[Column]:
     return chosen
 
 
+def prices(columns: list[Column]) -> list[Column]:
+    def is_price(column: Column) -> bool:
+        words, above = naming(column)
+        return column.filled >= 0.5 and (words == ("price",) or (words, above[-1:]) == (("amount",), ["price"]))
+
+    return [column for column in columns if is_price(column)]
+
+
 def _repeats(column: Column, other: Column) -> bool:
     return all(cell in said for cell, said in zip(column.cells, other.cells, strict=True)) and other.length < 200

@@ -13,15 +13,17 @@ from feedspiders.detect.json import find_shown
 from feedspiders.detect.json.columns import columns_of
 from feedspiders.errors import CrawlError
 from feedspiders.extract.dates import DateReader
+from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.json_list import members_of
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.numeric_dates import AmbiguousDate
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
 from feedspiders.extract.text import html_to_text
+from feedspiders.items import FeedItem
 from feedspiders.site import Site
 from feedspiders.sources.json import data_to_search
-from feedspiders.sources.known_items import titles_and_links
+from feedspiders.sources.json_state import is_dated
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.selected import Selectors
 from feedspiders.sources.shortcut.model import Request, Shortcut, fetch, read
@@ -92,7 +94,7 @@ def _selectors(request: Request, holder: Page, shown: Listing, page_url: str, re
 
 def _is_written(site: Site) -> bool:
     """Whether the definition says what an item's values are. Otherwise a better date or description is welcome."""
-    return bool(site.list_selectors or site.patterns or site.templates)
+    return bool(site.list_selectors or site.patterns or site.templates or site.watch_fields)
 
 
 def _asks_for_each(request: Request, rows: list[Any]) -> bool:
@@ -103,32 +105,38 @@ def _asks_for_each(request: Request, rows: list[Any]) -> bool:
 
 def _are_same(plain: Listing, shown: Listing, reader: UrlReader) -> bool:
     site = reader.site
+    if is_dated(shown) and not is_dated(plain):
+        return False
 
     def items(listing: Listing) -> list[object]:
         if _is_written(site):
-            return _loaded(listing, site)
+            return _with_all_values(listing, site)
         # A card's title may be cut short, or have a badge in it.
         has_links = any("link" in row.values for row in shown.rows)
-        return [link if has_links else title for title, link in titles_and_links(listing, site)]
+        return [
+            (item.link if has_links else item.title, passes_filters(item, site)) for item, _ in _load(listing, site)
+        ]
 
     ours, theirs = (list(dict.fromkeys(items(listing))) for listing in (plain, shown))
     return ours == theirs if site.limit else set(ours) == set(theirs)
 
 
-def _loaded(listing: Listing, site: Site) -> list[object]:
+def _load(listing: Listing, site: Site) -> list[tuple[FeedItem, list[str]]]:
+    return [loaded for row in listing.rows if (loaded := load_item(row.values, site, listing.base_url))]
+
+
+def _with_all_values(listing: Listing, site: Site) -> list[object]:
     """Each item with all its values. A date counts by its moment, and a description by its text, links and pictures."""
     dates = DateReader(
         datetime.now(ZoneInfo(site.timezone)), site.language or listing.language, site.date_format, site.date_order
     )
     items: list[object] = []
-    for row in listing.rows:
-        if loaded := load_item(row.values, site, listing.base_url):
-            item, spellings = loaded
-            markup = item.description or ""
-            item.description = f"{html_to_text(markup)} {len(_LINK_OR_PICTURE.findall(markup))}"
-            item.fields = dict(sorted(item.fields.items()))
-            try:
-                items.append((repr(item), dates.read(spellings)))
-            except AmbiguousDate:
-                items.append((repr(item), *spellings))
+    for item, spellings in _load(listing, site):
+        markup = item.description or ""
+        item.description = f"{html_to_text(markup)} {len(_LINK_OR_PICTURE.findall(markup))}"
+        item.fields = dict(sorted(item.fields.items()))
+        try:
+            items.append((repr(item), dates.read(spellings)))
+        except AmbiguousDate:
+            items.append((repr(item), *spellings))
     return items
