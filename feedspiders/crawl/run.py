@@ -28,8 +28,6 @@ from feedspiders.notify.outboxes import SiteOutbox
 from feedspiders.site import Site
 from feedspiders.site.limits import Limits
 
-__all__ = ["Result", "Run"]
-
 logger = logging.getLogger(__name__)
 
 

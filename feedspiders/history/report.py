@@ -17,8 +17,6 @@ from feedspiders.history.pairing import Rules
 from feedspiders.history.record import GOOD_OUTCOMES, Crawl, Outcome, Record, with_crawl
 from feedspiders.site import Site
 
-__all__ = ["CHART_DAYS", "GOOD_OUTCOMES", "SiteDone", "addresses_digest", "apply", "day_of"]
-
 CHART_DAYS = 28
 
 

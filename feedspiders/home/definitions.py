@@ -13,8 +13,6 @@ from feedspiders.site import Site, canonical_key, parse_site, with_canonical_key
 from feedspiders.site.limits import Limits
 from feedspiders.site.values import check_web_url
 
-__all__ = ["Definitions", "decode"]
-
 _TOP_LEVEL = ("sites", "defaults", "$schema")
 _REPEATED = "is there twice; keep one of the two"
 

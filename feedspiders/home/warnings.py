@@ -20,7 +20,7 @@ def warnings_of(definitions: Definitions) -> dict[str, str]:
             members = ", ".join(f'"{member}"' for member in hidden)
             warnings[name] = (
                 f'the merged feed "{name}" is public, and shows the items of the private {members}; '
-                'set "private" to true in it, or to false if that is intended'
+                'set "private" to true, or set "private" to false if that is intended'
             )
     return warnings
 
