@@ -5,8 +5,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])')
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+# Each takes a whole stretch of what is to stay as one match, which keeps a file of thousands of sites quick.
+_CODE_OR_COMMENT = re.compile(rf'((?:{_STRING}|[^"/]++)++)|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
+_CODE_OR_LAST_COMMA = re.compile(rf'((?:{_STRING}|[^",]++|,(?!\s*[}}\]]))++)|,')
 _GAP = re.compile(r"[\s:,]*")
 _DECODER = json.JSONDecoder()
 
@@ -28,8 +30,8 @@ class JsonObject:
     def __init__(self, text: str, *path: str) -> None:
         self._text = text
         # With comments and trailing commas blanked out, the standard decoder finds every span.
-        self._code = _STRING_OR_COMMENT.sub(_blank, text)
-        self._strict = _STRING_OR_LAST_COMMA.sub(_blank, self._code)
+        self._code = _CODE_OR_COMMENT.sub(_blank, text)
+        self._strict = _CODE_OR_LAST_COMMA.sub(_blank, self._code)
         self._newline = "\r\n" if "\r\n" in text else "\n"
         self._scan(self._strict.index("{"))
         self._step = self._indent_at(self._members[0].start) if self._members else ""

@@ -55,7 +55,8 @@ def pick(click: Pick, limits: Limits) -> Picked:
         kept = {} if "item_selector" in picked.selectors else click.selectors
         marked = _matches(page, kept | picked.selectors)
     except SelectorError as error:
-        return Picked(message=str(error))
+        # Before any click, the form may hold selectors that are not meant for HTML.
+        return Picked(message="" if click.node is None else str(error))
     numbers = {node: number for number, node in enumerate(nodes)}
     picked.marks = {field: [numbers[node] for node in found if node in numbers] for field, found in marked.items()}
     return picked

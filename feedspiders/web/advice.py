@@ -22,27 +22,23 @@ CONTROLS = {
 }
 _LONGEST_ADDRESS = 90
 
-_COMMAND = r"`(?:feedspiders|scrapy) (?P<command>\w+)[^`]*`"
-_COMPOUND_KEYS = "|".join(key for key in FIELDS if "_" in key)
-# A key that is a plain word is known by its place: before a colon that opens a clause, or after a verb of advice.
-_PLAIN_KEYS = "|".join(key for key in FIELDS if "_" not in key)
-_LEADS = ("set", "raise", "lower", "needs", "use", "does", "add it to", "out of", "in", "or", "with", "see")
-_AFTER_LEAD = "|".join(rf"(?<=\b{lead} )" for lead in _LEADS)
+_COMMAND = r"`(?:feedspiders|scrapy)\s(?P<command>\w+)[^`]*`"
+_COMPOUND_KEY = "|".join(key for key in FIELDS if "_" in key)
+_PLAIN_KEY = "|".join(key for key in FIELDS if "_" not in key)
 _PARTS = re.compile(
     rf"""
       (?P<address>https?://[^\s"']*[^\s"';,.])
-    | (?P<verb>\b(?:run|try)\ )?{_COMMAND.replace(" ", "[ ]")}
+    | (?P<verb>\b(?:run|try)\s)?{_COMMAND}
     | `(?P<code>[^`]+)`
-    | (?: (?<![\w./=-])(?P<quote>"?)(?P<compound>{_COMPOUND_KEYS})(?P=quote)(?![\w/=-])
-        | (?:{_AFTER_LEAD.replace(" ", "[ ]")})"(?P<quoted>{_PLAIN_KEYS})"
-        | (?:(?<=\bset\ )|(?<=\braise\ ))(?P<bare>{_PLAIN_KEYS})\b
-        | ^(?P<opening>{_PLAIN_KEYS})(?=:\ )
-      )
-      (?: (?::|\ to)\ (?P<values>(?:true|false|"\w+")(?:\ or\ "\w+")*) )?
-    | "[^"]*"
+    | (?<![\w./=-])(?P<quote>"?)(?:(?P<compound>{_COMPOUND_KEY})|(?P<plain>{_PLAIN_KEY}))(?P=quote)(?![\w/=-])
+      (?:(?::|\sto)\s(?P<values>(?:true|false|"\w+")(?:\sor\s"\w+")*))?
+    | "[^"]*"  # Other quoted text is the page's or the user's, and stays as it is.
     """,
     re.VERBOSE,
 )
+# A key such as "title" is an ordinary word too. It is taken for the key where advice leads up to it.
+_BEFORE_BARE_KEY = re.compile(r"\b(set|raise|lower) (\S+ or )?$")
+_BEFORE_QUOTED_KEY = re.compile(r"\b(set|raise|lower|needs|use|does|it|to|of|in|or|and|with|no) $")
 
 
 def in_page_words(message: str, site_path: str = "", here: str = "") -> Markup:
@@ -78,7 +74,7 @@ def _clause(text: str, site_path: str, here: str) -> Markup:
     def part(found: re.Match[str]) -> Markup:
         if found["command"] in CONTROLS:
             return ("press " if found["verb"] else "") + control(*CONTROLS[found["command"]])
-        if key := found["compound"] or found["quoted"] or found["bare"] or found["opening"]:
+        if key := _key_in(found):
             return control(FIELDS[key].label, f"/edit#{key}") + _values_in_words(key, found["values"] or "")
         if found["code"]:
             return Markup("<code>{}</code>").format(found["code"])
@@ -89,6 +85,15 @@ def _clause(text: str, site_path: str, here: str) -> Markup:
         told += text[end : found.start()] + part(found)
         end = found.end()
     return told + text[end:]
+
+
+def _key_in(found: re.Match[str]) -> str | None:
+    if not found["plain"]:
+        return found["compound"]
+    before, after = found.string[: found.start()], found.string[found.end() :]
+    leading = _BEFORE_QUOTED_KEY if found["quote"] else _BEFORE_BARE_KEY
+    is_key = leading.search(before) or (found["quote"] and found["values"]) or (not before and after.startswith(": "))
+    return found["plain"] if is_key else None
 
 
 def _values_in_words(key: str, values: str) -> str:

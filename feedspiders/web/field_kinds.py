@@ -114,6 +114,9 @@ class Pairs(Lines):
         return super().text_of([f"{name} = {self._member.text_of(member)}" for name, member in value.items()])
 
     def value_of(self, text: str) -> Any:
+        # Messages give their examples as sites.json has them.
+        if text.startswith("{"):
+            return Json().value_of(text)
         pairs = {}
         for line in text.splitlines():
             name, _, member = map(str.strip, line.partition("="))
@@ -146,7 +149,7 @@ class Json(Lines):
     def value_of(self, text: str) -> Any:
         with suppress(ValueError, RecursionError):
             return json.loads(text)
-        raise ValueError('must be JSON, such as {"copyright": "The town"}')
+        raise ValueError('must be JSON, such as {"name": "value"}')
 
 
 def _number(text: str) -> Any:

@@ -19,6 +19,8 @@ SITE = "/sites/town"
         ('it is odd; set date_order to "DMY" or "MDY"', "It is odd; set Date order to “Day first” or “Month first”"),
         ('it is barred; set "robots": false if you may', "It is barred; set Obey robots.txt to “off” if you may"),
         ("it is slow; raise timeout", "It is slow; raise Time limit"),
+        ("it is busy; raise interval or delay", "It is busy; raise Interval or Time between requests"),
+        ("an item has no title, link or description", "An item has no title, link or description"),
         ('item_selector "body" gives no items', 'Item selector "body" gives no items'),
         ('no class "titel" (did you mean "title"?)', 'No class "titel" (did you mean "title"?)'),
         ("https://town.example/?wait_for=1 failed", "https://town.example/?wait_for=1 failed"),

@@ -192,6 +192,7 @@ def test_every_key_that_may_be_set_has_a_field_with_words(visit):
         ("exclude", "advert\nauthor = Ann\nauthor = Bo", {"": ["advert"], "author": ["Ann", "Bo"]}),
         ("below", "title = 399.5", {"title": 399.5}),
         ("fields", "dc:subject = a[rel=tag]", {"dc:subject": "a[rel=tag]"}),
+        ("templates", '{"link": "/items/{title}"}', {"link": "/items/{title}"}),
         ("tags", "Sea & port,  town ,town", ["Sea & port", "town"]),
         ("limit", "20", 20),
         ("formats", ["", "rss", "atom"], ["rss", "atom"]),
