@@ -31,7 +31,7 @@ _MAX_LOOK_BACK = 3
 _PARAGRAPH = 80
 _ARTICLE = 600
 # Teasers come in a row or two, and a carousel of related things is seldom longer than this.
-_ROW, _CAROUSEL = 6, 24
+_TEASERS, _ROW, _CAROUSEL = 4, 6, 24
 
 
 def label_of(outline: Outline, item: Block) -> Block | None:
@@ -53,6 +53,14 @@ def is_in_box(outline: Outline, item: Block) -> bool:
     label = label_of(outline, item)
     is_page_title = label and label.heading in outline.by_tag["h1"][:1]
     return bool(label and not is_page_title and _BOX_HEADING.search(outline.text(label)))
+
+
+def weight_of_place(outline: Outline, members: list[Block], signals: Signals) -> float:
+    """How much less likely a run is to be the page's list for the heading that it stands under."""
+    if is_in_box(outline, members[0]):
+        return 0.3
+    label = label_of(outline, members[0]) if len(members) <= _TEASERS and not signals.dated else None
+    return 0.6 if label and label.heading not in outline.by_tag["h1"] else 1
 
 
 def is_about(page: Page, links: list[str]) -> bool:

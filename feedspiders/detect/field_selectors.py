@@ -19,6 +19,8 @@ from feedspiders.site.selectors import REST
 
 FieldPaths = dict[str, list[FieldPath]]
 
+# For items with no link of their own. Without a selector, the crawl would take their share or author link.
+_OWN_PLACE = 'xpath:concat("#", @id)'
 _NO_ANCHORS = '//text()[not(ancestor::a[starts-with(@href, "#")])]'
 
 
@@ -124,6 +126,8 @@ def spell_fields(outline: Outline, shape: Shape, paths: FieldPaths) -> dict[str,
     selectors = {field: ", ".join(path.css for path in union) for field, union in paths.items() if union}
     if "link" not in selectors and any(columns["link"]) and term_of(regions[0].block):
         selectors["link"] = "./preceding-sibling::dt[1]"
+    elif "link" not in selectors and any(part.href and nodes.is_side_link(part.node) for part in regions[0].parts):
+        selectors["link"] = _OWN_PLACE
     if "date" not in selectors:
         if outside := outside_date_selector(outline, regions):
             selectors["date"] = outside

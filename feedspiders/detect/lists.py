@@ -6,7 +6,7 @@ from dataclasses import replace
 from heapq import nlargest
 from itertools import islice
 
-from feedspiders.detect.boxes import is_about, is_in_box, is_minor
+from feedspiders.detect.boxes import is_about, is_minor, weight_of_place
 from feedspiders.detect.candidate import Candidate, write
 from feedspiders.detect.directory import directory_listing
 from feedspiders.detect.groups import like_blocks
@@ -90,7 +90,7 @@ def _ranked(outline: Outline, runs: list[list[Block]]) -> list[Measured]:
             continue
         if (signals := measure(outline, members)) and signals.is_list:
             measured.append((members, signals))
-    return sorted(measured, key=lambda run: -run[1].score * (0.3 if is_in_box(outline, run[0][0]) else 1))
+    return sorted(measured, key=lambda run: -run[1].score * weight_of_place(outline, *run))
 
 
 def _filled(members: list[Block]) -> list[Block]:

@@ -19,7 +19,7 @@ _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}
 # Past these, more items or longer titles say no more.
 _MANY_ITEMS = 60
 _FULL_TITLE = 30
-# More than the "(12)" after a category.
+# More than the "(12)" after a category. Beside a heading, a short word such as a place is enough.
 _MIN_DETAIL = 6
 _PICTURE = 20
 _NUMBER = re.compile(r"(?:\S+ )?\S*\d\S*")
@@ -171,7 +171,9 @@ def _is_headed(region: Region, title: Block) -> bool:
 def _is_detailed(region: Region, title: Block) -> bool:
     plain = sum(block.size - block.linked for block in (region.block, *region.trail))
     rest = plain + title.link.size - title.size if title.link else plain - (title.size - title.linked)
-    return rest > _MIN_DETAIL or (not title.link and title.size > 2 * _FULL_TITLE)
+    return rest > (_MIN_DETAIL / 2 if title.heading else _MIN_DETAIL) or (
+        not title.link and title.size > 2 * _FULL_TITLE
+    )
 
 
 def _is_crowded(region: Region, title: Block) -> bool:

@@ -72,6 +72,7 @@ def _is_silent(node: Node, link: str) -> bool:
         return True
     if node.tag != "a":
         return False
-    is_short = len(text_of(node).strip()) <= _MAX_LABEL // 2
-    is_control = node.get("href") == link or _BUTTON.search(node.get("class", "")) or node.get("href", "#")[:1] == "#"
-    return is_short and bool(is_control or (is_side_link(node) and "share" in node.get("href", "")))
+    href = node.get("href", "#")
+    shares = is_side_link(node) and "//" in href and "?" in href
+    is_control = shares or href == link or href.startswith("#") or _BUTTON.search(node.get("class", ""))
+    return bool(is_control) and len(text_of(node).strip()) <= _MAX_LABEL // 2

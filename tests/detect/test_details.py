@@ -95,6 +95,12 @@ def test_the_heading_of_a_long_day_dates_its_items():
     assert "6 Mar 2026" in rows_of(page, detect_lists(page)[0])[-1]["dates"][-1]
 
 
+def test_a_notice_without_a_page_does_not_take_its_share_link():
+    share = '<a href="https://twitter.com/intent/tweet?text={n}">Tweet</a>'
+    found = rows('<div id="n{n}"><h3>{title}</h3><i>{date}</i><p>' + PROSE + f"</p>{share}</div>")
+    assert found[0]["link"] == "#n0"
+
+
 def test_talks_whose_only_links_are_their_files():
     found = rows('<div class="talk"><h3>{title}</h3><span>42:1{n}</span> <a href="/{n}.mp3">Download</a></div>')
     assert [(row["title"], row["link"], row["dates"]) for row in found[:1]] == [(TITLES[0], "/0.mp3", [])]

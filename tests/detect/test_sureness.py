@@ -65,6 +65,14 @@ def test_the_pages_own_list_goes_ahead_of_a_larger_box():
     assert (first.count, first.is_minor, second.is_minor) == (5, False, True)
 
 
+def test_openings_with_short_titles_beat_a_row_of_wordy_teasers():
+    openings = each('<li><a href="/careers/{n}"><h3>Harbour Pilot no. {n}</h3></a><span>Leith</span></li>', range(6))
+    row = each(
+        '<div><h3><a href="/blog/{n}">{title}</a></h3><p>Read how we work, in our own words.</p></div>', range(3)
+    )
+    assert lists_at("/", f"<ul>{openings}</ul><section><h2>Life here</h2>{row}</section>")[0].count == 6
+
+
 def test_two_like_lists_are_a_close_call():
     first, second = lists_at("/", f"<ul>{each(JOB % '/jobs')}</ul><ol>{each(JOB % '/events', range(1, 8))}</ol>")
     assert (first.is_close_call, second.count) == (True, 7)
