@@ -87,8 +87,10 @@ async def _candidates(reader: UrlReader) -> AsyncIterator[Found]:
     page = await reader.compute(lambda: document.page) if document else Page(reader.url, "")
     in_browser = first.reads_html and site.asks_for_browser
     fitting = await reader.compute(lambda: next((source for source in sources if source.fits(page)), None))
+    is_in_state = False
     if document:
         async for found in _lists_in(document, [fitting] if fitting else sources, reader, in_browser):
+            is_in_state |= found.choice is not None and found.choice.source == "json"
             yield found
     if fitting:
         return
@@ -99,6 +101,9 @@ async def _candidates(reader: UrlReader) -> AsyncIterator[Found]:
             yield late
         async for found in _lists_in(rendered, sources, reader, True):
             yield found
+    if is_in_state:
+        # The page's own list, even without addresses, is nearer to what was asked for than the whole site's feed.
+        return
     if first.reads_html:
         # The list may well be behind the wall, so the site's feed must not be chosen in its place.
         await reader.refuse_wall(reader.document)

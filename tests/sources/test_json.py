@@ -47,6 +47,12 @@ def test_rows_without_addresses_link_to_their_page_and_the_message_says_what_to_
     assert (record.outcome, '"templates"' in record.message) == ("ok", True)
 
 
+def test_rows_without_addresses_go_ahead_of_the_whole_sites_feed(auto):
+    auto.web.serve("/feed", "<rss><channel><item><title>A blog post</title><link>/blog/1</link></item></channel></rss>")
+    auto.crawl(html(state(WITHOUT_ADDRESSES)))
+    assert sorted(auto.titles()) == sorted(TITLES)
+
+
 def test_a_template_gives_rows_their_addresses(auto):
     record = auto.crawl(html(state(WITHOUT_ADDRESSES)), fields={"id": "id"}, templates={"link": "/items/{id}"})
     assert (auto.entry(TITLES[0]).link, record.message) == ("https://town.example/items/70", "")

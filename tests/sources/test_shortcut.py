@@ -107,7 +107,9 @@ def test_a_list_that_loads_late_beats_the_teasers_of_the_plain_page(site):
         for n in range(3)
     )
     site.beside = f"<section><h2>Life here</h2>{''.join(cards)}</section>"
-    site.crawl(html(f"<main>Loading</main>{site.beside}<script src='/app.js'></script>"))
+    site.crawl(
+        html(f"<h1>Join us</h1><p>{text(9)}</p><div id=list>Loading</div>{site.beside}<script src='/app.js'></script>")
+    )
     assert site.titles() == TITLES[1:]
 
 

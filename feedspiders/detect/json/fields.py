@@ -4,7 +4,7 @@ import re
 from urllib.parse import urljoin, urlsplit
 
 from feedspiders.detect.json import vocabulary
-from feedspiders.detect.json.columns import Column
+from feedspiders.detect.json.columns import Column, words_of
 from feedspiders.detect.json.names import best, fit, foreignness, naming, singular
 from feedspiders.detect.json.vocabulary import BYSTANDERS, ITEMS
 
@@ -86,6 +86,9 @@ def _is_member_of(url: str, column: Column) -> bool:
 
 
 def dates(columns: list[Column]) -> list[Column]:
+    # Rows with a start and an end are events, which are known by when they take place.
+    has_end = any("end" in words_of(" ".join(one.keys)) and one.kind in ("date", "epoch") for one in columns)
+
     def worth(column: Column) -> float:
         words, above = naming(column)
         if column.kind not in ("date", "epoch") or column.filled < 0.5 or not vocabulary.NOT_DATE.isdisjoint(words):
@@ -95,6 +98,7 @@ def dates(columns: list[Column]) -> list[Column]:
             return 0
         # "date_modified" and "last_posted_at" tell of a change, whatever their other words.
         named = 4 if 4 in fits or "last" in words else max(fits, default=5)
+        named += 4 * (has_end and "start" in (*words, *above))
         others = sum(word not in vocabulary.DATE and word not in ("gmt", "utc", "first") for word in words)
         is_exact = column.kind == "epoch" or column.values[0][:4].isdecimal()
         doubt = 0.3 * others + foreignness(column) / 2 + 3 * (1 - column.filled) + 3 * (not is_exact)

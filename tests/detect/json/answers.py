@@ -181,7 +181,7 @@ ANSWERS = {
         "summary": "Town",
         "items": rows(
             lambda n, title, link, date: (
-                {"htmlLink": link, "summary": title, "creator": person(n)}
+                {"htmlLink": link, "summary": title, "published": "2026-01-01", "creator": person(n)}
                 | {"end": {"dateTime": "2026-05-01T00:00:00Z"}, "start": {"dateTime": date}}
             )
         ),
