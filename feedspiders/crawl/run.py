@@ -13,6 +13,7 @@ from feedspiders.crawl.findings import Findings
 from feedspiders.crawl.plan import chosen_sites, merged_feeds_to_write
 from feedspiders.crawl.results import Result
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
+from feedspiders.extract.text import counted
 from feedspiders.history.record import Record, Setback
 from feedspiders.history.schedule import asked_to_wait_until, next_due
 from feedspiders.home import Home
@@ -57,8 +58,11 @@ class Run:
     @property
     def exit_code(self) -> int:
         """The highest of the sites', and at least 1 for a crawl that was cut short."""
-        is_cut_short = sum(bool(result.name) for result in self.results) < self.planned
-        return max([int(is_cut_short), *(result.exit_code for result in self.results)])
+        return max([int(self._unfinished > 0), *(result.exit_code for result in self.results)])
+
+    @property
+    def _unfinished(self) -> int:
+        return self.planned - sum(bool(result.name) for result in self.results)
 
     def plan(self, names: list[str], spider: str | None, due: bool, force: bool) -> list[Site]:
         """The sites to fetch: those named, or else all that are enabled. With `spider`, only those that use it."""
@@ -140,6 +144,8 @@ class Run:
         self._write_health()
         if self._has_health_messages and self._definitions.data:
             self._send_health_messages()
+        if (left := self._unfinished) > 0:
+            self._report(Result("", "failed", f"The crawl was stopped with {counted(left, 'site')} still to do"))
         # The service watches this folder's time, which crawls that changed no store have left as it was.
         with suppress(OSError):
             os.utime(self.home.state)

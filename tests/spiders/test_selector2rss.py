@@ -127,6 +127,7 @@ def test_an_interrupted_crawl_keeps_what_it_finished_and_does_not_claim_success(
         crawl.send_signal(signal.SIGTERM)
         assert crawl.wait(30) == 1
     assert workspace.titles() == ["B", "A"] and "Traceback" not in crawl.log.read_text()
+    assert "1 site still to do" in crawl.log.read_text()
 
 
 def test_a_site_that_is_removed_during_its_crawl_stays_removed(workspace, website, town):
