@@ -1,3 +1,4 @@
+import json
 import re
 from urllib.parse import unquote
 
@@ -190,3 +191,11 @@ def test_the_bookmarklet_opens_the_form_for_the_page_in_view(page, website):
     press(page, "Preview")
     expect(field(page, "URL")).to_have_value(website.origin + "/news?a=1&b=2")
     expect(shown_titles(page)).to_have_text(TITLES)
+
+
+def test_editing_a_grey_json_path_stays_with_json(page, website):
+    posts = [{"title": title, "url": f"/{number}"} for number, title in enumerate(TITLES)]
+    open_form(page, website, json.dumps({"data": {"posts": posts}}))
+    expect(field(page, "Item selector")).to_have_attribute("placeholder", "data.posts")
+    field(page, "Item selector").fill("data.posts[1:]")
+    expect(shown_titles(page)).to_have_text(TITLES[1:])

@@ -167,3 +167,12 @@ def test_a_click_by_mistake_is_taken_back(page, website, way_back):
     expect(field(page, "Item selector")).to_have_value("main > div")
     expect(field(page, "Description selector")).to_have_value("time")
     expect(shown_titles(page)).to_have_text(TITLES)
+
+
+def test_a_list_in_a_frame_is_picked_at_the_frames_address(page, website):
+    board = website.serve("/board", NEWS)
+    open_form(page, website, html('<h1>Our news</h1><iframe src="/board"></iframe>'))
+    pick(page, TITLES[1])
+    press(page, "Done")
+    expect(field(page, "URL")).to_have_value(board)
+    expect(shown_titles(page)).to_have_text(TITLES)
