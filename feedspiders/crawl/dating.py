@@ -81,7 +81,7 @@ def _read_date(draft: Draft, reader: DateReader, now: float) -> None:
     entry = draft.entry
     entry.date = 0
     try:
-        date = reader.read(draft.dates)
+        date = reader.read_as_given(draft.dates)
     except AmbiguousDate:
         entry.dating = "ambiguous"
         return

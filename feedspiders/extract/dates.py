@@ -38,7 +38,12 @@ class DateReader:
         self.seen_order = clear_order(map(_plain, texts)) or self.seen_order
 
     def read(self, spellings: Sequence[str]) -> datetime | None:
-        """The first spelling that is a date. Raises AmbiguousDate if only an ambiguous one is."""
+        """The first spelling that is a date, in UTC. Raises AmbiguousDate if only an ambiguous one is."""
+        moment = self.read_as_given(spellings)
+        return moment and moment.astimezone(UTC)
+
+    def read_as_given(self, spellings: Sequence[str]) -> datetime | None:
+        """Like `read`, but in the zone that the date names, else in the site's."""
         ambiguous = False
         for text in spellings:
             try:
@@ -47,7 +52,7 @@ class DateReader:
                 ambiguous = True
                 continue
             if moment and moment.year in _YEARS:
-                return moment.astimezone(UTC)
+                return moment
         if ambiguous:
             raise AmbiguousDate
         return None

@@ -17,6 +17,7 @@ from dateparser.conf import settings as default_settings
 from dateparser.data.languages_info import language_locale_dict, language_order
 from dateparser.date import DateDataParser
 from dateparser.languages.loader import default_loader
+from dateparser.timezone_parser import pop_tz_offset_from_string
 
 _MONTH = "january|february|march|april|may|june|july|august|september|october|november|december"
 _UNIT = "year|month|week|day|hour|minute|second"
@@ -83,6 +84,9 @@ def read_worded(text: str, language: str, now: datetime) -> datetime | None:
                 moment = DateDataParser(locales=[name], settings=settings).get_date_data(phrase).date_obj
             except (ValueError, OverflowError):
                 continue
+            if moment and moment.tzinfo:
+                # dateparser has converted it to UTC, which may be another day.
+                moment = moment.astimezone(pop_tz_offset_from_string(phrase)[1] or moment.tzinfo)
             if moment:
                 return _in_zone(moment, now)
     return None

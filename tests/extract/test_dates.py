@@ -188,3 +188,10 @@ def test_any_text_gives_a_date_or_none_or_is_ambiguous(text, date_format):
         assert "/" in text or "-" in text
     else:
         assert moment is None or moment.tzinfo is UTC
+
+
+@pytest.mark.parametrize(
+    "text", ["2026-03-01T23:30-05:00", "Sun, 01 Mar 2026 23:30 -0500", "March 1, 2026 11:30 pm EST"]
+)
+def test_a_date_can_be_had_in_the_zone_that_it_names(text):
+    assert DateReader(NOW, "en").read_as_given([text]).isoformat() == "2026-03-01T23:30:00-05:00"
