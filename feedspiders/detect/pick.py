@@ -23,10 +23,6 @@ _ITEM_TAGS = frozenset({"article", "li", "dt", "tr"})
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark", "font", "code"})
 
 
-def pick_list(page: Page, clicked: Node) -> Candidate | None:
-    return next(iter(pick_lists(page, clicked)), None)
-
-
 def pick_lists(page: Page, clicked: Node) -> list[Candidate]:
     """The list of the titles like the clicked one, if any. Where it is one section of several, the whole follows."""
     outline = Outline(page)

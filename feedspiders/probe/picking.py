@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from feedspiders.detect.pick import pick_field, pick_lists
+from feedspiders.detect import pick_field, pick_lists
 from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.links import absolute
 from feedspiders.extract.markup import outer_html

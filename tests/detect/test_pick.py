@@ -1,7 +1,6 @@
 import pytest
 
-from feedspiders.detect import pick_field, pick_list
-from feedspiders.detect.pick import pick_lists
+from feedspiders.detect import pick_field, pick_lists
 from feedspiders.extract.html_list import read_list
 
 from .pages import TITLES, each, page_with, rows_of
@@ -28,7 +27,7 @@ def node(page, css, number=2):
 @pytest.mark.parametrize("clicked", ["h2", "h2 a", "h2 em"])
 def test_a_clicked_title_gives_its_list_with_every_field(clicked):
     page = page_with(CARDS)
-    found = pick_list(page, node(page, clicked))
+    (found,) = pick_lists(page, node(page, clicked))
     assert found.selectors["item_selector"] == "div.card"
     assert rows_of(page, found)[1] == {
         "title": f"New: {TITLES[1]}",
@@ -41,23 +40,23 @@ def test_a_clicked_title_gives_its_list_with_every_field(clicked):
 
 def test_the_title_is_what_was_clicked():
     page = page_with(CARDS)
-    assert pick_list(page, node(page, "a.tag")).sample == ("Tag 0", "Tag 1", "Tag 2")
+    assert pick_lists(page, node(page, "a.tag"))[0].sample == ("Tag 0", "Tag 1", "Tag 2")
 
 
 def test_a_list_that_detection_rejects_can_be_picked():
     page = page_with("")
-    found = pick_list(page, node(page, "footer a"))
+    (found,) = pick_lists(page, node(page, "footer a"))
     assert (found.count, len(rows_of(page, found)), found.sample[0]) == (12, 12, "Section 0")
 
 
 def test_a_cell_gives_its_column():
     page = page_with("<table>" + each("<tr><td>Room {n}</td><td>Hall {n}</td><td>Desk {n}</td></tr>") + "</table>")
-    assert pick_list(page, node(page, "td", 4)).sample == ("Hall 0", "Hall 1", "Hall 2")
+    assert pick_lists(page, node(page, "td", 4))[0].sample == ("Hall 0", "Hall 1", "Hall 2")
 
 
 def test_an_element_that_does_not_repeat_gives_no_list():
     page = page_with("<h1>About us</h1>")
-    assert pick_list(page, node(page, "h1", 0)) is None
+    assert pick_lists(page, node(page, "h1", 0)) == []
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedspiders.detect import KnownItem, detect_lists, find_again, pick_field, pick_list
+from feedspiders.detect import KnownItem, detect_lists, find_again, pick_field, pick_lists
 from feedspiders.extract.page import Page
 from feedspiders.site.selectors import compile_selector
 
@@ -54,7 +54,7 @@ def test_a_very_long_list():
 def test_a_very_deep_page():
     page = page_with("<div>" * 1_900 + each(f"<article>{BODY}</article>"))
     known = [KnownItem(title, f"{URL}/{n}") for n, title in enumerate(TITLES)]
-    found = [detect_lists(page)[0], find_again(page, known), pick_list(page, page.css("h2 a")[0].root)]
+    found = [detect_lists(page)[0], find_again(page, known), *pick_lists(page, page.css("h2 a")[0].root)]
     assert [candidate.count for candidate in found] == [8, 8, 8]
 
 
@@ -81,7 +81,7 @@ def test_any_markup_gives_selectors_that_the_crawl_can_use(parts, number):
     elements = list(page.root.iter("*"))
     clicked = elements[number % len(elements)]
     known = [KnownItem(title, f"{URL}/{n}") for n, title in enumerate(TITLES)]
-    for found in filter(None, [*detect_lists(page), find_again(page, known), pick_list(page, clicked)]):
+    for found in filter(None, [*detect_lists(page), find_again(page, known), *pick_lists(page, clicked)]):
         assert rows_of(page, found) or not found.sample
         for field in ("title", "link", "description", "date", "image"):
             if selector := pick_field(page, found.selectors["item_selector"], field, clicked):
