@@ -26,6 +26,9 @@ def crawl_quietly(
 
         spider.run.on_result = take
 
-    logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
-    settings = project_settings(home, LOG_LEVEL="WARNING")
+    settings = project_settings(home)
+    # A log that goes to a file is in nobody's way.
+    if not settings["LOG_FILE"]:
+        logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
+        settings.set("LOG_LEVEL", "WARNING", "cmdline")
     return run_spider(settings, "selector2rss", {**arguments, "ordinary": True}, watch), results

@@ -92,7 +92,7 @@ class ProbeSpider(FeedSpider):
 
 def answer_all(home: Home, questions: BinaryIO, answers: BinaryIO) -> None:
     try:
-        settings = project_settings(home, LOG_LEVEL="WARNING", ITEM_PIPELINES={})
+        settings = project_settings(home, LOG_LEVEL="WARNING", LOG_FILE=None, ITEM_PIPELINES={})
         run_spider(settings, ProbeSpider, {"pipes": (questions, answers)})
     except UsageError as error:
         # The home's settings are wrong. Whoever asks should learn that.

@@ -104,3 +104,10 @@ def test_notify_tells_of_each_receiver(workspace, website):
     done = workspace.cli("notify", "town")
     assert (done.returncode, len(working.take())) == (1, 1)
     assert "notify: sent" in done.stdout and "notify_health: not sent" in done.stderr and SECRET not in done.output
+
+
+def test_crawl_writes_the_log_file_that_the_homes_settings_name(workspace, town):
+    (workspace.root / "scrapy.cfg").write_text("[settings]\ndefault = mine\n")
+    (workspace.root / "mine.py").write_text('LOG_FILE = "crawl.log"\n')
+    assert "town: unchanged" in workspace.cli("crawl").stdout
+    assert "town: unchanged" in (workspace.root / "crawl.log").read_text()

@@ -7,6 +7,7 @@ from tests.support.pages import html, scripted_stories, stories, story
 from tests.support.workspace import eventually
 from tests.web.chromium.steps import (
     JOBS,
+    NEWS,
     NEWS_AND_JOBS,
     TITLES,
     field,
