@@ -247,19 +247,19 @@ class Site(BaseModel):
         """Changes when the same page could give a different feed."""
         return self._digest_of(self.model_fields_set - keys_with(Trait.NO_CONTENT), __version__)
 
-    @property
+    @cached_property
     def list_digest(self) -> str:
         """Changes when the user points at a different list."""
         # These rule out a feed or a plain page that was chosen without them.
         needs = bool(self.field_selectors or self.next_selector), self.asks_for_browser
         return self._digest_of(keys_with(Trait.LIST), *needs)
 
-    @property
+    @cached_property
     def identity_digest(self) -> str:
         """Changes when the same item could get a different link, title or id."""
         return self._digest_of(keys_with(Trait.IDENTITY))
 
-    @property
+    @cached_property
     def date_digest(self) -> str:
         """Changes when a key about dates does."""
         return self._digest_of(keys_with(Trait.DATES), self.patterns.get("date"), self.templates.get("date"))
