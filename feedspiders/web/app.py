@@ -13,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from feedspiders.actions.previewing import Previewer
 from feedspiders.errors import DefinitionError, FeedspidersError, UsageError
@@ -27,6 +28,15 @@ from feedspiders.web.templating import page
 _MAX_BODY = 200_000
 _PREVIEW_SECONDS = 90
 _POST = ["POST"]
+
+
+class _CheckedFiles(StaticFiles):
+    """Browsers ask whether these changed, so that after an upgrade no page mixes old scripts with new ones."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
@@ -83,7 +93,7 @@ def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
         Route("/api/sites/{name}", api.delete_site, methods=["DELETE"]),
         Route("/api/sites/{name}/crawl", api.crawl_site, methods=_POST),
         Route("/api/preview", api.preview, methods=_POST),
-        Mount("/static", StaticFiles(packages=[("feedspiders.web", "static")])),
+        Mount("/static", _CheckedFiles(packages=[("feedspiders.web", "static")])),
     ]
     app = Starlette(
         routes=routes,

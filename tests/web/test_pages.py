@@ -146,3 +146,7 @@ def test_a_broken_file_with_no_good_copy_is_not_shown_as_a_fresh_start(visit, of
 def test_the_file_is_read_again_when_only_its_permissions_change(visit, offline):
     statuses = visit().app.state.service.statuses
     eventually(lambda: offline.home.sites_file.chmod(0o640) or statuses.is_behind)
+
+
+def test_a_browser_checks_its_copy_of_a_script_before_using_it(visit):
+    assert visit().get("/static/picker.js").headers["Cache-Control"] == "no-cache"

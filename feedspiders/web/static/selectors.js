@@ -19,14 +19,14 @@ for (const input of detectable) {
   input.addEventListener("input", () => {
     lent.delete(input);
     if (input.name === "item_selector") carryDetected();
-    else carried.delete(input.name);
   });
   input.addEventListener("blur", () => {
     if (lent.delete(input)) input.value = "";
   });
 }
 
-form.elements.source?.addEventListener("input", () => carried.delete("source"));
+// What the user has typed over is theirs.
+form.addEventListener("input", ({ target }) => carried.delete(target.name));
 
 form.addEventListener("formdata", ({ formData }) => {
   for (const input of lent) formData.set(input.name, "");
@@ -38,8 +38,9 @@ export function showDetected(detected) {
   for (const input of detectable) input.placeholder = detected[input.name] ?? "";
   for (const input of lent) input.value = input.placeholder;
   if (SELECTORS.length && !typedValue("item_selector")) {
-    const grey = [...FIELD_SELECTORS, "source"].filter(key => detected[key] && !typedValue(key));
-    carried = new Map(grey.map(key => [key, detected[key]]));
+    const texts = withExtraFields(detected);
+    const grey = [...FIELD_SELECTORS, "source", "fields"].filter(key => texts[key] && !typedValue(key));
+    carried = new Map(grey.map(key => [key, texts[key]]));
   }
 }
 
@@ -52,7 +53,7 @@ function carryDetected() {
 
 // Those that find nothing belong to another list. Gives whether there were any.
 export function dropCarried(unmatched) {
-  const strays = unmatched.filter(key => carried.has(key));
+  const strays = unmatched.map(key => key.split(".")[0]).filter(key => carried.has(key));
   for (const key of strays) setValue(key, "");
   return strays.length > 0;
 }

@@ -76,6 +76,12 @@ def test_editing_the_grey_item_selector_keeps_the_other_fields(page, website, fo
     assert written(folder)[name]["auto_repair"] is True
 
 
+def test_editing_the_grey_item_selector_keeps_a_detected_price(page, website):
+    open_form(page, website, stories(*(story(title, more='<span class="price">€12.50</span>') for title in TITLES)))
+    field(page, "Item selector").fill("main > div")
+    expect(field(page, "Extra fields")).to_have_value(re.compile("^price = "))
+
+
 def test_an_item_selector_for_another_list_takes_no_grey_field_along(page, website):
     open_form(page, website, NEWS_AND_JOBS)
     field(page, "Item selector").fill("#jobs li")
