@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from math import ceil
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import msgspec
 from scrapy.http import Response
@@ -24,6 +25,8 @@ from feedspiders.site.login import Login
 
 # A cookie may also hold a word, a date, a host or a path, which pages use too. An id has a run that none of them has.
 _SESSION_ID = re.compile(r"(?i)[a-z0-9]{16}|(?=[a-z0-9]{8})([a-z]+[0-9]|[0-9]+[a-z])|^[\w+=-]{20,}$")
+# Laravel and IIS have statuses of their own for a session that has ended.
+_REFUSALS = (401, 403, 419, 440)
 
 
 class LoginKeeper:
@@ -92,10 +95,11 @@ class LoginKeeper:
         """Short of a login form, these are the ways in which sites treat a visitor who is not logged in."""
         session, is_list = self._session, url in self._lists
         return (
-            (response.status in (401, 403) and is_same_server(origin_of(response.url), self._origins))
+            (response.status in _REFUSALS and is_same_server(origin_of(response.url), self._origins))
             # An address with today's date in it may simply not exist yet.
             or (response.status == 404 and url in self._site.url)
             or (signs.links_to_login and not session.shows_login_link)
+            or (is_list and _leads_elsewhere(url, response) and not session.leads_elsewhere)
             or (session.shows_logout and is_list and _is_plain_page(response) and not signs.offers_logout)
         )
 
@@ -109,6 +113,7 @@ class LoginKeeper:
         if response.status in (401, 403) and is_list:
             raise self._count_failure(f"{what_it_answered(response)} after the form was sent; check login.fields")
         session.shows_login_link |= signs.links_to_login
+        session.leads_elsewhere |= is_list and _leads_elsewhere(url, response)
         if is_list and _is_plain_page(response):
             # With several URLs, it takes all of them.
             self._lists_with_logout.append(signs.offers_logout)
@@ -219,6 +224,11 @@ class LoginKeeper:
     def _page_of(self, response: Response) -> Page:
         """The page as it came: remove_selector and the hiding of secrets would spoil the form."""
         return Document(response, self._sender.limits, self._site.encoding).page
+
+
+def _leads_elsewhere(url: str, response: Response) -> bool:
+    """Some sites send a stranger to their home page."""
+    return urlsplit(redirect_target(response) or response.url).path.rstrip("/") != urlsplit(url).path.rstrip("/")
 
 
 def _is_plain_page(response: Response) -> bool:

@@ -10,10 +10,13 @@ from w3lib.encoding import html_body_declared_encoding, http_content_type_encodi
 from feedspiders.errors import CrawlError, did_you_mean
 from feedspiders.extract.links import web_url
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import Node
+from feedspiders.extract.text import Node, text_of
+from feedspiders.extract.wall_signs import LOGIN_WORDS
 from feedspiders.fetch.addresses import Origin, is_same_server, origin_of
 from feedspiders.fetch.secrets import FORM_TYPE
 from feedspiders.fetch.sender import Call
+
+_POSTBACK = re.compile(r"""(?:__doPostBack|WebForm_PostBackOptions)\(["']([^"']+)""")
 
 
 class LoginError(CrawlError):
@@ -63,9 +66,9 @@ class LoginForm:
             )
         form.getroottree().docinfo.URL = page.base_url
         form.set("action", form.get("action") or page.url)
-        button = next((node for node in form.iter("button", "input") if self._is_named_button(node)), None)
+        button, pressed = self._button()
         try:
-            request = form2request(form, dict(self._values), click=button, enctype=FORM_TYPE)
+            request = form2request(form, pressed | dict(self._values), click=button, enctype=FORM_TYPE)
         except (ValueError, NotImplementedError):
             request = None
         if request is None or request.method != "POST" or not (url := web_url(request.url, page.url)):
@@ -102,13 +105,47 @@ class LoginForm:
         )
         return declared if declared and not declared.startswith("utf") else "utf-8"
 
-    def _fit(self) -> tuple[int, bool, int]:
-        return -len(self._unknown), len(self._passwords) == 1, -len(self._types)
+    def _fit(self) -> tuple[int, bool, bool, int]:
+        says_log_in = any(map(_says_log_in, filter(_sends, self._form.iter("button", "input", "a"))))
+        return -len(self._unknown), len(self._passwords) == 1, says_log_in, -len(self._types)
 
-    def _is_named_button(self, node: Node) -> bool:
-        name = node.get("name")
-        is_button = node.tag == "button" or node.get("type", "").lower() == "submit"
-        return is_button and name in self._values and self._values[name] == node.get("value")
+    def _button(self) -> tuple[Node | bool, dict[str, str]]:
+        """The button to press, and the values that this adds. ASP.NET puts the whole page into one form."""
+        nodes = list(self._form.iter("button", "input", "a"))
+        password = next((at for at, node in enumerate(nodes) if node.get("name") in self.password_fields), 0)
+
+        def fit(at: int) -> tuple[bool, bool, bool, bool]:
+            node, name = nodes[at], nodes[at].get("name")
+            is_named = name in self._values and self._values[name] == node.get("value")
+            return is_named, at >= password, _says_log_in(node), node.tag != "a"
+
+        best = max((at for at, node in enumerate(nodes) if _sends(node)), key=fit, default=None)
+        if best is None:
+            return False, {}
+        button = nodes[best]
+        if target := _postback_target(button):
+            return False, {"__EVENTTARGET": target}
+        if button.get("type", "").lower() == "image" and (name := button.get("name")):
+            return button, {f"{name}.x": "0", f"{name}.y": "0"}
+        return button, {}
+
+
+def _sends(node: Node) -> bool:
+    kind = node.get("type", "submit" if node.tag == "button" else "").lower()
+    return kind in ("submit", "image") or bool(_postback_target(node))
+
+
+def _postback_target(node: Node) -> str:
+    """ASP.NET's links send the form by a script, which names the link in a hidden field."""
+    is_submit = node.get("type", "").lower() in ("submit", "image")
+    found = None if is_submit else _POSTBACK.search(node.get("href") or node.get("onclick", ""))
+    return found[1] if found else ""
+
+
+def _says_log_in(node: Node) -> bool:
+    """Not "Log in with ...", which leads to another site."""
+    label = f"{node.get('value', '')} {node.get('alt', '')} {text_of(node)}".lower()
+    return bool(re.search(LOGIN_WORDS, label)) and not re.search(r" (with|mit|avec|con) ", label)
 
 
 def _origin_text(url: str) -> str:

@@ -15,6 +15,7 @@ _LOGOUT = r"((log|sign)[ _-]?(out|off)|abmelden|ausloggen|d[eé]connexion|se dé
 # The word must stand alone, as in "/logout.php" or "?do=logout", and not within a headline or its slug.
 _LOGOUT_ADDRESS = re.compile(rf"(?i)(^|[/=?&]){_LOGOUT}($|[/.=?&#])")
 _LOGOUT_LABEL = re.compile(rf"(?i)\s*{_LOGOUT}\s*")
+_SCRIPTED_REDIRECT = re.compile(r"""location(?:\.href|\.replace|\.assign)?\s*[=(]\s*["']([^"']+)""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,4 +60,6 @@ def _links_to(page: Page, login_url: str) -> bool:
         return False
     last_segment = urlsplit(login_url).path.rstrip("/").rpartition("/")[2]
     hrefs = page.root.xpath("//a/@href[contains(., $part)]", part=last_segment)
+    if not page.root.xpath("boolean(//a)"):
+        hrefs += _SCRIPTED_REDIRECT.findall(page.text)
     return any(is_same_page(web_url(href, page.base_url) or page.url, login_url) for href in hrefs)

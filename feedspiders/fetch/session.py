@@ -28,6 +28,8 @@ class Session(msgspec.Struct, omit_defaults=True):
     # What the site shows to a visitor who is logged in: a way to log out, and still a link to the login page.
     shows_logout: bool = False
     shows_login_link: bool = False
+    # The list's address redirects even for a visitor who is logged in.
+    leads_elsewhere: bool = False
     # How many logins in a row have not worked, when the last one was sent, and what came of it.
     failures: int = 0
     last_try: float = 0

@@ -78,8 +78,9 @@ def test_a_damaged_session_file_means_a_new_login(members, crawl, session_file):
         (401, {}, ""),
         (403, {}, ""),
         (404, {}, ""),
+        (419, {}, ""),
     ],
-    ids=["redirect", "form", "box", "link", "no logout", "401", "403", "404"],
+    ids=["redirect", "form", "box", "link", "no logout", "401", "403", "404", "419"],
 )
 def test_an_ended_session_is_renewed(members, crawl, refusal):
     members.refusal, members.news = refusal, stories("A", below=LOGOUT)
@@ -261,3 +262,32 @@ def test_pages_keep_what_a_cookie_holds_besides_the_session(members, website, cr
 def test_messages_lose_the_name_too(members, crawl, fetcher):
     crawl()
     assert fetcher().secrets.hide(f"{USER} {PASSWORD} {members.session}") == "REDACTED REDACTED REDACTED"
+
+
+@pytest.mark.parametrize("refusal", [(302, {"Location": "/"}, ""), (200, {}, '<script>location = "/login"</script>')])
+def test_a_session_has_ended_when_the_list_leads_away(members, website, crawl, refusal):
+    website.serve("/", html("<p>Welcome</p>"))
+    members.refusal = refusal
+    crawl()
+    members.end_session()
+    assert crawl() == members.news
+
+
+@pytest.mark.parametrize(
+    ("button", "sent"),
+    [
+        ('<button name="do" value="forgot">Forgot?</button><button name="do" value="in">Log in</button>', b"do=in"),
+        ('<input type="image" name="go">', b"go.x=0"),
+        ("""<a href="javascript:__doPostBack('enter','')">Enter</a>""", b"__EVENTTARGET=enter"),
+    ],
+)
+def test_the_logins_own_button_is_pressed_in_a_form_around_the_whole_page(members, crawl, button, sent):
+    members.form = f'<form method="post"><input type="submit" name="find" value="Find">{{token}}{INPUTS}{button}</form>'
+    crawl()
+    assert sent in members.logins[0].body and b"find" not in members.logins[0].body
+
+
+def test_a_form_to_register_is_not_taken_for_the_login(members, crawl):
+    register = f'<form method="post" action="/join">{INPUTS}<button>Register</button></form>'
+    members.form = register + members.form.replace("Enter", "Log in")
+    assert crawl() == members.news
