@@ -23,3 +23,13 @@ def amount_in(text: str) -> Decimal | None:
     fraction = re.match(r"\s*0([.,])", number)
     amount = Price.fromstring(number, decimal_separator=fraction[1] if fraction else None).amount
     return -amount if amount and not priced and re.match(_NEGATIVE, text) else amount
+
+
+def plainly_priced(text: str) -> str:
+    """The text with each of its prices in one spelling, for comparing."""
+
+    def plain(price: re.Match[str]) -> str:
+        currency = price[0].replace(price[1] or price[2], "").strip()
+        return f"{currency}{(amount_in(price[0]) or Decimal()).normalize():f}"
+
+    return re.sub(PRICE, plain, text)

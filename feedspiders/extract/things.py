@@ -2,23 +2,32 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from feedspiders.extract.page import Page
+from feedspiders.extract.state.literals import read_value
 
 Thing = dict[str, Any]
 
 _MAX_DEPTH = 6
+_VALUE_START = re.compile(r"\{|(?<!CDATA)\[(?=\s*\{)")
 
 
 def json_ld(page: Page) -> Iterator[Thing]:
     # One script at a time, so that a broken one costs no other.
     for script in page.root.iter("script"):
         if script.get("type", "").strip().lower().startswith("application/ld+json"):
-            from extruct.jsonld import JsonLdExtractor
+            yield from _things(list(_values_in(script.text or "")))
 
-            script.set("type", "application/ld+json")
-            yield from _things(_extracted(JsonLdExtractor().extract_items, script, page))
+
+def _values_in(script: str) -> Iterator[Any]:
+    """Sites write these by hand: in CDATA or a comment, one after another, with a comma or a semicolon too many."""
+    at = 0
+    with suppress(ValueError, RecursionError):
+        while start := _VALUE_START.search(script, at):
+            value, at = read_value(script, start.start())
+            yield value
 
 
 def microdata(page: Page) -> Iterator[Thing]:
@@ -26,6 +35,9 @@ def microdata(page: Page) -> Iterator[Thing]:
         from extruct.uniform import _umicrodata_microformat as as_json_ld
         from extruct.w3cmicrodata import MicrodataExtractor
 
+        # Themes mix up the two attributes that hold a property's value.
+        for node in page.root.xpath("//link[@itemprop and not(@href)] | //meta[@itemprop and not(@content)]"):
+            node.set("href" if node.tag == "link" else "content", node.get("content") or node.get("href", ""))
         items = _extracted(MicrodataExtractor().extract_items, page.root, page)
         yield from _things(as_json_ld(items, "http://schema.org"))
 

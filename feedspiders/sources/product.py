@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from feedspiders.watch.product import ProductLog
 
 # A page without any of these offers nothing, and is spared the reading of its structured data.
-_SIGNS = ("priceCurrency", "price:amount", "schema.org/Offer", '"offers"', ":availability")
+_SIGNS = ("priceCurrency", "price:amount", "schema.org/Offer", '"offers"', ":availability", 'itemprop="price"')
 
 
 class ProductSource(WatchSource):

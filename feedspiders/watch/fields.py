@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from feedspiders.extract.markup import text_to_html
+from feedspiders.extract.prices import plainly_priced
 from feedspiders.extract.text import digest, html_to_text, shorten
 from feedspiders.history.model import Entry, History
 from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS, Site
@@ -45,7 +46,7 @@ def announce_changes(
             read = {guid: value for guid, value in read.items() if value}
         values[key] = before | read
         for guid in () if _vanished(is_now, was) else shared:
-            if before[guid] != values[key][guid]:
+            if _differs(before[guid], values[key][guid]):
                 changes.setdefault(guid, []).append((field, before[guid], values[key][guid]))
     date = max([int(now), *(entry.date + 1 for entry in (*listed, *history.entries))]) if changes else 0
     return [_announcement(entry, changes[entry.guid], date) for entry in listed if entry.guid in changes], values
@@ -66,6 +67,11 @@ def _value(entry: Entry, field: str) -> str:
     if field == "date":
         return entry.upcoming  # A date that has passed is the entry's own, and never changes.
     return str(getattr(entry, field)) if field in SELECTOR_KEYS else entry.fields.get(field, "")
+
+
+def _differs(old: str, new: str) -> bool:
+    """A price that is only spelled in another way, as "£349" and "£ 349.00" are, is the same."""
+    return old != new and plainly_priced(old) != plainly_priced(new)
 
 
 def _vanished(before: list[str], after: list[str]) -> bool:

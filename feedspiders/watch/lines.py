@@ -74,8 +74,12 @@ def _opening_text(node: Node) -> str:
     return text
 
 
+def is_hidden(node: Node) -> bool:
+    return node.get("hidden") is not None or "display:none" in node.get("style", "").replace(" ", "")
+
+
 def _is_hidden_label(node: Node) -> bool:
-    if node.get("hidden") is None and "display:none" not in node.get("style", "").replace(" ", ""):
+    if not is_hidden(node):
         return False
     names = f"{node.get('class', '')} {node.get('role', '')}".lower()
     return not any(name in names for name in _FOLDED) and len(clean_text(node.text_content())) <= _HIDDEN_LABEL

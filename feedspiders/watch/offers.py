@@ -21,8 +21,8 @@ _STOCK = {
 # These mark a price that not every buyer pays today: the struck-out one, a member's, that for a kilogram.
 _FORMER_PRICE = re.compile(r"ListPrice|Strikethrough|MSRP|SRP|Installment|Subscription", re.IGNORECASE)
 _CONDITIONS = ("validForMemberTier", "referenceQuantity")
-# In these currencies "1.250" is one and a quarter.
-_THOUSANDTHS = ("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND")
+# In these currencies "1.250" is one and a quarter. In others, shops may mean a thousand times as much.
+_DECIMAL_POINT = ("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND", "USD", "GBP", "AUD", "CAD", "NZD", "CHF", "INR")
 _MAX_DEPTH = 3
 
 
@@ -45,7 +45,12 @@ class Offer:
 
 
 def text_in(thing: Thing, name: str) -> str:
-    return next((scalar(value, ("@value", "@id", "name", "url"), {}) for value in each(thing.get(name))), "")
+    return next((scalar(value, ("@value", "@id", "name", "url"), {}) for value in _values(thing, name)), "")
+
+
+def _values(thing: Thing, name: str) -> list[Any]:
+    """Some shops start a property's name with a capital."""
+    return each(thing.get(name, thing.get(name[0].upper() + name[1:])))
 
 
 def offers_of(thing: Thing, by_id: dict[str, Thing], depth: int = 0) -> Iterator[Offer]:
@@ -62,14 +67,15 @@ def offers_of(thing: Thing, by_id: dict[str, Thing], depth: int = 0) -> Iterator
 
 
 def _parts(thing: Thing, name: str, by_id: dict[str, Thing]) -> list[Thing]:
-    values: list[Any] = [*each(thing.get(name)), *each(thing.get(name.capitalize()))]
-    return [resolved(part, by_id) for value in values for part in each(value) if isinstance(part, dict)]
+    return [resolved(part, by_id) for value in _values(thing, name) for part in each(value) if isinstance(part, dict)]
 
 
 def _offer(offer: Thing, holder: Thing, by_id: dict[str, Thing]) -> Iterator[Offer]:
     details = _parts(offer, "priceSpecification", by_id)
     current = [one for one in details if not _FORMER_PRICE.search(text_in(one, "priceType"))]
-    sources = [offer, *sorted(current, key=lambda one: any(name in one for name in _CONDITIONS))]
+    for_all = [one for one in current if not any(name in one for name in _CONDITIONS)]
+    on_sale = [one for one in for_all if "SalePrice" in text_in(one, "priceType")]
+    sources = [*on_sale, offer, *for_all, *current]
     currency = _currency(next(filter(None, (text_in(one, "priceCurrency") for one in (*sources, holder))), ""))
     prices = (_amount(text_in(one, name), currency) for one in sources for name in ("price", "lowPrice", "minPrice"))
     amount = next(filter(None, prices), None)
@@ -104,7 +110,7 @@ def best_offer(offers: Sequence[Offer]) -> Offer:
 
 def _amount(text: str, currency: str) -> Decimal | None:
     """None for zero too, which shops give when they have no price."""
-    is_exact = re.fullmatch(r"\d{1,12}\.\d{3}", text) and currency in _THOUSANDTHS
+    is_exact = re.fullmatch(r"\d{1,12}\.\d{3}", text) and currency in _DECIMAL_POINT
     amount = Decimal(text) if is_exact else amount_in(text) if text else None
     return round(amount, 4) if amount and 0 < amount < 10**15 else None
 

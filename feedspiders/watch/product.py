@@ -6,6 +6,7 @@ from feedspiders.site import Site
 from feedspiders.watch.log import Log, reading_digest, with_announcement
 from feedspiders.watch.offers import IN_STOCK, OUT_OF_STOCK
 from feedspiders.watch.product_page import Product
+from feedspiders.watch.subject import words_in
 
 
 class ProductLog(Log):
@@ -18,8 +19,11 @@ class ProductLog(Log):
 
 def after_reading(log: ProductLog, product: Product, url: str, site: Site) -> ProductLog:
     """The log with this reading in it, and with an announcement if it is the first or shows a change."""
+    if log.name and words_in(log.name).isdisjoint(words_in(product.name)) and product.offer.price != log.price:
+        # The address now leads to another product, whose price says nothing of the old one's.
+        log = ProductLog(log.announced)
     price, stock = product.offer.price or log.price, product.offer.stock or log.stock
-    after = ProductLog(log.announced if log.name else [], reading_digest(site), product.name, price, stock)
+    after = ProductLog(log.announced, reading_digest(site), product.name, price, stock)
     is_repriced = _amount(price) != _amount(log.price)
     # A page that says nothing of stock offers its product.
     is_restocked = (stock or IN_STOCK) != (log.stock or IN_STOCK)

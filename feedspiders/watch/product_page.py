@@ -1,24 +1,29 @@
 """The product that a page describes, and whether the page is about it, unlike a shop's list or an article."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from html import unescape
 from urllib.parse import parse_qsl
 
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import clean_text, text_of
+from feedspiders.extract.text import clean_text, html_to_text
 from feedspiders.extract.things import Thing, each, index_by_id, is_a, json_ld, microdata, resolved, scalar
 from feedspiders.watch.offers import Offer, best_offer, offers_of, tagged_offer, text_in
+from feedspiders.watch.subject import TITLE_PARTS, Subject, words_in
 
-_PRODUCT = re.compile(r"(Individual)?Product(Group|Model)?|Vehicle|Car|Book", re.IGNORECASE)
+_PRODUCT = re.compile(r"(Individual)?Product(Group|Model)?|Vehicle|Car|Book|VideoGame", re.IGNORECASE)
 _OFFER = re.compile(r"(Aggregate)?Offer")
 _ARTICLE = re.compile(r".*Article|.*Posting")
 _LIST_PAGE = re.compile(r"CollectionPage|SearchResultsPage|OfferCatalog")
-_CART = re.compile(r"add.?to.?(cart|basket|bag)|/cart/add|warenkorb|au panier|al carrito", re.IGNORECASE)
+# Things that may hold the page's product. Lists and products hold other products.
+_WRAPPER = re.compile(r"(Web|Item)Page(Element)?|\w+Action")
 _IDS = ("sku", "mpn", "gtin", "gtin8", "gtin12", "gtin13", "gtin14", "isbn", "productID", "productGroupID")
-_TITLE_PARTS = re.compile(r" [-|–—·] |[|｜]")
 # The share of their words that a product's name and a headline have in common when they mean the same thing.
 _SAME_NAME = 0.6
+
+# Products by their names. A page may describe one several times.
+Products = dict[str, list[Thing]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,26 +37,33 @@ class Product:
 
 def product_on(page: Page) -> Product | None:
     """None for a page that offers no product, or several of which none is its subject."""
-    things = [*json_ld(page), *microdata(page)]
-    by_id = index_by_id(things)
-    headlines = _headlines(page)
-    tagged = tagged_offer(page.meta)
-    by_name: dict[str, list[Thing]] = {}
+    things = list(_unwrapped([*json_ld(page), *microdata(page)]))
+    by_id, subject, tagged = index_by_id(things), Subject(page), tagged_offer(page.meta)
+    products: Products = {}
     for thing in _products(things, by_id):
-        by_name.setdefault(clean_text(unescape(text_in(thing, "name"))) or headlines[0], []).append(thing)
-    likeness = {name: _likeness(name, headlines) for name in by_name}
-    best = max(likeness.values(), default=0)
-    names = [name for name in by_name if likeness[name] == best]
-    is_named = best >= _SAME_NAME and (len(names) == 1 or _is_tagged_as_product(page))
-    if is_named or (len(by_name) == 1 and not tagged.amount):
-        described = [thing for name in names for thing in by_name[name]]
-        offer = _completed(_chosen([one for thing in described for one in offers_of(thing, by_id)], page), tagged)
-        is_subject = (is_named or _is_tagged_as_product(page)) and _is_for_sale_here(page, described, things, best)
-        name = names[0] if len(names) == 1 else headlines[0]
-        return Product(name, offer, _image(described[0], by_id) or page.meta.get("og:image", ""), is_subject)
-    if tagged.amount or (tagged.stock and _is_tagged_as_product(page)):
-        return Product(_tagged_name(page, headlines), tagged, page.meta.get("og:image", ""), not _is_list(page, things))
+        products.setdefault(_name_of(thing, subject), []).append(thing)
+    own = _own_names(products, subject)
+    is_list = _is_list(page, things, subject)
+    if names := own or (list(products) if len(products) == 1 and not tagged.amount else []):
+        described = [thing for name in names for thing in products[name]]
+        offer = _chosen([one for thing in described for one in offers_of(thing, by_id)], page)
+        name = names[0] if len(names) == 1 else subject.headlines[0]
+        is_subject = subject.is_tagged_as_product or (bool(own) and _is_sold_here(name, described, things, subject))
+        image = _image(described[0], by_id) or page.meta.get("og:image", "")
+        return Product(name, _completed(offer, tagged, subject), image, is_subject and not is_list)
+    stated = tagged if tagged.amount else _lone_offer(page, things, subject) or tagged
+    if stated.amount or (stated.stock and subject.is_tagged_as_product):
+        offer = _completed(stated, tagged, subject)
+        return Product(_tagged_name(page, subject), offer, page.meta.get("og:image", ""), not is_list)
     return None
+
+
+def _unwrapped(things: list[Thing]) -> Iterator[Thing]:
+    for thing in things:
+        yield thing
+        if is_a(thing, _WRAPPER):
+            inner = (part for name, value in thing.items() if name != "mainEntity" for part in each(value))
+            yield from _unwrapped([part for part in inner if isinstance(part, dict)])
 
 
 def _products(things: list[Thing], by_id: dict[str, Thing]) -> list[Thing]:
@@ -63,24 +75,72 @@ def _products(things: list[Thing], by_id: dict[str, Thing]) -> list[Thing]:
         for item in each(thing.get("itemOffered"))
         if isinstance(item, dict)
     ]
-    return [thing for thing in (*things, *inside) if is_a(thing, _PRODUCT) and any(offers_of(thing, by_id))]
+    products = [thing for thing in (*things, *inside) if is_a(thing, _PRODUCT) and any(offers_of(thing, by_id))]
+    # A variant may name its group, and not the group its variants.
+    return [
+        thing | {"name": resolved(group, by_id).get("name", thing.get("name"))} if isinstance(group, dict) else thing
+        for thing, group in ((thing, thing.get("isVariantOf")) for thing in products)
+    ]
 
 
-def _headlines(page: Page) -> list[str]:
-    """What the page calls itself. There is always one, if only its address."""
-    headings = [clean_text(text_of(node)) for node in page.root.iter("h1")][:3]
-    titles = (clean_text(page.meta.get("og:title", "")), page.title)
-    return [*filter(None, (*headings, *titles, *(_TITLE_PARTS.split(title)[0] for title in titles))), page.url]
+def _name_of(thing: Thing, subject: Subject) -> str:
+    """Microdata often gives a product the names of its brand and its breadcrumbs too."""
+    texts = (unescape(scalar(name, ("@value",), {})) for name in each(thing.get("name")))
+    names = (clean_text(html_to_text(text) if "</" in text else text) for text in texts)
+    return max(names, key=subject.likeness, default="") or subject.headlines[0]
 
 
-def _likeness(name: str, headlines: list[str]) -> float:
-    words = _words(name)
-    return max(len(words & other) / max(len(words), len(other), 1) for other in map(_words, headlines))
+def _own_names(products: Products, subject: Subject) -> list[str]:
+    """The name of the product that the page is about, or those of its variants."""
+    likeness = {name: subject.likeness(name) for name in products}
+    best = max(likeness.values(), default=0)
+    likest = [name for name in products if likeness[name] == best]
+    headline = words_in(subject.headlines[0])
+    if len(likest) == 1 and best == 1:
+        return likest
+    here = [name for name in products if _is_offered_here(name, products[name], subject)]
+    if len(variants := [name for name in here if headline <= words_in(name)]) > 1:
+        return variants
+    if best >= _SAME_NAME and (len(likest) == 1 or subject.is_tagged_as_product):
+        return likest
+    akin = [name for name in here if subject.overlap(name) >= _SAME_NAME]
+    if len(akin) == 1:
+        return akin
+    # The headline may be the shop's logo.
+    return here if len(products) == 1 and subject.buy_buttons == 1 else []
 
 
-def _words(text: str) -> set[str]:
-    """Chinese and Japanese go by the character."""
-    return set(re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold()))
+def _is_offered_here(name: str, described: list[Thing], subject: Subject) -> bool:
+    """A shop's list leads to its products' own pages."""
+    holders = [one for thing in described for one in (thing, *each(thing.get("offers"))) if isinstance(one, dict)]
+    addresses = list(filter(None, (text_in(holder, "url") for holder in holders)))
+    is_here = any(map(subject.is_at, addresses)) if addresses else bool(subject.stock)
+    return is_here and not subject.links_to(name)
+
+
+def _is_sold_here(name: str, described: list[Thing], things: list[Thing], subject: Subject) -> bool:
+    offers = [offer for thing in described for offer in each(thing.get("offers")) if isinstance(offer, dict)]
+    is_identified = any(thing.get(key) for thing in described for key in _IDS)
+    if offers and all("lowPrice" in offer for offer in offers) and not is_identified:
+        # Shops describe a whole category as one product with a range of prices, for search engines.
+        return subject.buy_buttons == 1
+    is_article = any(is_a(thing, _ARTICLE) for thing in things)
+    return not is_article or (subject.likeness(name) == 1 and bool(subject.stock))
+
+
+def _lone_offer(page: Page, things: list[Thing], subject: Subject) -> Offer | None:
+    """A theme may mark the price, and no product around it. On a page that sells one thing, it is that one's."""
+
+    def marked(name: str) -> list[str]:
+        nodes = page.root.xpath("//*[@itemprop=$name]", name=name)
+        return [node.get("content") or node.get("href") or node.text_content() for node in nodes]
+
+    if not subject.stock or (subject.buy_buttons > 1 and not subject.is_tagged_as_product):
+        return None
+    if any(is_a(thing, _PRODUCT) and subject.overlap(text_in(thing, "name")) < _SAME_NAME for thing in things):
+        return None
+    loose = {name: marked(name) for name in ("price", "priceCurrency", "availability")}
+    return next(offers_of(loose, {}), None) if len(set(loose["price"])) == 1 else None
 
 
 def _chosen(offers: list[Offer], page: Page) -> Offer:
@@ -94,38 +154,24 @@ def _arguments(url: str) -> set[tuple[str, str]]:
     return set(parse_qsl(url.partition("#")[0].partition("?")[2]))
 
 
-def _completed(offer: Offer, tagged: Offer) -> Offer:
+def _completed(offer: Offer, tagged: Offer, subject: Subject) -> Offer:
     priced = offer if offer.amount else tagged
-    return replace(priced, currency=priced.currency or tagged.currency, stock=offer.stock or tagged.stock)
+    stock = offer.stock or tagged.stock or subject.stock
+    return replace(priced, currency=priced.currency or tagged.currency, stock=stock)
 
 
-def _is_tagged_as_product(page: Page) -> bool:
-    return page.meta.get("og:type", "").lower() in ("product", "og:product", "product.item")
-
-
-def _is_list(page: Page, things: list[Thing]) -> bool:
-    if _is_tagged_as_product(page):
+def _is_list(page: Page, things: list[Thing], subject: Subject) -> bool:
+    if subject.is_tagged_as_product:
         return False
     return page.meta.get("og:type") == "product.group" or any(is_a(thing, _LIST_PAGE) for thing in things)
 
 
-def _is_for_sale_here(page: Page, described: list[Thing], things: list[Thing], likeness: float) -> bool:
-    if _is_list(page, things):
-        return False
-    offers = [offer for thing in described for offer in each(thing.get("offers")) if isinstance(offer, dict)]
-    is_identified = any(thing.get(name) for thing in described for name in _IDS)
-    if offers and all("lowPrice" in offer for offer in offers) and not is_identified:
-        # Shops describe a whole category as one product with a range of prices, for search engines.
-        return _is_tagged_as_product(page)
-    is_article = any(is_a(thing, _ARTICLE) for thing in things)
-    return not is_article or _is_tagged_as_product(page) or (likeness == 1 and bool(_CART.search(page.text)))
-
-
-def _tagged_name(page: Page, headlines: list[str]) -> str:
+def _tagged_name(page: Page, subject: Subject) -> str:
     """og:title often adds the shop's name to the product's, which the headline has alone."""
-    title = clean_text(page.meta.get("og:title", "")) or page.title
-    first_part = _TITLE_PARTS.split(title)[0]
-    return next((line for line in headlines if first_part in line and line in title), headlines[0])
+    title = (clean_text(page.meta.get("og:title", "")) or page.title).casefold()
+    first_part = TITLE_PARTS.split(title)[0]
+    fitting = (line for line in subject.headlines if first_part in line.casefold() and line.casefold() in title)
+    return next(fitting, subject.headlines[0])
 
 
 def _image(thing: Thing, by_id: dict[str, Thing]) -> str:

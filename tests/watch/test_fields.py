@@ -72,3 +72,8 @@ def test_an_event_that_is_put_off_is_news(offline):
     for day in ("3 May 2031", "10 May 2031"):
         offline.crawl(shop(("Regatta", day)))
     assert changes(offline) == ["Regatta: date 3 May 2031 → 10 May 2031"]
+
+
+def test_another_spelling_of_a_price_is_no_change(watched):
+    watched.crawl(shop(("Bell", "£ 349.00"), ("Rope", "9 £")))
+    assert changes(watched) == []

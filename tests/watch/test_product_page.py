@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ from feedspiders.extract.page import Page
 from feedspiders.watch.product_page import product_on
 from tests.watch.shop import bell, offer, shop_page
 
+BUY = "<button>Add to cart</button>"
 FORMER = {"price": 99, "priceType": "https://schema.org/StrikethroughPrice"}
 
 
@@ -32,6 +35,12 @@ def state(html, **keys):
         [{"@type": "ProductGroup", "name": "Brass bell", "hasVariant": [bell(offer(59)), bell(offer(49))]}],
         [offer(49, itemOffered={"@type": "Product", "name": "Brass bell"})],
         [bell(offer(5), name="Rope"), bell(offer(49))],
+        [bell(offer("49.000"))],
+        [bell(offer(69, priceSpecification={"price": 49, "priceType": "https://schema.org/SalePrice"}))],
+        [bell({"Price": 49, "PriceCurrency": "GBP", "Availability": "InStock"})],
+        [{"@type": "BuyAction", "object": bell(offer(49))}],
+        [bell(offer(price, url="/bell"), name=f"Brass bell - {size}") for size, price in (("S", 49), ("X L", 59))],
+        [bell(offer(49), name="Small", isVariantOf={"@id": "#all"}), {"@id": "#all", "name": "Brass bell"}],
     ],
 )
 def test_the_price_is_the_lowest_that_a_buyer_can_pay(things):
@@ -50,6 +59,34 @@ def test_microdata():
     assert state(shop_page(body=body)) == ("Brass bell", "1049.00 EUR", "on pre-order")
 
 
+@pytest.mark.parametrize("wrapped", ["{};", "//<![CDATA[\n{}\n//]]>", "<!-- {} -->", '{{"a": "it\\\'s",}} {}'])
+def test_json_ld_as_people_write_it(wrapped):
+    script = f'<script type="application/ld+json">{wrapped.format(json.dumps(bell(offer(49))))}</script>'
+    assert state(shop_page(body=script))[1] == "49.00 GBP"
+
+
+def test_a_marked_price_without_a_product_around_it():
+    assert state(shop_page(body=f'<b itemprop="price">49</b>{BUY}')) == ("Brass bell", "49.00", "in stock")
+
+
+@pytest.mark.parametrize(
+    ("body", "stock"),
+    [
+        (f'<div class="stock unavailable">Out of stock</div>{BUY}', "out of stock"),
+        ("<button disabled>Sold out</button>", "out of stock"),
+        (f"<button hidden>Sold out</button>{BUY}<button>Sold out</button>", "in stock"),
+        ("<p>Last year it was sold out.</p>", ""),
+    ],
+)
+def test_stock_that_only_the_page_shows(body, stock):
+    assert state(shop_page(bell({"price": 49}), body=body))[2] == stock
+
+
+@pytest.mark.parametrize("heading", ["Bell", "Acme solid brass bell with lanyard", "The Shop"])
+def test_the_headline_of_a_product_for_sale_may_differ_from_its_name(heading):
+    assert read(shop_page(bell(offer(49)), heading=heading, body=BUY)).is_subject
+
+
 def test_opengraph_with_a_sale_price():
     prices = {"product:price:amount": "99", "product:sale_price:amount": "49", "product:price:currency": "USD"}
     html = shop_page(meta=prices | {"og:title": "Brass bell - Shop", "product:availability": "oos"})
@@ -64,6 +101,8 @@ def test_a_price_of_zero_is_no_price():
     "html",
     [
         shop_page(bell(offer(49)), heading="All our bells"),
+        shop_page(bell(offer(49)), heading="Bell", body=f'<a href="/other">Brass bell</a>{BUY}'),
+        shop_page(bell(offer(49), url="/other"), heading="Bell", body=BUY),
         shop_page(*(bell(offer(49), name=f"Brass bell {size}") for size in "SML")),
         shop_page(bell({"@type": "AggregateOffer", "lowPrice": 9, "highPrice": 900})),
         shop_page(bell(offer(49)), {"@type": "CollectionPage"}),

@@ -53,3 +53,9 @@ def test_a_named_source_takes_a_product_that_is_only_mentioned(offline):
     offline.detect(source="product")
     offline.crawl(shop_page(bell(offer(49)), heading="Deal of the day"))
     assert offline.entries[0].title == "Brass bell: 49.00 GBP"
+
+
+def test_another_product_at_the_address_is_no_new_price(offline):
+    history_of(offline, offer(49))
+    offline.crawl(shop_page(bell(offer(5), name="Rope"), heading="Rope"))
+    assert offline.entries[0].title == "Rope: 5.00 GBP"
