@@ -18,10 +18,12 @@ class TextSource(WatchSource):
     name = "text"
 
     def log_after(self, page: Page, reader: UrlReader) -> "TextLog | None":
-        from feedspiders.watch.text import Text, TextLog, after_reading, watched_text
+        from feedspiders.watch.text import Text, TextLog, after_reading, is_excuse, watched_text
 
         site, log = reader.site, reader.memory(TextLog) or TextLog()
         text = watched_text(page, site)
+        if text and not site.watch_selector and is_excuse(text, log):
+            return None
         # An element that was emptied has changed. One that never held text may be waiting for a script.
         is_settled = log.lines is not None and not (reader.remembered and reader.remembered.browser)
         if text and (text.lines or is_settled):
@@ -53,7 +55,7 @@ class TextSource(WatchSource):
                 f'watch_selector "{selectors}" gives no text on {reader.url};'
                 " test it with `feedspiders preview`, or set allow_empty if that is normal"
             )
-        return f"no text was found at {reader.url}; check the address, or set watch_selector"
+        return f"no text was found at {reader.url}, or only an error notice; check the address, or set watch_selector"
 
 
 def _length(log: object) -> int:

@@ -19,6 +19,7 @@ class Sizes:
     def __init__(self, body: Node) -> None:
         self.text: Counter[Node] = Counter()
         self.prose: Counter[Node] = Counter()
+        self.prose_before: Counter[Node] = Counter()
         walk = etree.iterwalk(body, events=("start", "end", "comment"))
         # Running totals, and what they were where each open element began.
         text = prose = 0
@@ -34,6 +35,7 @@ class Sizes:
                 if node.tag in CONTROLS or (node.tag == "a" and node.get("href")):
                     prose = prose_before
                 self.text[node], self.prose[node] = text - text_before, prose - prose_before
+                self.prose_before[node] = prose_before
             length = len(((node.text if event == "start" else node.tail) or "").strip())
             text, prose = text + length, prose + length
 
@@ -47,6 +49,10 @@ def within(node: Node, *tags: str) -> bool:
 
 def holds(node: Node, *tags: str) -> bool:
     return next(node.iter(*tags), None) is not None
+
+
+def has_only_files(node: Node) -> bool:
+    return not pages_linked(node) and any(link.get("href", "#")[:1] != "#" for link in node.iter("a"))
 
 
 def pages_linked(node: Node) -> set[str]:

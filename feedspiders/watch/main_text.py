@@ -5,16 +5,23 @@ import re
 from lxml import etree
 
 from feedspiders.extract.text import Node, text_of
+from feedspiders.extract.wall_signs import CONSENT_BUTTON, CONSENT_TOPIC
 from feedspiders.watch import box_names as named
 from feedspiders.watch.box_names import names_of
-from feedspiders.watch.boxes import CONTROLS, Sizes, holds, pages_linked, within
+from feedspiders.watch.boxes import CONTROLS, Sizes, has_only_files, holds, pages_linked, within
 from feedspiders.watch.lines import HEADINGS, lines_of
 from feedspiders.watch.teasers import Teasers
 
 _FRAME_ROLES = frozenset({"navigation", "dialog", "alertdialog", "search", "menu", "menubar", "banner", "contentinfo"})
 _BOX_TAGS = frozenset({"div", "article", "section", "aside", "ul", "ol", "header", "footer", "form", "table", "p"})
+_CLICKABLE = (
+    ".//button | .//input | .//a[not(@href) or @href='#' or @role='button' or starts-with(@href, 'javascript')]"
+)
+_YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 # This many characters are enough to be what a page is for.
 _ENOUGH_TEXT = 400
+# The most characters that a menu's labels have on average, and a cookie banner in all.
+_MENU_LABEL, _BANNER = 25, 1_500
 
 
 def main_and_rest(root: Node) -> tuple[list[str], list[str]]:
@@ -35,6 +42,8 @@ class _Layout:
         self._text, self._prose, self._link_share = sizes.text, sizes.prose, sizes.link_share
         # A linked <h1> is usually the site's logo.
         headline = next((node for node in body.iter("h1") if self._prose[node] and not within(node, "a", "nav")), None)
+        self._prose_before, self._headline = sizes.prose_before, headline
+        self._is_above_headline = True
         self._around_headline = [] if headline is None else [headline, *headline.iterancestors()]
         self._main = self._find_main()
         self._region = self._find_region() if self._main is None else self._main
@@ -46,6 +55,7 @@ class _Layout:
         frame = []
         walk = etree.iterwalk(self._body, events=("start",))
         for _, node in walk:
+            self._is_above_headline &= node is not self._headline
             if not self._text[node]:
                 walk.skip_subtree()
             elif node in outside or (node not in self._kept and self._is_frame(node)):
@@ -74,11 +84,14 @@ class _Layout:
     def _is_announcement(self, node: Node) -> bool:
         """A headline or a notice, such as "Closed today", may stand above the main content."""
         is_title_block = node in self._around_headline and node.tag != "header" and node.find(".//nav") is None
-        return is_title_block or node.get("role") in ("alert", "status") or bool(named.NOTICE.search(names_of(node)))
+        is_notice = node.get("role") in ("alert", "status") or named.NOTICE.search(names_of(node))
+        return is_title_block or bool(is_notice and not named.SALES_TALK.search(text_of(node)))
 
     def _is_frame(self, node: Node) -> bool:
         if node.tag in CONTROLS:
             return True
+        if node.tag == "label":
+            return _is_question(node)
         if node.tag not in _BOX_TAGS and "-" not in node.tag:
             return False
         names = names_of(node)
@@ -88,6 +101,8 @@ class _Layout:
         if self._prose[node] > max(beside, _ENOUGH_TEXT) and self._link_share(node) < 0.5:
             return False
         if node.get("role") in _FRAME_ROLES or self._is_page_edge(node, names):
+            return True
+        if self._is_unnamed_edge(node) or (beside >= _ENOUGH_TEXT and self._is_cookie_banner(node)):
             return True
         if node.tag == "aside" or node.get("role") == "complementary" or (names and named.SIDEBAR.search(names)):
             # One without links is a note to the text, or the opening hours.
@@ -106,13 +121,48 @@ class _Layout:
         is_outermost = node.tag == "footer" or node.getparent() in self._kept
         return not is_part and is_outermost and ("footer" in f"{node.tag} {names}" or not holds(node, *HEADINGS[1:]))
 
+    def _is_unnamed_edge(self, node: Node) -> bool:
+        """A menu before the text or a footer after it, on a page whose markup calls them neither."""
+        if self._main is not None or self._link_share(node) < 0.3 or len(pages_linked(node)) < 3:
+            return False
+        before, own = self._prose_before[node], self._prose[node]
+        after = self._prose[self._body] - before - own
+        is_menu = self._is_like_a_menu(node)
+        if self._is_above_headline and (self._headline is not None or before < _MENU_LABEL * 4):
+            return is_menu and (self._headline is not None or after >= _ENOUGH_TEXT)
+        if is_menu and self._region is not self._body and self._region not in node.iterancestors():
+            return True
+        is_last = before >= max(_ENOUGH_TEXT, 3 * own) and after < _ENOUGH_TEXT
+        return is_last and bool(named.SMALL_PRINT.search(text_of(node)))
+
+    def _is_like_a_menu(self, node: Node) -> bool:
+        """Short links and little else. With dates, they are news."""
+        labels = [self._text[link] for link in node.iter("a") if self._text[link]]
+        is_terse = self._link_share(node) >= 0.6 and sum(labels) <= _MENU_LABEL * len(labels)
+        return is_terse and not within(node, "article") and not _YEAR.search(text_of(node))
+
+    def _is_cookie_banner(self, node: Node) -> bool:
+        """Known by what it says. A policy's section on cookies has no button to accept them."""
+        if self._text[node] > _BANNER or not holds(node, "button") or node.tag == "p":
+            return False
+        labels = (text_of(button).lower() for button in node.iter("button"))
+        is_about_cookies = re.search(CONSENT_TOPIC, text_of(node).strip().lower()[:200])
+        return bool(is_about_cookies) and any(re.search(CONSENT_BUTTON, label) for label in labels)
+
     def _is_named_as_frame(self, node: Node, names: str) -> bool:
         if named.MENU.search(names) and self._link_share(node) >= 0.5:
             # A restaurant's menu has prices, or leads to files.
-            return bool(pages_linked(node)) or not holds(node, "a") or "menu" not in names
-        if named.CONSENT.search(names) and holds(node, "button", "input"):
-            return True
+            return not has_only_files(node)
+        if named.CONSENT.search(names) and node.xpath(_CLICKABLE):
+            # A table of cookies within the text is a part of a policy.
+            return not (holds(node, "table") and self._main in node.iterancestors())
         return bool(named.NOISE.search(names) or (named.PROMPT.search(names) and holds(node, "input")))
+
+
+def _is_question(label: Node) -> bool:
+    """Against spam, forms ask a new sum at each visit, or rename a field. What can be chosen is kept."""
+    kinds = {field.get("type", "text").lower() for field in label.getparent().iter("input")}
+    return not kinds.isdisjoint(("text", "email")) and kinds.isdisjoint(("radio", "checkbox")) and within(label, "form")
 
 
 def _is_section(node: Node) -> bool:

@@ -2,7 +2,7 @@
 
 from feedspiders.extract.text import Node, clean_text, text_of
 from feedspiders.watch.box_names import TEASER_HEADING, TEASERS
-from feedspiders.watch.boxes import Sizes, holds, pages_linked, within
+from feedspiders.watch.boxes import Sizes, has_only_files, holds, pages_linked, within
 from feedspiders.watch.lines import HEADINGS
 
 # In characters: the most that a box's heading has, and the least of an article that stands by itself.
@@ -20,7 +20,7 @@ class Teasers:
         self._labelled: set[Node] = set()
 
     def are_in(self, node: Node, names: str) -> bool:
-        if not holds(node, "a"):
+        if not holds(node, "a") or has_only_files(node):
             return False
         sizes = self._sizes
         parts = [child for child in node if sizes.text[child]]

@@ -18,6 +18,14 @@ from feedspiders.watch.main_text import main_and_rest
 # In characters: of the text in the first item, and of the page's name in a title.
 _FIRST_ITEM, _NAME = 200_000, 60
 _PLACEHOLDER = re.compile(r"(loading|please wait|wird geladen|lädt|chargement|cargando|読み込み中|加载中)\W*", re.I)
+# A text of up to so many characters that begins by saying one of these stands in for the real one.
+_EXCUSE_LENGTH = 400
+_EXCUSE = re.compile(
+    r"^\W*(error )?404\b|page (was )?not found|page (can.?t|cannot|could not) be found|something went wrong"
+    r"|an? (\w+ )?error (has )?occurred|too many requests|enable javascript|javascript is (required|disabled)"
+    r"|not available in your (country|region)|seite (wurde )?nicht gefunden|page introuvable|página no encontrada",
+    re.IGNORECASE,
+)
 
 
 class TextLog(Log):
@@ -42,6 +50,13 @@ def watched_text(page: Page, site: Site) -> Text | None:
     if text is None or not text.lines:
         return text if site.watch_selector else None
     return None if all(map(_PLACEHOLDER.fullmatch, text.lines)) else text
+
+
+def is_excuse(text: Text, log: TextLog) -> bool:
+    """An error notice with the status 200. A status page that reports an error keeps some of its lines."""
+    if sum(map(len, text.lines)) > _EXCUSE_LENGTH or not set(text.lines).isdisjoint(log.lines or ()):
+        return False
+    return any(map(_EXCUSE.search, text.lines[:2]))
 
 
 def _is_markup(page: Page) -> bool:

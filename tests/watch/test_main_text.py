@@ -31,6 +31,11 @@ def is_kept(box, template="<div><h1>Rules</h1>{prose}{box}</div>"):
         f"<h2>Related</h2>{CARD.format(1)}{CARD.format(2)}",
         f"<div>{CARD.format(1)}{CARD.format(2)}</div>",
         '<div class="cookie-bar">Marker <button>Accept</button></div>',
+        "<div><p>We use cookies, Marker.</p><button>Accept all</button></div>",
+        '<div class="cookie-notice">Marker <a href="#">OK</a></div>',
+        '<form><label>Marker: what is 3 + 4?</label><input name="sum"></form>',
+        f"<h2>Recently viewed</h2><div>{LINKS}</div>",
+        '<div class="random-quote">Marker</div>',
         '<div class="newsletter">Marker <input type="email"></div>',
         '<div class="ad">Marker</div>',
         f'<section id="comments"><p>Marker</p>{PROSE * 3}</section>',
@@ -56,6 +61,8 @@ def test_what_surrounds_the_text_is_left_out(box):
         '<div class="accordion-body" hidden>Marker</div>',
         '<table><tr><td><img alt="Marker"></td></tr></table>',
         "<button>Marker sold out</button>",
+        '<h2>Related documents</h2><ul><li><a href="/a.pdf">Marker</a><li><a href="/b.pdf">Minutes</a></ul>',
+        '<form><label>Marker, early booking</label><input type="radio" name="ticket"></form>',
     ],
 )
 def test_what_may_be_the_text_is_kept(box):
@@ -66,6 +73,34 @@ def test_what_may_be_the_text_is_kept(box):
 def test_above_the_main_content_only_a_notice_is_kept(template):
     assert not is_kept("<p>Marker, 12 degrees</p>", template)
     assert is_kept('<p role="alert">Marker: closed today</p>', template.replace("<div>{box}</div>", "{box}"))
+
+
+MENU = f'<div>{LINKS} <a href="/privacy">Privacy</a></div>'
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{box}<div><h1>Rules</h1><p>Keep to the marked channel.</p></div>",
+        "{box}<h2>Rules</h2>{prose}",
+        "<div><h1>Rules</h1>{prose}</div>{box}",
+        "<h1>Rules</h1>{prose}{box}",
+    ],
+)
+def test_a_menu_or_footer_needs_no_name(template):
+    assert not is_kept(MENU, template)
+
+
+def test_links_amid_the_text_are_no_menu():
+    assert is_kept(MENU, "<h1>Rules</h1>{prose}{box}{prose}")
+
+
+def test_dated_links_are_no_menu():
+    assert is_kept(MENU.replace("Privacy", "May 2026"), "{box}<h2>Rules</h2>{prose}")
+
+
+def test_a_sale_above_the_text_is_no_notice():
+    assert not is_kept('<p role="alert">Marker: 20% off today</p>', "{box}<main>{prose}</main>")
 
 
 def test_links_beside_a_long_article_are_teasers():

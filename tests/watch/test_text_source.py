@@ -106,3 +106,13 @@ def test_a_plain_text_file_goes_by_its_lines(offline):
     offline.detect(source="text")
     offline.crawl("Tides\nHigh at 6 & low at 12")
     assert offline.entries[0].description == "<p>Tides</p><p>High at 6 &amp; low at 12</p>"
+
+
+@pytest.mark.parametrize("text", ["<h1>Page not found</h1>", "<h1>Sorry</h1><p>Something went wrong.</p>"])
+def test_an_error_notice_in_place_of_the_text_is_no_change(watched, text):
+    assert (watched.crawl(notice(text)).outcome, len(watched.entries)) == ("empty", 1)
+
+
+def test_a_text_may_report_an_error(watched):
+    watched.crawl(notice("<p>An error occurred in our payments.</p><p>We close at six.</p>"))
+    assert len(watched.entries) == 2
