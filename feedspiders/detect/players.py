@@ -1,0 +1,35 @@
+"""A page of talks in which no item has a link: each has only its player, under a title."""
+
+from feedspiders.detect.candidate import Candidate, first_titles
+from feedspiders.extract.page import Page
+
+_IS_PLAYER = "(self::audio or self::video[@controls]) and descendant-or-self::*/@src"
+# The largest box around each player that holds no other. In a flat page, that is the player itself.
+_ITEMS = f"//*[{_IS_PLAYER}]/ancestor-or-self::*[count(descendant-or-self::*[{_IS_PLAYER}]) = 1][last()]"
+_FILE = f"(./descendant-or-self::*[{_IS_PLAYER}]/descendant-or-self::*/@src)[1]"
+_IS_HEADING = "self::h2 or self::h3 or self::h4 or self::h5"
+# Where a title may be, likeliest first.
+_TITLES = (
+    f"./descendant::*[{_IS_HEADING}][1]",
+    f"./preceding-sibling::*[{_IS_HEADING}][1]",
+    "./descendant::text()[normalize-space()][not(ancestor::audio or ancestor::video)][1]/..",
+    "./preceding-sibling::*[normalize-space()][1]",
+)
+# With more players than this, finding each one's box would take too long.
+_MOST = 500
+# With more characters than this for each player, the page is an article that they illustrate.
+_PROSE = 800
+
+
+def list_of_players(page: Page) -> Candidate | None:
+    """None unless there are several, and each has a title of its own."""
+    if not 1 < sum(1 for _ in page.root.iter("audio", "video")) <= _MOST or len(items := page.root.xpath(_ITEMS)) < 2:
+        return None
+    if sum(len(text) for text in page.root.xpath("//p//text()")) > _PROSE * len(items):
+        return None
+    for path in _TITLES:
+        titles = {item.xpath(f"normalize-space({path})") for item in items}
+        if len(titles - {""}) == len(items):
+            selectors = {"item_selector": _ITEMS, "title_selector": path, "link_selector": _FILE}
+            return Candidate(selectors, len(items), first_titles(page, items, path))
+    return None
