@@ -12,7 +12,7 @@ from feedspiders.home.editing import editing_sites
 from feedspiders.home.naming import free_name, name_for_url
 from feedspiders.home.publishing import rewrite_feeds
 from feedspiders.home.upkeep import delete_site_files
-from feedspiders.probe.messages import with_selectors
+from feedspiders.preview.messages import with_selectors
 from feedspiders.site import NAME, NAME_RULE, Site, parse_site, with_canonical_keys
 from feedspiders.site.values import as_list
 

@@ -8,7 +8,7 @@ from feedspiders.exporters.feed import rfc3339
 from feedspiders.home import Home
 from feedspiders.home.status import SiteStatus
 from feedspiders.home.store import read_history
-from feedspiders.probe.messages import shown_items
+from feedspiders.preview.messages import shown_items
 from feedspiders.site import NAME, Site
 
 

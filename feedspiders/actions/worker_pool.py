@@ -89,7 +89,7 @@ class _Worker:
     async def _ask(self, line: bytes) -> bytes:
         if not self.is_running:
             self._process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "feedspiders.probe"),
+                *(sys.executable, "-P", "-m", "feedspiders.preview"),
                 stdin=PIPE,
                 stdout=PIPE,
                 env=os.environ | {HOME_VARIABLE: str(self._home.root)},

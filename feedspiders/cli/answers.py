@@ -9,7 +9,7 @@ import typer
 from feedspiders.cli.output import complain, print_table, say
 from feedspiders.extract.text import counted, html_to_text, shorten
 from feedspiders.history.record import GOOD_OUTCOMES
-from feedspiders.probe.messages import Answer
+from feedspiders.preview.messages import Answer
 
 _OPTIONS = {"source": "--source"} | {
     f"{part}_selector": f"--{part}" for part in ("item", "title", "link", "desc", "date")

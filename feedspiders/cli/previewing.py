@@ -20,7 +20,7 @@ from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.files import read_input
-from feedspiders.probe.messages import Answer, Question
+from feedspiders.preview.messages import Answer, Question
 from feedspiders.site import SOURCES
 from feedspiders.site.limits import Limits
 from feedspiders.site.values import check_web_url, lacks_scheme

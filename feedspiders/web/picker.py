@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from feedspiders.probe.messages import PICKABLE_FIELDS, Pick, Picked, PickerPage, Question
+from feedspiders.preview.messages import PICKABLE_FIELDS, Pick, Picked, PickerPage, Question
 from feedspiders.site import LIST_SELECTOR_KEYS
 from feedspiders.web.form import posted_text
 from feedspiders.web.service import service_of

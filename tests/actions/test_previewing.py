@@ -2,7 +2,7 @@ import asyncio
 import json
 
 from feedspiders.actions.previewing import Previewer, ask_once
-from feedspiders.probe.messages import Question
+from feedspiders.preview.messages import Question
 from tests.support.pages import STORY, html, stories
 from tests.support.workspace import QUICK
 

@@ -2,8 +2,8 @@ import pytest
 from parsel import Selector
 
 from feedspiders.extract.page import Page
-from feedspiders.probe.messages import Pick, PickerPage
-from feedspiders.probe.picking import inert_copy, pick
+from feedspiders.preview.messages import Pick, PickerPage
+from feedspiders.preview.picking import inert_copy, pick
 from feedspiders.site.limits import Limits
 from tests.support.pages import STORY, html, stories, story
 

@@ -16,8 +16,8 @@ from feedspiders.extract.walls import wall_on
 from feedspiders.history.about import About
 from feedspiders.history.notes import Choice
 from feedspiders.history.report import SiteDone
-from feedspiders.probe.messages import Answer, OtherList, PickerPage, Question, shown_items, with_selectors
-from feedspiders.probe.picking import inert_copy
+from feedspiders.preview.messages import Answer, OtherList, PickerPage, Question, shown_items, with_selectors
+from feedspiders.preview.picking import inert_copy
 from feedspiders.site import Site, field_of
 from feedspiders.sources import json
 from feedspiders.sources.reader import Found

@@ -12,7 +12,7 @@ from feedspiders.extract.markup import outer_html
 from feedspiders.extract.nodes import image_source
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
-from feedspiders.probe.messages import PICKABLE_FIELDS, OtherList, Pick, Picked
+from feedspiders.preview.messages import PICKABLE_FIELDS, OtherList, Pick, Picked
 from feedspiders.site import SELECTOR_KEYS
 from feedspiders.site.limits import Limits
 from feedspiders.site.selectors import SelectorError, compile_selector

@@ -4,7 +4,7 @@ import os
 import sys
 
 from feedspiders.home import Home
-from feedspiders.probe.spider import answer_all
+from feedspiders.preview.spider import answer_all
 
 if __name__ == "__main__":
     # A user's spider may print, so the answers get the pipe to themselves.

@@ -16,10 +16,10 @@ from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.publishing import members_of
 from feedspiders.home.store import read_history
-from feedspiders.probe.answers import preview_answer, repair_answer
-from feedspiders.probe.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items
-from feedspiders.probe.picking import pick
-from feedspiders.probe.remembering import Fetched, RememberingFetcher, fetch_digest
+from feedspiders.preview.answers import preview_answer, repair_answer
+from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items
+from feedspiders.preview.picking import pick
+from feedspiders.preview.remembering import Fetched, RememberingFetcher, fetch_digest
 from feedspiders.runner import project_settings, run_spider
 from feedspiders.site import Site, parse_site, with_canonical_keys
 from feedspiders.site.values import as_list
@@ -28,8 +28,8 @@ from feedspiders.spiders.base import FeedSpider
 _REMEMBERED_SITES = 3
 
 
-class ProbeSpider(FeedSpider):
-    name = "probe"
+class PreviewSpider(FeedSpider):
+    name = "preview"
     # Where the questions come from, and where the answers go.
     pipes: tuple[BinaryIO, BinaryIO] | None = None
 
@@ -93,7 +93,7 @@ class ProbeSpider(FeedSpider):
 def answer_all(home: Home, questions: BinaryIO, answers: BinaryIO) -> None:
     try:
         settings = project_settings(home, LOG_LEVEL="WARNING", LOG_FILE=None, ITEM_PIPELINES={})
-        run_spider(settings, ProbeSpider, {"pipes": (questions, answers)})
+        run_spider(settings, PreviewSpider, {"pipes": (questions, answers)})
     except UsageError as error:
         # The home's settings are wrong. Whoever asks should learn that.
         questions.readline()

@@ -1,1 +1,0 @@
-"""Trying a definition without storing anything: previews and repairs. They run the same spider as a crawl."""
