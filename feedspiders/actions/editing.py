@@ -114,6 +114,5 @@ def delete_sites(home: Home, names: Collection[str], from_merged_feeds: bool = F
                 doomed.append(merged)
         for name in doomed:
             editor.remove(name)
-    # An entry with a wrong name has no files, and its name must not be taken for a path.
-    for name in filter(NAME.fullmatch, doomed):
+    for name in doomed:
         delete_site_files(home, name)

@@ -23,7 +23,7 @@ class SitesEditor:
     """The changes of one edit. A change that would leave a site wrong raises, and then nothing is saved."""
 
     def __init__(self, text: str, definitions: Definitions) -> None:
-        self.text = text
+        self._text = text
         self.defaults = definitions.defaults
         # Each site's definition, as the file should hold it after the edit.
         self.written = dict(definitions.written)
@@ -35,11 +35,6 @@ class SitesEditor:
             if name in self.written:
                 raise DefinitionError(name, {"name": "is taken; choose another"})
             self.added.append(parse_site(name, definition, self.defaults))
-        if not sites:
-            return
-        if not self.written and not self._has_sites_object():
-            self.text = JsonObject(self.text).with_value("sites", {})
-        self.text = JsonObject(self.text, "sites").with_added(sites)
         self.written |= sites
 
     def update(self, name: str, changes: Mapping[str, Any], reset: Collection[str] = ()) -> None:
@@ -51,32 +46,31 @@ class SitesEditor:
         for key, value in {**changes, **dict.fromkeys(reset)}.items():
             spelling = next((written for written in definition if canonical_key(written) == key), key)
             if value is not None or (key not in reset and key in map(canonical_key, self.defaults)):
-                self.text = JsonObject(self.text, "sites", name).with_value(spelling, value)
                 definition[spelling] = value
-            elif spelling in definition:
-                self.text = JsonObject(self.text, "sites", name).without(spelling)
-                del definition[spelling]
+            else:
+                definition.pop(spelling, None)
         parse_site(name, definition, self.defaults)
         self.written[name] = definition
 
     def replace(self, name: str, definition: Mapping[str, Any]) -> None:
         """`definition` has canonical keys. Those that keep their values keep their spelling and comments too."""
         if not isinstance(self.written[name], dict):
-            self.text, self.written[name] = JsonObject(self.text, "sites").with_value(name, {}), {}
+            self.written[name] = {}
         own = with_canonical_keys(self.written[name])
         changes = {key: value for key, value in definition.items() if key not in own or own[key] != value}
         self.update(name, changes, reset=[key for key in own if key not in definition])
 
     def rename(self, old: str, new: str) -> None:
-        self.text = JsonObject(self.text, "sites").with_key(old, new)
+        self._text = JsonObject(self._text).with_inner_key("sites", old, new)
         self.written[new] = self.written.pop(old)
 
     def remove(self, name: str) -> None:
-        self.text = JsonObject(self.text, "sites").without(name)
         del self.written[name]
 
-    def _has_sites_object(self) -> bool:
-        return isinstance(jsonyx.loads(self.text, allow=jsonyx.allow.EVERYTHING).get("sites"), dict)
+    def edited_text(self) -> str:
+        """All changes are written at once, since each would take a pass over the whole file."""
+        document = JsonObject(self._text)
+        return document.holding(document.values | {"sites": self.written}, depth=2)
 
 
 @contextmanager
@@ -88,12 +82,11 @@ def editing_sites(home: Home) -> Iterator[SitesEditor]:
             raise UsageError(f"{path} is gone; put it back, or copy {home.last_good_sites} there")
         data = read_input(path, limits) if path.exists() else EMPTY_FILE.encode()
         definitions = Definitions(decode(data, path), path, data)
-        text = data.decode(jsonyx.detect_encoding(data))
-        editor = SitesEditor(text, definitions)
+        editor = SitesEditor(data.decode(jsonyx.detect_encoding(data)), definitions)
         yield editor
-        if editor.text == text:
+        if editor.written == definitions.written:
             return
-        edited = editor.text.encode(errors="replace")
+        edited = editor.edited_text().encode(errors="replace")
         if len(edited) > limits.file_mb * MB:
             raise UsageError(str(limits.exceeded("file_mb", f"{path}, after this change,")))
         read_back = Definitions(decode(edited, path), path)

@@ -1,8 +1,8 @@
-"""Changing one member of a JSON text while every other character, comments included, stays as it was."""
+"""Changing members of a JSON text while every other character, comments included, stays as it was."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
@@ -18,49 +18,72 @@ class _Member(NamedTuple):
     start: int
     value_start: int
     end: int
+    value: Any
 
 
 def _blank(found: re.Match[str]) -> str:
     return found[1] or " " * len(found[0])
 
 
-class JsonObject:
-    """The object at a path of keys in a text that is known to be well formed. Each change gives the new text."""
+def _joined(before: str, after: str) -> str:
+    """The texts around a member that is gone. A line that it had to itself goes too."""
+    line_end = re.match(r"[ \t]*\r?\n", after)
+    if line_end and before.rstrip(" \t").endswith("\n"):
+        return before.rstrip(" \t") + after[line_end.end() :]
+    return before + after.lstrip(" \t")
 
-    def __init__(self, text: str, *path: str) -> None:
+
+class JsonObject:
+    """The object in a text that is known to be well formed. Each change gives the new text."""
+
+    def __init__(self, text: str, within: "JsonObject | None" = None) -> None:
+        """`within` is the object that the text was cut from, whose line ends and indentation it follows."""
         self._text = text
         # With comments and trailing commas blanked out, the standard decoder finds every span.
         self._code = _CODE_OR_COMMENT.sub(_blank, text)
         self._strict = _CODE_OR_LAST_COMMA.sub(_blank, self._code)
-        self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._scan(self._strict.index("{"))
-        self._step = self._indent_at(self._members[0].start) if self._members else ""
-        for key in path:
-            self._scan(self._find(key).value_start)
+        self._scan()
+        self._newline: str = within._newline if within else "\r\n" if "\r\n" in text else "\n"
+        own_step = self._indent_at(self._members[0].start) if self._members else ""
+        self._step: str = within._step if within else own_step or "  "
 
     @property
-    def keys(self) -> list[str]:
-        return [member.key for member in self._members]
+    def values(self) -> dict[str, Any]:
+        return {member.key: member.value for member in self._members}
 
-    def with_value(self, key: str, value: Any) -> str:
-        if key not in self.keys:
-            return self.with_added({key: value})
-        member = self._find(key)
-        return (
-            self._text[: member.value_start]
-            + self._dump(value, self._indent_at(member.start))
-            + self._text[member.end :]
-        )
+    def holding(self, wanted: Mapping[str, Any], depth: int = 0) -> str:
+        """With just these members. Only what differs is written, also in objects down to `depth` inside it."""
+        text, present = self._text, self.values
+        # From the end, so that the places of the earlier members still hold.
+        for member in reversed(self._members):
+            if member.key in wanted and wanted[member.key] != member.value:
+                spelt = self._respelt(member, wanted[member.key], depth)
+                text = text[: member.value_start] + spelt + text[member.end :]
+        if added := {key: value for key, value in wanted.items() if key not in present}:
+            text = JsonObject(text, within=self)._with_added(added)
+        if gone := present.keys() - wanted.keys():
+            text = JsonObject(text, within=self)._without(gone)
+        return text
 
-    def with_key(self, old: str, new: str) -> str:
-        start = self._find(old).start
+    def with_inner_key(self, outer: str, old: str, new: str) -> str:
+        """Renames a member of the object under `outer`."""
+        member = next(one for one in self._members if one.key == outer)
+        inner = JsonObject(self._text[member.value_start : member.end])
+        start = member.value_start + next(one.start for one in inner._members if one.key == old)
         return self._text[:start] + self._dump(new, "") + self._text[_DECODER.raw_decode(self._strict, start)[1] :]
 
-    def with_added(self, additions: Mapping[str, Any]) -> str:
+    def _respelt(self, member: _Member, value: Any, depth: int) -> str:
+        indent = self._indent_at(member.start)
+        if depth and isinstance(member.value, dict) and isinstance(value, dict):
+            inner = JsonObject(indent + self._text[member.value_start : member.end], within=self)
+            return inner.holding(value, depth - 1).removeprefix(indent)
+        return self._dump(value, indent)
+
+    def _with_added(self, additions: Mapping[str, Any]) -> str:
         text, outer = self._text, self._indent_at(self._open)
         last = self._members[-1] if self._members else None
         own_line = last is not None and "\n" in text[self._open : last.start]
-        indent = self._indent_at(last.start) if last and own_line else outer + (self._step or "  ")
+        indent = self._indent_at(last.start) if last and own_line else outer + self._step
         lines = [
             f"{self._newline}{indent}{self._dump(key, '')}: {self._dump(value, indent)}"
             for key, value in additions.items()
@@ -73,31 +96,28 @@ class JsonObject:
             head = f"{text[: last.end]},{text[last.end : end]}"
         return head + ",".join(lines) + closing
 
-    def without(self, key: str) -> str:
-        member = self._find(key)
-        position = self._members.index(member)
-        following = self._members[position + 1].start if member is not self._members[-1] else self._close
-        comma = self._code.find(",", member.end, following)
-        if comma < 0 and position:
-            comma = self._code.find(",", self._members[position - 1].end, member.start)
-        before, after = self._text[: member.start], self._text[member.end :]
-        if comma >= member.end:
-            after = after[: comma - member.end] + after[comma - member.end + 1 :]
-        elif comma >= 0:
-            before = before[:comma] + before[comma + 1 :]
-        line_end = re.match(r"[ \t]*\r?\n", after)
-        if line_end and before.rstrip(" \t").endswith("\n"):
-            return before.rstrip(" \t") + after[line_end.end() :]
-        return before + after.lstrip(" \t")
+    def _without(self, keys: Collection[str]) -> str:
+        text, following = self._text, self._close
+        # The member that comes to be last loses its comma, unless the object ends with one.
+        is_last = "," not in self._code[self._members[-1].end : self._close]
+        for member in reversed(self._members):
+            comma, following = self._code.find(",", member.end, following), member.start
+            if comma >= 0 and (is_last or member.key in keys):
+                text = text[:comma] + text[comma + 1 :]
+            if member.key in keys:
+                text = _joined(text[: member.start], text[member.end :])
+            else:
+                is_last = False
+        return text
 
-    def _scan(self, opening: int) -> None:
-        self._open, self._members = opening, list[_Member]()
-        position = self._skip(opening + 1)
+    def _scan(self) -> None:
+        self._open, self._members = self._strict.index("{"), list[_Member]()
+        position = self._skip(self._open + 1)
         while self._strict[position] != "}":
             key, key_end = _DECODER.raw_decode(self._strict, position)
             value_start = self._skip(key_end)
-            _, end = _DECODER.raw_decode(self._strict, value_start)
-            self._members.append(_Member(key, position, value_start, end))
+            value, end = _DECODER.raw_decode(self._strict, value_start)
+            self._members.append(_Member(key, position, value_start, end, value))
             position = self._skip(end)
         self._close = position
 
@@ -105,12 +125,9 @@ class JsonObject:
         gap = _GAP.match(self._strict, position)
         return gap.end() if gap else position
 
-    def _find(self, key: str) -> _Member:
-        return next(member for member in self._members if member.key == key)
-
     def _indent_at(self, position: int) -> str:
         line = self._text[self._text.rfind("\n", 0, position) + 1 : position]
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     def _dump(self, value: Any, indent: str) -> str:
-        return json.dumps(value, ensure_ascii=False, indent=self._step or "  ").replace("\n", self._newline + indent)
+        return json.dumps(value, ensure_ascii=False, indent=self._step).replace("\n", self._newline + indent)

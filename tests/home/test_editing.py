@@ -95,7 +95,20 @@ def test_any_layout_survives_any_edit(members, trailing_comma, key, data):
 
     pairs = [f'{gap()}"{name}":{gap()}{json.dumps(value)}{gap()}' for name, value in members.items()]
     text = f"{gap()}{{{','.join(pairs)}{',' * (trailing_comma and bool(pairs))}{gap()}}}{gap()}"
-    changed = JsonObject(text).with_value(key, {"new": True})
+    changed = JsonObject(text).holding(members | {key: {"new": True}})
     assert decode(changed, "text") == members | {key: {"new": True}}
     assert changed.count("*/") == text.count("*/") and changed.count("// a") == text.count("// a")
-    assert decode(JsonObject(changed).without(key), "text") == {name: members[name] for name in members if name != key}
+    gone = {key, *data.draw(st.sets(st.sampled_from("abc")))}
+    kept = {name: value for name, value in members.items() if name not in gone}
+    shortened = JsonObject(changed).holding(kept)
+    assert decode(shortened, "text") == kept
+
+
+def test_many_sites_go_at_once_and_leave_plain_json(tmp_path):
+    home = Home(tmp_path)
+    home.sites_file.write_text(json.dumps({"sites": dict.fromkeys("abcde", SITE)}, indent=2))
+    with editing_sites(home) as editor:
+        for name in "ade":
+            editor.remove(name)
+        editor.update("b", {"enabled": False})
+    assert home.sites_file.read_text() == json.dumps({"sites": {"b": SITE | {"enabled": False}, "c": SITE}}, indent=2)
