@@ -1,6 +1,7 @@
 """Trying a definition on its page, without storing anything."""
 
 import asyncio
+from contextlib import aclosing
 from typing import Any
 
 from feedspiders.actions.worker_pool import WorkerPool
@@ -16,8 +17,10 @@ class Previewer:
         self._pool = WorkerPool(home, seconds)
 
     async def ask(self, question: Question) -> Answer:
+        # A user's spider may have been edited since the worker imported it.
+        restart = question.afresh and bool((question.defaults | question.definition).get("spider"))
         try:
-            line = await self._pool.exchange(as_line(question), str(question.definition.get("url")))
+            line = await self._pool.exchange(as_line(question), str(question.definition.get("url")), restart)
         except CrawlError as error:
             return Answer("failed", str(error))
         answer: Answer = from_line(line, Answer)
@@ -31,7 +34,7 @@ class Previewer:
         picked: Picked = from_line(line, Picked)
         return picked
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._pool.close()
 
 
@@ -39,11 +42,8 @@ def ask_once(home: Home, question: Question) -> Answer:
     """For a command, which may then still run a crawl of its own."""
 
     async def ask() -> Answer:
-        previewer = Previewer(home)
-        try:
+        async with aclosing(Previewer(home)) as previewer:
             return await previewer.ask(question)
-        finally:
-            await previewer.close()
 
     return asyncio.run(ask())
 

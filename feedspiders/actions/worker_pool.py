@@ -27,15 +27,15 @@ class WorkerPool:
         """`seconds` is how long one answer may take."""
         self._workers = [_Worker(home, seconds) for _ in range(_WORKERS)]
 
-    async def exchange(self, line: bytes, topic: str) -> bytes:
-        """Lines on one topic go to one worker, which has its pages. Raises CrawlError."""
+    async def exchange(self, line: bytes, topic: str, restart: bool = False) -> bytes:
+        """Lines on one topic go to one worker, which has its pages until a `restart`. Raises CrawlError."""
         if sum(worker.load for worker in self._workers) >= _WORKERS + _MOST_WAITING:
             raise CrawlError("too many pages are being fetched at once; try again in a moment")
         worker = min(self._workers, key=lambda one: (one.topic != topic, one.load, not one.is_running, one.last_used))
         worker.topic, worker.last_used = topic, time.monotonic()
         worker.load += 1
         try:
-            return await worker.exchange(line)
+            return await worker.exchange(line, restart)
         finally:
             worker.load -= 1
 
@@ -56,10 +56,12 @@ class _Worker:
     def is_running(self) -> bool:
         return self._process is not None and self._process.returncode is None
 
-    async def exchange(self, line: bytes) -> bytes:
+    async def exchange(self, line: bytes, restart: bool) -> bytes:
         async with self._turn:
             if self._dismissal:
                 self._dismissal.cancel()
+            if restart:
+                await self.end()
             answer = b""
             try:
                 answer = await asyncio.wait_for(self._ask(line), self._seconds)

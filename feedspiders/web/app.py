@@ -47,7 +47,7 @@ def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         scheduler.start()
         yield
-        await previewer.close()
+        await previewer.aclose()
         await run_in_threadpool(scheduler.stop)
 
     def metrics(request: Request) -> Response:

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from contextlib import aclosing
 
 from feedspiders.actions.previewing import Previewer, ask_once
 from feedspiders.preview.messages import Question
@@ -9,13 +10,10 @@ from tests.support.workspace import QUICK
 
 def answers_to(home, *questions, seconds=None, at_once=False):
     async def ask():
-        previewer = Previewer(home, seconds)
-        try:
+        async with aclosing(Previewer(home, seconds)) as previewer:
             if at_once:
                 return await asyncio.gather(*map(previewer.ask, questions))
             return [await previewer.ask(question) for question in questions]
-        finally:
-            await previewer.close()
 
     return asyncio.run(ask())
 
@@ -81,3 +79,23 @@ def test_the_picker_gets_the_page_behind_a_login(workspace, website):
     assert "Flood" in answers_to(workspace.home, *questions)[1].inert_copy
     assert [call.headers.get("cookie") for call in website.calls_to("/")][-1] == "sid=member"
     assert len(website.calls_to("/session")) == 1
+
+
+def test_a_new_fetch_runs_a_spider_as_it_is_now(workspace, website):
+    question = Question("town", {"url": website.serve("/", html("")), "spider": "mine"}, QUICK, afresh=True)
+    workspace.home.spiders.mkdir()
+
+    async def title_after_writing(previewer, title):
+        (workspace.home.spiders / "mine.py").write_text(
+            "import scrapy\n"
+            "class Mine(scrapy.Spider):\n"
+            "    name = 'mine'\n"
+            f"    def parse(self, response): yield {{'title': {title!r}}}\n"
+        )
+        return (await previewer.ask(question)).items[0]["title"]
+
+    async def titles():
+        async with aclosing(Previewer(workspace.home)) as previewer:
+            return [await title_after_writing(previewer, title) for title in ("Fair", "Flood")]
+
+    assert asyncio.run(titles()) == ["Fair", "Flood"]
