@@ -15,6 +15,8 @@ from feedspiders.history.model import Entry
 from feedspiders.site import with_canonical_keys
 
 PICKABLE_FIELDS = ("title", "link", "description", "date")
+# In place of a field: the clicked item is to leave the list.
+LEAVE_OUT = "leave-out"
 
 
 class Question(Struct, tag=True):
@@ -91,6 +93,13 @@ class Pick(Struct, tag=True):
     node: int | None
 
 
+class Offer(Struct):
+    """What else a click may have meant, as a button's label and the keys that it sets."""
+
+    label: str
+    selectors: dict[str, str]
+
+
 class Picked(Struct):
     # The keys that the click changes.
     selectors: dict[str, str] = field(default_factory=dict)
@@ -98,8 +107,7 @@ class Picked(Struct):
     marks: dict[str, list[int]] = field(default_factory=dict)
     # Why the click gives nothing.
     message: str = ""
-    # The clicked list together with those like it under other headings.
-    wider: OtherList | None = None
+    offer: Offer | None = None
 
 
 def as_line(message: Struct) -> bytes:

@@ -6,13 +6,14 @@ from copy import deepcopy
 from lxml import etree
 
 from feedspiders.detect import pick_field, pick_lists
+from feedspiders.detect.leave_out import without_item, without_its_kind
 from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.links import absolute
 from feedspiders.extract.markup import outer_html
 from feedspiders.extract.nodes import image_source
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
-from feedspiders.preview.messages import PICKABLE_FIELDS, OtherList, Pick, Picked
+from feedspiders.preview.messages import LEAVE_OUT, PICKABLE_FIELDS, Offer, Pick, Picked
 from feedspiders.site import SELECTOR_KEYS
 from feedspiders.site.limits import Limits
 from feedspiders.site.selectors import SelectorError, compile_selector
@@ -50,7 +51,7 @@ def pick(click: Pick, limits: Limits) -> Picked:
     nodes, picked = list(page.root.iter("*")), Picked()
     try:
         if click.node is not None and 0 <= click.node < len(nodes):
-            picked = (_list_at if click.field == "title" else _field_at)(page, nodes[click.node], click)
+            picked = _take(page, nodes[click.node], click)
         # A picked list brings all its own selectors.
         kept = {} if "item_selector" in picked.selectors else click.selectors
         marked = _matches(page, kept | picked.selectors)
@@ -62,20 +63,38 @@ def pick(click: Pick, limits: Limits) -> Picked:
     return picked
 
 
-def _list_at(page: Page, clicked: Node, click: Pick) -> Picked:
-    if not (lists := pick_lists(page, clicked)):
-        return Picked(message="Nothing else on the page is like that. Pick the title of one item in a list.")
+def _take(page: Page, clicked: Node, click: Pick) -> Picked:
     address = {"url": page.url} if click.page.is_framed else {}
-    own, *wider = (OtherList(one.selectors | address, one.count, one.sample) for one in lists)
-    return Picked(own.selectors, wider=next(iter(wider), None))
-
-
-def _field_at(page: Page, clicked: Node, click: Pick) -> Picked:
+    if click.field == "title":
+        return _list_at(page, clicked, address)
     if not (item_selector := click.selectors.get("item_selector")):
         return Picked(message="Pick a title first, so that the items are known.")
+    if click.field == LEAVE_OUT:
+        return _list_without(page, clicked, click.selectors | address)
     if selector := pick_field(page, item_selector, click.field, clicked):
         return Picked({SELECTOR_KEYS[click.field]: selector})
     return Picked(message=f"That belongs to no item. Pick the {click.field} of one of the marked items.")
+
+
+def _list_at(page: Page, clicked: Node, address: dict[str, str]) -> Picked:
+    if not (lists := pick_lists(page, clicked)):
+        return Picked(message="Nothing else on the page is like that. Pick the title of one item in a list.")
+    wider = (Offer(f"Take all {one.count} like these", one.selectors | address) for one in lists[1:])
+    return Picked(lists[0].selectors | address, offer=next(wider, None))
+
+
+def _list_without(page: Page, clicked: Node, keys: dict[str, str]) -> Picked:
+    item_selector = keys["item_selector"]
+    items = select_items(page, item_selector)
+    item = next((node for node in (clicked, *clicked.iterancestors()) if node in items), None)
+    if item is None:
+        return Picked(message="That is no item. Click inside one of the marked items.")
+    offer = None
+    if kind := without_its_kind(page, item_selector, items, item):
+        offer = Offer(f"Leave out every “{kind[1]}”", keys | {"item_selector": kind[0]})
+    if narrowed := without_item(page, item_selector, items, item):
+        return Picked(keys | {"item_selector": narrowed}, offer=offer)
+    return Picked(offer.selectors) if offer else Picked(message="Nothing tells that item from the others.")
 
 
 def _matches(page: Page, selectors: Mapping[str, str]) -> dict[str, list[Node]]:

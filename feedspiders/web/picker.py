@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from feedspiders.preview.messages import PICKABLE_FIELDS, Pick, Picked, PickerPage, Question
+from feedspiders.preview.messages import LEAVE_OUT, PICKABLE_FIELDS, Pick, Picked, PickerPage, Question
 from feedspiders.site import LIST_SELECTOR_KEYS
 from feedspiders.web.form import posted_text
 from feedspiders.web.service import service_of
@@ -63,11 +63,11 @@ async def frame(request: Request) -> Response:
 async def pick(request: Request) -> Response:
     posted = await posted_text(request)
     field, node = posted.get("field", ""), posted.get("node", "")[:9]
-    if field not in PICKABLE_FIELDS:
-        raise HTTPException(400, f"The field must be one of {', '.join(PICKABLE_FIELDS)}.")
+    if field not in (*PICKABLE_FIELDS, LEAVE_OUT):
+        raise HTTPException(400, f"The field must be {', '.join(PICKABLE_FIELDS)} or {LEAVE_OUT}.")
     picked = Picked(message=_GONE)
     if page := _memory(request).pages.get(request.path_params["token"]):
-        selectors = {key: posted.get(key, "") for key in LIST_SELECTOR_KEYS}
+        selectors = {key: posted[key] for key in LIST_SELECTOR_KEYS if posted.get(key)}
         click = Pick(page, selectors, field, int(node) if node.isdecimal() else None)
         picked = await service_of(request).previewer.pick(click)
     return JSONResponse(msgspec.to_builtins(picked))

@@ -1,20 +1,21 @@
 // The picker's dialog. The frame says which element was picked, and the server works out the selectors.
 
 import { post } from "./form.js";
-import { choiceCount, choose, selectorsInUse, undo } from "./selectors.js";
+import { choiceCount, choose, greyValues, selectorsInUse, undo } from "./selectors.js";
 
 const PROMPTS = {
   title: "Click the title of one item.",
   link: "Click the link of an item.",
   description: "Click an item's description, if it has one.",
   date: "Click an item's date, if it has one.",
+  "leave-out": "Click an item that does not belong in the feed.",
 };
 // A title nearly always brings its link along.
-const NEXT = { title: "description", link: "description", description: "date", date: "date" };
+const NEXT = { title: "description", link: "description", description: "date", date: "date", "leave-out": "leave-out" };
 
 const dialog = document.getElementById("picker");
 const status = document.getElementById("picker-status");
-const widenButton = document.getElementById("widen");
+const offerButton = document.getElementById("offer");
 const fields = dialog.querySelector("form").elements.field;
 let frame = dialog.querySelector("iframe");
 let address, choicesBefore, detectedBefore;
@@ -29,7 +30,7 @@ export function openPicker(path) {
   frame.replaceWith(fresh);
   frame = fresh;
   prompt("title");
-  widenButton.hidden = true;
+  offerButton.hidden = true;
   dialog.returnValue = "";
   dialog.showModal();
 }
@@ -50,22 +51,27 @@ async function ask(node = "") {
   if (picked.message) {
     status.textContent = picked.message;
   } else if (node) {
-    choose(picked.selectors);
-    if (field === "title") offer(picked.wider);
-    const found = `${picked.marks[field].length} ${field === "title" ? "items" : `${field}s`} marked.`;
-    if (field === "date") status.textContent = `${found} Press Done to see the feed.`;
-    else prompt(NEXT[field], found);
+    // A list that only loses an item keeps what was detected for it.
+    const kept = field === "leave-out" ? greyValues() : {};
+    choose({ ...kept, ...picked.selectors });
+    const isAboutItems = "item_selector" in picked.selectors;
+    if (isAboutItems) showOffer(picked.offer, kept, NEXT[field]);
+    const found = isAboutItems ? counted(picked.marks.item, "item") : counted(picked.marks[field], field);
+    if (field === "date") status.textContent = `${found} marked. Press Done to see the feed.`;
+    else prompt(NEXT[field], `${found} marked.`);
   }
 }
 
-function offer(wider) {
-  widenButton.hidden = !wider;
-  widenButton.textContent = `Take all ${wider?.count} like these`;
-  widenButton.onclick = () => change(() => choose(wider.selectors), "description");
+const counted = ({ length }, noun) => `${length} ${noun}${length === 1 ? "" : "s"}`;
+
+function showOffer(offer, kept, nextField) {
+  offerButton.hidden = !offer;
+  offerButton.textContent = offer?.label ?? "";
+  offerButton.onclick = () => change(() => choose({ ...kept, ...offer.selectors }), nextField);
 }
 
 function change(step, field) {
-  widenButton.hidden = true;
+  offerButton.hidden = true;
   frame.focus();
   inTurn(() => {
     step();
@@ -75,7 +81,7 @@ function change(step, field) {
 }
 
 dialog.addEventListener("change", () => prompt(fields.value));
-dialog.querySelector("[data-undo]").addEventListener("click", () => change(undo, "title"));
+dialog.querySelector("[data-undo]").addEventListener("click", () => change(undo, fields.value === "leave-out" ? "leave-out" : "title"));
 document.getElementById("cancel-picker").addEventListener("click", () => dialog.close());
 dialog.addEventListener("close", () => dialog.returnValue === "done" || inTurn(() => undo(choicesBefore)));
 
@@ -83,7 +89,10 @@ addEventListener("message", ({ source, data }) => {
   if (source !== frame.contentWindow) return;
   if (data.ready) frame.focus();
   if (data.ready || data.picked) inTurn(() => ask(data.picked));
-  if (data.reading) status.textContent = `Enter picks “${data.reading}” as the ${fields.value}.`;
+  if (data.reading) {
+    const isLeaving = fields.value === "leave-out";
+    status.textContent = isLeaving ? `Enter leaves out “${data.reading}”.` : `Enter picks “${data.reading}” as the ${fields.value}.`;
+  }
   if ("field" in data) prompt(fields[data.field].value);
   if (data.close) dialog.close();
 });

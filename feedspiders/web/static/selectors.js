@@ -47,6 +47,8 @@ export function showDetected(detected) {
 // With a written item selector little else is detected, so the grey selectors are written down along with it.
 let carried = new Map();
 
+export const greyValues = () => (typedValue("item_selector") ? {} : Object.fromEntries(carried));
+
 function carryDetected() {
   for (const [key, selector] of carried) setValue(key, valueOf("item_selector") ? selector : "");
 }

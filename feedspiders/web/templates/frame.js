@@ -62,7 +62,7 @@
     Enter: pick,
     " ": pick,
     Escape: () => tell({ close: true }),
-    ...Object.fromEntries([1, 2, 3, 4].map(number => [number, () => tell({ field: number - 1 })])),
+    ...Object.fromEntries([1, 2, 3, 4, 5].map(number => [number, () => tell({ field: number - 1 })])),
   };
 
   addEventListener("keydown", event => {

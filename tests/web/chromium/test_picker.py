@@ -177,3 +177,27 @@ def test_a_list_in_a_frame_is_picked_at_the_frames_address(page, website):
     press(page, "Done")
     expect(field(page, "URL")).to_have_value(board)
     expect(shown_titles(page)).to_have_text(TITLES)
+
+
+def test_an_item_is_left_out_by_keyboard_and_the_other_fields_stay(page, website):
+    open_form(page, website)
+    press(page, "Pick on the page")
+    expect(page.frame_locator("iframe").locator("[data-feedspiders-mark~=item]")).to_have_count(3)
+    for key in ("5", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#picker-status")).to_contain_text("2 items marked")
+    press(page, "Done")
+    expect(shown_titles(page)).to_have_text(TITLES[1:])
+    expect(shown_days(page)).to_have_text(["2026-03-02", "2026-03-01"])
+
+
+def test_all_items_of_a_kind_are_left_out(page, website):
+    adverts = (story(title, more='<b class="paid">Paid</b>') for title in JOBS[:2])
+    open_form(page, website, stories(*TITLES, *adverts))
+    pick(page, TITLES[1])
+    page.get_by_role("radio", name="Leave out").check()
+    page.frame_locator("iframe").get_by_text(JOBS[0]).click()
+    press(page, "Leave out every “paid”")
+    expect(field(page, "Item selector")).to_have_value("div.story:not(:has(.paid))")
+    press(page, "Done")
+    expect(shown_titles(page)).to_have_text(TITLES)
