@@ -9,24 +9,42 @@ from feedspiders.detect.field_paths import fit
 from feedspiders.detect.field_selectors import agreement
 from feedspiders.detect.fields import Column, slot_of
 from feedspiders.detect.groups import like_blocks
+from feedspiders.detect.lists import lists_in
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.pick_headings import by_its_heading, date_above, section_of
 from feedspiders.detect.regions import SAMPLE, Region, kind_of, regions_of, spread
 from feedspiders.detect.shapes import Shape, shape_of, unwrapped
 from feedspiders.detect.whole_list import whole_list
-from feedspiders.extract.html_list import select_items
+from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node
+from feedspiders.site.selectors import compile_selector
 
 _MAX_REACH = 15
+_MUCH_LARGER = 1.5
 _ITEM_TAGS = frozenset({"article", "li", "dt", "tr"})
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark", "font", "code"})
 
 
 def pick_lists(page: Page, clicked: Node) -> list[Candidate]:
-    """The list of the titles like the clicked one, if any. Where it is one section of several, the whole follows."""
+    """The list of the titles like the clicked one, if any. Where it is part of a larger list, that one follows."""
     outline = Outline(page)
-    target = outline.block_of(clicked)
+    lists = _lists_like(outline, clicked)
+    # Detection joins cards of several designs, such as lead stories and the rest.
+    for main in lists_in(outline, 1):
+        if (not lists or main.count > _MUCH_LARGER * lists[-1].count) and _is_title_in(page, main, clicked):
+            return [*lists[:1], main]
+    return lists
+
+
+def _is_title_in(page: Page, found: Candidate, clicked: Node) -> bool:
+    items = select_items(page, found.selectors["item_selector"])
+    titles = match_field(page, items, compile_selector(found.selectors["title_selector"]))
+    return not {clicked, *clicked.iterancestors()}.isdisjoint(element_of(title[0]) for title in titles if title)
+
+
+def _lists_like(outline: Outline, clicked: Node) -> list[Candidate]:
+    page, target = outline.page, outline.block_of(clicked)
     if target is None or not (members := _members_like(outline, target := _meant(outline, "title", target))):
         return []
     item = next(block for block in members if block.holds(target))
@@ -48,7 +66,8 @@ def pick_lists(page: Page, clicked: Node) -> list[Candidate]:
     if is_loose and (named := by_its_heading(outline, section, whole.selectors["item_selector"])):
         titles = first_titles(page, [block.node for block in section.members], narrow.selectors["title_selector"])
         narrow = Candidate(narrow.selectors | {"item_selector": named}, len(section.members), titles)
-    return [narrow, whole] if narrow.count < whole.count else [whole]
+    fits = narrow.count < whole.count and narrow.count <= _MUCH_LARGER * len(section.members)
+    return [narrow, whole] if fits else [whole]
 
 
 class _Run(NamedTuple):

@@ -129,3 +129,10 @@ def test_a_day_heading_is_the_date_of_the_items_below_it(frame, item, item_selec
     selector = pick_field(page, item_selector, "date", node(page, ".day", number))
     rows = read_list(page, item_selector, {"date": selector}).rows
     assert [row.values["date"][-1] for row in rows] == days[:1] * 5 + days[1:] * 3
+
+
+def test_a_lead_story_leads_on_to_the_whole_list_that_was_detected():
+    leads = each('<section class="lead"><a href="{href}"><h1>{title}</h1></a><p>Lead {n}.</p></section>', range(2))
+    rest = each('<li><h3><a href="{href}">{title}</a></h3><p>The summary of story {n}.</p></li>', range(2, 8))
+    page = page_with(f"<main><div>{leads}</div><ul>{rest}</ul></main>")
+    assert [one.count for one in pick_lists(page, node(page, "h1", 0))] == [2, 8]
