@@ -34,16 +34,20 @@ def translate_file(path: Path, limits: Limits) -> TranslatedFile:
     with blaming(path):
         if data.startswith(SQLITE_HEADER):
             return read_feedcreator(path, data, limits)
-        return _from_xml(data) if is_xml(data) else read_url_list(data) or _from_yaml(data, path.stem, limits)
+        if is_xml(data):
+            return _from_xml(data)
+        found = read_url_list(data)
+        is_url_list = found.sites and len(found.sites) >= len(found.skipped)
+        return found if is_url_list else _from_yaml(data, path.stem, limits)
 
 
 def translate_subscriptions(data: bytes) -> TranslatedFile:
     """Only OPML or a list of URLs, which is what the web pages take. Raises BrokenFile."""
     if is_xml(data):
         return read_opml(parse_xml(data))
-    if found := read_url_list(data):
+    if (found := read_url_list(data)).sites:
         return found
-    raise BrokenFile("it is neither OPML nor a list of addresses, one a line")
+    raise BrokenFile("; ".join(["it is neither OPML nor a list of addresses, one a line", *found.skipped[:1]]))
 
 
 def _from_xml(data: bytes) -> TranslatedFile:

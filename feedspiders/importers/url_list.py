@@ -6,8 +6,8 @@ from feedspiders.importers.translation import TranslatedFile, TranslatedSite
 from feedspiders.site.values import check_web_url, lacks_scheme
 
 
-def read_url_list(data: bytes) -> TranslatedFile | None:
-    """None unless most lines are addresses. Blank lines and those that start with "#" do not count."""
+def read_url_list(data: bytes) -> TranslatedFile:
+    """Blank lines and those that start with "#" do not count."""
     found = TranslatedFile()
     for number, line in enumerate(map(str.strip, html_to_unicode(None, data)[1].splitlines()), 1):
         if not line or line.startswith("#"):
@@ -18,4 +18,4 @@ def read_url_list(data: bytes) -> TranslatedFile | None:
             found.skipped.append(f"line {number}: {error}")
         else:
             found.sites.append(TranslatedSite("", {"url": url}, follows_all_defaults=True))
-    return found if found.sites and len(found.sites) >= len(found.skipped) else None
+    return found

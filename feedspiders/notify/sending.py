@@ -19,7 +19,7 @@ _CHATS = frozenset(
     {"Discord", "Guilded", "Fluxer", "Slack", "Mattermost", "Rocket.Chat", "Zulip", "Matrix", "Google Chat"}
 )
 _MENTION_START = re.compile(r"(?<![\w/])@|<")
-_WRONG_URL = "is not an Apprise URL that can be used; see docs/notifications.md for their form"
+_WRONG_URL = "is not an Apprise URL that can be used, such as ntfys://ntfy.sh/my-topic"
 _loading = threading.Lock()
 
 

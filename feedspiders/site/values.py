@@ -32,7 +32,7 @@ def _seconds(value: Any) -> float:
     except ValueError:
         seconds = -1
     if not 0 <= seconds <= _MAX_DURATION:
-        raise ValueError(f'{value!r} is not a duration; write seconds, or text such as "30s", "90m", "1h" or "3d"')
+        raise ValueError(f'{value!r} is not a duration; write one such as "30s", "90m", "1h" or "3d"')
     return seconds
 
 

@@ -14,11 +14,12 @@ from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.home.definitions import Definitions
 from feedspiders.notify import send_test
 from feedspiders.preview.messages import Answer
+from feedspiders.site import Site
 from feedspiders.web.access import is_from_elsewhere
 from feedspiders.web.advice import in_page_words, in_plain_words
 from feedspiders.web.form import SiteForm, posted_text
 from feedspiders.web.picker import picker_path
-from feedspiders.web.service import service_of
+from feedspiders.web.service import Service, service_of
 from feedspiders.web.templating import fragment, page
 
 _SAMPLE = 5
@@ -75,7 +76,7 @@ async def preview(request: Request) -> Response:
             "unmatched": answer.unmatched,
             "doubt": _doubt(answer),
             "picker": picker_path(request, question) if answer.can_pick else None,
-            "html": fragment("preview.html", answer=answer),
+            "html": fragment("preview.html", answer=answer, twin=None if form.name else _twin_of(service, site)),
         }
     )
 
@@ -88,6 +89,13 @@ async def test_message(request: Request) -> Response:
     except UsageError:
         deliveries = []
     return JSONResponse({"problems": _problems(form), "html": fragment("deliveries.html", deliveries=deliveries)})
+
+
+def _twin_of(service: Service, site: Site) -> tuple[str, str] | None:
+    """The name and path of a site that follows the same page."""
+    sites = service.statuses.sites.values()
+    twins = (one.name for one in sites if site.url and one.site and one.site.url == site.url)
+    return next(((name, service.path_of(name)) for name in twins), None)
 
 
 def _problems(form: SiteForm) -> dict[str, str]:

@@ -69,7 +69,7 @@ _GROUPS = {
         Field("above", "Keep numbers above", _NUMBERS),
         Field("limit", "Most items", _NUMBER),
         Field("reverse", "The newest item comes last", _SWITCH),
-        Field("allow_empty", "An empty list is normal", _SWITCH),
+        Field("allow_empty", "Allow an empty list", _SWITCH),
     ],
     "Watch a text or a price": [
         Field("source", "What to follow", _SOURCE),

@@ -1,12 +1,13 @@
 """Filling templates. Whatever goes into one is text."""
 
+import re
 import time
 from collections.abc import Mapping
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
@@ -29,6 +30,8 @@ _HEADERS = {
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
 _CHART_HEIGHT, _BAR_STEP = 24, 4
 _EXCERPT = 220
+# Characters that no text has. They stand for the tags of a change while the other markup is taken out.
+_CHANGE_MARKS = {"<del>": "\ufdd0", "<ins>": "\ufdd1", "</del>": "\ufdd2", "</ins>": "\ufdd2"}
 
 
 def span(seconds: float) -> str:
@@ -66,6 +69,14 @@ def bars(counts: list[int]) -> str:
     return "".join(f"M{day * _BAR_STEP + 2} {_CHART_HEIGHT}v-{height}" for day, height in heights)
 
 
+def excerpt(html: str) -> Markup:
+    """The start of a description, as text. The old and new words of a change stay marked."""
+    marked = re.sub("|".join(_CHANGE_MARKS), lambda tag: _CHANGE_MARKS[tag[0]], html)
+    text = str(escape(shorten(html_to_text(marked), _EXCERPT)))
+    text = re.sub("\ufdd0([^\ufdd0-\ufdd2]*)", r"<del>\1</del>", text)
+    return Markup(re.sub("\ufdd1([^\ufdd0-\ufdd2]*)", r"<ins>\1</ins>", text).replace("\ufdd2", ""))
+
+
 @pass_context
 def advice(context: Context, message: str, site_name: str = "") -> Markup:
     """A message in the words of this page. `site_name` says whose controls it names."""
@@ -98,7 +109,7 @@ _templates.filters |= {
     "by_day": by_day,
     "counted": counted,
     "duration": duration,
-    "excerpt": lambda html: shorten(html_to_text(html or ""), _EXCERPT),
+    "excerpt": excerpt,
     "form_advice": in_form_words,
     "href": lambda link: absolute(link or "", "") or "",
     "plain_advice": in_plain_words,

@@ -6,6 +6,7 @@ from parsel import Selector
 
 from feedspiders.home.definitions import Definitions
 from feedspiders.service.status_cache import StatusCache
+from feedspiders.web.templating import excerpt
 from tests.support.offline import DAY
 from tests.support.pages import stories
 from tests.support.workspace import eventually
@@ -150,3 +151,23 @@ def test_the_file_is_read_again_when_only_its_permissions_change(visit, offline)
 
 def test_a_browser_checks_its_copy_of_a_script_before_using_it(visit):
     assert visit().get("/static/picker.js").headers["Cache-Control"] == "no-cache"
+
+
+def test_the_old_and_new_words_of_a_change_do_not_run_together():
+    shown = excerpt(f"<p>Open at <del>nine</del><ins>ten &lt;del&gt;</ins> daily. <ins>{'More ' * 99}</ins></p>")
+    assert shown.startswith("Open at <del>nine</del><ins>ten &lt;del&gt;</ins> daily. <ins>More")
+    assert shown.endswith("…</ins>")
+
+
+def test_a_watched_text_has_no_selectors_to_repair(visit):
+    client = visit(others={"terms": {"url": "https://port.example/", "source": "text"}})
+    assert ["/repair" in client.get(f"/sites/{name}").text for name in ("town", "terms")] == [True, False]
+
+
+def test_wrong_lines_among_pasted_addresses_are_named_and_cost_no_others(visit):
+    text = visit().post("/import", data={"urls": "My feeds\nb.example\nsee also"}).text
+    assert "Added 1 feed" in text and "Line 1" in text and "Line 3" in text
+
+
+def test_a_form_that_another_site_opened_says_how_to_start(visit):
+    assert "Press Preview" in visit().get("/new?url=b.example", headers={"Sec-Fetch-Site": "cross-site"}).text

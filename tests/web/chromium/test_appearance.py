@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.support.pages import STORY, html, story
 from tests.support.website import Website
 from tests.support.workspace import eventually
-from tests.web.chromium.steps import CARDS, press, shown_titles, tab_to, written
+from tests.web.chromium.steps import CARDS, NEWS, press, shown_titles, tab_to, written
 
 PAGES = ["/", "/new", "/import", "/none", "/rename?name=a+b", "/feeds/wide.xml", "/sites/gone"]
 PAGES += [f"/sites/wide{below}" for below in ("", "/edit", "/delete", "/reset")]
@@ -36,9 +36,7 @@ def violations(page):
     return [(one["id"], [node["html"] for node in one["nodes"]]) for one in found]
 
 
-@pytest.mark.parametrize("path", PAGES)
-def test_a_page_passes_axe_by_day_on_a_desk_and_by_night_on_a_phone(page, path):
-    open_unfolded(page, path)
+def assert_sound_on_desk_and_phone(page):
     assert violations(page) == []
     page.emulate_media(color_scheme="dark")
     page.set_viewport_size({"width": 360, "height": 700})
@@ -46,10 +44,34 @@ def test_a_page_passes_axe_by_day_on_a_desk_and_by_night_on_a_phone(page, path):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+@pytest.mark.parametrize("path", PAGES)
+def test_a_page_passes_axe_by_day_on_a_desk_and_by_night_on_a_phone(page, path):
+    open_unfolded(page, path)
+    assert_sound_on_desk_and_phone(page)
+
+
 def test_the_picker_passes_axe(page):
     open_unfolded(page, "/sites/wide/edit")
     press(page, "Pick on the page")
-    assert violations(page) == []
+    assert_sound_on_desk_and_phone(page)
+
+
+def test_a_proposed_repair_passes_axe(page, website, crawled):
+    page.goto(crawled())
+    website.serve("/", NEWS.replace('"story"', '"report"'))
+    press(page, "Repair")
+    expect(page.get_by_role("button", name="Save the new selectors")).to_be_visible()
+    assert_sound_on_desk_and_phone(page)
+
+
+def test_the_result_of_an_import_passes_axe(page, website):
+    page.goto("/import")
+    locked = website.origin.replace("//", "//me:hush@")
+    opml = f'<opml><body><outline xmlUrl="{locked}/"/><outline xmlUrl="{"nowhere" * 20}:"/></body></opml>'
+    page.locator("textarea").fill(opml)
+    press(page, "Import")
+    expect(page.locator(".notice")).to_have_count(2)
+    assert_sound_on_desk_and_phone(page)
 
 
 @pytest.mark.parametrize(("scheme", "is_dark"), [("light", False), ("dark", True)])

@@ -205,3 +205,9 @@ def test_editing_a_grey_json_path_stays_with_json(page, website):
     expect(field(page, "Item selector")).to_have_attribute("placeholder", "data.posts")
     field(page, "Item selector").fill("data.posts[1:]")
     expect(shown_titles(page)).to_have_text(TITLES[1:])
+
+
+def test_a_page_that_has_a_feed_already_is_pointed_out(page, website, crawled, name):
+    path = crawled()
+    open_form(page, website)
+    expect(page.locator("#preview").get_by_role("link", name=name)).to_have_attribute("href", path)
