@@ -6,26 +6,29 @@ from itertools import islice
 from feedspiders.detect.link_patterns import LinkPattern, traits_of
 from feedspiders.detect.names import Zone
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.purpose import are_its_vacancies, declared_kind, has_listing_address, is_paged, lead_below, says_it_is_an_article
 from feedspiders.detect.signals import Signals
-from feedspiders.extract.links import link_key
 from feedspiders.extract.page import Page
 
 _BOX_HEADING = re.compile(
     r"\brelated\b|\bsimilar\b|\brecommend|\bpopular\b|\btrending\b|\bmost (?:read|viewed|watched|shared|commented)"
     r"|\b(?:may|might|'ll|’ll|will) (?:also )?(?:like|love|enjoy|be interested)|\balso (?:like|bought|viewed|read)"
     r"|\bread (?:next|also)|\b(?:see also|up next|keep reading|further reading|more like this|recently viewed)\b"
-    r"|\bbought together|\bsponsored\b|\bbest ?sellers\b"
+    r"|\bbought together|\bsponsored\b|\bbest ?sellers\b|\beditors?['’]?s? (?:picks?|choice)|\bdon['’]t miss"
     r"|meist ?(?:gelesen|gesehen)|ähnliche|auch (?:interess|gefallen|gekauft)|beliebt|zuletzt angesehen"
     r"|les plus lus|lire aussi|aimerez aussi|similaires|populaires|más le[ií]d|relacionad|te puede interesar"
     r"|più lett|correlat[ei]|mais lid[ao]s|meest gelezen|gerelateerd|популярн|похожие|читайте также"
     r"|関連|人気|ランキング|おすすめ|相关|相關|热门|推荐|관련|인기",
     re.IGNORECASE,
 )
-_ONE_THING = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Product(?:Group)?|Recipe|JobPosting)"')
-_MANY_THINGS = re.compile(r'"@type"\s*:\s*\[?\s*"(?:CollectionPage|ItemList|SearchResultsPage)"')
+_APPENDIX_HEADING = re.compile(
+    r"\b(?:comments|responses|replies|thoughts on|customer reviews|references|sources|footnotes|bibliography"
+    r"|kommentare|quellen|einzelnachweise|commentaires|références|comentarios|referencias)\b",
+    re.IGNORECASE,
+)
+_OPENINGS_HEADING = re.compile(r"^(?:\w+ )?(?:open (?:positions|roles)|openings|vacancies|offene stellen)", re.IGNORECASE)
 _LOADING = re.compile(r"\W*(?:loading|please wait|lädt|wird geladen|chargement|cargando)\b.{0,25}", re.IGNORECASE)
 _PLACEHOLDER_NAME = re.compile(r"loading|spinner|skeleton", re.IGNORECASE)
-_VACANCIES = re.compile(r"job|career|karriere|vacanc|opening|position|stellen", re.IGNORECASE)
 _MAX_LABEL = 60
 _MAX_LOOK_BACK = 3
 _PARAGRAPH = 80
@@ -56,47 +59,104 @@ def is_in_box(outline: Outline, item: Block) -> bool:
 
 
 def weight_of_place(outline: Outline, members: list[Block], signals: Signals) -> float:
-    """How much less likely a run is to be the page's list for the heading that it stands under."""
-    if is_in_box(outline, members[0]):
+    """How much more or less likely a run is to be the page's list for what stands above and below it."""
+    if is_in_box(outline, members[0]) or _is_above_the_title(outline, members, signals):
         return 0.3
-    label = label_of(outline, members[0]) if len(members) <= _TEASERS and not signals.dated else None
-    return 0.6 if label and label.heading not in outline.by_tag["h1"] else 1
+    if _are_openings(outline, members[0], signals) or is_paged(outline, members[-1]):
+        return 2
+    return 0.6 if len(members) <= _TEASERS and not signals.dated and _has_own_heading(outline, members[0]) else 1
 
 
-def is_about(page: Page, links: list[str]) -> bool:
-    """Whether the page is there for these absolute links: they lead below it, or to the jobs of a career page."""
-    own = link_key(page.url).partition("?")[0]
-    below = sum(link_key(link).startswith(own + "/") for link in links) if "/" in own else 0
-    vacancies = sum(bool(_VACANCIES.search(link)) for link in links) if _VACANCIES.search(own) else 0
-    return 2 * max(below, vacancies) > len(links)
+def is_about(outline: Outline, members: list[Block], signals: Signals) -> bool:
+    """Whether the page is there for this list, however much else it has to say."""
+    if signals.linked < 0.5 or _is_above_the_title(outline, members, signals):
+        return False
+    is_below = lead_below(outline.page, signals.links)
+    return is_below or _are_openings(outline, members[0], signals) or is_paged(outline, members[-1])
 
 
-def is_minor(outline: Outline, members: list[Block], links: list[str], signals: Signals) -> bool:
-    """Whether the page is about something else than this list, whose absolute links are `links`."""
+def is_minor(outline: Outline, members: list[Block], signals: Signals) -> bool:
+    """Whether the page is about something else than this list."""
     page, count = outline.page, len(members)
     before, after = _prose_around(outline, members)
     bulk = max(signals.bulk, sum(block.size for block in members))
-    if count <= _CAROUSEL and is_in_box(outline, members[0]) and before + after > bulk / 2:
+    if count <= _CAROUSEL and is_in_box(outline, members[0]) and not is_paged(outline, members[-1]):
+        if before + after > bulk / 2 or (count <= _ROW and _between_title_and_label(outline, members[0])):
+            return True
+    if signals.versioned > 0.5:
+        return False
+    if before > _ARTICLE and _is_appendix(outline, members[0], signals):
         return True
-    if is_about(page, links) or signals.versioned > 0.5:
+    if is_about(outline, members, signals):
         return False
     if count <= _ROW and _follows_placeholder(outline, members[0]):
         return True
-    pattern = LinkPattern.of(links)
-    is_plain = not (pattern.is_telling or signals.dated or signals.headed)
-    if is_plain and before > _ARTICLE < after and before + after > bulk:
-        # Links to other sites, in the midst of a text.
+    if _is_above_the_title(outline, members, signals):
+        return after > _ARTICLE
+    if has_listing_address(page) and signals.stands_out and signals.linked >= 0.5:
+        return False
+    pattern = LinkPattern.of(signals.links)
+    if _shows_one_thing(page, pattern, count, before) or _are_parts_of_the_page(page, signals, pattern):
         return True
-    if _shows_one_thing(page, pattern, count, before):
+    return _is_outweighed(signals, pattern, before, after, bulk, _has_own_heading(outline, members[0]))
+
+
+def _are_parts_of_the_page(page: Page, signals: Signals, pattern: LinkPattern) -> bool:
+    """Whether the items are only the chapters of an article, or the blocks of a layout, each with some link."""
+    size = signals.bulk / signals.count
+    if signals.dated >= 0.5:
+        return False
+    if signals.count <= _ROW and not pattern.is_telling and signals.alike < 0.8 and size > _ARTICLE / 2:
         return True
+    return size > _ARTICLE and says_it_is_an_article(page)
+
+
+def _is_outweighed(signals: Signals, pattern: LinkPattern, before: int, after: int, bulk: int, is_part: bool) -> bool:
+    """Whether the text around a list is the greater thing. `is_part`: the list has a heading of its own."""
+    count, prose = signals.count, before + after
+    if max(signals.dated, signals.headed) < 0.5 and prose > bulk:
+        # Links to other sites in the midst of a text, or a table of contents beside a long one.
+        is_bare = max(signals.pictured, signals.detailed) < 0.5
+        if (not pattern.is_telling and before > _ARTICLE < after) or (is_bare and prose > 6 * _ARTICLE):
+            return True
+    if max(signals.dated, signals.priced) < 0.5 and count <= 2 * _ROW and prose > 2 * max(_ARTICLE, bulk):
+        # The features, cases or people that a page shows in one of its parts.
+        if (is_part and before > _ARTICLE) or (count <= _ROW and not signals.pictured):
+            return True
     if count <= _ROW:
-        return before > _ARTICLE and before + after > max(2 * _ARTICLE, 3 * bulk)
-    return count <= 2 * _ROW and before > max(3 * _ARTICLE, 3 * bulk)
+        return before > _ARTICLE and prose > max(2 * _ARTICLE, 3 * bulk)
+    return count <= 2 * _ROW and signals.priced < 0.5 and before > max(3 * _ARTICLE, 3 * bulk)
+
+
+def _are_openings(outline: Outline, first: Block, signals: Signals) -> bool:
+    if are_its_vacancies(outline.page, signals.links):
+        return True
+    label = label_of(outline, first)
+    return bool(label and _OPENINGS_HEADING.search(outline.text(label)))
+
+
+def _has_own_heading(outline: Outline, item: Block) -> bool:
+    label = label_of(outline, item)
+    return bool(label and label.heading not in outline.by_tag["h1"])
+
+
+def _is_above_the_title(outline: Outline, members: list[Block], signals: Signals) -> bool:
+    """Links without dates or pictures ahead of the page's only title are a menu, whatever their markup."""
+    titles = outline.by_tag["h1"]
+    return len(titles) == 1 and members[-1].end <= titles[0].index and max(signals.dated, signals.pictured) < 0.5
+
+
+def _is_appendix(outline: Outline, first: Block, signals: Signals) -> bool:
+    """Whether the items are the comments, reviews or footnotes of the text above them."""
+    if signals.linked < 0.5 and (signals.zone != Zone.CONTENT or declared_kind(outline.page)):
+        return True
+    label = label_of(outline, first)
+    return bool(label and _APPENDIX_HEADING.search(outline.text(label)))
 
 
 def _shows_one_thing(page: Page, pattern: LinkPattern, count: int, prose_before: int) -> bool:
     """Whether the page is an article or a product. The fewer signs of that it gives, the more text it must have."""
-    declared = _declared_kind(page)
+    declared = declared_kind(page)
     # The page is one of the things that the list links to.
     is_sibling = pattern.is_telling and pattern.loosened().fits(page.url)
     is_item = is_sibling and any(kind in ("slug", "number") for kind, _ in traits_of(page.url))
@@ -117,24 +177,15 @@ def _prose_around(outline: Outline, members: list[Block]) -> tuple[int, int]:
     return prose(outline.blocks[: members[0].index]), prose(outline.blocks[members[-1].end :])
 
 
-def _declared_kind(page: Page) -> str:
-    """What the page tells search engines that it is: "product", "article", or "" for neither."""
-    data = " ".join(page.root.xpath("//script[@type='application/ld+json']/text()"))
-    kinds = _ONE_THING.findall(data)
-    if page.meta.get("og:type", "").lower() in ("product", "og:product", "product.item"):
-        return "product"
-    if _MANY_THINGS.search(data) or len(kinds) > 1:
-        return ""
-    if not kinds:
-        return "article" if "article:published_time" in page.meta else ""
-    return "product" if "Product" in kinds[0] else "article"
+def _between_title_and_label(outline: Outline, first: Block) -> list[Block]:
+    """The elements between the page's title and the heading of this list."""
+    label, titles = label_of(outline, first), outline.by_tag["h1"]
+    between = outline.blocks[titles[0].end : label.index] if label and titles else []
+    return [block for block in between if not block.holds(first)]
 
 
 def _follows_placeholder(outline: Outline, first: Block) -> bool:
-    """Whether something is still to be shown between the page's title and the heading of this list."""
-    label, titles = label_of(outline, first), outline.by_tag["h1"]
-    if not label or not titles:
-        return False
+    """Whether something is still to be shown ahead of this list."""
 
     def is_placeholder(block: Block) -> bool:
         if block.size:
@@ -142,4 +193,4 @@ def _follows_placeholder(outline: Outline, first: Block) -> bool:
         names = f"{block.node.get('class', '')} {block.node.get('id', '')}"
         return block.tag == "div" and bool(_PLACEHOLDER_NAME.search(names))
 
-    return any(map(is_placeholder, outline.blocks[titles[0].end : label.index]))
+    return any(map(is_placeholder, _between_title_and_label(outline, first)))

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from feedspiders.detect.datelike import spot_date
+from feedspiders.detect.datelike import has_version, spot_date
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.regions import Region
 from feedspiders.extract import nodes
@@ -20,7 +20,7 @@ _INLINE = frozenset({"a", "b", "strong", "em", "i", "u", "span", "font", "mark",
 # Where an item opens with one of these, it serves as a heading.
 _LABELS = frozenset({"summary", "b", "strong"})
 _MAX_TITLE = 300
-_LINE = 160
+_HEADLINE, _LINE = 25, 160
 _MIN_DESCRIPTION = 20
 
 
@@ -69,10 +69,18 @@ def titles(outline: Outline, regions: list[Region]) -> Column:
     common = max(2, len(regions) / 2)
 
     def offers(found: dict[Block, str]) -> Iterator[tuple[Block, float]]:
+        headlines: dict[str, Block] = {}
         for rank, (block, text) in enumerate(pair for pair in found.items() if pair[1]):
             worth = _title_worth(block, text) / (1 + rank / 25)
+            # Of two links to one page, the first long one is the title and the second its summary.
+            is_long_link = block.href and block.size >= _HEADLINE and _LETTER.match(text) and not spot_date(text)
+            if is_long_link and headlines.setdefault(block.href, block) is not block and not block.heading:
+                worth *= 0.75
             if uses[text] >= common:
                 worth *= 0.25
+            elif uses[text] > 1 and not block.link:
+                # As a category's name is, even when it is set as a heading.
+                worth *= 0.6
             if block.link and targets[block.link.href] >= common:
                 worth *= 0.5
             yield block, worth
@@ -136,7 +144,8 @@ def _title_worth(block: Block, text: str) -> float:
         worth *= 0.25
     if "byline" in block.names.hints and "title" not in block.names.hints:
         worth *= 0.6
-    if not _LETTER.search(text) or (block.size < 50 and (date := spot_date(text)) and date.share > 0.5):
+    is_figures = not _LETTER.search(text) or (block.size < 50 and (date := spot_date(text)) and date.share > 0.5)
+    if is_figures and not (block.heading and has_version(text)):
         worth *= 0.3
     return worth * 0.3 if is_in_prose(block) else worth
 

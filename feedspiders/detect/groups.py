@@ -129,7 +129,8 @@ def _by_width(rows: list[Block]) -> list[list[Block]]:
 
 def _is_run(outline: Outline, family: list[Block]) -> bool:
     parents = len({block.parent for block in family})
-    if parents == len(family):
+    # The lines of one link are no items.
+    if parents == len(family) or (family[0].link and family[0].link is family[1].link and not family[0].longest):
         return False
     return parents < 3 or len(family) > _MAX_FIELDS * parents or not _are_fields(outline, family)
 

@@ -12,6 +12,7 @@ from feedspiders.detect.directory import directory_listing
 from feedspiders.detect.groups import like_blocks
 from feedspiders.detect.names import Zone
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.purpose import has_listing_address
 from feedspiders.detect.sections import items_inside
 from feedspiders.detect.shapes import detected_shape
 from feedspiders.detect.signals import Signals, measure, promise
@@ -39,8 +40,7 @@ def lists_in(outline: Outline, most: int) -> list[Candidate]:
     runs = [_filled(members) for members in like_blocks(outline)]
     ranked = _ranked(outline, runs)
     content = _content_size(outline)
-    mains = [run for run in ranked if _can_be_main(*run, content)]
-    mains = mains or [run for run in ranked if _is_what_the_page_is_for(outline, *run)][:1]
+    mains = [run for run in ranked if _can_be_main(*run, content) or _is_what_the_page_is_for(outline, *run)]
     if not mains:
         return []
     others = [run for run in ranked if run[1].stands_out and run[1].zone != Zone.NAVIGATION and run is not mains[0]]
@@ -77,7 +77,7 @@ def _proposals(
         if candidate.sample not in samples:
             samples.add(candidate.sample)
             items = sorted((block for shape in shapes for block in shape.members), key=lambda block: block.index)
-            yield replace(candidate, is_minor=is_minor(outline, items, run.links(outline), item_signals)), signals
+            yield replace(candidate, is_minor=is_minor(outline, items, item_signals)), signals
 
 
 def _ranked(outline: Outline, runs: list[list[Block]]) -> list[Measured]:
@@ -122,10 +122,12 @@ def _can_be_main(members: list[Block], signals: Signals, content_size: int) -> b
 
 def _is_what_the_page_is_for(outline: Outline, members: list[Block], signals: Signals) -> bool:
     """A few openings under a long text about the company are a small part of the page, but its list."""
-    is_item_like = (
-        signals.zone == Zone.CONTENT and signals.linked >= 0.8 and max(signals.headed, signals.detailed) > 0.5
-    )
-    return is_item_like and is_about(outline.page, detected_shape(outline, members).links(outline))
+    if signals.zone != Zone.CONTENT or signals.linked < 0.8:
+        return False
+    marks = [mark > 0.5 for mark in (signals.headed, signals.dated, signals.detailed, signals.pictured)]
+    if any(marks[:3]) and is_about(outline, members, signals):
+        return True
+    return any(marks[:2]) and signals.count > 2 and signals.wordy >= 20 and has_listing_address(outline.page)
 
 
 def _content_size(outline: Outline) -> int:

@@ -69,4 +69,4 @@ def _are_sections(
     if not any(title and title.link for title, _ in held):
         return all(link is None or is_in_run(link) for _, link in held)
     # The heading links to the section's own page.
-    return is_usual and inner.wordy > signals.wordy and inner.stands_out
+    return is_usual and signals.dated <= max(0.5, inner.dated) and inner.wordy > signals.wordy and inner.stands_out

@@ -13,6 +13,7 @@ from feedspiders.detect.names import Zone
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.outside_dates import outside_date_selector
 from feedspiders.detect.regions import Region, regions_of, spread
+from feedspiders.extract.prices import PRICE
 
 _SAMPLE = 6
 _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}
@@ -22,12 +23,14 @@ _FULL_TITLE = 30
 # More than the "(12)" after a category. Beside a heading, a short word such as a place is enough.
 _MIN_DETAIL = 6
 _PICTURE = 20
+_MAX_OFFER = 500
+_PRICE = re.compile(PRICE)
 _NUMBER = re.compile(r"(?:\S+ )?\S*\d\S*")
 _SIGNPOST = re.compile(
     r"/(?:tags?|tagged|label|category)/[^/]+/?$|[?&](?:tag|lang|language|locale|hl)=[^&]*$|\bpage[=/]\d+/?$"
     r"|^(?:(?:https?:)?//[^/]+)?/[a-z]{2}(?:[-_][a-z]{2})?/?$|//[a-z]{2}\.[^/]+/?$"
     r"|(?:^|/)(?:log-?in|sign-?(?:in|up)|register|join|forgot|privacy|cookies?|terms|about|contact|help|imprint|impressum)"
-    r"(?:[-_](?:us|policy|password|settings|of-\w+))?(?:\.\w+|/)?$",
+    r"(?:[-_](?:us|policy|password|settings|of-\w+))?(?:\.\w+|/)?$|/(?:sign-?up|register|checkout)/?\?",
     re.IGNORECASE,
 )
 
@@ -40,6 +43,8 @@ class Signals:
     # The size of all the items' text.
     bulk: int
     zone: Zone
+    # The absolute links of some items.
+    links: list[str]
     # The usual size of a title.
     wordy: float
     # The title is in the same place, and is not part of a sentence.
@@ -55,6 +60,7 @@ class Signals:
     dated: float
     versioned: float
     pictured: float
+    priced: float
     # There is more to the item than links.
     detailed: float
     # The item holds several titles, so it is a row or a section of the list.
@@ -83,6 +89,8 @@ class Signals:
         wordy = max(min(self.wordy / _FULL_TITLE, 1), 0.15 + 0.45 * self.headed) * (1 if self.stands_out else 0.5)
         regular = self.titled * (1.5 + 0.5 * self.alike) * (1 - 0.6 * self.crowded)
         rich = (1 + 1.5 * max(self.dated, self.versioned)) * (1 + 0.8 * self.headed) * (1 + 0.6 * self.pictured)
+        # A price beside a picture marks an item as surely as a date does.
+        rich *= 1 + 1.5 * min(self.priced, self.pictured, 1 - self.dated)
         if not self.headed and not self.dated and not self.pictured:
             reach *= 1 - 0.8 * self.filters
         return _weight(self.count, self.bulk, self.zone) * reach * wordy * regular * rich * (1 + 0.5 * self.detailed)
@@ -124,7 +132,9 @@ def measure(outline: Outline, members: list[Block]) -> Signals | None:
         return None
     if all(_is_only_a_number(outline, region, title) for region, title in titled):
         return None
-    hrefs = {link.href for link in fields.links(regions, titles) if link and link.href[0] != "#"}
+    found = zip(regions, fields.links(regions, titles), strict=True)
+    links = {link.href: link for region, link in found if link and not _is_anchor(link, region)}
+    hrefs = list(links) if len(links) > 1 else []
     dated = sum(map(bool, dates(outline, regions, titles))) / len(titled)
     if not dated and (dated_titles(outline, titles) or outside_date_selector(outline, regions)):
         dated = 0.8
@@ -136,6 +146,7 @@ def measure(outline: Outline, members: list[Block]) -> Signals | None:
         count=len(members),
         bulk=bulk_of(members),
         zone=_zone(outline, members),
+        links=[outline.address(links[href]) for href in hrefs],
         wordy=sorted(title.size for _, title in titled)[len(titled) // 2],
         titled=len(titled) / len(regions),
         distinct=len({outline.text(title) for _, title in titled}) / len(titled),
@@ -145,6 +156,7 @@ def measure(outline: Outline, members: list[Block]) -> Signals | None:
         dated=min(dated, 1),
         versioned=share(lambda _, title: title.heading and has_version(outline.text(title.heading))),
         pictured=sum(map(bool, fields.images(regions))) / len(regions),
+        priced=share(lambda region, _: region.block.size < _MAX_OFFER and _PRICE.search(outline.text(region.block))),
         detailed=share(_is_detailed),
         crowded=share(_is_crowded),
         filters=sum(_stays_on(outline.page.url, href) for href in hrefs) / len(titled),
@@ -159,6 +171,12 @@ def _is_only_a_number(outline: Outline, region: Region, title: Block) -> bool:
     return any((part.heading or "title" in part.names.hints) and part.size > title.size for part in region.trail_parts)
 
 
+def _is_anchor(link: Block, region: Region) -> bool:
+    """Whether the link leads to no page of the item's own, as those of comments and of a text's headings do."""
+    path, _, name = link.href.partition("#")
+    return not path or (bool(name) and any(part.node.get("id") == name for part in region.parts[:3]))
+
+
 def _stays_on(url: str, href: str) -> bool:
     path, mark, _ = href.partition("?")
     return bool(mark) and url.partition("?")[0].endswith(path)
@@ -171,7 +189,7 @@ def _is_headed(region: Region, title: Block) -> bool:
 def _is_detailed(region: Region, title: Block) -> bool:
     plain = sum(block.size - block.linked for block in (region.block, *region.trail))
     rest = plain + title.link.size - title.size if title.link else plain - (title.size - title.linked)
-    return rest > (_MIN_DETAIL / 2 if title.heading else _MIN_DETAIL) or (
+    return rest >= (_MIN_DETAIL - 2 if title.heading else _MIN_DETAIL) or (
         not title.link and title.size > 2 * _FULL_TITLE
     )
 

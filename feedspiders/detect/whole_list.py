@@ -8,8 +8,8 @@ from feedspiders.detect import fields
 from feedspiders.detect.boxes import is_in_box
 from feedspiders.detect.cards import HEADLINE, Card, cards_around, layers_of
 from feedspiders.detect.link_patterns import LinkPattern
-from feedspiders.detect.names import is_pager
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.purpose import leads_to_more
 from feedspiders.detect.regions import SAMPLE, kind_of, region_of, spread
 from feedspiders.detect.shapes import Shape, shape_of
 from feedspiders.detect.steps import GENERATED, LAYOUT, Step, named_steps, utility_step
@@ -19,6 +19,7 @@ from feedspiders.extract.nodes import is_side_link
 # A longer run is the whole list, and a page with more links than this is no front page.
 _MAX_RUN, _MAX_LINKS = 300, 3_000
 _MAX_SHAPES = 6
+_SUMMARY = 80
 
 
 def whole_list(outline: Outline, run: Shape) -> list[Shape]:
@@ -109,8 +110,8 @@ class _Judge:
         self._zone = outline.zone(first.parent)
         self._scope = next((block for block in first.ancestors() if block.tag == "main"), outline.root)
         # Whatever follows the links to further pages is no part of the list.
-        pagers = (block for block in outline.blocks[last.end : self._scope.end] if is_pager(block.names))
-        self._end = next((block.index for block in pagers if block.linked), self._scope.end)
+        following = outline.blocks[last.end : self._scope.end]
+        self._end = next((block.index for block in following if leads_to_more(outline, block)), self._scope.end)
         self._boxes: list[Block] = []
 
     def nearby_cards(self) -> list[Card]:
@@ -143,7 +144,7 @@ class _Judge:
     def stands_out(self, card: Card) -> bool:
         """Whether it is more than a link in a menu or a sentence, or as much as the run's items are."""
         is_headed = any(part.heading for part in self._outline.inside(card.block))
-        return self._is_bare or is_headed or self._is_pictured(card.block)
+        return self._is_bare or is_headed or self._is_rich(card.block)
 
     def title_of(self, card: Card, kin: Block | None) -> Block | None:
         outline = self._outline
@@ -169,12 +170,17 @@ class _Judge:
         if kin:
             return True
         if is_ahead:
-            return bool(title.heading) or has_same_title or self._is_pictured(block)
+            return bool(title.heading) or has_same_title or self._is_rich(block)
         has_sure_link = bool(self._pattern.kinds & {"year", "number", "folder"})
         return bool(title.heading) and has_sure_link and (has_same_title or self._is_pictured(block))
 
     def _is_pictured(self, card: Block) -> bool:
         return any(part.tag == "img" for part in self._outline.inside(card))
+
+    def _is_rich(self, card: Block) -> bool:
+        """Whether it has a picture, or a summary among several other texts."""
+        texts = [part.own for part in self._outline.inside(card) if part.own]
+        return self._is_pictured(card) or (len(texts) > 2 and max(texts) > _SUMMARY)
 
     def _is_in_box(self, card: Block) -> bool:
         if any(box.holds(card) for box in self._boxes):

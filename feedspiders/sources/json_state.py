@@ -60,7 +60,9 @@ def may_have_main_list(page: Page) -> bool:
     in_html = html.main_list(page)
     if in_html and not in_html.is_minor and in_html.count > _TEASERS:
         return False
-    return (
+    from feedspiders.detect.purpose import has_listing_address
+
+    return has_listing_address(page) or (
         page.meta.get("og:type") != "product"
         and sum(len(paragraph.text_content()) for paragraph in page.root.iter("p")) < _ARTICLE
     )

@@ -36,6 +36,12 @@ class JsonLdSource(Source):
         # An article may describe itself twice.
         complete = len(links - {link_key(document.page.url)})
         shown = await html.SOURCE.list_on(document, reader) if complete >= 2 else None
+        if complete >= 2 and not shown and not reader.known and reader.site.kind == "auto":
+            from feedspiders.sources.json_state import may_have_main_list
+
+            # An article lists its related stories, or the things that it names.
+            if not may_have_main_list(document.page):
+                return
         # A few featured items in JSON-LD must not stand in for the page's whole list.
         if complete >= max(2, len(shown.listing.rows) * _SHARE_OF_THE_PAGES_LIST if shown else 0):
             yield found
