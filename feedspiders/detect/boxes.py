@@ -6,7 +6,14 @@ from itertools import islice
 from feedspiders.detect.link_patterns import LinkPattern, traits_of
 from feedspiders.detect.names import Zone
 from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.purpose import are_its_vacancies, declared_kind, has_listing_address, is_paged, lead_below, says_it_is_an_article
+from feedspiders.detect.purpose import (
+    are_its_vacancies,
+    declared_kind,
+    has_listing_address,
+    is_paged,
+    lead_below,
+    says_it_is_an_article,
+)
 from feedspiders.detect.signals import Signals
 from feedspiders.extract.page import Page
 
@@ -26,7 +33,9 @@ _APPENDIX_HEADING = re.compile(
     r"|kommentare|quellen|einzelnachweise|commentaires|références|comentarios|referencias)\b",
     re.IGNORECASE,
 )
-_OPENINGS_HEADING = re.compile(r"^(?:\w+ )?(?:open (?:positions|roles)|openings|vacancies|offene stellen)", re.IGNORECASE)
+_OPENINGS_HEADING = re.compile(
+    r"^(?:\w+ )?(?:open (?:positions|roles)|openings|vacancies|offene stellen)", re.IGNORECASE
+)
 _LOADING = re.compile(r"\W*(?:loading|please wait|lädt|wird geladen|chargement|cargando)\b.{0,25}", re.IGNORECASE)
 _PLACEHOLDER_NAME = re.compile(r"loading|spinner|skeleton", re.IGNORECASE)
 _MAX_LABEL = 60
@@ -80,9 +89,9 @@ def is_minor(outline: Outline, members: list[Block], signals: Signals) -> bool:
     page, count = outline.page, len(members)
     before, after = _prose_around(outline, members)
     bulk = max(signals.bulk, sum(block.size for block in members))
-    if count <= _CAROUSEL and is_in_box(outline, members[0]) and not is_paged(outline, members[-1]):
-        if before + after > bulk / 2 or (count <= _ROW and _between_title_and_label(outline, members[0])):
-            return True
+    is_boxed = count <= _CAROUSEL and is_in_box(outline, members[0]) and not is_paged(outline, members[-1])
+    if is_boxed and (before + after > bulk / 2 or (count <= _ROW and _between_title_and_label(outline, members[0]))):
+        return True
     if signals.versioned > 0.5:
         return False
     if before > _ARTICLE and _is_appendix(outline, members[0], signals):
@@ -119,10 +128,10 @@ def _is_outweighed(signals: Signals, pattern: LinkPattern, before: int, after: i
         is_bare = max(signals.pictured, signals.detailed) < 0.5
         if (not pattern.is_telling and before > _ARTICLE < after) or (is_bare and prose > 6 * _ARTICLE):
             return True
-    if max(signals.dated, signals.priced) < 0.5 and count <= 2 * _ROW and prose > 2 * max(_ARTICLE, bulk):
-        # The features, cases or people that a page shows in one of its parts.
-        if (is_part and before > _ARTICLE) or (count <= _ROW and not signals.pictured):
-            return True
+    # The features, cases or people that a page shows in one of its parts.
+    is_showcase = (is_part and before > _ARTICLE and count <= 2 * _ROW) or (count <= _ROW and not signals.pictured)
+    if is_showcase and max(signals.dated, signals.priced) < 0.5 and prose > 2 * max(_ARTICLE, bulk):
+        return True
     if count <= _ROW:
         return before > _ARTICLE and prose > max(2 * _ARTICLE, 3 * bulk)
     return count <= 2 * _ROW and signals.priced < 0.5 and before > max(3 * _ARTICLE, 3 * bulk)

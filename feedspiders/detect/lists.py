@@ -12,6 +12,7 @@ from feedspiders.detect.directory import directory_listing
 from feedspiders.detect.groups import like_blocks
 from feedspiders.detect.names import Zone
 from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.players import list_of_players
 from feedspiders.detect.purpose import has_listing_address
 from feedspiders.detect.sections import items_inside
 from feedspiders.detect.shapes import detected_shape
@@ -33,7 +34,10 @@ def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
     """The page's main list, then the runners-up. Empty if the page has no list."""
     if listing := directory_listing(page):
         return [listing]
-    return lists_in(Outline(page), most)
+    found = lists_in(Outline(page), most)
+    if (not found or found[0].is_minor) and (players := list_of_players(page)):
+        return [players, *found][:most]
+    return found
 
 
 def lists_in(outline: Outline, most: int) -> list[Candidate]:

@@ -56,8 +56,8 @@ _NAVIGATION = _words(
     r"|social|share|toc|(?:lang|language) (?:switch|select|pick)\w*"
 )
 _ASIDE = _words(
-    r"side(?:bar)?\d*|aside|^secondary$|related|popular|ranking|recommend\w*|comments|^comment$|comment ?list|modal|ticker|marquee"
-    r"|up ?sells?|cross ?sells?|most ?(?:read|viewed)"
+    r"side(?:bar)?\d*|aside|^secondary$|related|popular|ranking|recommend\w*|comments|^comment$|comment ?list|modal"
+    r"|ticker|marquee|up ?sells?|cross ?sells?|most ?(?:read|viewed)"
 )
 _STYLE = re.compile(r"(?:text|bg|border|btn|font|ring|shadow|[hmp][tb]?|z)-|.*[:\[]")
 _PAGER = re.compile(r"paginat|pager|paging|pagenav|page-numbers", re.IGNORECASE)

@@ -14,7 +14,7 @@ JOB = '<li><h3><a href="%s/{n}">{title}</a></h3><p>Bergen, full-time</p></li>'
 CARD = '<div class="card"><img src="/{n}.jpg"><h3><a href="/things/{n}">{title}</a></h3><b>%s</b></div>'
 COMMENT = '<li id="c{n}"><b>Reader no. {n}</b> <a href="/p#c{n}">{date}</a><p>{title}, I hear.</p></li>'
 SOURCE = '<li><a href="https://paper{n}.example/{n}">{title}</a> <i>{date}</i></li>'
-CHAPTER = '<section><h2>{title}</h2>' + f"<p>{PROSE}</p>" * 5 + '<a href="/guides/{n}">More</a></section>'
+CHAPTER = "<section><h2>{title}</h2>" + f"<p>{PROSE}</p>" * 5 + '<a href="/guides/{n}">More</a></section>'
 ARTICLE = '<meta property="og:type" content="article">'
 PRODUCT = '<script type="application/ld+json">{"@type": "Product", "name": "Bell"}</script>'
 
@@ -102,7 +102,9 @@ def test_cards_after_a_button_for_more_are_not_the_lists():
 
 
 def test_a_release_with_its_date_in_one_heading_is_titled_by_it():
-    releases = each('<section><h2>3.{day}.1 ({date})</h2><ul><li><p>{title}, and more was mended.</p></li></ul></section>')
+    releases = each(
+        "<section><h2>3.{day}.1 ({date})</h2><ul><li><p>{title}, and more was mended.</p></li></ul></section>"
+    )
     assert lists_at("/changes", releases)[0].sample[0].startswith("3.28.1")
 
 
