@@ -111,7 +111,9 @@ def _can_be_main(members: list[Block], signals: Signals, content_size: int) -> b
         rich = max(signals.headed, signals.detailed, signals.pictured) >= 0.5
         marked = signals.dated >= 0.5 or (signals.zone == Zone.ASIDE and rich)
         return marked and signals.count > 5 and signals.wordy >= 20 and share >= 2
-    if not signals.stands_out:
+    # One word, such as "Download", on every link tells the items apart no better than a menu's entries.
+    is_one_label = signals.distinct < 0.3 and 0 < signals.wordy < 10 and not signals.dated and not signals.headed
+    if not signals.stands_out or is_one_label:
         named = any(_ITEM_NAME.search(" ".join(block.names.lasting)) for block in (members[0], members[0].parent))
         return share >= (0.3 if named else 0.9) or (share >= 0.5 and signals.wordy >= 12 and signals.count >= 5)
     # Rows of logos are common, and so are the few links under a login form.

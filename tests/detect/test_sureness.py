@@ -116,6 +116,11 @@ def test_the_headings_inside_dated_posts_are_no_items():
     assert lists_at("/blog", each(post, range(4)))[0].count == 4
 
 
+def test_a_table_of_downloads_under_a_text_is_no_list():
+    rows = each('<tr><td>2.{day}.10</td><td><a href="https://files.example/{n}.tgz">tarball</a></td></tr>')
+    assert lists_at("/download", f"{text(2)}<table>{rows}</table>") == []
+
+
 def test_two_like_lists_are_a_close_call():
     first, second = lists_at("/", f"<ul>{each(JOB % '/jobs')}</ul><ol>{each(JOB % '/events', range(1, 8))}</ol>")
     assert (first.is_close_call, second.count) == (True, 7)
