@@ -8,7 +8,9 @@ demo: .venv/installed ## Crawl a sample site on loopback, and show its feed
 	@$(BIN)/python examples/demo.py
 
 test: .venv/installed-dev browser nginx ## Run the tests
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	@# The tests start hundreds of processes, which would each compile the package where Python keeps no bytecode.
+	@$(BIN)/python -m compileall -q feedspiders
+	$(BIN)/pytest -q -n 4
 
 lint: .venv/installed-dev ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
