@@ -48,7 +48,7 @@ def condition_of(site: Site, record: Record, now: float, members: Mapping[str, C
 def _failing(record: Record, now: float) -> Condition:
     until = asked_to_wait_until(record, now)
     if until - (record.last_attempt or now) >= _LONG_REST:
-        rest = f"the site asked to be left alone until {_utc(until)}; crawl it by name to try sooner"
+        rest = f"the site asked to be left alone until {_utc(until)}; to try sooner, run `feedspiders crawl NAME`"
         return Condition("failed", f"{record.message}; {rest}")
     if record.failures >= FAILURES_BEFORE_ALERT:
         return Condition("failed", f"{record.message}; it failed {record.failures} times running")

@@ -23,6 +23,7 @@ CONTROLS = {
 _LONGEST_ADDRESS = 90
 
 _COMMAND = r"`(?:feedspiders|scrapy)\s(?P<command>\w+)[^`]*`"
+_MEMBER = re.compile(r'its member "([\w.-]+)"', re.IGNORECASE)
 _COMPOUND_KEY = "|".join(key for key in FIELDS if "_" in key)
 _PLAIN_KEY = "|".join(key for key in FIELDS if "_" not in key)
 _PARTS = re.compile(
@@ -60,14 +61,20 @@ def in_form_words(message: str) -> Markup:
 def _translated(message: str, site_path: str, here: str) -> Markup:
     cause, *advice = message.split("; ")
     kept = [clause for clause in advice if all(name in CONTROLS for name in re.findall(_COMMAND, clause))]
-    return Markup("; ").join(_clause(clause, site_path, here) for clause in (cause, *kept))
+    told = []
+    for clause in (cause, *kept):
+        # From here on, a merged feed's message is about that member and its controls.
+        if site_path and (member := _MEMBER.match(clause)):
+            site_path = f"{site_path.rpartition('/')[0]}/{member[1]}"
+        told.append(_clause(clause, site_path, here))
+    return Markup("; ").join(told)
 
 
 def _clause(text: str, site_path: str, here: str) -> Markup:
     def control(label: str, below_site: str) -> Markup:
         page, _, anchor = (site_path + below_site).partition("#")
-        is_here = not site_path or page == here
-        if is_here and not anchor:
+        is_here = page == here
+        if not site_path or (is_here and not anchor):
             return Markup("<strong>{}</strong>").format(label)
         return Markup('<a href="{}">{}</a>').format(f"#{anchor}" if is_here else site_path + below_site, label)
 

@@ -9,14 +9,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from feedspiders.actions.editing import delete_sites, name_for_new_site, save_site
-from feedspiders.actions.previewing import preview_json, question_about
+from feedspiders.actions.previewing import preview_json
 from feedspiders.actions.remote import accepted_definition, shown_definition
 from feedspiders.actions.reporting import status_json, stored_items
 from feedspiders.errors import DefinitionError
 from feedspiders.home.definitions import Definitions
 from feedspiders.web.service import named_site, service_of
-
-_PREVIEW_SAMPLE = 5
 
 
 def list_sites(request: Request) -> Response:
@@ -59,8 +57,7 @@ async def preview(request: Request) -> Response:
     definitions = service.definitions
     name = name_for_new_site(definitions, None, "")
     definition, _ = await run_in_threadpool(accepted_definition, definitions, name, {}, wanted)
-    question = question_about(definitions, name, definition, sample=_PREVIEW_SAMPLE, afresh=True)
-    answer = await service.previewer.ask(question)
+    answer = await service.previewer.ask(service.preview_question(name, definition, afresh=True))
     if answer.outcome == "invalid":
         raise DefinitionError(name, {"": answer.message})
     return JSONResponse(preview_json(answer) | {"site": shown_definition(answer.site)})

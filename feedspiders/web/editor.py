@@ -8,7 +8,6 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from feedspiders.actions.editing import save_site
-from feedspiders.actions.previewing import question_about
 from feedspiders.errors import FeedspidersError, UsageError
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.home.definitions import Definitions
@@ -21,8 +20,6 @@ from feedspiders.web.form import SiteForm, posted_text
 from feedspiders.web.picker import picker_path
 from feedspiders.web.service import Service, service_of
 from feedspiders.web.templating import fragment, page
-
-_SAMPLE = 5
 
 
 def _form(request: Request, posted: Mapping[str, str]) -> SiteForm:
@@ -66,7 +63,7 @@ async def preview(request: Request) -> Response:
     if checked is None:
         return JSONResponse({"problems": _problems(form)})
     definition, site = checked
-    question = question_about(service.definitions, site.name, definition, sample=_SAMPLE, afresh="afresh" in posted)
+    question = service.preview_question(site.name, definition, afresh="afresh" in posted)
     answer = await service.previewer.ask(question)
     suggested = {"title": answer.title, "description": answer.description, "name": form.suggested_name}
     return JSONResponse(

@@ -5,6 +5,7 @@ from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo
 
 from lxml import etree
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -27,7 +28,8 @@ def feed_page(request: Request, rss: bytes, site: Site, address: str) -> Respons
     for item in shown if site.name == HEALTH else ():
         # An entry about one site links to that site's page, which has the controls.
         site_page = item["link"] if item["link"].startswith(f"{request.base_url}sites/") else ""
-        item["advice"] = in_page_words(html_to_text(item["description"]), site_page)
+        lines = map(html_to_text, item["description"].split("<br>"))
+        item["advice"] = Markup("<br>").join(in_page_words(line, site_page) for line in lines)
     about = _parts_of(channel, site)
     response = page(request, "feed.html", feed=about, items=shown, count=len(items), address=address)
     response.headers["Vary"] = "Sec-Fetch-Dest"

@@ -2,21 +2,26 @@
 
 import time
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from feedspiders.actions.previewing import Previewer
+from feedspiders.actions.previewing import Previewer, question_about
 from feedspiders.errors import did_you_mean
 from feedspiders.home import Home
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.status import SiteStatus
+from feedspiders.preview.messages import Question
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import NAME
 from feedspiders.web.access import Gatekeeper
+
+# The most articles or sitemap pages that a preview reads.
+_PREVIEW_SAMPLE = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +61,9 @@ class Service:
         """Crawl the site soon. Raises UsageError if its definition is wrong."""
         self.definitions.site(name)
         self.dispatcher.request(name)
+
+    def preview_question(self, name: str, definition: dict[str, Any], afresh: bool) -> Question:
+        return question_about(self.definitions, name, definition, sample=_PREVIEW_SAMPLE, afresh=afresh)
 
     def path_of(self, name: str) -> str:
         """The site's page or, where its name cannot be part of a path, the page that mends that."""

@@ -47,3 +47,14 @@ def test_a_long_address_gives_way_to_the_cause():
 )
 def test_whatever_a_message_holds_stays_text(parts):
     assert not Selector(f"<p>{in_page_words(''.join(parts), SITE)}</p>").css("img")
+
+
+def test_advice_about_a_member_leads_to_that_members_controls():
+    message = (
+        'its member "port" is empty: no list; set wait_for; its member "sea" is empty: run `feedspiders repair sea`'
+    )
+    assert re.findall('href="(.*?)"', in_page_words(message, SITE, SITE)) == ["/sites/port/edit#wait_for", "/sites/sea"]
+
+
+def test_a_message_about_no_one_site_has_no_links():
+    assert "href" not in in_page_words("no list; set wait_for")

@@ -104,3 +104,9 @@ def test_opml_lists_the_health_feed_unasked_once_it_has_an_entry(visit, offline)
     assert "_health" not in client.get("/feeds.opml").text
     report_health(offline.home, {"town": Finding("empty", "it is gone")}, offline.now)
     assert "_health" in client.get("/feeds.opml").text
+
+
+def test_the_health_page_gives_each_cause_of_a_shared_entry_a_line(visit, offline):
+    client = visit()
+    report_health(offline.home, {f"port{n}": Finding("empty", f"page {n} is gone") for n in range(6)}, offline.now)
+    assert client.get("/feeds/_health.xml", headers={"Sec-Fetch-Dest": "document"}).text.count("gone<br>port") == 5
