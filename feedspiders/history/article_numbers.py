@@ -45,13 +45,18 @@ class ArticleNumber:
 
 def by_article_number(pairing: Pairing) -> None:
     def key(entry: Entry) -> ArticleNumber | None:
-        return None if entry.linkless else _article_number(pairing.link_of(entry), entry.title)
+        return None if entry.linkless else _article_number(pairing.link_of(entry), entry.title, shared)
 
+    shared = set[str]()
     # Most crawls end here: no number in a new link occurs in a stored one.
     wanted = {value for number in map(key, pairing.open_drafts.values()) if number for value in number.values}
     stored_links = " ".join(entry.link for entry in pairing.open_entries.values())
     if len(wanted) <= _FEW_NUMBERS and not any(value in stored_links for value in wanted):
         return
+    # Beside an article's own number, a link may have one that all of its section share.
+    for side in (pairing.drafts, pairing.stored):
+        numbers = Counter(value for number in set(map(key, side)) if number for value in number.values)
+        shared |= {value for value, count in numbers.items() if count > 1}
     uses = Counter(filter(None, map(key, pairing.drafts)))
     if sum(count > 1 for count in uses.values()) > max(1, len(uses) // 10):
         # Many links of the page share their numbers, so these stand for firms or places, and not for items.
@@ -59,7 +64,7 @@ def by_article_number(pairing: Pairing) -> None:
 
     def is_same_article(draft: Entry, entry: Entry) -> bool:
         old, new, number = pairing.link_of(entry), pairing.link_of(draft), key(draft)
-        if not number or _lead_to_different_parts(old, new):
+        if not number or _lead_to_different_parts(old, new, number):
             return False
         old_path, new_path = old.partition("?")[0], new.partition("?")[0]
         # Under one path, a query tells a product's variants or a firm's jobs apart.
@@ -74,14 +79,15 @@ def by_article_number(pairing: Pairing) -> None:
     pairing.pair_unique(key, is_same_article)
 
 
-def _article_number(link: str, title: str) -> ArticleNumber | None:
+def _article_number(link: str, title: str, shared: set[str]) -> ArticleNumber | None:
     """The numbers that could identify the item behind a `link_key`: those of its path, or else of its query."""
     place, _, query = link.partition("#")[0].partition("?")
     host, _, path = place.partition("/")
     for text, is_in_query in ((path, False), (query, True)):
         values = [found[0] for found in _NUMBER.finditer(text) if _could_identify(found, title)]
         if values:
-            return ArticleNumber(host, tuple([one for one in values if len(one) >= _LONG] or values), is_in_query)
+            values = [one for one in values if len(one) >= _LONG] or values
+            return ArticleNumber(host, tuple([one for one in values if one not in shared] or values), is_in_query)
     return None
 
 
@@ -95,7 +101,9 @@ def _could_identify(found: re.Match[str], title: str) -> bool:
     return not ((before.endswith("-") or after.startswith("-")) and number in _DIGIT_GROUPING.sub("", title))
 
 
-def _lead_to_different_parts(old: str, new: str) -> bool:
+def _lead_to_different_parts(old: str, new: str, number: ArticleNumber) -> bool:
     """Whether links of one number go on differently, as /thread/123456/2 and /thread/123456/3 do."""
-    counters = (_COUNTER.findall(_DATE_IN_PATH.sub("", link)) for link in (old, new))
+    # What stands before the number in a path is the section.
+    rests = (link if number.is_in_query else link.partition(number.values[0])[2] for link in (old, new))
+    counters = (_COUNTER.findall(_DATE_IN_PATH.sub("", rest)) for rest in rests)
     return differ(*counters) or old.partition("#")[2] != new.partition("#")[2]

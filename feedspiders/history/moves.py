@@ -9,16 +9,26 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
-from feedspiders.history.link_changes import LinkChange, are_a_day_apart, change_between, date_in, is_next_issue
+from feedspiders.history.link_changes import (
+    LinkChange,
+    are_a_day_apart,
+    change_between,
+    date_in,
+    is_next_issue,
+    terms_of,
+)
 from feedspiders.history.link_parts import key_without
 from feedspiders.history.model import Entry
 from feedspiders.history.pairing import Key, Pairing
-from feedspiders.history.titles import plain
+from feedspiders.history.titles import MONTH, plain
 
 # A title of this length is a headline, which two items seldom share by chance.
 _HEADLINE = 30
 # One of this length is no job's title either, so it counts against another slug.
 _LONG_HEADLINE = 60
+# So many headlines do not all come again as next month's issue.
+_MANY = 5
+_DOCUMENT = re.compile(r"/([^/?#]+)\.(?:pdf|docx?|xlsx?|odt)$", re.I)
 # The last segment of a path, without the date that some permalinks put first and without an extension.
 _SLUG = re.compile(r"/(?:\d{4}-\d\d-\d\d-)?([^/?#]+?)(?:\.(?:html?|php|aspx?))?(?:[?#]|$)")
 
@@ -118,16 +128,42 @@ def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:
 
 def _candidates(pairing: Pairing) -> Iterator[_Candidate]:
     newest = max(date_in(entry.link) for entry in pairing.stored)
-    for position, entry in _lookalikes(pairing):
+    lookalikes = list(_lookalikes(pairing))
+    is_renumbered = _is_stream_of_headlines(pairing, [entry for _, entry in lookalikes])
+    for position, entry in lookalikes:
         draft = pairing.drafts[position]
         old, new = pairing.link_of(entry), pairing.link_of(draft)
         if old == new or not pairing.may_be(draft, entry):
             continue
         has_same_date = pairing.dates.agree(draft, entry)
         is_redated = _slug(draft) == _slug(entry) and are_a_day_apart(old, new) and date_in(new)[:2] < newest[:2]
-        if has_same_date or is_redated or not (pairing.dates.conflict(draft, entry) or is_next_issue(old, new)):
-            change = change_between(old, new, draft.title)
+        change = change_between(old, new, draft.title)
+        is_later = is_next_issue(old, new) and (not is_renumbered or _names_a_time(old))
+        is_other = pairing.dates.conflict(draft, entry) or is_later or _is_other_document(old, new, draft.title)
+        if has_same_date or is_redated or not is_other:
             yield _Candidate(position, draft, entry, change, has_same_date, is_redated)
+
+
+def _is_stream_of_headlines(pairing: Pairing, entries: list[Entry]) -> bool:
+    """Whether many headlines changed links, none kept its own, and titles come and go, unlike those of an agenda."""
+    headlines = [one for one in entries if len(one.title) >= _HEADLINE and not _DOCUMENT.search(one.link)]
+    if len(headlines) < max(_MANY, len(entries) / 2) or any(pairing.pairs()):
+        return False
+    titles = Counter(map(_title, pairing.stored))
+    return max(titles.values()) == 1 and set(map(_title, pairing.drafts)) != set(titles)
+
+
+def _names_a_time(link: str) -> bool:
+    return bool(date_in(link)) or any(map(MONTH.fullmatch, terms_of(link)))
+
+
+def _is_other_document(old: str, new: str, title: str) -> bool:
+    """A file keeps its name through a move. With another word in it, it may be another month's, in any language."""
+    before, after = _DOCUMENT.search(old), _DOCUMENT.search(new)
+    if not (before and after):
+        return False
+    lost_words, gained_words, lost_number, gained_number = change_between(before[1], after[1], title)
+    return bool((lost_words and (gained_words or gained_number)) or (gained_words and lost_number))
 
 
 def _lookalikes(pairing: Pairing) -> Iterator[tuple[int, Entry]]:

@@ -14,6 +14,7 @@ REST = [("Fares go up", "/news/fares-go-up-70000001.html"), ("The quay is shut",
         ("/story-70471-talks", "/story-70471-mayor-yields"),
         ("/2026/06/14/talks-704711", "/2026/06/15/mayor-yields-704711"),
         ("/talks-70004711", "/mayor-pays-250000-euros-70004711"),
+        ("/12/talks/704711", "/15/mayor-yields/704711"),
         ("/?p=704711", "/704711/mayor-yields"),
         ("/read?id=704711&slug=talks", "/read?id=704711&slug=mayor-yields"),
         ("/talks-3f9a1c07be42", "/mayor-yields-3f9a1c07be42"),
@@ -22,6 +23,12 @@ REST = [("Fares go up", "/news/fares-go-up-70000001.html"), ("The quay is shut",
 )
 def test_a_number_identifies_an_article_through_a_new_headline_and_slug(old, new):
     assert news_after([("Talks begin", old), *REST], [("The mayor yields", new), *REST]) == []
+
+
+def test_a_number_that_a_section_shares_may_change_beside_the_articles_own():
+    rest = [("Fares go up", "/fares_6200001_823448.html"), ("The quay is shut", "/quay_6200002_651865.html")]
+    before, after = ("Talks begin", "/talks_6204711_823448.html"), ("The mayor yields", "/mayor_6204711_651865.html")
+    assert news_after([before, *rest], [after, *rest]) == []
 
 
 def test_a_rewritten_article_is_known_after_it_was_away():

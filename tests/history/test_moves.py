@@ -136,3 +136,17 @@ def test_reposts_are_new_though_they_are_most_of_the_list():
     before = [(name, f"/jobs/9f8e7d{n}c") for n, name in enumerate(NAMES)]
     after = [(name, f"/jobs/0a1b2c{n}d") for n, name in enumerate(NAMES[:4])] + before[4:]
     assert news_after(before, after) == NAMES[:4]
+
+
+def test_a_stream_of_headlines_may_get_later_numbers_all_at_once():
+    def page(start, *more):
+        return [(f"{name}: what changes for the town", f"/node/{start + n}") for n, name in enumerate([*NAMES, *more])]
+
+    assert len(news_after(page(1), page(701, "Ice warning"))) == 1
+
+
+def test_documents_that_name_another_month_in_any_language_are_new():
+    def page(month):
+        return [(name, f"/{name.lower()}-{month}.pdf") for name in ("Agenda", "Minutes")]
+
+    assert len(news_after(page("marzec"), page("kwiecien"))) == 2
