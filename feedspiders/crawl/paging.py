@@ -35,6 +35,8 @@ class Reading:
     # The first page behind each of the site's URLs, by the URL as it is written.
     firsts: dict[str, Found] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    # A later page that held items has none. The list may be shorter, or a wall of an unknown kind may hide the rest.
+    has_gap: bool = False
 
     def __post_init__(self) -> None:
         self.site, self.history = self.readers[0].site, self.readers[0].history
@@ -103,6 +105,7 @@ class Reading:
             except CrawlError as error:
                 self.problems.append(f"a later page failed: {error}")
                 return
+            self.has_gap |= not found.listing.rows and any(entry.page == following for entry in self.history.known)
             page = await self._add(found, following, reader)
 
     async def _add(self, found: Found, name: str, reader: UrlReader) -> ListPage:

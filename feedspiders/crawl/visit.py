@@ -120,7 +120,7 @@ class Visit:
         done.withdrawn = done.forgotten = outdated_changes(reading, done.listed)
         if self._is_edited and history.notes.definition:
             done.withdrawn = done.withdrawn | turned_away_by_edit(reading, matching)
-        notes.incomplete = bool(reading.problems)
+        notes.incomplete = bool(reading.problems) or reading.has_gap
         if notes.incomplete or any(found.is_awaited for found in founds):
             whole = (page for page in reading.pages if not page.found.problems and not page.found.is_awaited)
             done.pages_read = {page.name for page in whole}

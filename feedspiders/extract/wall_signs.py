@@ -12,8 +12,11 @@ LOGIN_WORDS = (
 # A heading that says no more than "log in", as over a form that asks for the name first.
 LOGIN_HEADING = (
     r"(please )?(log|sign)[ -]?in( (to|with) .{1,40}| required)?|anmelden|anmeldung erforderlich|connexion|se connecter"
-    r"|iniciar sesión|accedi|inloggen|вход|ログイン|登录|로그인"
+    r"|iniciar sesión|accedi|inloggen|вход|ログイン|登录|로그인|(authentication|authori[sz]ation) required|members only"
+    r"|subscribe to (continue|keep) reading"
 )
+# A form that hands the visitor on to a single sign-on service.
+LOGIN_MARKUP = r"name=.?SAMLRequest"
 LOGIN_DEMAND = (
     r"\b(must|need to|have to|please) (be )?(log|sign)(ged|ed)?[ -]?in\b|(log|sign) ?in to (continue|view|see|read)"
     r"|session (has )?(expired|timed out)|bitte melden sie sich an|veuillez vous connecter|ログインしてください"
@@ -30,6 +33,7 @@ CHECK_WORDS = (
     r"checking (your browser|if the site connection)|(verify|verifying|confirm|prove) (that )?you(’re|'re| are) "
     r"(a )?(human|not a (ro)?bot)|making sure you(’re|'re| are) not a (ro)?bot|are you a (human|robot)\?"
     r"|verifying your (browser|connection)|enable javascript and cookies to continue|unusual traffic from your"
+    r"|solve (this|the) captcha|(think|suspect) (that )?you (are|were|might be) a (ro)?bot"
     r"|your request is being verified|complete the security check|press (&|and) hold to confirm"
     r"|browser wird (über|ge)prüft|überprüfung ihres browsers|dass sie (ein mensch|kein (ro)?bot(er)?) sind"
     r"|vérification de votre navigateur|que vous (êtes (un )?humain|n['’]êtes pas un robot)"
@@ -42,6 +46,7 @@ WAIT_WORDS = r"please wait (while|a|up to)|(will|should) (be )?redirect(ed)? (yo
 CHECK_HEADING = (
     r"(just a|one) moment(, please)?|attention required|security check(point)?|(human|bot|browser) verification"
     r"|robot check|captcha|ddos-guard|client challenge|pardon our interruption"
+    r"|you are (now )?in (line|the queue)|waiting room powered by .{1,30}|rate limit(ed| exceeded)"
     r"|nur einen moment|un instant|un momento"
 )
 # A firewall's refusal, which may come with a table of details.
@@ -57,15 +62,16 @@ CHECK_MARKUP = (
     r"|ddos-guard/js-challenge|id=.sec-if-cpt-container|bm-verify=|/errors/validateCaptcha"
 )
 
-CONSENT_TOPIC = r"cookie|tracking|(our|unsere|nos) part[en]|куки|クッキー|쿠키"
+CONSENT_TOPIC = r"cookie|tracking|(our|unsere|nos) part[en]|куки|クッキー|쿠키|our \d+ partners|legal (drinking )?age"
 CONSENT_BUTTON = (
     r"\b(accept|agree|allow|akzeptier|zustimmen|einverstanden|j['’]accepte|acept|accett|aceit|akkoord|godkänn"
-    r"|godta|hyväksy|akceptuj|zgadzam|souhlas|kabul|принять|соглас)|同意|接受|동의"
+    r"|godta|hyväksy|akceptuj|zgadzam|souhlas|kabul|принять|соглас)|同意|接受|동의|^yes\b"
 )
 CONSENT_HEADING = (
     r"before you continue|we (value|respect|care about) your privacy|your privacy (choices|matters)|cookie ?wall"
     r"|^(cookie )?consent$|bevor sie (zu .{1,30} weitergehen|fortfahren)|zustimm|einwillig|avant (de continuer"
     r"|d['’]accéder)|antes de (continuar|ir a)|prima di continuare|voordat je (verder|door)|privacy gate"
+    r"|^your privacy$|^age (verification|check)$|are you (over |at least )?(18|21)"
 )
 CONSENT_ADDRESS = r"//consent\.|/(consent|zustimmung|cookie-?wall|privacy-?gate)\b"
 
@@ -73,7 +79,10 @@ CONSENT_ADDRESS = r"//consent\.|/(consent|zustimmung|cookie-?wall|privacy-?gate)
 MAINTENANCE_WORDS = (
     r"\b(site|website|server|forum|shop|portal|we)(['’]re| is| are| will be)? (\w+ ){0,3}(under|undergoing|down for"
     r"|offline for|unavailable (for|due to)|in|performing|doing|carrying out) (\w+ ){0,2}maintenance(?! (work )?(on|of"
-    r"|at|to) (?!(the|our|this) ((web)?site|server|system)))|unavailable for scheduled maintenance|\b(site"
+    r"|at|to) (?!(the|our|this) ((web)?site|server|system)))|unavailable for scheduled maintenance"
+    r"|critical error on (this|your) website|website encountered an unexpected error"
+    r"|\bwe(['’]re| are) (\w+ )?(upgrading|updating|working on) (our|the) (new )?((web)?site|systems?|servers?)"
+    r"|\b(we|site|website)( will|['’]ll) be back online|\b(site"
     r"|website) is (temporarily|currently) (unavailable|offline)|(seite|website|shop|portal) .{0,50}(wartungsarbeiten"
     r"|wartungsmodus|gewartet)|wartungsarbeiten.{0,40}(seite|website)|site (\w+ ){0,3}en (cours de )?maintenance"
     r"|(sitio|web|página) (\w+ ){0,3}en mantenimiento|sito (\w+ ){0,3}in manutenzione|site (\w+ ){0,3}em manutenção"
@@ -85,6 +94,8 @@ MAINTENANCE_HEADING = (
     r"|closed for )?(scheduled )?maintenance( mode| in progress| en cours)?|(we(['’]ll| will) )?(be )?(right back"
     r"|back (soon|shortly))|(503 )?(service |site )?temporarily (unavailable|offline)|(503 )?service unavailable"
     r"|(50[024] )?(bad gateway|gateway time-?out|internal server error)|error establishing a database connection"
+    r"|((web)?site )?under construction|(account|website|site) (is )?suspended|welcome to nginx|database error"
+    r"|(oops[,!.]? |sorry, )?(something went wrong|an (unexpected )?error (has )?occurred)"
     r"|wartung(sarbeiten|smodus)?|wir sind (bald|gleich) (wieder da|zurück)|en maintenance|(en )?mantenimiento"
     r"|(in )?manutenzione|(em )?manutenção|onderhoud|przerwa techniczna|технические работы|メンテナンス中(です)?"
     r"|维护中|점검 ?중"

@@ -20,7 +20,7 @@ _PHRASES: dict[WallKind, str] = {
     "browser check": 'a browser check; try "dynamic": true, or set "cookies" to those of a browser that has passed it',
     "maintenance": "a maintenance or error notice; the feed goes on when the site is back",
 }
-_NOT_HTML = frozenset({"", "rss", "feed", "rdf", "urlset", "sitemapindex"})
+_NOT_HTML = frozenset({"rss", "feed", "rdf", "urlset", "sitemapindex"})
 _NOT_OWN_TAGS = frozenset(
     {"head", "script", "style", "template", "noscript", "svg", "select", "nav", "footer", "aside"}
 )
@@ -30,6 +30,10 @@ _BANNER_NAMES = ("cookie", "consent", "gdpr", "cmp-")
 _NOTICE, _FORM_PAGE, _SMALL_PRINT = 700, 1_500, 5_000
 _MOST_LINKS, _MOST_TAGS = 25, 6_000
 _LINK_LABEL = 30
+_BUTTONS = (
+    "//button | //input[@type='submit'] | //a[@role='button' or contains(@class, 'btn') or contains(@class, 'button')"
+    " or starts-with(normalize-space(), 'Accept ') or normalize-space() = 'I agree']"
+)
 _FULL_STOPS = " .…!。"
 
 
@@ -76,7 +80,8 @@ class _Content:
 
 def wall_on(page: Page) -> Wall | None:
     """The wall that a page is, if any. Of an ordinary page only the first few paragraphs or links are read."""
-    if page.root_name in _NOT_HTML or page.text.lstrip()[:1] in "[{" or not (content := _little_content(page)):
+    is_other_format = page.root_name in _NOT_HTML or (not page.root_name and len(page.text) > _NOTICE)
+    if is_other_format or page.text.lstrip()[:1] in "[{" or not (content := _little_content(page)):
         return None
     if _is_browser_check(page, content):
         return Wall("browser check")
@@ -103,7 +108,9 @@ def _little_content(page: Page) -> _Content | None:
         if length > _SMALL_PRINT or len(content.links) > _MOST_LINKS or step > _MOST_TAGS:
             return None
     content.text = clean_text(" ".join(pieces)).lower()
-    parts = (part for heading in (page.title.lower(), *content.headings) for part in re.split(r" [-|–—·] ", heading))
+    parts = (
+        part for heading in (page.title.lower(), *content.headings) for part in re.split(r" [-|–—·・‹›»] ", heading)
+    )
     content.headings = [part.strip(_FULL_STOPS) for part in parts]
     return content
 
@@ -160,9 +167,10 @@ def _is_login(page: Page, content: _Content) -> bool:
     if len(content.text) > _FORM_PAGE:
         return has_password and content.rows <= 2 and content.is_headed(signs.LOGIN_HEADING)
     if not has_password:
-        asks_for_name = content.is_headed(signs.LOGIN_HEADING) and any(map(_is_typed_in, content.inputs))
+        # It may ask for the name first, or only lead to other services' logins.
+        asks_for_login = content.is_headed(signs.LOGIN_HEADING) or bool(re.search(signs.LOGIN_MARKUP, page.text))
         is_bare_demand = len(content.text) < 150 and not content.other_links and content.mentions(signs.LOGIN_DEMAND)
-        return is_bare_demand or (asks_for_name and _is_notice(content))
+        return is_bare_demand or (asks_for_login and _is_notice(content))
     if any(re.search(signs.LOGIN_WORDS, text) for text in (*content.headings, urlsplit(page.url).path.lower())):
         return content.other_links <= 2 or content.rows <= 2
     most_text = _NOTICE if content.mentions(signs.LOGIN_DEMAND) else 250
@@ -180,8 +188,9 @@ def _is_maintenance(content: _Content) -> bool:
 
 
 def _is_consent(page: Page, content: _Content) -> bool:
-    buttons = page.root.xpath("//button | //input[@type='submit'] | //a[@role='button' or contains(@class, 'btn')]")
-    if not any(re.search(signs.CONSENT_BUTTON, _words(node) or node.get("value", "").lower()) for node in buttons):
+    buttons = page.root.xpath(_BUTTONS)
+    labels = (_words(node) or node.get("value", "").lower() for node in buttons)
+    if not any(re.search(signs.CONSENT_BUTTON, label) for label in labels):
         return False
     is_headed = any(re.search(signs.CONSENT_HEADING, heading) for heading in content.headings)
     is_announced = is_headed or bool(re.search(signs.CONSENT_ADDRESS, page.url))

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from feedspiders.errors import HttpError
+from feedspiders.errors import CrawlError, HttpError, LimitError, WallError
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
@@ -21,6 +21,11 @@ async def find_list(reader: UrlReader) -> Found:
             raise
         remark = f"{reader.url} does not exist yet"
         return Found(Listing(reader.url, reader.url), reader.remembered, remarks=[remark], is_awaited=True)
+    except CrawlError as error:
+        # An answer that is no longer JSON may be a wall.
+        if not isinstance(error, LimitError | WallError):
+            await reader.refuse_wall(reader.document)
+        raise
     # A wall may hold something that the selectors match, but not the known items.
     if reader.document and not reader.known.go_on_in(found.listing):
         await reader.refuse_wall(found.document or (None if found.listing.rows else reader.document))

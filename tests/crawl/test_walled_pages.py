@@ -46,3 +46,25 @@ def test_a_wall_at_the_first_crawl_fixes_no_source(offline):
     assert offline.crawl(CHECK).outcome == "empty"
     offline.crawl(stories(*TITLES))
     assert offline.titles() == TITLES
+
+
+def test_a_later_page_that_was_empty_for_a_while_loses_no_items(offline):
+    def publish(*titles):
+        offline.web.serve("/", stories(*titles[:2], below='<a rel="next" href="/2">More</a>'))
+        offline.web.serve("/2", stories(*titles[2:]))
+
+    publish(*"DCBA")
+    offline.crawl(next_selector="[rel=next]")
+    publish(*"GF")
+    offline.crawl()
+    offline.crawl()
+    publish(*"GFED")
+    offline.crawl()
+    assert sorted(offline.titles()) == list("ABCDEFG")
+
+
+def test_a_wall_in_place_of_a_json_answer_is_named(offline):
+    offline.detect(source="json", item_selector="posts", title_selector="name")
+    offline.web.serve("/", '{"posts": [{"name": "Tides"}]}', content_type="application/json")
+    offline.crawl()
+    assert "a login form" in offline.crawl(LOGIN).message

@@ -36,6 +36,12 @@ def wall(body, title="Harbour", url="https://example.org/news"):
         ("maintenance", "<h1>Down for maintenance</h1><p>Please try later.</p>"),
         ("maintenance", "<p>Our website is currently undergoing scheduled maintenance.</p>"),
         ("maintenance", "<p>Back soon</p>"),
+        ("maintenance", "<p>There has been a critical error on this website.</p>"),
+        ("maintenance", "<h1>Sorry</h1><p>We are upgrading our systems.</p>"),
+        ("browser check", "<h1>You are now in line</h1><p>Thank you for waiting.</p>"),
+        ("login", '<h1>Sign in</h1><a href="/sso">Continue with your organisation</a>'),
+        ("login", '<form method="post"><input type="hidden" name="SAMLRequest"></form>'),
+        ("consent", '<h1>Your privacy</h1><p>We and our 90 partners store data.</p><a href="?ok">Accept all</a>'),
         ("maintenance", "<p>ただいまメンテナンス中です。</p>"),
     ],
 )
@@ -59,6 +65,7 @@ def test_a_wall_is_known_by_its_kind(kind, body):
         "<h1>Service status</h1><p>The portal is under maintenance.</p>",
         "<h1>Maintenance of the quay</h1><p>Work starts on Monday.</p>",
         "<p>The bridge is closed for maintenance.</p>",
+        "<p>The library catalogue will be back online on Monday.</p>",
         STORY + '<script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script>',
         '<h1>Write to us</h1><form><input name="a"><input type="email">Confirm that you are not a robot</form>',
         "",
@@ -66,6 +73,10 @@ def test_a_wall_is_known_by_its_kind(kind, body):
 )
 def test_a_page_with_something_of_its_own_is_no_wall(body):
     assert wall(body) is None
+
+
+def test_a_notice_in_plain_text_is_a_wall():
+    assert wall_on(Page("https://example.org/", "Service Unavailable")).kind == "maintenance"
 
 
 def test_json_that_quotes_a_wall_is_none():
