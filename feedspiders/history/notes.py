@@ -21,6 +21,8 @@ class Choice(Struct, omit_defaults=True):
     repaired: dict[str, str] = field(default_factory=dict)
     # The detected selectors before the last redesign. If the site goes back to that look, so does the choice.
     earlier: dict[str, str] = field(default_factory=dict)
+    # At the last crawl the list was in the page's content, and its selector left out nothing like its items.
+    stood_alone: bool = False
     # Whatever else its source needs to read it again.
     settings: dict[str, str] = field(default_factory=dict)
 

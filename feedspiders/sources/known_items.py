@@ -1,18 +1,20 @@
 """Telling whether a list is the one whose items are stored."""
 
-import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from feedspiders.extract.links import clean_link, link_key
+from feedspiders.extract.links import clean_link, link_key, link_shape
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.rows import Listing, Row
 from feedspiders.extract.text import clean_text
+from feedspiders.history.link_parts import leads_to_one_article
 from feedspiders.history.model import Entry
 from feedspiders.site import Site
+from feedspiders.sources.surroundings import is_aside
 
 if TYPE_CHECKING:
     from feedspiders.detect import KnownItem
@@ -94,11 +96,17 @@ class KnownItems:
             if (links := self._links_by_title.get(title)) and link_key(link) in map(link_key, links[:_NAMESAKES]):
                 yield title
 
+    @cached_property
+    def _link_keys(self) -> set[str]:
+        return {link_key(entry.link) for entry in self._entries if not entry.linkless}
+
+    def has_link(self, link: str) -> bool:
+        return link_key(link) in self._link_keys
+
     def _sharing(self, listing: Listing) -> int:
         """The number of rows that have the title or the link of a known item."""
-        links = {link_key(entry.link) for entry in self._entries if not entry.linkless}
         rows = set(titles_and_links(listing, self._site))
-        return sum(title in self._links_by_title or link_key(link) in links for title, link in rows)
+        return sum(title in self._links_by_title or self.has_link(link) for title, link in rows)
 
     def go_on_in(self, listing: Listing) -> bool:
         """The quick test that most crawls pass: the list has its usual length, and a few items are as they were."""
@@ -114,24 +122,42 @@ class KnownItems:
         return len(set(titles_and_links(listing, self._site))) - self._sharing(listing)
 
     def are_unlike(self, listing: Listing) -> bool:
-        """For a list with other items and other links: whether it is also much shorter, as a box of adverts is."""
-        distinct = len(set(titles_and_links(listing, self._site)))
-        return len(self.listed) > _ENOUGH_TO_AGREE and 0 < distinct < _USUAL_LENGTH * len(self.listed)
+        """For a list with other items and other links: whether it is also placed, linked or as short as adverts are."""
+        rows = set(titles_and_links(listing, self._site))
+        hosts = {link_shape(listing.url)[0], *(shape[0] for shape in self._shapes)}
+        leads_away = not self._link_anywhere and hosts.isdisjoint(link_shape(link)[0] for _, link in rows)
+        is_short = len(self.listed) > _ENOUGH_TO_AGREE and len(rows) < _USUAL_LENGTH * len(self.listed)
+        return bool(rows and self.listed) and (is_short or leads_away or is_aside(listing))
 
     @cached_property
     def _shapes(self) -> set[tuple[object, ...]]:
-        return {_shape(entry.link) for entry in self.listed or self._likeliest}
+        return {link_shape(entry.link) for entry in self.listed or self._likeliest}
+
+    @cached_property
+    def _host_with_sections(self) -> object:
+        """The host of a list whose articles lie in several folders, so that the next ones may lie in any."""
+        links = [entry.link for entry in self.listed or self._likeliest]
+        articles = [link_shape(link) for link in links if leads_to_one_article(link)]
+        for host, count in Counter(shape[0] for shape in articles).most_common(1):
+            if count * 2 > len(links) and len({shape for shape in articles if shape[0] == host}) > 1:
+                return host
+        return None
+
+    def _is_built_alike(self, link: str) -> bool:
+        shape = link_shape(link)
+        return shape in self._shapes or (shape[0] == self._host_with_sections and leads_to_one_article(link))
 
     @property
     def _link_anywhere(self) -> bool:
-        return len(self._shapes) > max(1, len(self.listed or self._likeliest) / 3)
+        return not self._host_with_sections and len(self._shapes) > max(1, len(self.listed or self._likeliest) / 3)
 
     def resemble(self, listing: Listing) -> bool:
         """Whether its links lead where the known ones do. A list that links all over the web allows any."""
-        shapes = [_shape(link) for _, link in titles_and_links(listing, self._site)]
+        links = [link for _, link in titles_and_links(listing, self._site)]
         if self._link_anywhere:
+            shapes = list(map(link_shape, links))
             return len(set(shapes)) > 1 or len(shapes) > len(self.listed) / 2 or not self._shapes.isdisjoint(shapes)
-        return bool(shapes) and sum(shape in self._shapes for shape in shapes) * 2 >= len(shapes)
+        return bool(links) and sum(map(self._is_built_alike, links)) * 2 >= len(links)
 
     def are_followed_by(self, listing: Listing) -> bool:
         """Whether a page's main list is the known one after a full turnover: as long, with links built alike."""
@@ -153,13 +179,3 @@ class KnownItems:
         # A list that turned over keeps its length, while some of its old items may linger in a "most read" box.
         usual = min(len(new.rows), len(self.listed))
         return len(old.rows) < _USUAL_LENGTH * usual and agreeing * 2 >= usual
-
-
-def _shape(link: str) -> tuple[object, ...]:
-    """How a link is built: its host, its first folder with any number blanked, and its depth."""
-    place, _, query = link_key(link).partition("#")[0].partition("?")
-    host, *path = place.split("/")
-    if len(path) > 1:
-        return host, re.sub(r"\d+", "0", path[0]), len(path)
-    # Without a folder, /about must still differ from /ferry-fares-go-up, /1234 and /read?id=7.
-    return host, bool(query), bool(re.search(r"\d|[-_].+[-_]", "".join(path)))

@@ -6,11 +6,13 @@ from msgspec.structs import replace
 
 from feedspiders.errors import RedesignError
 from feedspiders.extract.page import Page
+from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
 from feedspiders.site import Site, field_of
 from feedspiders.sources.base import Source
 from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.sources.surroundings import is_aside, is_bygone, is_displaced, missed_link, stands_alone
 
 # By their keys in sites.json, where an extra field is "fields.NAME".
 Selectors = dict[str, str]
@@ -25,7 +27,8 @@ def selectors_of(site: Site, choice: Choice) -> tuple[str, Selectors]:
 
 
 def is_sound(found: Found, reader: UrlReader) -> bool:
-    return reader.known.go_on_in(found.listing) and not _lost_fields(found, reader)
+    listing = found.listing
+    return reader.known.go_on_in(listing) and not _lost_fields(found, reader) and not is_displaced(listing, reader)
 
 
 class SelectorSource(Source):
@@ -39,6 +42,13 @@ class SelectorSource(Source):
 
     def given_by(self, site: Site) -> Choice | None:
         return Choice(self.name, browser=site.asks_for_browser) if site.item_selector else None
+
+    async def found_in(self, document: Document, reader: UrlReader, choice: Choice) -> Found:
+        found = await super().found_in(document, reader, choice)
+        if found.listing.rows and found.listing.rows[0].node is not None:
+            is_alone = stands_alone(found.listing) or bool(missed_link(found.listing, reader))
+            found.choice = replace(choice, stood_alone=is_alone)
+        return found
 
     async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
         site, known = reader.site, reader.known
@@ -54,6 +64,9 @@ class SelectorSource(Source):
             return found
         if better := await self._after_redesign(found, reader):
             return better
+        if link := missed_link(found.listing, reader):
+            advice = f"run `feedspiders repair {site.name}`, or edit item_selector"
+            found.problems.append(f"the selectors pass over {link}, which looks like a new item; {advice}")
         # A busy list may turn over completely between two crawls, but its links still look the same.
         if found.listing.rows and (known.are_in(found.listing) or known.resemble(found.listing)):
             return found
@@ -93,7 +106,7 @@ class SelectorSource(Source):
                 f" to save that, run `feedspiders repair {site.name} --apply`"
             )
             return better
-        if reader.known.have_moved(found.listing, better.listing):
+        if _has_moved(found.listing, better.listing, reader):
             raise RedesignError(
                 f"the selectors no longer match the known items, though their list is still on {reader.url};"
                 f" run `feedspiders repair {site.name}`"
@@ -110,9 +123,15 @@ class SelectorSource(Source):
         # With allow_empty the list may really be empty, while a few of its items linger elsewhere on the page.
         if not again or (reader.site.allow_empty and not listing.rows and not known.go_on_in(again.listing)):
             return None
+        # Events that are over and jobs that are filled move down the page, while their list stays where it was.
+        is_in_place = listing.rows and known.resemble(listing) and not is_aside(listing)
+        if is_in_place and is_bygone(again.listing.rows[-1]) and not is_bygone(listing.rows[-1]):
+            return None
+        if missed_link(listing, reader) and known.count_new(again.listing) and known.go_on_in(again.listing):
+            return again
         is_as_long = len(again.listing.rows) * 2 > len(listing.rows)
         mends_fields = is_as_long and len(_lost_fields(again, reader)) < len(_lost_fields(found, reader))
-        return again if mends_fields or known.have_moved(listing, again.listing) else None
+        return again if mends_fields or _has_moved(listing, again.listing, reader) else None
 
     async def known_list_in(self, document: Document, reader: UrlReader, choice: Choice) -> Found | None:
         """The list that holds the known items or, after a full turnover, the main one if it is built like them."""
@@ -126,10 +145,12 @@ class SelectorSource(Source):
             return found if found and found.listing.rows else None
 
         holder = await read_with(await reader.compute(lambda: self.find_again(page, reader)))
-        if holder is None or len(holder.listing.rows) * 2 <= len(known.listed):
+        if holder is None or len(holder.listing.rows) * 2 <= len(known.listed) or is_displaced(holder.listing, reader):
             # So short a list may be a "most read" box, beside a main list whose items are all new.
             main = await read_with(await reader.compute(lambda: self.detect(page, reader)))
             holder = main if main and known.are_followed_by(main.listing) else holder
+        if holder and reader.site.allow_empty and is_bygone(holder.listing.rows[0]):
+            return None  # The list is empty, and these are the items that it had.
         if holder:
             holder.is_vouched_for = True
         return holder
@@ -156,6 +177,11 @@ def _ways_to_use(selectors: Selectors, site: Site, choice: Choice) -> Iterator[C
     for key in filter(written.__contains__, changes):
         yield replace(choice, repaired={key: changes[key]})
     yield replace(choice, repaired=changes)
+
+
+def _has_moved(old: Listing, new: Listing, reader: UrlReader) -> bool:
+    went_aside = is_aside(old) and is_displaced(old, reader) and not is_aside(new)
+    return went_aside or reader.known.have_moved(old, new)
 
 
 def _lost_fields(found: Found, reader: UrlReader) -> list[str]:

@@ -193,3 +193,95 @@ def test_a_few_things_unlike_the_items_are_not_published_in_their_place(offline,
     offline.crawl(old_look(numbered(1, 8)))
     before = offline.feed_bytes()
     assert (offline.crawl(html(matched)).outcome, offline.feed_bytes()) == ("empty", before)
+
+
+def half_redesigned(new_rows, old_rows):
+    cards = "".join(f'<div class="card"><h3><a href="{link}">{title}</a></h3></div>' for title, link in new_rows)
+    return old_look(old_rows).replace("<main>", "<main>" + cards)
+
+
+def test_selectors_that_pass_over_new_items_in_a_new_look_say_so(offline):
+    offline.crawl(old_look(numbered(1, 8)))
+    for newest in (9, 10):
+        record = offline.crawl(half_redesigned(numbered(9, newest), numbered(2, 8)))
+        assert record.outcome == "partial" and f"/news/{newest}" in record.message
+
+
+def test_a_repair_takes_in_the_items_that_alone_have_a_new_look(offline):
+    offline.crawl(old_look(numbered(1, 8)))
+    offline.crawl(half_redesigned(numbered(9, 10), numbered(3, 8)))
+    assert (offline.crawl(**proposal(offline).changes).outcome, len(offline.entries)) == ("ok", 10)
+
+
+def test_a_detected_list_takes_in_the_items_that_alone_have_a_new_look(offline):
+    offline.detect()
+    offline.crawl(old_look(numbered(1, 8)))
+    record = offline.crawl(half_redesigned(numbered(9, 10), numbered(3, 8)))
+    assert (record.outcome, len(offline.entries)) == ("ok", 10)
+
+
+def test_selectors_that_always_left_something_out_go_on_doing_so(offline):
+    offline.crawl(half_redesigned(numbered(50, 50), numbered(1, 8)))
+    assert offline.crawl(half_redesigned(numbered(51, 51), numbered(1, 8))).outcome == "ok"
+
+
+def test_an_advert_among_the_items_is_no_redesign(offline):
+    offline.crawl(old_look(numbered(1, 8)))
+    advert = [("Buy a boat at half the price", "https://shop.example/offer/1")]
+    assert offline.crawl(half_redesigned(advert, numbered(1, 8))).outcome == "ok"
+
+
+@pytest.mark.parametrize(
+    ("main", "beside"),
+    [((3, 10), (1, 7)), ((21, 28), (1, 3)), ((21, 28), (90, 92)), ((2, 9), (90, 97))],
+    ids=["most known items", "known items after a turnover", "others after a turnover", "as many others"],
+)
+def test_selectors_that_went_from_the_content_to_a_sidebar_publish_nothing(offline, main, beside):
+    offline.crawl(old_look(numbered(1, 8)))
+    assert offline.crawl(new_look(numbered(*main), in_old_markup(numbered(*beside)))).outcome == "empty"
+
+
+def test_a_sidebar_that_is_followed_on_purpose_may_turn_over(offline):
+    offline.crawl(new_look(numbered(1, 10), in_old_markup(numbered(1, 5))))
+    assert offline.crawl(new_look(numbered(1, 10), in_old_markup(numbered(6, 10)))).outcome == "ok"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        html(in_old_markup(numbered(21, 28, "offers"))),
+        old_look([(f"Follow us on channel {n}", f"https://social.example/town{n}") for n in range(8)]),
+    ],
+    ids=["in a sidebar", "on another host"],
+)
+def test_as_many_things_unlike_the_items_are_not_published_in_their_place(offline, page):
+    offline.crawl(old_look(numbered(1, 8)))
+    assert offline.crawl(page).outcome == "empty"
+
+
+def past(rows):
+    return "<section><h2>Past events</h2>" + box(rows).replace("aside", "div") + "</section>"
+
+
+def test_a_list_may_shrink_while_its_items_move_to_an_archive(offline):
+    offline.crawl(old_look(numbered(1, 10)))
+    assert offline.crawl(old_look(numbered(8, 11), past(numbered(1, 7)))).outcome == "ok"
+
+
+@pytest.mark.parametrize("is_detected", [False, True])
+def test_a_list_that_emptied_into_an_archive_fills_again(offline, is_detected):
+    offline.detect() if is_detected else offline.define()
+    offline.crawl(old_look(numbered(1, 8)), allow_empty=True)
+    assert offline.crawl(old_look([], past(numbered(1, 8)))).outcome == "ok"
+    offline.crawl(old_look(numbered(9, 10), past(numbered(1, 8))))
+    assert len(offline.entries) == 10
+
+
+def test_a_front_page_may_turn_over_to_articles_of_other_sections(offline):
+    def front(first, last, *sections):
+        rows = enumerate(numbered(first, last))
+        return old_look([(title, f"/{sections[at % 2]}/{title.replace(' ', '-')}") for at, (title, _) in rows])
+
+    offline.detect()
+    offline.crawl(front(1, 8, "sport", "town"))
+    assert offline.crawl(front(11, 15, "money", "arts")).outcome == "ok"
