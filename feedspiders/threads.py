@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from contextlib import suppress
+from concurrent.futures import Future
 from functools import partial
 from queue import SimpleQueue
-from threading import Thread
-from typing import ParamSpec, TypeVar
+from threading import Lock, Thread
+from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -15,35 +14,41 @@ T = TypeVar("T")
 # Most work takes a millisecond or two. The loop waits this long for it, since two busy threads cost more CPU than one.
 _PATIENCE = 0.05
 
-_idle: list["_Worker"] = []
+# Each job is the work, the future for its result, and a lock that is released once that is set.
+_Jobs = SimpleQueue[tuple[Callable[[], Any], Future[Any], Any]]
+# The queues of the threads that have nothing to do.
+_idle: list[_Jobs] = []
 
 
-class _Worker(Thread):
-    """Unlike those of a ThreadPoolExecutor, one that is stuck does not keep the process from ending."""
+def _serve(jobs: _Jobs) -> None:
+    while True:
+        _perform(jobs, *jobs.get())
 
-    def __init__(self) -> None:
-        super().__init__(daemon=True)
-        self.jobs: SimpleQueue[tuple[Callable[[], object], Future[object]]] = SimpleQueue()
-        self.start()
 
-    def run(self) -> None:
-        while True:
-            self._perform(*self.jobs.get())
+def _perform(jobs: _Jobs, work: Callable[[], Any], future: Future[Any], finished: Lock) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:
+        future.set_exception(error)
+    _idle.append(jobs)
+    finished.release()
 
-    def _perform(self, work: Callable[[], object], future: Future[object]) -> None:
-        try:
-            settle = partial(future.set_result, work())
-        except BaseException as error:
-            settle = partial(future.set_exception, error)
-        _idle.append(self)
-        settle()
+
+def _free_thread() -> _Jobs:
+    try:
+        return _idle.pop()
+    except IndexError:
+        jobs: _Jobs = SimpleQueue()
+        # Unlike those of a ThreadPoolExecutor, a daemon thread that is stuck does not keep the process from ending.
+        Thread(target=_serve, args=(jobs,), daemon=True).start()
+        return jobs
 
 
 async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Call `work` in a thread. If the caller is cancelled, the work still runs to its end."""
-    worker, future = None, Future[T]()
-    with suppress(IndexError):
-        worker = _idle.pop()
+    future: Future[T] = Future()
+    finished = Lock()
     future.set_running_or_notify_cancel()
-    (worker or _Worker()).jobs.put((partial(work, *args, **kwargs), future))  # type: ignore[arg-type]
-    return future.result() if wait([future], _PATIENCE).done else await asyncio.wrap_future(future)
+    finished.acquire()
+    _free_thread().put((partial(work, *args, **kwargs), future, finished))
+    return future.result() if finished.acquire(timeout=_PATIENCE) else await asyncio.wrap_future(future)

@@ -61,7 +61,10 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
 
 def _is_read_differently(reading: Reading, lost_fields: Sequence[str]) -> bool:
     notes = reading.history.notes
-    has_moved = any(notes.choices.get(url, found.choice) != found.choice for url, found in reading.firsts.items())
+    has_moved = any(
+        found.choice and not found.choice.reads_like(notes.choices.get(url, found.choice))
+        for url, found in reading.firsts.items()
+    )
     # A later release may read a feed's faulty links in another way.
     is_upgraded = notes.release != __version__ and any(source.name == "feed" for source in reading.sources)
     return has_moved or is_upgraded or not _EVIDENCE_FIELDS.isdisjoint(lost_fields)

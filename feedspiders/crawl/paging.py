@@ -1,6 +1,7 @@
 """Reading all of a site's pages: each of its URLs, and the pages that follow them."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 from feedspiders.crawl.drafts import Draft, Drafter
 from feedspiders.errors import CrawlError
@@ -12,6 +13,9 @@ from feedspiders.history.pairing import Rules
 from feedspiders.sources.base import Source, source_named
 from feedspiders.sources.choosing import find_list, why_empty
 from feedspiders.sources.reader import Found, UrlReader
+
+# Work on a page within these bounds takes milliseconds, and less CPU on the event loop than in a thread.
+_SMALL_PAGE, _SMALL_LIST = 200_000, 100
 
 
 @dataclass(slots=True)
@@ -110,8 +114,22 @@ class Reading:
 
     async def _add(self, found: Found, name: str, reader: UrlReader) -> ListPage:
         self.problems += found.problems
-        self.pages.append(ListPage(found, await reader.compute(lambda: self.drafter.draft(found.listing, name)), name))
+        draft = partial(self.drafter.draft, found.listing, name)
+        self.pages.append(ListPage(found, draft() if self._is_small(found) else await reader.compute(draft), name))
         return self.pages[-1]
+
+    def _is_small(self, found: Found) -> bool:
+        site, document = self.site, found.document
+        if document is None or site.patterns or site.include or site.exclude:
+            return False
+        return len(document.response.body) <= _SMALL_PAGE and len(found.listing.rows) <= _SMALL_LIST
+
+    @property
+    def is_quick_to_match(self) -> bool:
+        """Reading a date may load dateparser, which takes a second."""
+        if len(self.pages) != 1 or not self._is_small(self.pages[0].found) or len(self.history.known) > _SMALL_LIST * 2:
+            return False
+        return not any(draft.dates for draft in self.pages[0].drafts)
 
     def _has_enough(self) -> bool:
         site = self.site

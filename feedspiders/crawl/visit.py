@@ -1,5 +1,7 @@
 """One site's visit, top to bottom: pages, identity, dates, articles, verdict."""
 
+from functools import partial
+
 from msgspec import Raw
 from msgspec.json import encode
 from msgspec.structs import replace
@@ -101,7 +103,8 @@ class Visit:
         site, history, notes, reading = self._site, self._history, self._notes, self.reading
         fields = FieldCheck(reading)
         is_redefined = notes.identity_digest not in ("", self._identity_digest)
-        matching = await off_loop(match_with_history, reading, fields, is_redefined)
+        match = partial(match_with_history, reading, fields, is_redefined)
+        matching = match() if reading.is_quick_to_match else await off_loop(match)
         if not any(matching.matches) and ("title" in fields.lost or "link" in fields.lost):
             # What item_selector matches has neither the form nor the items of the list: a notice, most likely.
             return await self._empty()

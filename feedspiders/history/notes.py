@@ -26,6 +26,10 @@ class Choice(Struct, omit_defaults=True):
     # Whatever else its source needs to read it again.
     settings: dict[str, str] = field(default_factory=dict)
 
+    def reads_like(self, other: Self) -> bool:
+        """Whether the same page gives the same values with both."""
+        return replace(self, earlier=other.earlier, stood_alone=other.stood_alone) == other
+
     def in_browser(self) -> Self:
         return replace(self, browser=True)
 

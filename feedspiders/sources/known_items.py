@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _ENOUGH_TO_SEARCH_FOR = 300
 _ENOUGH_TO_AGREE = 3
 _USUAL_LENGTH = 0.75
+_TOO_LONG_FOR_A_BOX = 12
 # A bound, so that a page of items with one title stays quick.
 _NAMESAKES = 20
 
@@ -163,7 +164,9 @@ class KnownItems:
         """Whether a page's main list is the known one after a full turnover: as long, with links built alike."""
         if self._link_anywhere or all(entry.linkless for entry in self._likeliest):
             return False
-        return len(listing.rows) >= _USUAL_LENGTH * len(self.listed) and self.resemble(listing)
+        return len(listing.rows) >= min(_USUAL_LENGTH * len(self.listed), _TOO_LONG_FOR_A_BOX) and self.resemble(
+            listing
+        )
 
     def have_moved(self, old: Listing, new: Listing) -> bool:
         """Whether `new` is the known list, and `old`, which the selectors still give, is something else."""
