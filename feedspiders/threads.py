@@ -6,7 +6,15 @@ from concurrent.futures import Future
 from functools import partial
 from queue import SimpleQueue
 from threading import Lock, Thread
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+# Python 3.11's own holds one lock for all instances, so one slow page would keep every other from being parsed.
+if TYPE_CHECKING:
+    from functools import cached_property
+else:
+    from boltons.cacheutils import cachedproperty as cached_property
+
+__all__ = ["cached_property", "off_loop"]
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -14,8 +14,8 @@ from feedspiders.sources.base import Source, source_named
 from feedspiders.sources.choosing import find_list, why_empty
 from feedspiders.sources.reader import Found, UrlReader
 
-# Work on a page within these bounds takes milliseconds, and less CPU on the event loop than in a thread.
-_SMALL_PAGE, _SMALL_LIST = 200_000, 100
+# So many rows of a small document are not worth handing to a thread.
+_SMALL_LIST = 100
 
 
 @dataclass(slots=True)
@@ -122,7 +122,7 @@ class Reading:
         site, document = self.site, found.document
         if document is None or site.patterns or site.include or site.exclude:
             return False
-        return len(document.response.body) <= _SMALL_PAGE and len(found.listing.rows) <= _SMALL_LIST
+        return document.is_small and len(found.listing.rows) <= _SMALL_LIST
 
     @property
     def is_quick_to_match(self) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 
 from feedspiders.detect.field_selectors import FieldPaths, fit_fields, spell_fields
@@ -15,6 +15,7 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node, clean_text
 from feedspiders.site import SELECTOR_KEYS
 from feedspiders.site.selectors import compile_selector, evaluate
+from feedspiders.threads import cached_property
 
 _SHOWN_TITLES = 3
 _MAX_SELECTOR = 600

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from lxml import etree, html
@@ -14,6 +14,7 @@ from feedspiders.extract.links import web_url
 from feedspiders.extract.text import Node, clean_text
 from feedspiders.site.limits import Limits
 from feedspiders.site.selectors import compile_selector, evaluate
+from feedspiders.threads import cached_property
 
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*(?![A-Za-z])")
 _FIRST_TAG = re.compile(r"<!--.*?-->|<([A-Za-z][\w:.-]*)", re.DOTALL)

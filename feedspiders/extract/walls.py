@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -11,6 +10,7 @@ from lxml import etree
 from feedspiders.extract import wall_signs as signs
 from feedspiders.extract.page import Page
 from feedspiders.extract.text import Node, clean_text, text_of
+from feedspiders.threads import cached_property
 
 WallKind = Literal["login", "consent", "browser check", "maintenance"]
 

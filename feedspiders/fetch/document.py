@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from functools import cached_property
 from hashlib import sha1
 
 from scrapy.http import HtmlResponse, Response
 
 from feedspiders.extract.page import Page
 from feedspiders.site.limits import Limits
+from feedspiders.threads import cached_property
 
 _NOT_TEXT = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml|oasis))")
 
@@ -65,6 +65,11 @@ class Document:
     @property
     def not_modified(self) -> bool:
         return self.response.status == 304
+
+    @property
+    def is_small(self) -> bool:
+        """Plain work on it takes milliseconds, and less CPU on the event loop than in a thread."""
+        return len(self.response.body) <= 200_000
 
     @property
     def is_text(self) -> bool:

@@ -1,9 +1,9 @@
 """Telling items of one title apart by their dates."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 from feedspiders.history.model import Entry
+from feedspiders.threads import cached_property
 
 _HOUR, _DAY = 3600, 86400
 

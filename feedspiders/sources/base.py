@@ -65,10 +65,16 @@ class Source:
         return await self.found_in(document, reader, choice)
 
     async def found_in(self, document: Document, reader: UrlReader, choice: Choice) -> Found:
+        if document.is_small and self.parses_quickly(reader, choice):
+            return Found(self.parse(document.page, reader, choice), choice, document)
         return Found(await reader.compute(lambda: self.parse(document.page, reader, choice)), choice, document)
 
+    def parses_quickly(self, reader: UrlReader, choice: Choice) -> bool:
+        """Whether a small document cannot take long, so that `parse` needs no thread."""
+        return False
+
     def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:
-        """The rows of one page. This runs in a thread, and fetches nothing."""
+        """The rows of one page. This may run in a thread, and fetches nothing."""
         raise NotImplementedError
 
     def count_items(self, page: Page, reader: UrlReader, choice: Choice) -> int:

@@ -1,5 +1,6 @@
 """A list in a page's HTML, by written or detected selectors."""
 
+import re
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -16,6 +17,8 @@ from feedspiders.sources.selected import Selectors, SelectorSource, selectors_of
 if TYPE_CHECKING:
     from feedspiders.detect import Candidate
 
+# Up to three steps of tags, classes and ids. Other selectors can take minutes, even on a small page.
+_SIMPLE_CSS = re.compile(r"(?:[\w.#-]++(?: > | |$)){1,3}|:rest")
 # Other sources compare their lists with the page's, and detection is slow.
 _main_lists: "WeakKeyDictionary[Page, Candidate | None]" = WeakKeyDictionary()
 
@@ -70,6 +73,13 @@ class HtmlSource(SelectorSource):
         if found and found.document and found.listing.rows and is_feed(found.document.page):
             found.problems.append(f'{reader.url} is a feed, which selectors misread; set "source" to "feed"')
         return found
+
+    def parses_quickly(self, reader: UrlReader, choice: Choice) -> bool:
+        site = reader.site
+        if choice != reader.remembered or choice.settings or site.remove_selector or site.next_selector:
+            return False
+        item_selector, selectors = selectors_of(site, choice)
+        return all(map(_SIMPLE_CSS.fullmatch, (item_selector, *selectors.values())))
 
     def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:
         listing = read_list(page, *selectors_of(reader.site, choice))

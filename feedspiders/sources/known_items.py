@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ from feedspiders.history.link_parts import leads_to_one_article
 from feedspiders.history.model import Entry
 from feedspiders.site import Site
 from feedspiders.sources.surroundings import is_aside
+from feedspiders.threads import cached_property
 
 if TYPE_CHECKING:
     from feedspiders.detect import KnownItem
@@ -50,6 +50,7 @@ class KnownItems:
     def __init__(self, entries: Sequence[Entry], site: Site, page_name: str) -> None:
         self._entries = [entry.as_on_page() for entry in entries if not entry.change_of]
         self._site, self._page_name = site, page_name
+        self._last_going_on: Listing | None = None
 
     def __bool__(self) -> bool:
         return bool(self._entries)
@@ -111,9 +112,14 @@ class KnownItems:
 
     def go_on_in(self, listing: Listing) -> bool:
         """The quick test that most crawls pass: the list has its usual length, and a few items are as they were."""
+        # Every crawl asks this twice of the same list.
+        if listing is self._last_going_on:
+            return True
         needed = max(1, min(_ENOUGH_TO_AGREE, len(self.listed) // 2))
         is_long_enough = len(listing.rows) >= _USUAL_LENGTH * len(self.listed)
-        return is_long_enough and len(list(islice(self._agreeing(listing), needed))) == needed
+        if is_long_enough and len(list(islice(self._agreeing(listing), needed))) == needed:
+            self._last_going_on = listing
+        return listing is self._last_going_on
 
     def are_in(self, listing: Listing) -> bool:
         shared = self._sharing(listing)

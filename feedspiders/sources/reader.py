@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
@@ -17,7 +16,7 @@ from feedspiders.history.model import History
 from feedspiders.history.notes import Choice, Snapshot
 from feedspiders.site.selectors import SlowSelector
 from feedspiders.sources.known_items import KnownItems
-from feedspiders.threads import off_loop
+from feedspiders.threads import cached_property, off_loop
 
 if TYPE_CHECKING:
     from feedspiders.sources.spider import SiteCode

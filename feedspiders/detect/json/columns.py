@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from feedspiders.detect.datelike import spot_date
 from feedspiders.extract.json_paths import child_path
+from feedspiders.threads import cached_property
 
 MAX_DEPTH = 6
 _MAX_COLUMNS = 400

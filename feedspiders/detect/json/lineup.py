@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -12,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 from feedspiders.detect.json.columns import MAX_DEPTH, Column, columns_of
 from feedspiders.detect.json.runs import Run, runs_in
 from feedspiders.extract.text import html_to_text
+from feedspiders.threads import cached_property
 
 # Known items are a list's newest, which stand at one of its ends.
 _ROWS_AT_EACH_END = 500

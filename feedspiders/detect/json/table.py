@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from feedspiders.detect.candidate import Candidate
@@ -14,6 +13,7 @@ from feedspiders.detect.json.runs import Run, filtered
 from feedspiders.extract.json_list import USUAL_KEYS, texts_of
 from feedspiders.extract.json_paths import NO_VALUE, search
 from feedspiders.extract.text import html_to_text
+from feedspiders.threads import cached_property
 
 _SAMPLE = 24
 _TAG = re.compile(r"</\w+>")
