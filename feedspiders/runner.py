@@ -85,6 +85,8 @@ def run_spider(
     process.crawl(crawler, **arguments)
     # What start-up made lives to the end, so the collector need not walk it again and again.
     gc.freeze()
+    # Visits leave few cycles behind, and at Python's own threshold the search for them slows every visit.
+    gc.set_threshold(10_000)
     process.start()
     if process.bootstrap_failed:
         return 1
