@@ -16,7 +16,7 @@ from feedspiders.crawl.run import Run
 from feedspiders.errors import StoreError, describe_exception
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.history.report import SiteDone
-from feedspiders.home.publishing import Published, publish
+from feedspiders.home.publishing import Published, publish, publish_repeat
 from feedspiders.items import FeedItem, as_feed_item
 from feedspiders.signals import site_published
 from feedspiders.site import Site
@@ -104,7 +104,9 @@ class FeedPipeline:
             await through.wait()
         self.batches.pop(site.name, None)
         try:
-            published = await off_loop(_store, batch, run)
+            # Most visits are repeats, and handing one to a thread would be a fifth of its cost.
+            repeat = publish_repeat(run.home, batch.done, run.is_still_defined)
+            published = repeat or await off_loop(_store, batch, run)
         except StoreError as error:
             run.fail(site.name, error)
         except Exception as error:

@@ -15,9 +15,9 @@ from feedspiders.history.report import SiteDone, apply
 from feedspiders.home.definitions import Definitions
 from feedspiders.home.feed_files import FeedFiles
 from feedspiders.home.files import names_in
-from feedspiders.home.paths import Home
+from feedspiders.home.paths import Home, Locked
 from feedspiders.home.repeats import note_if_repeat
-from feedspiders.home.store import open_history, read_history
+from feedspiders.home.store import is_current, open_history, read_history
 from feedspiders.site import NAME, Site
 
 
@@ -47,6 +47,20 @@ def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambd
         if (outdated := files.outdated_by(after)) or not note_if_repeat(home, site.name, before, after):
             files.write(after, outdated)
         return Published(after.record, new_entries)
+
+
+def publish_repeat(home: Home, done: SiteDone, is_wanted: Callable[[str], bool]) -> Published | None:
+    """Publish a visit that changes nothing but the time, with no wait for a lock or a sync. None for any other."""
+    site, before = done.site, done.basis
+    if done.outcome != "unchanged" or not is_wanted(site.name):
+        return None
+    with suppress(Locked), home.locked(site.name, wait=0):
+        if is_current(home, site.name, before):
+            after, _ = apply(before, done)
+            keep_atom_id(site, before, after)
+            if not FeedFiles(home, site, before).outdated_by(after) and note_if_repeat(home, site.name, before, after):
+                return Published(after.record, [])
+    return None
 
 
 def publish_merged(

@@ -94,14 +94,19 @@ def read_history(home: Home, name: str) -> History:
         return _recovered(home, name)
 
 
+def is_current(home: Home, name: str, seen: History) -> bool:
+    """Whether the store is still the one that `read_history` gave `seen` from."""
+    return seen.record.origin is not None and seen.record.origin.store_version == version_of(home.store_file(name))
+
+
 def open_history(home: Home, name: str, seen: History | None = None) -> tuple[History, str]:
     """For a writer that holds the site's lock: the history, and a report if its store was damaged.
 
     `seen` is what `read_history` gave earlier. It is given back if the store has not changed since.
     """
-    path = home.store_file(name)
-    if seen and seen.record.origin and seen.record.origin.store_version == version_of(path):
+    if seen and is_current(home, name, seen):
         return seen, ""
+    path = home.store_file(name)
     try:
         history = _stored(home, name)
     except DamagedStore as error:

@@ -29,6 +29,38 @@ def test_a_crawl_that_changes_only_the_time_leaves_the_store_alone(offline):
     assert records[-1].last_success == offline.now
 
 
+def repeated_visit(offline, after=HOUR):
+    offline.crawl(stories("A", "B"))
+    offline.crawl(stories("A"))
+    offline.now += after
+    return offline.visit()
+
+
+def test_a_repeat_is_published_at_once(offline):
+    published = publishing.publish_repeat(offline.home, repeated_visit(offline), lambda name: True)
+    assert published.record == read_record(offline.home, "town")
+    assert published.record.last_success == offline.now
+
+
+def test_a_repeat_does_not_wait_for_a_held_lock(offline):
+    done = repeated_visit(offline)
+    with offline.home.locked("town"):
+        assert publishing.publish_repeat(offline.home, done, lambda name: True) is None
+
+
+def test_a_visit_that_was_overtaken_is_no_repeat(offline):
+    done = repeated_visit(offline)
+    offline.crawl(stories("C", "A"))
+    assert publishing.publish_repeat(offline.home, done, lambda name: True) is None
+
+
+def test_a_visit_at_which_an_item_expires_is_left_to_be_published_in_full(offline):
+    done = repeated_visit(offline, after=4 * DAY)
+    assert publishing.publish_repeat(offline.home, done, lambda name: True) is None
+    publishing.publish(offline.home, done)
+    assert [entry.title for entry in offline.feed().entries] == ["A"]
+
+
 @pytest.mark.parametrize("damage", [b"", b"\0" * 96, b"[17", b"\xff"])
 def test_a_power_cut_may_lose_that_time_and_nothing_else(offline, damage):
     first = offline.crawl(stories("A"))
