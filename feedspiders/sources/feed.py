@@ -52,8 +52,9 @@ class FeedSource(PublishedSource):
     async def lists_elsewhere(self, reader: UrlReader, page: Page) -> AsyncIterator[Found]:
         advertised = await reader.compute(lambda: advertised_feeds(page))
         usual = [urljoin(page.url, path) for path in _USUAL_PATHS]
+        follows_a_feed = reader.known and reader.remembered and reader.remembered.source == self.name
         async for feed in self._feeds_at([*advertised[:_MAX_ADVERTISED], *usual], reader):
-            if reader.site.kind != "auto" or reader.known:
+            if reader.site.kind != "auto" or follows_a_feed:
                 yield feed
             elif await reader.compute(partial(_belongs_to, page, feed.listing, reader)):
                 feed.remarks.append(f"{page.url} shows no list, so the site's feed {feed.listing.url} is followed")
@@ -103,6 +104,9 @@ def _can_stand_in(feed: Listing, page: Listing, reader: UrlReader) -> bool:
 
 def _belongs_to(page: Page, feed: Listing, reader: UrlReader) -> bool:
     """Every page of a site may name its feed, but who follows the terms of use does not want the site's news."""
+    # A list of jobs that is empty today must not give way to a feed that has the old jobs among the news.
+    if reader.known and not reader.known.resemble(feed):
+        return False
     here = link_key(page.url).partition("?")[0]
     if "/" not in here or link_key(feed.home_url) == link_key(page.url):
         return not _is_of_comments(feed)

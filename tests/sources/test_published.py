@@ -94,3 +94,18 @@ def test_a_page_without_a_list_gets_only_a_feed_that_belongs_to_it(town, path, b
     record = town.crawl(url=town.web.serve(path, html(body)), **keys)
     assert record.outcome == ("ok" if is_taken else "empty")
     assert ("/feed is followed" in record.message) == (is_taken and not keys)
+
+
+@pytest.mark.parametrize("path", ["/", "/vacancies"])
+def test_a_list_that_is_empty_today_does_not_give_way_to_a_wider_feed(town, path):
+    jobs = {f"/jobs/{n}": f"Pilot for the {shift} shift" for n, shift in enumerate(("early", "late", "night", "long"))}
+    news = {f"/news/{n}": f"{name}, day {n}" for n, name in enumerate(NAMES * 2)}
+    listed = list(jobs.items())
+    items = (
+        f"<item><title>{title}</title><link>{ORIGIN}{to}</link></item>" for to, title in [*news.items(), *listed[:3]]
+    )
+    town.web.serve("/rss", f'<rss version="2.0"><channel>{"".join(items)}</channel></rss>')
+    for shown in (listed[:3], [], listed[2:]):
+        town.web.serve(path, html("".join(story(title, to) for to, title in shown) or "<p>No vacancies today.</p>"))
+        town.crawl(url=ORIGIN + path)
+    assert sorted(entry.title for entry in town.entries) == sorted(jobs.values())
