@@ -151,3 +151,15 @@ def test_state_past_a_limit_is_named(auto):
 
 def test_state_past_a_limit_does_not_matter_beside_a_list(auto):
     assert auto.crawl(stories(*cards(POSTS), below=DEEP_STATE)).outcome == "ok"
+
+
+@pytest.mark.parametrize("groups", [{"deck": POSTS}, {"deck": POSTS[:2], "product": POSTS[2:]}])
+def test_a_list_in_named_groups_takes_in_all_of_them_and_later_ones(auto, groups):
+    auto.crawl(json.dumps({"jobs": groups}))
+    auto.crawl(json.dumps({"jobs": groups | {"galley": [NEW]}}))
+    assert sorted(entry.link for entry in auto.entries) == sorted([*LINKS, NEW["url"]])
+
+
+def test_what_is_past_is_no_group_of_the_list(auto):
+    auto.crawl(json.dumps({"events": {"upcoming": POSTS, "past": [NEW]}}))
+    assert sorted(entry.link for entry in auto.entries) == sorted(LINKS)

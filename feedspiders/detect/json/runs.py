@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from feedspiders.detect.json.columns import words_of
+from feedspiders.detect.json.names import singular
+from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
 from feedspiders.extract.json_paths import child_path, entries_of, quoted
 
 _MAX_DEPTH = 30
@@ -17,6 +20,10 @@ _ALIKE = 0.5
 _TYPE_KEYS = ("__typename", "_type", "@type", "type", "kind")
 _VERSION = re.compile(r"v?\d+\.\d")
 _ID_KEY = re.compile(r"\d|[:/]")
+# An array with such a name is no part of the list beside it.
+_APART = BYGONE | FURNITURE
+# Alone in its object, one with such a name is no group, though a department may be called "product" or "people".
+_NO_LONE_GROUP = _APART | BYSTANDERS | ITEMS | WRAPPERS
 
 
 @dataclass(slots=True)
@@ -70,7 +77,8 @@ def _runs_at(place: _Place) -> Iterator[Run]:
         yield Run(
             f"{path}[]" if place.parent else f"{path}[*]", rows, names, place.parent, is_one_array=len(arrays) == 1
         )
-    keyed = [value for value in place.values if isinstance(value, dict) and _is_keyed_by_id(value)]
+    keyed = [value for value in place.values if isinstance(value, dict)]
+    keyed = [members for members in keyed if _is_keyed_by_id(members) or _holds_groups(members, names)]
     if keyed and len(keyed) * 2 > len(place.values):
         rows = [row for members in keyed for row in members.values() if isinstance(row, dict | list) and row]
         every = f"{path}.*" if path else "*"
@@ -92,6 +100,18 @@ def _is_keyed_by_id(members: dict[str, Any]) -> bool:
     if len(firsts) < 3 or not all(isinstance(first, dict) and len(first) > 1 for first in firsts):
         return False
     return all(_likeness(first.keys(), firsts[0].keys()) >= 0.7 for first in firsts)
+
+
+def _holds_groups(members: dict[str, Any], names: tuple[str, ...]) -> bool:
+    """Whether an object is a list in groups, as `jobs` with `deck` and `engine`. More groups may come."""
+    if not (names and members and all(isinstance(group, list) for group in members.values())):
+        return False
+    is_called_items = not ITEMS.isdisjoint(map(singular, words_of(names[-1])[-1:]))
+    words = {form for key in members for word in words_of(key) for form in (word, singular(word))}
+    if not is_called_items or not words.isdisjoint(_APART if len(members) > 1 else _NO_LONE_GROUP):
+        return False
+    firsts = [group[0] for group in members.values() if group]
+    return all(isinstance(first, dict) and _likeness(first.keys(), firsts[0].keys()) >= 0.7 for first in firsts)
 
 
 def _places_below(place: _Place) -> Iterator[_Place]:
