@@ -80,6 +80,8 @@ def read_worded(text: str, language: str, now: datetime) -> datetime | None:
             # Named months leave only the day and the year to tell apart.
             order = "YMD" if re.match(r"\D*\d{4}\b", phrase) else "DMY"
             settings = _settings(now) | {"DATE_ORDER": order, "PARSERS": ["relative-time", "absolute-time"]}
+            if _RELATIVE_DATE.search(_translation(phrase, name)):
+                settings["PREFER_DAY_OF_MONTH"] = "current"
             try:
                 moment = DateDataParser(locales=[name], settings=settings).get_date_data(phrase).date_obj
             except (ValueError, OverflowError):
