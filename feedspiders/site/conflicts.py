@@ -38,7 +38,8 @@ def conflicts_in(site: Site) -> dict[str, str]:
     if site.date_format and "%" not in site.date_format:
         problems["date_format"] = f'{site.date_format!r} is not a strptime format such as "%d.%m.%Y"'
     if site.proxy and not re.match(r"https?://.|\$\{", site.proxy):
-        problems["proxy"] = "must start with http:// or https://"
+        socks = "is a SOCKS proxy, which is not supported; it " if site.proxy.lower().startswith("socks") else ""
+        problems["proxy"] = f"{socks}must start with http:// or https://"
     if not isinstance(site.body, str | dict | list | None):
         problems["body"] = "must be text or an object"
     # Sites that declared "itunes" themselves may spell its address another way.

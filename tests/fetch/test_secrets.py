@@ -58,3 +58,8 @@ def test_a_short_login_value_is_hidden_as_a_word_only():
 def test_a_socks_proxy_is_refused_by_name():
     with pytest.raises(DefinitionError, match="SOCKS"):
         secrets_with("socks5://127.0.0.1:1080", proxy="${V}")
+
+
+def test_a_socks_proxy_in_the_definition_is_refused_by_name():
+    with pytest.raises(DefinitionError, match="SOCKS proxy"):
+        secrets_with("", proxy="socks5://127.0.0.1:1080")
