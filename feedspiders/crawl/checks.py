@@ -95,6 +95,23 @@ def id_problems(reading: Reading, distinct: Sequence[Draft]) -> list[str]:
     return [f"{key} makes {counted(len(distinct), 'item')} of {len(links)} with different links; give each its own id"]
 
 
+def filter_problems(reading: Reading, kept: Sequence[Draft]) -> list[str]:
+    """A filter that needs a field which nothing gives would keep the feed empty for good."""
+    site, rows = reading.site, [row for page in reading.pages for row in page.found.listing.rows]
+    if kept or not rows:
+        return []
+    # A field with a selector may be a badge that no item has today.
+    given = {"", "title", "link", *site.field_selectors, *site.templates}.union(*(row.values for row in rows))
+    lacking = {key: [field for field in getattr(site, key) if field not in given] for key in ("below", "above")}
+    if given.isdisjoint(site.include):
+        lacking["include"] = list(site.include)
+    return [
+        f'no item has the field "{fields[0]}", so "{key}" turns them all away; correct it, or give the field a selector'
+        for key, fields in lacking.items()
+        if fields
+    ]
+
+
 def paging_remarks(reading: Reading) -> list[str]:
     first = reading.pages[0].found.listing if reading.pages else None
     return ["next_selector gives no link"] if reading.site.next_selector and first and not first.next_url else []

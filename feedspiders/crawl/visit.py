@@ -7,7 +7,7 @@ from msgspec.json import encode
 from msgspec.structs import replace
 
 from feedspiders import __version__
-from feedspiders.crawl.checks import FieldCheck, date_problems, id_problems, paging_remarks
+from feedspiders.crawl.checks import FieldCheck, date_problems, filter_problems, id_problems, paging_remarks
 from feedspiders.crawl.drafts import Drafter
 from feedspiders.crawl.enriching import enrich
 from feedspiders.crawl.matching import match_with_history
@@ -111,6 +111,7 @@ class Visit:
         notes.tokens, notes.date_order = matching.tokens, matching.date_order
         problems = [*reading.problems, *fields.problems(site), *id_problems(reading, matching.drafts)]
         problems += date_problems(matching.kept, matching.listed, bool(notes.date_order and not site.date_order))
+        problems += filter_problems(reading, matching.kept)
         enriched = await enrich(matching, reading)
         problems += enriched.problems
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 # A page without any of these offers nothing, and is spared the reading of its structured data.
 _SIGNS = ("priceCurrency", "price:amount", "schema.org/Offer", '"offers"', ":availability", 'itemprop="price"')
 
+_ADVICE = "if it is still sold there, set watch_selector to the element with its price"
+
 
 class ProductSource(WatchSource):
     name = "product"
@@ -24,6 +26,14 @@ class ProductSource(WatchSource):
         is_about_a_list = site.field_selectors or site.next_selector
         if not is_about_a_list and _may_offer_something(document.page):
             yield await self.found_in(document, reader, Choice(self.name, browser=in_browser))
+
+    async def found_in(self, document: Document, reader: UrlReader, choice: Choice) -> Found:
+        from feedspiders.watch.product import ProductLog
+
+        found = await super().found_in(document, reader, choice)
+        if isinstance(found.memory, ProductLog) and found.memory.has_lost_price:
+            found.problems.append(f"{reader.url} no longer states a price that can be read; {_ADVICE}")
+        return found
 
     def log_after(self, page: Page, reader: UrlReader) -> "ProductLog | None":
         from feedspiders.watch.product import ProductLog, after_reading
@@ -41,10 +51,7 @@ class ProductSource(WatchSource):
         return _may_offer_something(page)
 
     def why_empty(self, reader: UrlReader) -> str:
-        return (
-            f"no product with a price or stock is described at {reader.url};"
-            " if it is still sold there, set watch_selector to the element with its price"
-        )
+        return f"no product with a price or stock is described at {reader.url}; {_ADVICE}"
 
 
 def _may_offer_something(page: Page) -> bool:

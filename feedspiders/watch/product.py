@@ -15,6 +15,8 @@ class ProductLog(Log):
     # The last that the page stated. Many shops show no price while a product is sold out.
     price: str = ""
     stock: str = ""
+    # Whether the page says that it can be bought, and has stopped saying for how much.
+    has_lost_price: bool = False
 
 
 def after_reading(log: ProductLog, product: Product, url: str, site: Site) -> ProductLog:
@@ -23,7 +25,8 @@ def after_reading(log: ProductLog, product: Product, url: str, site: Site) -> Pr
         # The address now leads to another product, whose price says nothing of the old one's.
         log = ProductLog(log.announced)
     price, stock = product.offer.price or log.price, product.offer.stock or log.stock
-    after = ProductLog(log.announced, reading_digest(site), product.name, price, stock)
+    has_lost_price = bool(price) and not product.offer.price and product.offer.stock == IN_STOCK
+    after = ProductLog(log.announced, reading_digest(site), product.name, price, stock, has_lost_price)
     is_repriced = _amount(price) != _amount(log.price)
     # A page that says nothing of stock offers its product.
     is_restocked = (stock or IN_STOCK) != (log.stock or IN_STOCK)

@@ -15,8 +15,8 @@ from feedspiders.watch.lines import lines_of, tidy_lines
 from feedspiders.watch.log import Log, reading_digest, with_announcement
 from feedspiders.watch.main_text import main_and_rest
 
-# In characters: of the text in the first item, and of the page's name in a title.
-_FIRST_ITEM, _NAME = 200_000, 60
+# In characters: of the text in the first item, of the page's name in a title, and of a text that is taken for a price.
+_FIRST_ITEM, _NAME, _PRICE = 200_000, 60, 200
 _PLACEHOLDER = re.compile(r"(loading|please wait|wird geladen|lädt|chargement|cargando|読み込み中|加载中)\W*", re.I)
 # A text of up to so many characters that begins by saying one of these stands in for the real one.
 _EXCUSE_LENGTH = 400
@@ -96,6 +96,8 @@ def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
         is_comparable = log.reading == after.reading
         values = _change(log, after, name, site) if is_comparable and log.lines != text.lines else None
     if values:
+        if site.watch_selector and "price" in site.below | site.above:
+            values["price"] = [shorten(" ".join(_without_ignored(text.lines, site)), _PRICE)]
         after.announced = with_announcement(after.announced, values, page.url, site)
     return after
 

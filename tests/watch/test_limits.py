@@ -4,6 +4,7 @@ from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.prices import amount_in
 from feedspiders.items import FeedItem
 from feedspiders.site import parse_site
+from tests.support.pages import html, stories
 
 
 @pytest.mark.parametrize(
@@ -31,3 +32,21 @@ def test_a_number_is_read_as_people_write_prices(text, amount):
 def test_an_item_passes_between_the_limits(price, passes):
     site = parse_site("shop", {"url": "https://example.org/", "above": {"price": 100}, "below": {"price": 400}})
     assert passes_filters(FeedItem("Bell", fields={"price": price} if price else {}), site) is passes
+
+
+def test_a_watched_element_is_the_price_that_limits_look_at(offline):
+    offline.detect(watch_selector=".price", below={"price": 300})
+    outcomes = {offline.crawl(html(f'<p class="price">€{price}</p>')).outcome for price in (349, 279, 320)}
+    assert (outcomes, [entry.fields["price"] for entry in offline.entries]) == ({"ok"}, ["€279"])
+
+
+@pytest.mark.parametrize("keys", [{"below": {"price": 300}}, {"include": {"author": ["Kim"]}}])
+def test_a_filter_on_a_field_that_nothing_gives_needs_a_look(offline, keys):
+    offline.detect(**keys)
+    record = offline.crawl(stories("Ebb at the north quay", "Flood on the market square", "Gulls take the hall"))
+    assert (record.outcome, "turns them all away" in record.message) == ("partial", True)
+
+
+@pytest.mark.parametrize("keys", [{"include": ["pilot"]}, {"fields": {"off": ".off"}, "above": {"off": 20}}])
+def test_a_filter_that_only_has_no_match_today_is_well(offline, keys):
+    assert offline.crawl(stories("Ebb", "Flood"), **keys).outcome == "ok"

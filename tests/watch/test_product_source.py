@@ -59,3 +59,14 @@ def test_another_product_at_the_address_is_no_new_price(offline):
     history_of(offline, offer(49))
     offline.crawl(shop_page(bell(offer(5), name="Rope"), heading="Rope"))
     assert offline.entries[0].title == "Rope: 5.00 GBP"
+
+
+@pytest.mark.parametrize(("stock", "outcome"), [("InStock", "partial"), ("SoldOut", "ok")])
+def test_a_product_on_sale_that_has_lost_its_price_needs_a_look(offline, stock, outcome):
+    history_of(offline, offer(49))
+    assert offline.crawl(shop_page(bell(offer(None, stock)))).outcome == outcome
+
+
+def test_a_product_that_has_its_price_again_is_well(offline):
+    history_of(offline, offer(49), offer(None))
+    assert offline.crawl(shop_page(bell(offer(49)))).outcome == "ok"
