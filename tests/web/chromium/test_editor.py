@@ -28,6 +28,8 @@ from tests.web.chromium.steps import (
 def test_paste_an_address_and_copy_the_feeds(page, website, folder, served):
     url = website.serve("/", NEWS)
     page.goto("/new")
+    # The field takes the focus when the page is first drawn, which may be after it has loaded.
+    expect(field(page, "URL")).to_be_focused()
     page.keyboard.insert_text(url)
     expect(shown_titles(page)).to_have_text(TITLES)
     expect(page.get_by_label("Item selector")).to_have_attribute("placeholder", "div.story")
