@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from benchmarks.farm import farm
 from benchmarks.measure import CRAWL, cost_of, home_with
 from benchmarks.pages import SELECTORS
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.store import read_history, save_store
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.histories import read_history, save_store
+from feedspiders.store.paths import Home
 
 _DUE = [f"s{n}" for n in range(10)]
 _ROUNDS = 5

@@ -8,7 +8,7 @@ from typing import Any
 from feedspiders.crawl.saved_page import SavedPage
 from feedspiders.errors import CrawlError, DefinitionError
 from feedspiders.items import FeedItem
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
 
 _NAME = "find_items"
 

@@ -16,10 +16,10 @@ from feedspiders.crawl.run import Run
 from feedspiders.errors import StoreError, describe_exception
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.history.report import SiteDone
-from feedspiders.home.publishing import Published, publish, publish_repeat
 from feedspiders.items import FeedItem, as_feed_item
 from feedspiders.signals import site_published
 from feedspiders.site import Site
+from feedspiders.store.publishing import Published, publish, publish_repeat
 from feedspiders.threads import off_loop
 
 logger = logging.getLogger(__name__)

@@ -14,13 +14,12 @@ from scrapy.settings import Settings
 
 from feedspiders.components import FOREIGN_SETTINGS, keep_own_components
 from feedspiders.errors import UsageError, describe_exception
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.paths import HOME_VARIABLE
+from feedspiders.limits import Limits
 from feedspiders.logs import quieten, skip_unwanted_records
 from feedspiders.site import with_canonical_keys
-from feedspiders.site.limits import Limits
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.spiders.base import ARGUMENTS, FeedSpider
+from feedspiders.store.paths import HOME_VARIABLE, Home
 
 logger = logging.getLogger(__name__)
 

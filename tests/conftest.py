@@ -4,8 +4,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.offline import Offline
+from tests.support.runs import runs
 from tests.support.website import Website
 from tests.support.workspace import Workspace
+
+__all__ = ["runs"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -7,10 +7,10 @@ from dataclasses import fields
 import pytest
 
 from feedspiders.cli import app
-from feedspiders.home.decoding import decode
-from feedspiders.home.definitions import Definitions
+from feedspiders.limits import Limits
 from feedspiders.site import KEYS, parse_site
-from feedspiders.site.limits import Limits
+from feedspiders.site.file.decoding import decode
+from feedspiders.site.file.definitions import Definitions
 from tests.support.workspace import PROJECT
 
 PAGES = {path.name: path for path in [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]}

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from feedspiders.components import refused_settings
 from feedspiders.errors import DefinitionError
 from feedspiders.fetch.secrets import Secrets
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.warnings import warnings_of
 from feedspiders.notify import receiver_problems, unset_variables
 from feedspiders.runner import project_settings
 from feedspiders.site import Site
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.file.warnings import warnings_of
 from feedspiders.spiders.base import site_spider_class
 from feedspiders.spiders.loader import HomeSpiderLoader
+from feedspiders.store.paths import Home
 
 
 def check_home(home: Home) -> tuple[int, list[DefinitionError], list[str]]:

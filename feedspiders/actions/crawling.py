@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from feedspiders.home import Home
+from feedspiders.store.paths import Home
 
 if TYPE_CHECKING:
     from feedspiders.crawl.results import Result

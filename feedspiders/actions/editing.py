@@ -5,16 +5,16 @@ from contextlib import suppress
 from typing import Any
 
 from feedspiders.errors import DefinitionError, UsageError
-from feedspiders.extract.links import link_key
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
 from feedspiders.home.editing import editing_sites
-from feedspiders.home.naming import free_name, name_for_url
-from feedspiders.home.publishing import rewrite_feeds
 from feedspiders.home.upkeep import delete_site_files
+from feedspiders.markup.links import link_key
 from feedspiders.preview.messages import with_selectors
 from feedspiders.site import NAME, NAME_RULE, Site, parse_site, with_canonical_keys
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.naming import free_name, name_for_url
 from feedspiders.site.values import as_list
+from feedspiders.store.paths import Home
+from feedspiders.store.publishing import rewrite_feeds
 
 
 def name_for_new_site(definitions: Definitions, wanted: str | None, url: str) -> str:

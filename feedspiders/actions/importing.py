@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from feedspiders.actions.remote import EDITABLE
 from feedspiders.errors import UsageError
-from feedspiders.home import Home
 from feedspiders.importers.adding import Arrival, add_sites
 from feedspiders.importers.reading import translate_subscriptions
 from feedspiders.importers.translation import BrokenFile, TranslatedSite
 from feedspiders.importers.validation import make_literal
+from feedspiders.store.paths import Home
 
 
 def import_subscriptions(home: Home, lists: Mapping[str, bytes]) -> tuple[list[Arrival], list[str]]:

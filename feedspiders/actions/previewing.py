@@ -6,10 +6,10 @@ from typing import Any
 
 from feedspiders.actions.worker_pool import WorkerPool
 from feedspiders.errors import CrawlError
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
 from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line
 from feedspiders.site import with_canonical_keys
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.paths import Home
 
 
 class Previewer:

@@ -9,9 +9,9 @@ from typing import Any
 
 from feedspiders.errors import DefinitionError
 from feedspiders.fetch.addresses import Origin, origin_of
-from feedspiders.home.definitions import Definitions
 from feedspiders.notify import masked, receiver_problems
 from feedspiders.site import KEYS, Site, Trait, keys_with, with_canonical_keys
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.secret_keys import secrets_for_server, without_inherited_secrets
 from feedspiders.site.values import as_list
 

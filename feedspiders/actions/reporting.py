@@ -5,11 +5,11 @@ from typing import Any
 
 from feedspiders.errors import StoreError
 from feedspiders.exporters.feed import rfc3339
-from feedspiders.home import Home
-from feedspiders.home.status import SiteStatus
-from feedspiders.home.store import read_history
+from feedspiders.health.status import SiteStatus
 from feedspiders.preview.messages import shown_items
 from feedspiders.site import NAME, Site
+from feedspiders.store.histories import read_history
+from feedspiders.store.paths import Home
 
 
 def status_json(one: SiteStatus) -> dict[str, object]:

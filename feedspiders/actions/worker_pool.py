@@ -13,8 +13,7 @@ from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 
 from feedspiders.errors import CrawlError
-from feedspiders.home import Home
-from feedspiders.home.paths import HOME_VARIABLE
+from feedspiders.store.paths import HOME_VARIABLE, Home
 
 _WORKERS, _MOST_WAITING = 2, 6
 _IDLE_SECONDS, _CLOSING_SECONDS = 300, 2

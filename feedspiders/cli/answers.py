@@ -7,8 +7,8 @@ from typing import Any
 import typer
 
 from feedspiders.cli.output import complain, print_table, say
-from feedspiders.extract.text import counted, html_to_text, shorten
 from feedspiders.history.record import GOOD_OUTCOMES
+from feedspiders.markup.text import counted, html_to_text, shorten
 from feedspiders.preview.messages import Answer
 
 _OPTIONS = {"source": "--source"} | {

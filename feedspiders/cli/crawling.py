@@ -8,8 +8,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from feedspiders.actions.crawling import crawl_quietly
 from feedspiders.cli.output import LISTED_IN_FULL, complain, errors, say, style_of
-from feedspiders.extract.text import counted
-from feedspiders.home import Home
+from feedspiders.markup.text import counted
+from feedspiders.store.paths import Home
 
 if TYPE_CHECKING:
     from feedspiders.crawl.results import Result

@@ -10,9 +10,9 @@ import typer
 from feedspiders.actions.crawling import crawl_quietly
 from feedspiders.cli.output import LISTED_IN_FULL, complain, say, style_of
 from feedspiders.errors import StoreError, UsageError
-from feedspiders.extract.text import counted
-from feedspiders.home import Home
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
+from feedspiders.markup.text import counted
+from feedspiders.store.paths import Home
 
 if TYPE_CHECKING:
     from feedspiders.crawl.results import Result

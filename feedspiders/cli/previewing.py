@@ -15,15 +15,15 @@ from feedspiders.cli.answers import conclude, show_items
 from feedspiders.cli.output import complain, print_json, print_table, say, style_of
 from feedspiders.cli.upkeep import AsJson, Name
 from feedspiders.errors import DefinitionError, UsageError, did_you_mean
-from feedspiders.extract.text import counted
+from feedspiders.files import read_input
 from feedspiders.history.record import GOOD_OUTCOMES
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.files import read_input
+from feedspiders.limits import Limits
+from feedspiders.markup.text import counted
 from feedspiders.preview.messages import Answer, Question
 from feedspiders.site import SOURCES
-from feedspiders.site.limits import Limits
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.values import check_web_url, lacks_scheme
+from feedspiders.store.paths import Home
 
 _SHOWN_AFTER_SAVING = 5
 _PREVIEW_SAMPLE = 50

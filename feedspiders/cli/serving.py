@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from feedspiders.home import Home
+from feedspiders.store.paths import Home
 
 
 def serve(

@@ -11,12 +11,11 @@ from feedspiders.actions.editing import delete_sites
 from feedspiders.actions.reporting import status_json
 from feedspiders.cli.output import complain, local_time, plain, print_json, print_table, say, style_of
 from feedspiders.errors import DefinitionError
-from feedspiders.extract.text import counted
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.paths import HOME_VARIABLE
-from feedspiders.home.status import SiteStatus, statuses_of
+from feedspiders.health.status import SiteStatus, statuses_of
 from feedspiders.home.upkeep import clean_sites, init_home, reset_site
+from feedspiders.markup.text import counted
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.paths import HOME_VARIABLE, Home
 
 Name = Annotated[str, typer.Argument(help="The site's name in sites.json.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

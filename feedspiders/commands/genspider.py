@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scrapy.commands import genspider
 
-from feedspiders.home import Home
+from feedspiders.store.paths import Home
 
 
 class Command(genspider.Command):

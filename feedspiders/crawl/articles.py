@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from feedspiders.errors import CrawlError, WallError
 from feedspiders.extract.article import read_article
-from feedspiders.extract.links import web_url
 from feedspiders.extract.media import DURATION_FIELD, media_of_page
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import digest
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.model import Entry
+from feedspiders.markup.links import web_url
+from feedspiders.markup.text import digest
 from feedspiders.site import Site
 from feedspiders.sources.item_pages import is_put_off, page_without_wall
 from feedspiders.threads import off_loop

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from feedspiders.crawl.drafts import Draft
 from feedspiders.crawl.paging import Reading
 from feedspiders.extract.loader import narrowed
-from feedspiders.extract.text import clean_text, counted, shorten
 from feedspiders.history.model import Entry
+from feedspiders.markup.text import clean_text, counted, shorten
 from feedspiders.site import SELECTOR_KEYS, Site, key_of
 
 # The fields that an Entry holds under other or further names.

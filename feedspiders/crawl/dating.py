@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from feedspiders.crawl.drafts import HAS_YEAR, Draft
-from feedspiders.extract.dates import DateReader
-from feedspiders.extract.numeric_dates import AmbiguousDate
-from feedspiders.extract.text import digest, shorten
+from feedspiders.extract.dates.numeric import AmbiguousDate
+from feedspiders.extract.dates.reader import DateReader
 from feedspiders.history.model import Entry
+from feedspiders.markup.text import digest, shorten
 from feedspiders.site import Site
 
 _CLOCK_SKEW = 120

@@ -8,11 +8,11 @@ from hashlib import blake2b
 from msgspec.json import encode
 
 from feedspiders.extract.filters import passes_filters
-from feedspiders.extract.links import clean_link, link_key
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.extract.text import clean_text, digest, text_of
 from feedspiders.history.model import Entry, History, description_digest_of
+from feedspiders.markup.links import clean_link, link_key
+from feedspiders.markup.text import clean_text, digest, text_of
 from feedspiders.site import Site
 
 # A date with a year stays the same from day to day, unlike "2 hours ago".

@@ -9,7 +9,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from feedspiders.home.paths import HEARTBEAT_SETTING
+from feedspiders.store.paths import HEARTBEAT_SETTING
 
 _BEAT_EVERY = 10
 

@@ -8,11 +8,11 @@ from feedspiders.crawl.checks import FieldCheck
 from feedspiders.crawl.dating import date_lookup, read_dates, stamp_short_dates
 from feedspiders.crawl.drafts import Draft
 from feedspiders.crawl.paging import Reading
-from feedspiders.history.identity import recognise
+from feedspiders.history.identity.evidence import recognise
+from feedspiders.history.identity.listed_twice import first_mentions
+from feedspiders.history.identity.pairing import Rules
 from feedspiders.history.merge import adopt
 from feedspiders.history.model import Entry
-from feedspiders.history.pairing import Rules
-from feedspiders.history.repeats import first_mentions
 
 _EVIDENCE_FIELDS = frozenset({"title", "link", "guid", "description"})
 

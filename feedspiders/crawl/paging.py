@@ -5,11 +5,11 @@ from functools import partial
 
 from feedspiders.crawl.drafts import Draft, Drafter
 from feedspiders.errors import CrawlError
-from feedspiders.extract.links import link_key
-from feedspiders.extract.text import digest
 from feedspiders.fetch.document import Document
-from feedspiders.history.identity import recognise
-from feedspiders.history.pairing import Rules
+from feedspiders.history.identity.evidence import recognise
+from feedspiders.history.identity.pairing import Rules
+from feedspiders.markup.links import link_key
+from feedspiders.markup.text import digest
 from feedspiders.sources.base import Source, source_named
 from feedspiders.sources.choosing import find_list, why_empty
 from feedspiders.sources.reader import Found, UrlReader

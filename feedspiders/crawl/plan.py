@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterator
 
 from feedspiders.errors import DefinitionError, UsageError
-from feedspiders.home.definitions import Definitions
 from feedspiders.site import Site
+from feedspiders.site.file.definitions import Definitions
 
 
 def chosen_sites(

@@ -3,8 +3,8 @@
 import logging
 from dataclasses import dataclass
 
-from feedspiders.extract.text import counted
 from feedspiders.history.record import GOOD_OUTCOMES
+from feedspiders.markup.text import counted
 
 _LOG_LEVELS = {"ok": logging.INFO, "unchanged": logging.INFO, "partial": logging.WARNING}
 

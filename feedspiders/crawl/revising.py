@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from feedspiders.extract.dates import DateReader
+from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.loader import load_item, values_of
-from feedspiders.extract.text import clean_text, counted
 from feedspiders.history.model import Entry
 from feedspiders.history.report import SiteDone
 from feedspiders.items import FeedItem
+from feedspiders.markup.text import clean_text, counted
 from feedspiders.site import Site
 
 

@@ -9,25 +9,25 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from feedspiders.crawl.findings import Findings
 from feedspiders.crawl.plan import chosen_sites, merged_feeds_to_write
 from feedspiders.crawl.results import Result
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
-from feedspiders.extract.text import counted
+from feedspiders.files import version_of
+from feedspiders.health.findings import Findings
+from feedspiders.health.status import SiteStatus, status_of
 from feedspiders.history.record import Record, Setback
 from feedspiders.history.schedule import asked_to_wait_until, next_due
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.due_index import maybe_due
-from feedspiders.home.files import version_of
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
-from feedspiders.home.publishing import Published, publish_merged, restore_feeds
-from feedspiders.home.status import SiteStatus, status_of
-from feedspiders.home.store import read_record, record_setback
+from feedspiders.limits import Limits
+from feedspiders.markup.text import counted
 from feedspiders.notify.courier import Courier, send_health_messages
 from feedspiders.notify.outboxes import SiteOutbox
 from feedspiders.site import Site
-from feedspiders.site.limits import Limits
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.due_index import maybe_due
+from feedspiders.store.histories import read_record, record_setback
+from feedspiders.store.paths import Home
+from feedspiders.store.publishing import Published, publish_merged, restore_feeds
 
 logger = logging.getLogger(__name__)
 

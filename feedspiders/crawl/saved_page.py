@@ -10,13 +10,13 @@ from scrapy.http import Response
 
 from feedspiders.crawl.visit import Visit
 from feedspiders.errors import CrawlError
-from feedspiders.extract.links import web_url
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.pacing import Hosts
 from feedspiders.history.model import History
+from feedspiders.limits import Limits
+from feedspiders.markup.links import web_url
 from feedspiders.site import parse_site, with_canonical_keys
-from feedspiders.site.limits import Limits
 from feedspiders.sources.spider import SiteCode
 
 _NOWHERE = "https://saved-page.invalid/"

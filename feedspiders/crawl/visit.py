@@ -15,8 +15,6 @@ from feedspiders.crawl.paging import Reading
 from feedspiders.crawl.snapshots import usable_snapshot, with_validators
 from feedspiders.crawl.withdrawals import outdated_changes, turned_away_by_edit
 from feedspiders.errors import CrawlError, DefinitionError, NoListError
-from feedspiders.extract.links import clean_link
-from feedspiders.extract.text import clean_text
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.about import About
@@ -24,6 +22,8 @@ from feedspiders.history.model import History
 from feedspiders.history.notes import Snapshot
 from feedspiders.history.record import Outcome
 from feedspiders.history.report import SiteDone
+from feedspiders.markup.links import clean_link
+from feedspiders.markup.text import clean_text
 from feedspiders.site.selectors import SelectorError
 from feedspiders.sources.choosing import why_empty
 from feedspiders.sources.reader import NotModified, UrlReader

@@ -9,10 +9,10 @@ from feedspiders.detect.field_selectors import FieldPaths, fit_fields, spell_fie
 from feedspiders.detect.item_paths import item_selector
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.shapes import Shape
-from feedspiders.extract import nodes
 from feedspiders.extract.html_list import match_field, read_values
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import Node, clean_text
+from feedspiders.markup import nodes
+from feedspiders.markup.text import Node, clean_text
 from feedspiders.site import SELECTOR_KEYS
 from feedspiders.site.selectors import compile_selector, evaluate
 from feedspiders.threads import cached_property

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from feedspiders.detect.fields import Column, elect
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.regions import Region
-from feedspiders.extract import nodes
 from feedspiders.extract.prices import PRICE
 from feedspiders.extract.remainder import remainder_of
-from feedspiders.extract.text import clean_text, html_to_text
+from feedspiders.markup import nodes
+from feedspiders.markup.text import clean_text, html_to_text
 
 _PRICE = re.compile(PRICE)
 _AMOUNT = re.compile(r"\d(?:[\d.,'’]|\s(?=\d{3}))*")

@@ -14,7 +14,7 @@ from feedspiders.detect.outside_dates import outside_date_selector
 from feedspiders.detect.regions import Region
 from feedspiders.detect.shapes import Shape
 from feedspiders.detect.steps import POSITION
-from feedspiders.extract import nodes
+from feedspiders.markup import nodes
 from feedspiders.site.selectors import REST
 
 FieldPaths = dict[str, list[FieldPath]]

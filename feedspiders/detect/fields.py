@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from feedspiders.detect.datelike import has_version, spot_date
 from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.regions import Region
-from feedspiders.extract import nodes
+from feedspiders.markup import nodes
 
 # For each region, the element that holds a field.
 Column = list[Block | None]

@@ -9,7 +9,7 @@ from parsel import css2xpath
 from feedspiders.detect.names import is_generated, is_layout, is_plain
 from feedspiders.extract.html_list import select_items
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import Node
+from feedspiders.markup.text import Node
 from feedspiders.site.selectors import SelectorError, compile_selector
 
 # Words that a selector can quote as they are.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from feedspiders.extract.links import link_key
+from feedspiders.markup.links import link_key
 
 _USUAL = 0.8
 _MAX_COMPARED = 60

@@ -8,10 +8,10 @@ from itertools import islice, takewhile
 from lxml import etree
 
 from feedspiders.detect.names import Zone, read_names
-from feedspiders.extract.links import clean_link, link_key
-from feedspiders.extract.nodes import script_link_of
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import Node
+from feedspiders.markup.links import clean_link, link_key
+from feedspiders.markup.nodes import script_link_of
+from feedspiders.markup.text import Node
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _UNSEEN = frozenset({"head", "script", "style", "template", "noscript", "svg", "iframe", "select", "textarea"})

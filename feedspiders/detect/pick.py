@@ -17,7 +17,7 @@ from feedspiders.detect.shapes import Shape, shape_of, unwrapped
 from feedspiders.detect.whole_list import whole_list
 from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import Node
+from feedspiders.markup.text import Node
 from feedspiders.site.selectors import compile_selector
 
 _MAX_REACH = 15

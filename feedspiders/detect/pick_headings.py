@@ -12,7 +12,7 @@ from feedspiders.detect.names import is_plain
 from feedspiders.detect.outline import HEADINGS, Block, Outline
 from feedspiders.detect.regions import SAMPLE, spread
 from feedspiders.extract.html_list import match_field, select_items
-from feedspiders.extract.text import text_of
+from feedspiders.markup.text import text_of
 from feedspiders.site.selectors import compile_selector
 
 _MAX_REACH = 6

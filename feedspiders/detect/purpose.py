@@ -5,8 +5,8 @@ from itertools import islice
 
 from feedspiders.detect.names import is_pager
 from feedspiders.detect.outline import Block, Outline
-from feedspiders.extract.links import link_key
 from feedspiders.extract.page import Page
+from feedspiders.markup.links import link_key
 
 _ONE_THING = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Product(?:Group)?|Recipe|JobPosting)"')
 _MANY_THINGS = re.compile(r'"@type"\s*:\s*\[?\s*"(?:CollectionPage|ItemList|SearchResultsPage)"')

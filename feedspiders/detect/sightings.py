@@ -8,8 +8,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from feedspiders.detect.outline import Block, Outline
-from feedspiders.extract import nodes
-from feedspiders.extract.links import link_key
+from feedspiders.markup import nodes
+from feedspiders.markup.links import link_key
 
 _MAX_TITLE = 600
 _MIN_PART = 8

@@ -9,11 +9,11 @@ from feedspiders.detect.outline import Block, Outline
 from feedspiders.detect.regions import Region
 from feedspiders.detect.shapes import Shape
 from feedspiders.detect.sightings import KnownItem, squashed
-from feedspiders.extract import nodes
-from feedspiders.extract.dates import DateReader
-from feedspiders.extract.links import link_key
-from feedspiders.extract.numeric_dates import AmbiguousDate
-from feedspiders.extract.text import html_to_text
+from feedspiders.extract.dates.numeric import AmbiguousDate
+from feedspiders.extract.dates.reader import DateReader
+from feedspiders.markup import nodes
+from feedspiders.markup.links import link_key
+from feedspiders.markup.text import html_to_text
 
 _OPENING = 40
 _QUORUM = 0.4

@@ -13,8 +13,8 @@ from feedspiders.detect.purpose import leads_to_more
 from feedspiders.detect.regions import SAMPLE, kind_of, region_of, spread
 from feedspiders.detect.shapes import Shape, shape_of
 from feedspiders.detect.steps import GENERATED, LAYOUT, Step, named_steps, utility_step
-from feedspiders.extract.links import link_key
-from feedspiders.extract.nodes import is_side_link
+from feedspiders.markup.links import link_key
+from feedspiders.markup.nodes import is_side_link
 
 # A longer run is the whole list, and a page with more links than this is no front page.
 _MAX_RUN, _MAX_LINKS = 300, 3_000

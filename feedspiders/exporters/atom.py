@@ -15,9 +15,9 @@ from feedspiders.exporters.xml import (
     declared_namespaces,
     to_bytes,
 )
-from feedspiders.extract.markup import text_to_html
-from feedspiders.extract.text import Node
 from feedspiders.history.model import Entry
+from feedspiders.markup.safe_html import text_to_html
+from feedspiders.markup.text import Node
 
 
 def render_atom(feed: Feed) -> bytes:

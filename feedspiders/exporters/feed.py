@@ -10,12 +10,12 @@ from typing import Any
 from urllib.parse import urlsplit
 from uuid import NAMESPACE_URL, uuid5
 
-from feedspiders.extract.links import absolute
-from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.media import is_media_type, media_type_of
-from feedspiders.extract.text import clean_text
 from feedspiders.history.about import About
 from feedspiders.history.model import Entry, History
+from feedspiders.markup.links import absolute
+from feedspiders.markup.safe_html import text_to_html
+from feedspiders.markup.text import clean_text
 from feedspiders.site import KNOWN_NAMESPACES, Site
 from feedspiders.site.channel import Channel
 

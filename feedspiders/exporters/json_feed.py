@@ -6,8 +6,8 @@ from typing import Any
 from feedspiders.exporters.feed import Feed, description_of, enclosure_of, rfc3339
 from feedspiders.extract.durations import seconds_of
 from feedspiders.extract.media import DURATION_FIELD
-from feedspiders.extract.text import html_to_text
 from feedspiders.history.model import Entry
+from feedspiders.markup.text import html_to_text
 
 
 def render_json_feed(feed: Feed) -> bytes:

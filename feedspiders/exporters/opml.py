@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from feedspiders.exporters.xml import add, to_bytes
-from feedspiders.extract.text import Node
+from feedspiders.markup.text import Node
 
 
 class Subscription(NamedTuple):

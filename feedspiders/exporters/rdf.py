@@ -13,7 +13,7 @@ from feedspiders.exporters.xml import (
     declared_namespaces,
     to_bytes,
 )
-from feedspiders.extract.text import Node
+from feedspiders.markup.text import Node
 
 _RDF_URI = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _RSS_URI = "http://purl.org/rss/1.0/"

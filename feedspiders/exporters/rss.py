@@ -18,8 +18,8 @@ from feedspiders.exporters.xml import (
     declared_namespaces,
     to_bytes,
 )
-from feedspiders.extract.text import Node
 from feedspiders.history.model import Entry
+from feedspiders.markup.text import Node
 from feedspiders.site.channel import EMAIL, Channel
 
 # Where a file's items start and end. No text can hold these, since its "<" is escaped.

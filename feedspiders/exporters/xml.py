@@ -9,8 +9,8 @@ from lxml import etree
 
 from feedspiders.exporters.feed import Feed, is_episode
 from feedspiders.extract import podcast
-from feedspiders.extract.text import Node, xml_safe
 from feedspiders.history.model import Entry
+from feedspiders.markup.text import Node, xml_safe
 from feedspiders.site import KNOWN_NAMESPACES
 from feedspiders.site.values import as_list
 

@@ -13,10 +13,10 @@ from copy import deepcopy
 from itertools import islice
 
 from feedspiders.extract.html_list import read_first
-from feedspiders.extract.markup import outer_html, sanitise, text_to_paragraphs
-from feedspiders.extract.nodes import image_source
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import BLOCK_TAGS, Node, text_of
+from feedspiders.markup.nodes import image_source
+from feedspiders.markup.safe_html import outer_html, sanitise, text_to_paragraphs
+from feedspiders.markup.text import BLOCK_TAGS, Node, text_of
 
 # Texts are compared in pieces of this many letters, so that one with a few words missing is still recognised.
 _PIECE = 16

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from feedspiders.extract.text import Node
+from feedspiders.markup.text import Node
 
 _LABEL = r"duration|length|run(?:ning)? ?time|dauer|länge|laufzeit|durée|duración|duração|durata|duur"
 _CLOCK = re.compile(r"(?:(\d\d?):)?(\d{1,3}):([0-5]\d)(?: ?min\.?)?", re.IGNORECASE)

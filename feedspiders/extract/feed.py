@@ -7,14 +7,14 @@ from io import BytesIO
 from typing import Any
 
 from feedspiders.extract.json_feed import is_json_feed, read_json_feed
-from feedspiders.extract.links import web_url
-from feedspiders.extract.markup import text_to_paragraphs
 from feedspiders.extract.media import Attachment, enclosure_among
 from feedspiders.extract.page import Page, language_tag
 from feedspiders.extract.podcast import read_podcast
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.extract.text import clean_text, html_to_text
 from feedspiders.extract.xml_repair import renamed, repaired, root_of
+from feedspiders.markup.links import web_url
+from feedspiders.markup.safe_html import text_to_paragraphs
+from feedspiders.markup.text import clean_text, html_to_text
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
 _ITEM_END = re.compile(r"</(?:\w+:)?(?:item|entry)\s*>", re.IGNORECASE)

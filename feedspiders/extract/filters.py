@@ -6,8 +6,8 @@ from operator import gt, lt
 
 from feedspiders.extract.patterns import search
 from feedspiders.extract.prices import amount_in
-from feedspiders.extract.text import html_to_text
 from feedspiders.items import FeedItem
+from feedspiders.markup.text import html_to_text
 from feedspiders.site import SELECTOR_KEYS, Site
 from feedspiders.site.values import pattern_in
 

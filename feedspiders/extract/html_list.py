@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote, urldefrag
 
-from feedspiders.extract import nodes
-from feedspiders.extract.links import web_url
-from feedspiders.extract.markup import outer_html, text_to_html
 from feedspiders.extract.media import add_media
 from feedspiders.extract.page import Page
 from feedspiders.extract.remainder import remainder_of
 from feedspiders.extract.rows import Listing, Row, Values
-from feedspiders.extract.text import Node, clean_text, shorten, text_of
+from feedspiders.markup import nodes
+from feedspiders.markup.links import web_url
+from feedspiders.markup.safe_html import outer_html, text_to_html
+from feedspiders.markup.text import Node, clean_text, shorten, text_of
 from feedspiders.site.selectors import REST, Query, compile_selector, evaluate
 
 _READERS: dict[str, Callable[[Node], str]] = {

@@ -5,12 +5,12 @@ from html import unescape
 from typing import Any
 
 from feedspiders.extract.durations import as_clock
-from feedspiders.extract.links import web_url
-from feedspiders.extract.markup import text_to_paragraphs
 from feedspiders.extract.media import DURATION_FIELD, Attachment, enclosure_among
 from feedspiders.extract.page import Page, language_tag, parse_json
 from feedspiders.extract.rows import Listing, Row, Values
-from feedspiders.extract.text import clean_text
+from feedspiders.markup.links import web_url
+from feedspiders.markup.safe_html import text_to_paragraphs
+from feedspiders.markup.text import clean_text
 
 _VERSION = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/(?:www\.)?jsonfeed\.org')
 _OBJECT_START = re.compile(r'\{\s*"')

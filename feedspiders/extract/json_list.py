@@ -9,12 +9,12 @@ from typing import Any
 from feedspiders.errors import CrawlError
 from feedspiders.extract.html_list import describe
 from feedspiders.extract.json_paths import NO_VALUE, first_key, search
-from feedspiders.extract.links import web_url
-from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.page import Page, parse_json
 from feedspiders.extract.rows import Listing, Row
 from feedspiders.extract.state import read_state
 from feedspiders.extract.state.literals import read_value
+from feedspiders.markup.links import web_url
+from feedspiders.markup.safe_html import text_to_html
 from feedspiders.site.selectors import compile_selector, evaluate
 
 USUAL_KEYS = {"title": "title || name || headline", "link": "html_url || url || link || href"}

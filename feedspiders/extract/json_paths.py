@@ -9,7 +9,7 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions, signature
 
-from feedspiders.extract.text import html_to_text
+from feedspiders.markup.text import html_to_text
 
 # The selector of a field that the rows do not have, where a default would read something else.
 NO_VALUE = "`null`"

@@ -10,13 +10,13 @@ from urllib.parse import quote
 from itemloaders import ItemLoader
 from itemloaders.processors import Identity, TakeFirst
 
-from feedspiders.extract.links import absolute, clean_link, web_url
-from feedspiders.extract.markup import sanitise, text_to_html
 from feedspiders.extract.media import is_media_url
 from feedspiders.extract.patterns import first_group
 from feedspiders.extract.rows import Values
-from feedspiders.extract.text import clean_text, html_to_text, shorten
 from feedspiders.items import FeedItem
+from feedspiders.markup.links import absolute, clean_link, web_url
+from feedspiders.markup.safe_html import sanitise, text_to_html
+from feedspiders.markup.text import clean_text, html_to_text, shorten
 from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS, URL_FIELDS, Site
 from feedspiders.site.templates import fill
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from feedspiders.extract.durations import duration_in
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Values
-from feedspiders.extract.text import Node
+from feedspiders.markup.text import Node
 
 DURATION_FIELD = "itunes:duration"
 # Where an item offers several files, the one that comes first here is taken: more podcast apps can play it.

@@ -10,9 +10,9 @@ from lxml import etree, html
 from parsel import Selector, SelectorList
 
 from feedspiders.errors import CrawlError
-from feedspiders.extract.links import web_url
-from feedspiders.extract.text import Node, clean_text
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
+from feedspiders.markup.links import web_url
+from feedspiders.markup.text import Node, clean_text
 from feedspiders.site.selectors import compile_selector, evaluate
 from feedspiders.threads import cached_property
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from feedspiders.extract.markup import sanitise
 from feedspiders.extract.rows import Values
-from feedspiders.extract.text import Node
+from feedspiders.markup.safe_html import sanitise
+from feedspiders.markup.text import Node
 from feedspiders.site import KNOWN_NAMESPACES
 
 # By name, each element's text or an object of its attributes, text and children, as in the `channel` key.

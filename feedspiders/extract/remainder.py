@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 
-from feedspiders.extract.markup import outer_html, text_to_html
-from feedspiders.extract.nodes import is_for_screen_readers, is_side_link
-from feedspiders.extract.text import Node, clean_text, text_of
+from feedspiders.markup.nodes import is_for_screen_readers, is_side_link
+from feedspiders.markup.safe_html import outer_html, text_to_html
+from feedspiders.markup.text import Node, clean_text, text_of
 
 _SILENT = frozenset(
     {"script", "style", "template", "noscript", "svg", "iframe", "button", "select", "label", "audio", "video"}

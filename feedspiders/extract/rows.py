@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from feedspiders.extract.text import Node
+from feedspiders.markup.text import Node
 
 # Field name to its raw values. `description` and `content` hold HTML, and every other field holds text.
 Values = dict[str, list[str]]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from feedspiders.extract.links import web_url
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import Node
 from feedspiders.extract.xml_repair import repaired, root_of
+from feedspiders.markup.links import web_url
+from feedspiders.markup.text import Node
 
 _URL_LINE = re.compile(r"[\s\ufeff]*(https?://\S+)[ \t\r]*$", re.MULTILINE)
 

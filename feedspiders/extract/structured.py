@@ -4,10 +4,8 @@ import re
 from html import unescape
 
 from feedspiders.extract.html_list import describe
-from feedspiders.extract.links import absolute
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Row, Values
-from feedspiders.extract.text import text_of
 from feedspiders.extract.things import (
     Thing,
     each,
@@ -20,6 +18,8 @@ from feedspiders.extract.things import (
     scalar,
     types_of,
 )
+from feedspiders.markup.links import absolute
+from feedspiders.markup.text import text_of
 
 _ITEM_TYPE = re.compile(
     r".*(Article|Posting|Event|Episode)|Report|Review|Recipe|Product|VideoObject|AudioObject|Book|Movie|Course|Dataset"

@@ -9,7 +9,7 @@ from lxml import etree
 
 from feedspiders.extract import wall_signs as signs
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import Node, clean_text, text_of
+from feedspiders.markup.text import Node, clean_text, text_of
 from feedspiders.threads import cached_property
 
 WallKind = Literal["login", "consent", "browser check", "maintenance"]

@@ -12,8 +12,8 @@ from scrapy.http import Response
 from w3lib.html import get_meta_refresh
 
 from feedspiders.errors import CrawlError, HttpError
-from feedspiders.extract.links import web_url
 from feedspiders.fetch.document import header_of
+from feedspiders.markup.links import web_url
 
 _MAX_POSTPONEMENT = 7 * 86400
 # The most text and the longest wait of a page that only leads on to another.

@@ -10,7 +10,7 @@ from hashlib import sha1
 from scrapy.http import HtmlResponse, Response
 
 from feedspiders.extract.page import Page
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
 from feedspiders.threads import cached_property
 
 _NOT_TEXT = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml|oasis))")

@@ -8,7 +8,7 @@ import aiohttp
 from scrapy.exceptions import IgnoreRequest
 
 from feedspiders.errors import CrawlError, FeedspidersError
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
 
 _DECOMPRESSORS = re.compile(r"gzip|zlib|brotli|zstd|struct|EOFError")
 # OpenSSL's reasons for a server whose protocol version, ciphers or keys are too weak to be accepted.

@@ -17,11 +17,11 @@ from feedspiders.fetch.pacing import Hosts
 from feedspiders.fetch.robots import RobotsFiles
 from feedspiders.fetch.sender import Call, Download, Sender
 from feedspiders.history.notes import Robots, Snapshot
+from feedspiders.limits import Limits
 from feedspiders.site import Site
-from feedspiders.site.limits import Limits
 
 if TYPE_CHECKING:
-    from feedspiders.fetch.login import LoginKeeper
+    from feedspiders.fetch.login.keeper import LoginKeeper
 
 
 class Fetcher:
@@ -53,9 +53,9 @@ class Fetcher:
         self._login: LoginKeeper | None = None
         if site.login:
             # Most sites have no login, and are spared the import.
-            from feedspiders.fetch import login
+            from feedspiders.fetch.login import keeper
 
-            self._login = login.LoginKeeper(site.login, self._sender, session_file)
+            self._login = keeper.LoginKeeper(site.login, self._sender, session_file)
 
     @property
     def not_before(self) -> float | None:

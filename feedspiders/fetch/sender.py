@@ -19,8 +19,8 @@ from feedspiders.fetch.failures import ConnectionLost, explain_download
 from feedspiders.fetch.pacing import Hosts
 from feedspiders.fetch.secrets import Secrets
 from feedspiders.history.notes import Snapshot
+from feedspiders.limits import MB, Limits
 from feedspiders.site import Site
-from feedspiders.site.limits import MB, Limits
 
 Download = Callable[[Request], Awaitable[Response]]
 # Raises CrawlError if robots.txt forbids the URL, and gives its host's Crawl-delay otherwise.

@@ -6,12 +6,12 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from feedspiders.extract.links import link_key
-from feedspiders.extract.text import digest, html_to_text
 from feedspiders.history.arrivals import arrival_dates
+from feedspiders.history.identity.namesakes import differ
 from feedspiders.history.model import Content, Entry, History
-from feedspiders.history.namesakes import differ
 from feedspiders.history.wrong_clock import corrected, leap_to
+from feedspiders.markup.links import link_key
+from feedspiders.markup.text import digest, html_to_text
 
 # How many expired items are remembered, beyond as many as the site's longest list holds.
 REMEMBERED = 1_000

@@ -9,11 +9,11 @@ from typing import Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from feedspiders.extract.text import digest, html_to_text
 from feedspiders.history.about import About
 from feedspiders.history.notes import Notes
 from feedspiders.history.record import Record
 from feedspiders.items import FeedItem
+from feedspiders.markup.text import digest, html_to_text
 
 STORE_VERSION = 1
 

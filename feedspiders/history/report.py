@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from feedspiders.extract.text import counted, digest
 from feedspiders.history.about import About
-from feedspiders.history.identity import recognise
+from feedspiders.history.identity.evidence import recognise
+from feedspiders.history.identity.pairing import Rules
 from feedspiders.history.merge import adopt, expire, merge
 from feedspiders.history.messages import NAMED_ITEMS, Message, still_worth_sending
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Notes
-from feedspiders.history.pairing import Rules
 from feedspiders.history.record import GOOD_OUTCOMES, Crawl, Outcome, Record, with_crawl
+from feedspiders.markup.text import counted, digest
 from feedspiders.site import Site
 
 CHART_DAYS = 28

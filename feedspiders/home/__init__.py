@@ -1,5 +1,1 @@
-"""Everything on disk: sites.json, the stores and the feeds."""
-
-from feedspiders.home.paths import Home
-
-__all__ = ["Home"]
+"""Looking after a home: making it, editing its sites, and clearing away what removed ones leave."""

@@ -7,14 +7,14 @@ from typing import Any
 import jsonyx
 
 from feedspiders.errors import DefinitionError, StoreError, UsageError
-from feedspiders.home.decoding import decode
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.files import read_input, replace_file
-from feedspiders.home.json_text import JsonObject
+from feedspiders.files import read_input, replace_file
 from feedspiders.home.leftovers import clear_leftovers
-from feedspiders.home.paths import SITES_LOCK, Home
+from feedspiders.limits import MB, Limits
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
-from feedspiders.site.limits import MB, Limits
+from feedspiders.site.file.decoding import decode
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.file.json_text import JsonObject
+from feedspiders.store.paths import SITES_LOCK, Home
 
 EMPTY_FILE = '{\n  "sites": {}\n}\n'
 

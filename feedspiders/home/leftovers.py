@@ -7,14 +7,14 @@ import time
 
 from feedspiders.errors import DefinitionError
 from feedspiders.exporters.feed import SUFFIXES
+from feedspiders.files import delete_file, names_in, read_if_present, replace_file
+from feedspiders.health.feed import forget_alert
 from feedspiders.history.model import History
 from feedspiders.history.report import addresses_digest
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.files import delete_file, names_in, read_if_present, replace_file
-from feedspiders.home.health import forget_alert
-from feedspiders.home.paths import Home
-from feedspiders.home.store import read_history
 from feedspiders.site import Site
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.histories import read_history
+from feedspiders.store.paths import Home
 
 
 def mark_removed(home: Home, definitions: Definitions) -> None:

@@ -5,14 +5,14 @@ import time
 from pathlib import Path
 
 from feedspiders.errors import StoreError
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.files import delete_file, make_folder, read_if_present, replace_file
-from feedspiders.home.health import forget_alert
+from feedspiders.files import delete_file, make_folder, read_if_present, replace_file
+from feedspiders.health.feed import forget_alert
 from feedspiders.home.leftovers import delete_files
-from feedspiders.home.paths import Home
-from feedspiders.home.publishing import clean, has_feed, publish_merged
 from feedspiders.site import NAME
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.schema import sites_schema
+from feedspiders.store.paths import Home
+from feedspiders.store.publishing import clean, has_feed, publish_merged
 
 _SCHEMA_FILE = "sites.schema.json"
 _STARTER_FILES = {

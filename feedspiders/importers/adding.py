@@ -9,15 +9,15 @@ from typing import Any
 
 import msgspec
 
-from feedspiders.extract.text import digest
-from feedspiders.home import Home
+from feedspiders.files import read_if_present, replace_file
 from feedspiders.home.editing import editing_sites
-from feedspiders.home.files import read_if_present, replace_file
-from feedspiders.home.naming import name_for_url, slug
 from feedspiders.importers.translation import TranslatedSite
 from feedspiders.importers.validation import make_valid, under_defaults
+from feedspiders.markup.text import digest
 from feedspiders.site import LIST_SELECTOR_KEYS, NAME, with_canonical_keys
+from feedspiders.site.naming import name_for_url, slug
 from feedspiders.site.secret_keys import without_inherited_secrets
+from feedspiders.store.paths import Home
 
 # Which entry became which site, so that it is known again however the site was edited.
 _LEDGER = "_imports"

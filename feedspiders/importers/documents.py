@@ -7,9 +7,9 @@ from typing import Any
 import yaml
 from lxml import etree
 
-from feedspiders.extract.text import Node
 from feedspiders.importers.translation import BrokenFile
-from feedspiders.site.limits import MB, Limits
+from feedspiders.limits import MB, Limits
+from feedspiders.markup.text import Node
 
 _MAX_YAML_DEPTH = 50
 # What a value counts for besides its text, so that the limit on a file's size also bounds their number.

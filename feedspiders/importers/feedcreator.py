@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from feedspiders.home.files import read_input
+from feedspiders.files import read_input
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
 
 SQLITE_HEADER = b"SQLite format 3\0"
 

@@ -4,9 +4,9 @@ import re
 
 from lxml import etree
 
-from feedspiders.extract.text import Node, clean_text
 from feedspiders.importers.freshrss import add_freshrss_settings
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite
+from feedspiders.markup.text import Node, clean_text
 
 _FRESHRSS = re.compile(r"https?://freshrss\.org/opml/?")
 

@@ -6,9 +6,9 @@ from itertools import chain, count
 
 from lxml import etree
 
-from feedspiders.extract.text import Node, clean_text
 from feedspiders.importers import xpaths
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite
+from feedspiders.markup.text import Node, clean_text
 from feedspiders.site import KNOWN_NAMESPACES
 
 RSS = "{http://purl.org/rss/1.0/}"

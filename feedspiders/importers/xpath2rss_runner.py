@@ -10,18 +10,17 @@ from lxml import etree
 
 from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters.xml import to_bytes
-from feedspiders.extract.text import digest
-from feedspiders.home import Home
-from feedspiders.home.files import read_if_present, read_input, replace_file
-from feedspiders.home.naming import slug
-from feedspiders.home.paths import SITES_LOCK
+from feedspiders.files import read_if_present, read_input, replace_file
 from feedspiders.importers.documents import parse_xml
 from feedspiders.importers.reading import blaming
 from feedspiders.importers.translation import BrokenFile
 from feedspiders.importers.validation import make_literal
 from feedspiders.importers.xpath2rss import RSS, Channel, read_channels
+from feedspiders.limits import Limits
+from feedspiders.markup.text import digest
 from feedspiders.site import NAME, parse_site
-from feedspiders.site.limits import Limits
+from feedspiders.site.naming import slug
+from feedspiders.store.paths import SITES_LOCK, Home
 
 
 class Xpath2rssRunner:

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from feedspiders.errors import StoreError
-from feedspiders.extract.text import digest
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
+from feedspiders.markup.text import digest
 from feedspiders.notify.outboxes import HealthOutbox, Outbox
 from feedspiders.notify.sending import SendError, masked, send
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.paths import Home
 
 logger = logging.getLogger(__name__)
 

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from feedspiders.extract.text import digest
+from feedspiders.health.feed import amend_health
 from feedspiders.history.messages import Message, still_worth_sending
 from feedspiders.history.record import Record
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.health import amend_health
-from feedspiders.home.paths import HEALTH
-from feedspiders.home.store import amend_record
+from feedspiders.markup.text import digest
 from feedspiders.site import Site
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.histories import amend_record
+from feedspiders.store.paths import HEALTH, Home
 
 Change = Callable[[list[Message]], list[Message]]
 

@@ -3,8 +3,8 @@
 import os
 import sys
 
-from feedspiders.home import Home
 from feedspiders.preview.spider import answer_all
+from feedspiders.store.paths import Home
 
 if __name__ == "__main__":
     # A user's spider may print, so the answers get the pipe to themselves.

@@ -8,14 +8,14 @@ from lxml import etree
 from feedspiders.detect import pick_field, pick_lists
 from feedspiders.detect.leave_out import without_item, without_its_kind
 from feedspiders.extract.html_list import element_of, match_field, select_items
-from feedspiders.extract.links import absolute
-from feedspiders.extract.markup import outer_html
-from feedspiders.extract.nodes import image_source
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import Node
+from feedspiders.limits import Limits
+from feedspiders.markup.links import absolute
+from feedspiders.markup.nodes import image_source
+from feedspiders.markup.safe_html import outer_html
+from feedspiders.markup.text import Node
 from feedspiders.preview.messages import LEAVE_OUT, PICKABLE_FIELDS, Offer, Pick, Picked
 from feedspiders.site import SELECTOR_KEYS
-from feedspiders.site.limits import Limits
 from feedspiders.site.selectors import SelectorError, compile_selector
 
 _ACTIVE_TAGS = ("script", "noscript", "template", "iframe", "frame", "object", "embed", "meta", "base", "dialog")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from scrapy.http import Response
 
 from feedspiders.errors import CrawlError
-from feedspiders.extract.text import digest
 from feedspiders.fetch.document import ApiAnswer
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.sender import Call
+from feedspiders.markup.text import digest
 from feedspiders.site import Site
 
 # What each call gave, by a digest of the call.

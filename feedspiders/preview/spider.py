@@ -12,18 +12,18 @@ from feedspiders.crawl.visit import Visit
 from feedspiders.errors import DefinitionError, FeedspidersError, UsageError
 from feedspiders.history.joining import join
 from feedspiders.history.model import History
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.publishing import members_of
-from feedspiders.home.store import read_history
 from feedspiders.preview.answers import preview_answer, repair_answer
 from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items
 from feedspiders.preview.picking import pick
 from feedspiders.preview.remembering import Fetched, RememberingFetcher, fetch_digest
 from feedspiders.runner import project_settings, run_spider
 from feedspiders.site import Site, parse_site, with_canonical_keys
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.values import as_list
 from feedspiders.spiders.base import FeedSpider
+from feedspiders.store.histories import read_history
+from feedspiders.store.paths import Home
+from feedspiders.store.publishing import members_of
 
 _REMEMBERED_SITES = 3
 

@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from feedspiders.fetch.pacing import host_of
+from feedspiders.health.status import SiteStatus
 from feedspiders.history.record import GOOD_OUTCOMES, Setback
-from feedspiders.home.paths import HEARTBEAT_SETTING, HOME_VARIABLE, SITES_COPY_SETTING
-from feedspiders.home.status import SiteStatus
 from feedspiders.service.heartbeats import Heartbeats
 from feedspiders.service.jobs import STALLED_AFTER, ScrapydJob, split_by_host
 from feedspiders.service.nodes import Node, NodeError
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import Site
+from feedspiders.store.paths import HEARTBEAT_SETTING, HOME_VARIABLE, SITES_COPY_SETTING
 
 logger = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ import logging
 import time
 
 from feedspiders.errors import StoreError
-from feedspiders.history.condition import TROUBLE
-from feedspiders.history.health import SITES_FILE, SITES_FILE_IS_WELL, Finding
-from feedspiders.home.health import report_health
+from feedspiders.health.alerts import SITES_FILE, SITES_FILE_IS_WELL, Finding
+from feedspiders.health.feed import report_health
+from feedspiders.health.state import TROUBLE
 from feedspiders.notify.courier import Courier, send_health_messages
 from feedspiders.notify.outboxes import SiteOutbox
 from feedspiders.service.dispatcher import Dispatcher

@@ -4,8 +4,8 @@ import os
 import secrets
 from contextlib import suppress
 
-from feedspiders.home import Home
-from feedspiders.home.files import names_in, open_or_create
+from feedspiders.files import names_in, open_or_create
+from feedspiders.store.paths import Home
 
 
 class Heartbeats:

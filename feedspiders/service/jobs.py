@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from feedspiders.fetch.pacing import host_of
-from feedspiders.home.files import FileVersion, version_of
-from feedspiders.home.status import SiteStatus
+from feedspiders.files import FileVersion, version_of
+from feedspiders.health.status import SiteStatus
 from feedspiders.service.nodes import Node
 from feedspiders.site import Site
 

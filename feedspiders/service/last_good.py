@@ -5,11 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from feedspiders.errors import StoreError, UsageError
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
+from feedspiders.files import read_if_present, replace_file
 from feedspiders.home.editing import EMPTY_FILE
-from feedspiders.home.files import read_if_present, replace_file
-from feedspiders.home.paths import SITES_LOCK
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.paths import SITES_LOCK, Home
 
 logger = logging.getLogger(__name__)
 

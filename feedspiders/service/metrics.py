@@ -7,8 +7,8 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from feedspiders.extract.text import xml_safe
-from feedspiders.history.condition import STATES
+from feedspiders.health.state import STATES
+from feedspiders.markup.text import xml_safe
 from feedspiders.service.scheduler import Scheduler
 
 

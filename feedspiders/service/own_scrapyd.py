@@ -10,10 +10,9 @@ import sys
 import time
 from contextlib import suppress
 
-from feedspiders.home import Home
-from feedspiders.home.files import make_folder
-from feedspiders.home.paths import HOME_VARIABLE
+from feedspiders.files import make_folder
 from feedspiders.service.nodes import Node
+from feedspiders.store.paths import HOME_VARIABLE, Home
 
 logger = logging.getLogger(__name__)
 

@@ -4,8 +4,6 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 
-from feedspiders.home import Home
-from feedspiders.home.publishing import restore_feeds
 from feedspiders.home.upkeep import clean_sites
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
@@ -13,6 +11,8 @@ from feedspiders.service.last_good import start_sites_file
 from feedspiders.service.nodes import Node
 from feedspiders.service.own_scrapyd import OwnScrapyd
 from feedspiders.service.status_cache import StatusCache
+from feedspiders.store.paths import Home
+from feedspiders.store.publishing import restore_feeds
 
 logger = logging.getLogger(__name__)
 

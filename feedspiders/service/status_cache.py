@@ -11,17 +11,17 @@ from urllib.parse import urlsplit
 from msgspec import structs
 
 from feedspiders.errors import StoreError
+from feedspiders.files import FileVersion, version_of
+from feedspiders.health.feed import save_service_address
+from feedspiders.health.status import SiteStatus, build_status
 from feedspiders.history.record import Setback
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.files import FileVersion, version_of
-from feedspiders.home.health import save_service_address
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
-from feedspiders.home.status import SiteStatus, build_status
-from feedspiders.home.store import Summary, read_summary, record_setback
-from feedspiders.home.warnings import warnings_of
 from feedspiders.service.last_good import LastGood
 from feedspiders.site import NAME
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.file.warnings import warnings_of
+from feedspiders.store.histories import Summary, read_summary, record_setback
+from feedspiders.store.paths import Home
 
 logger = logging.getLogger(__name__)
 

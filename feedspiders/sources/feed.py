@@ -7,12 +7,12 @@ from urllib.parse import urljoin, urlsplit
 
 from feedspiders.errors import CrawlError
 from feedspiders.extract.feed import advertised_feeds, is_feed, read_feed
-from feedspiders.extract.links import link_key
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
-from feedspiders.extract.text import clean_text, text_of
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
+from feedspiders.markup.links import link_key
+from feedspiders.markup.text import clean_text, text_of
 from feedspiders.sources import html
 from feedspiders.sources.known_items import titles_and_links
 from feedspiders.sources.published import PublishedSource

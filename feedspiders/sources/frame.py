@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from feedspiders.errors import CrawlError
-from feedspiders.extract.links import web_url
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
-from feedspiders.extract.text import Node
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
+from feedspiders.markup.links import web_url
+from feedspiders.markup.text import Node
 from feedspiders.site import Site
 from feedspiders.sources.html import HtmlSource
 from feedspiders.sources.reader import Found, UrlReader

@@ -8,7 +8,7 @@ from feedspiders.extract.json_paths import first_key
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
 from feedspiders.extract.state import State, read_state
-from feedspiders.extract.text import clean_text, text_of
+from feedspiders.markup.text import clean_text, text_of
 from feedspiders.sources import html
 from feedspiders.sources.selected import Selectors
 

@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator
 
-from feedspiders.extract.links import link_key
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
 from feedspiders.extract.structured import read_jsonld_list
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
+from feedspiders.markup.links import link_key
 from feedspiders.site import Site
 from feedspiders.sources import html
 from feedspiders.sources.base import Source

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from feedspiders.extract.links import clean_link, link_key, link_shape
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.extract.text import clean_text
-from feedspiders.history.link_parts import leads_to_one_article
+from feedspiders.history.identity.link_parts import leads_to_one_article
 from feedspiders.history.model import Entry
+from feedspiders.markup.links import clean_link, link_key, link_shape
+from feedspiders.markup.text import clean_text
 from feedspiders.site import Site
 from feedspiders.sources.surroundings import is_aside
 from feedspiders.threads import cached_property

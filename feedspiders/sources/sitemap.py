@@ -5,11 +5,11 @@ from contextlib import suppress
 from urllib.parse import urljoin
 
 from feedspiders.errors import CrawlError
-from feedspiders.extract.links import web_url
 from feedspiders.extract.page import Page
 from feedspiders.extract.sitemap import is_sitemap
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
+from feedspiders.markup.links import web_url
 from feedspiders.sources.published import PublishedSource
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.sitemap_reader import SitemapMemory, SitemapReader

@@ -9,16 +9,16 @@ from msgspec import Struct, field
 
 from feedspiders.errors import CrawlError, HttpError, LimitError
 from feedspiders.extract import sitemap
-from feedspiders.extract.dates import DateReader
-from feedspiders.extract.links import link_key, web_url
+from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.media import is_media_url
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.extract.sitemap import Location
 from feedspiders.extract.structured import describe_article
-from feedspiders.extract.text import digest
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.markup.links import link_key, web_url
+from feedspiders.markup.text import digest
 from feedspiders.sources.item_pages import is_put_off, page_without_wall
 from feedspiders.threads import off_loop
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from feedspiders.extract.links import clean_link, link_shape
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.extract.text import Node, clean_text, text_of
+from feedspiders.markup.links import clean_link, link_shape
+from feedspiders.markup.text import Node, clean_text, text_of
 
 if TYPE_CHECKING:
     from feedspiders.sources.reader import UrlReader

@@ -22,17 +22,16 @@ from feedspiders.fetch.pacing import Hosts, spread_by_host
 from feedspiders.fetch.sender import Download
 from feedspiders.history.model import History
 from feedspiders.history.report import SiteDone
-from feedspiders.home import Home
-from feedspiders.home.paths import HOME_VARIABLE, SITES_COPY_SETTING
-from feedspiders.home.store import read_history
 from feedspiders.items import FeedItem
+from feedspiders.limits import Limits
 from feedspiders.middlewares import IS_ORDINARY
 from feedspiders.pipelines import FeedPipeline
 from feedspiders.site import Site
-from feedspiders.site.limits import Limits
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.spider import SiteCode
 from feedspiders.spiders.loader import digests_of
+from feedspiders.store.histories import read_history
+from feedspiders.store.paths import HOME_VARIABLE, SITES_COPY_SETTING, Home
 
 ARGUMENTS = ("site", "due", "force", "ordinary")
 _YES, _NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")

@@ -13,9 +13,8 @@ from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.spider import iter_spider_classes
 
 from feedspiders.errors import describe_exception, did_you_mean, is_library
-from feedspiders.extract.text import digest
-from feedspiders.home import Home
-from feedspiders.home.paths import HOME_VARIABLE
+from feedspiders.markup.text import digest
+from feedspiders.store.paths import HOME_VARIABLE, Home
 
 # The home's folder is imported as a package of this name, so that its modules can import each other.
 _PACKAGE = "feedspiders_home_spiders"

@@ -16,11 +16,11 @@ from feedspiders.components import check_download_handlers, refused_settings
 from feedspiders.errors import CrawlError, LimitError, describe_exception
 from feedspiders.extract.loader import values_of
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.extract.text import counted
 from feedspiders.fetch.failures import ConnectionLost
 from feedspiders.history.notes import Choice
 from feedspiders.items import as_feed_item
 from feedspiders.logs import hiding_secrets
+from feedspiders.markup.text import counted
 from feedspiders.middlewares import (
     ROUTE,
     SiteCrawler,

@@ -2,7 +2,7 @@
 
 import re
 
-from feedspiders.extract.text import Node
+from feedspiders.markup.text import Node
 
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 

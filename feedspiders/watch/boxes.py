@@ -5,7 +5,7 @@ from collections import Counter
 
 from lxml import etree
 
-from feedspiders.extract.text import Node
+from feedspiders.markup.text import Node
 from feedspiders.watch.lines import UNSEEN
 
 # Their text is for getting around or typing in, and never a page's own.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import regex
 
-from feedspiders.extract.markup import text_to_html
-from feedspiders.extract.text import clean_text, counted, shorten
+from feedspiders.markup.safe_html import text_to_html
+from feedspiders.markup.text import clean_text, counted, shorten
 from feedspiders.watch.comparing import Passage, differing, shared_start
 from feedspiders.watch.noise import plain
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.prices import plainly_priced
-from feedspiders.extract.text import digest, html_to_text, shorten
 from feedspiders.history.model import Entry, History
+from feedspiders.markup.safe_html import text_to_html
+from feedspiders.markup.text import digest, html_to_text, shorten
 from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS, Site
 
 # For each watched field, each item's last value by its guid. The key changes with the way in which the field is read.

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lxml import etree
 
-from feedspiders.extract.text import Node, clean_text
+from feedspiders.markup.text import Node, clean_text
 
 # These keep a page's lists and tables readable. Like spaces, they are ignored when texts are compared.
 BULLET, CELL_BORDER = "•", "|"

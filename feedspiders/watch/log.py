@@ -5,7 +5,7 @@ from msgspec import Struct
 from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.rows import Values
-from feedspiders.extract.text import digest
+from feedspiders.markup.text import digest
 from feedspiders.site import Site
 
 KEPT = 20

@@ -4,8 +4,8 @@ import re
 
 from lxml import etree
 
-from feedspiders.extract.text import Node, text_of
 from feedspiders.extract.wall_signs import CONSENT_BUTTON, CONSENT_TOPIC
+from feedspiders.markup.text import Node, text_of
 from feedspiders.watch import box_names as named
 from feedspiders.watch.box_names import names_of
 from feedspiders.watch.boxes import CONTROLS, Sizes, has_only_files, holds, pages_linked, within

@@ -1,7 +1,7 @@
 """Watching a product: what is announced when its price or stock differs from the last reading."""
 
-from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.rows import Values
+from feedspiders.markup.safe_html import text_to_html
 from feedspiders.site import Site
 from feedspiders.watch.log import Log, reading_digest, with_announcement
 from feedspiders.watch.offers import IN_STOCK, OUT_OF_STOCK

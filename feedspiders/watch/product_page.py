@@ -7,8 +7,8 @@ from html import unescape
 from urllib.parse import parse_qsl
 
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import clean_text, html_to_text
 from feedspiders.extract.things import Thing, each, index_by_id, is_a, json_ld, microdata, resolved, scalar
+from feedspiders.markup.text import clean_text, html_to_text
 from feedspiders.watch.offers import Offer, best_offer, offers_of, tagged_offer, text_in
 from feedspiders.watch.subject import TITLE_PARTS, Subject, words_in
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from feedspiders.extract.links import web_url
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import Node, clean_text, text_of
+from feedspiders.markup.links import web_url
+from feedspiders.markup.text import Node, clean_text, text_of
 from feedspiders.threads import cached_property
 from feedspiders.watch.lines import is_hidden
 from feedspiders.watch.offers import IN_STOCK, OUT_OF_STOCK

@@ -1,6 +1,6 @@
 """Telling a box that advertises other pages, such as "Most read", from links that are part of a text."""
 
-from feedspiders.extract.text import Node, clean_text, text_of
+from feedspiders.markup.text import Node, clean_text, text_of
 from feedspiders.watch.box_names import TEASER_HEADING, TEASERS
 from feedspiders.watch.boxes import Sizes, has_only_files, holds, pages_linked, within
 from feedspiders.watch.lines import HEADINGS

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 
 from feedspiders.extract.filters import holds_word
-from feedspiders.extract.markup import text_to_html
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Values
-from feedspiders.extract.text import Node, shorten
+from feedspiders.markup.safe_html import text_to_html
+from feedspiders.markup.text import Node, shorten
 from feedspiders.site import Site
 from feedspiders.site.selectors import compile_selector, evaluate
 from feedspiders.watch.comparing import changed_passages

@@ -17,9 +17,9 @@ from starlette.types import Scope
 
 from feedspiders.actions.previewing import Previewer
 from feedspiders.errors import DefinitionError, FeedspidersError, UsageError
+from feedspiders.limits import MB, Limits
 from feedspiders.service.metrics import metrics_of
 from feedspiders.service.scheduler import Scheduler
-from feedspiders.site.limits import MB, Limits
 from feedspiders.web import api, dashboard, editor, feeds, importing, managing, picker, repair, site_page
 from feedspiders.web.access import Gatekeeper, Guard
 from feedspiders.web.service import Service, service_of

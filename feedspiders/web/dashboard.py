@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 from starlette.responses import Response
 
-from feedspiders.extract.text import xml_safe
-from feedspiders.history.condition import TROUBLE
-from feedspiders.home.status import SiteStatus
+from feedspiders.health.state import TROUBLE
+from feedspiders.health.status import SiteStatus
+from feedspiders.markup.text import xml_safe
 from feedspiders.web.service import service_of
 from feedspiders.web.templating import page
 

@@ -10,10 +10,10 @@ from starlette.responses import JSONResponse, Response
 from feedspiders.actions.editing import save_site
 from feedspiders.errors import FeedspidersError, UsageError
 from feedspiders.history.record import GOOD_OUTCOMES
-from feedspiders.home.definitions import Definitions
 from feedspiders.notify import send_test
 from feedspiders.preview.messages import Answer
 from feedspiders.site import Site
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.web.access import is_from_elsewhere
 from feedspiders.web.advice import in_page_words, in_plain_words
 from feedspiders.web.form import SiteForm, posted_text

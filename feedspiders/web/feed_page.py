@@ -9,9 +9,9 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import Response
 
-from feedspiders.extract.text import Node, html_to_text
-from feedspiders.home.paths import HEALTH
+from feedspiders.markup.text import Node, html_to_text
 from feedspiders.site import Site
+from feedspiders.store.paths import HEALTH
 from feedspiders.web.advice import in_page_words
 from feedspiders.web.templating import page
 

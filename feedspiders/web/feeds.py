@@ -12,12 +12,11 @@ from starlette.staticfiles import NotModifiedResponse, StaticFiles
 from feedspiders.exporters import RENDERERS
 from feedspiders.exporters.feed import SUFFIXES, Feed
 from feedspiders.exporters.opml import Subscription, render_opml
+from feedspiders.files import read_if_present
+from feedspiders.health.status import SiteStatus
 from feedspiders.history.model import History
-from feedspiders.home import Home
-from feedspiders.home.files import read_if_present
-from feedspiders.home.paths import HEALTH
-from feedspiders.home.status import SiteStatus
 from feedspiders.site import NAME, Site
+from feedspiders.store.paths import HEALTH, Home
 from feedspiders.web.access import PASSWORD_VARIABLE
 from feedspiders.web.feed_page import feed_page
 from feedspiders.web.service import service_of

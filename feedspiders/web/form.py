@@ -8,9 +8,9 @@ from starlette.requests import Request
 from feedspiders.actions.editing import name_for_new_site
 from feedspiders.actions.remote import accepted_definition, shown_definition
 from feedspiders.errors import DefinitionError
-from feedspiders.extract.text import xml_safe
-from feedspiders.home.definitions import Definitions
+from feedspiders.markup.text import xml_safe
 from feedspiders.site import Site, Trait, keys_with, with_canonical_keys
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.values import as_list
 from feedspiders.web.fields import FIELDS, GROUPS, Field
 

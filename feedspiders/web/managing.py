@@ -9,7 +9,7 @@ from starlette.responses import RedirectResponse, Response
 
 from feedspiders.actions.editing import delete_sites, merged_feeds_losing, rename_site, set_enabled
 from feedspiders.errors import DefinitionError
-from feedspiders.home.naming import free_name, slug
+from feedspiders.site.naming import free_name, slug
 from feedspiders.web.form import posted_text
 from feedspiders.web.service import named_site, service_of
 from feedspiders.web.templating import page

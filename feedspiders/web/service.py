@@ -11,13 +11,13 @@ from starlette.responses import RedirectResponse, Response
 
 from feedspiders.actions.previewing import Previewer, question_about
 from feedspiders.errors import did_you_mean
-from feedspiders.home import Home
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.status import SiteStatus
+from feedspiders.health.status import SiteStatus
 from feedspiders.preview.messages import Question
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import NAME
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.paths import Home
 from feedspiders.web.access import Gatekeeper
 
 # The most articles or sitemap pages that a preview reads.

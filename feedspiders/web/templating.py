@@ -13,9 +13,9 @@ from starlette.responses import HTMLResponse
 
 from feedspiders import __version__
 from feedspiders.exporters.feed import rfc3339
-from feedspiders.extract.links import absolute
-from feedspiders.extract.text import counted, html_to_text, shorten, xml_safe
 from feedspiders.history.report import CHART_DAYS, day_of
+from feedspiders.markup.links import absolute
+from feedspiders.markup.text import counted, html_to_text, shorten, xml_safe
 from feedspiders.site import NAME
 from feedspiders.web.advice import in_form_words, in_page_words, in_plain_words
 from feedspiders.web.fields import FIELDS, FORMAT_NAMES, NAME_FIELD

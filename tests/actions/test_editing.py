@@ -2,7 +2,7 @@ import pytest
 
 from feedspiders.actions.editing import add_site, apply_repair, delete_sites, rename_site, save_site
 from feedspiders.errors import UsageError
-from feedspiders.home.definitions import Definitions
+from feedspiders.site.file.definitions import Definitions
 from tests.support.pages import stories
 
 PAGE = {"url": "https://port.example/"}

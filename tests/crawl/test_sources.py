@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
 from tests.support.offline import DAY
 from tests.support.pages import html, stories, story
 

@@ -2,7 +2,7 @@
 
 from feedspiders.extract.html_list import read_list
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import clean_text
+from feedspiders.markup.text import clean_text
 
 URL = "https://example.org/news"
 TITLES = [

@@ -4,7 +4,7 @@ import pytest
 
 from feedspiders.detect import detect_lists
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import html_to_text
+from feedspiders.markup.text import html_to_text
 
 from .pages import PROSE, TITLES, each, page_with, rows_of
 

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from feedspiders.detect import detect_lists
-from feedspiders.extract.dates import DateReader
+from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.page import Page
 
 from .modern import MODERN

@@ -13,8 +13,8 @@ from feedspiders.exporters.rss import render_rss
 from feedspiders.history.joining import join
 from feedspiders.history.model import History
 from feedspiders.history.report import apply
-from feedspiders.home.store import read_history
 from feedspiders.site import parse_site
+from feedspiders.store.histories import read_history
 from tests.support.pages import html, stories, story
 
 COVER = '<meta property="og:image" content="/cover.jpg">'

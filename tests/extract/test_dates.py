@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedspiders.extract.dates import DateReader
-from feedspiders.extract.numeric_dates import AmbiguousDate
+from feedspiders.extract.dates.numeric import AmbiguousDate
+from feedspiders.extract.dates.reader import DateReader
 
 NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
 

@@ -5,10 +5,10 @@ from lxml import etree
 
 from feedspiders.errors import CrawlError, DefinitionError
 from feedspiders.extract.filters import passes_filters
-from feedspiders.extract.links import clean_link, link_key
 from feedspiders.extract.loader import load_item
-from feedspiders.extract.markup import sanitise
 from feedspiders.items import FeedItem
+from feedspiders.markup.links import clean_link, link_key
+from feedspiders.markup.safe_html import sanitise
 from feedspiders.site import parse_site
 
 BASE = "https://town.example/news/"

@@ -3,7 +3,7 @@ import pytest
 from feedspiders.errors import LimitError
 from feedspiders.extract.page import Page
 from feedspiders.extract.sitemap import is_sitemap, locations
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
 
 FIRST, SECOND = "https://town.example/read?id=1&copy=2", "https://town.example/2"
 NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'

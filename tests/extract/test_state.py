@@ -11,7 +11,7 @@ from feedspiders.errors import CrawlError, LimitError
 from feedspiders.extract.json_list import read_json
 from feedspiders.extract.page import Page
 from feedspiders.extract.state import read_state
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
 
 POSTS = [{"title": "It's the première", "id": 1}, {"title": 'A "second" one', "id": 2}]
 DATA = {"posts": POSTS}

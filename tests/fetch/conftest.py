@@ -10,8 +10,8 @@ from feedspiders.fetch import addresses
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.handler import GuardedDownloadHandler
 from feedspiders.fetch.pacing import Hosts
+from feedspiders.limits import Limits
 from feedspiders.site import parse_site
-from feedspiders.site.limits import Limits
 from tests.support.workspace import QUICK
 
 

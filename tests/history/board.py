@@ -5,12 +5,12 @@ from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
-from feedspiders.extract.text import digest
-from feedspiders.history.identity import recognise
+from feedspiders.history.identity.evidence import recognise
+from feedspiders.history.identity.listed_twice import first_mentions
+from feedspiders.history.identity.pairing import Rules
 from feedspiders.history.merge import adopt, merge
 from feedspiders.history.model import Entry, History, description_digest_of
-from feedspiders.history.pairing import Rules
-from feedspiders.history.repeats import first_mentions
+from feedspiders.markup.text import digest
 from tests.support.offline import DAY, HOUR, START
 
 PAGE = "https://town.example/"

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedspiders.extract.links import clean_link
-from feedspiders.history.identity import recognise
+from feedspiders.history.identity.evidence import recognise
+from feedspiders.history.identity.pairing import Rules
 from feedspiders.history.model import Entry
-from feedspiders.history.pairing import Rules
+from feedspiders.markup.links import clean_link
 from tests.history.board import PAGE, news_after
 from tests.support.offline import DAY, HOUR, Offline
 from tests.support.pages import stories, story

@@ -2,7 +2,7 @@ import pytest
 
 from feedspiders.history.merge import REMEMBERED, expire, merge
 from feedspiders.history.model import Entry
-from feedspiders.home.publishing import publish
+from feedspiders.store.publishing import publish
 from tests.history.board import Board
 from tests.support.offline import DAY, HOUR
 from tests.support.pages import stories, story

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedspiders.errors import DefinitionError
-from feedspiders.home import Home
-from feedspiders.home.decoding import decode
-from feedspiders.home.definitions import Definitions
 from feedspiders.home.editing import editing_sites
-from feedspiders.home.json_text import JsonObject
+from feedspiders.site.file.decoding import decode
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.file.json_text import JsonObject
+from feedspiders.store.paths import Home
 
 SITE = {"url": "https://town.example/"}
 FILE = """{

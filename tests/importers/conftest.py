@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from feedspiders.home.definitions import Definitions
 from feedspiders.importers.adding import add_sites
 from feedspiders.importers.reading import translate_file
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
+from feedspiders.site.file.definitions import Definitions
 
 
 class Mover:

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from feedspiders.home.definitions import Definitions
+from feedspiders.site.file.definitions import Definitions
 from tests.importers.samples import URL, channel, channels, feed_row, html2rss, opml, outline, write_database
 
 MINE = {"url": "https://mine.example/"}

@@ -9,8 +9,8 @@ from feedspiders.errors import UsageError
 from feedspiders.fetch.secrets import Secrets
 from feedspiders.importers.reading import translate_file
 from feedspiders.importers.validation import make_valid
+from feedspiders.limits import MB, Limits
 from feedspiders.site import parse_site
-from feedspiders.site.limits import MB, Limits
 from tests.importers.samples import URL, channel, channels, feed_row, html2rss, opml, outline, write_database
 
 TITLED = [

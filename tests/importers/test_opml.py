@@ -5,8 +5,8 @@ import pytest
 
 from feedspiders.fetch.secrets import Secrets
 from feedspiders.importers.reading import translate_file
+from feedspiders.limits import Limits
 from feedspiders.site import parse_site
-from feedspiders.site.limits import Limits
 from tests.importers.samples import URL, opml, outline
 from tests.support.pages import html
 

@@ -3,9 +3,9 @@ from parsel import Selector
 
 from feedspiders import find_items
 from feedspiders.extract.page import Page
+from feedspiders.limits import Limits
 from feedspiders.preview.messages import Pick, PickerPage
 from feedspiders.preview.picking import inert_copy, pick
-from feedspiders.site.limits import Limits
 from tests.support.pages import STORY, html, stories, story
 
 URL = "https://town.example/"

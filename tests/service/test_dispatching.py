@@ -7,18 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedspiders.crawl.heartbeat import Heartbeat
+from feedspiders.files import version_of
+from feedspiders.health.status import status_of
 from feedspiders.history.model import STORE_VERSION, History
 from feedspiders.history.record import Record
-from feedspiders.home.files import version_of
-from feedspiders.home.paths import HEARTBEAT_SETTING
-from feedspiders.home.status import status_of
-from feedspiders.home.store import save_store
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
 from feedspiders.service.jobs import NAMES_BYTES, split_by_host
 from feedspiders.service.nodes import NodeError
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import Site
+from feedspiders.store.histories import save_store
+from feedspiders.store.paths import HEARTBEAT_SETTING
 from tests.support.pages import STORY, stories
 
 

@@ -8,7 +8,7 @@ import httpx
 from lxml import etree
 
 from feedspiders.history.record import GOOD_OUTCOMES
-from feedspiders.home.store import read_history
+from feedspiders.store.histories import read_history
 from tests.soak.clock import true_time
 
 

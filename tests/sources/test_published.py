@@ -2,7 +2,7 @@
 
 import pytest
 
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
 from tests.support.pages import html, stories, story
 
 ORIGIN = "https://town.example"

@@ -9,10 +9,10 @@ from scrapy.http import Response
 from feedspiders.crawl.visit import Visit
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.pacing import Hosts
-from feedspiders.home.publishing import publish
-from feedspiders.home.store import read_history
+from feedspiders.limits import Limits
 from feedspiders.site import parse_site
-from feedspiders.site.limits import Limits
+from feedspiders.store.histories import read_history
+from feedspiders.store.publishing import publish
 from tests.support.pages import STORY
 from tests.support.website import Pages
 from tests.support.workspace import QUICK, Folder

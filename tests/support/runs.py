@@ -10,10 +10,10 @@ from feedspiders.crawl.visit import Visit
 from feedspiders.errors import FeedspidersError
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.pacing import Hosts
-from feedspiders.home.definitions import Definitions
-from feedspiders.home.publishing import publish
-from feedspiders.home.status import status_of
-from feedspiders.home.store import read_history
+from feedspiders.health.status import status_of
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.histories import read_history
+from feedspiders.store.publishing import publish
 from tests.support.offline import HOUR, Offline
 from tests.support.pages import STORY, stories
 

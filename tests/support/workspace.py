@@ -12,7 +12,7 @@ from pathlib import Path
 import feedparser
 import psutil
 
-from feedspiders.home import Home
+from feedspiders.store.paths import Home
 
 PROJECT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(sys.executable).parent

@@ -1,6 +1,6 @@
 import pytest
 
-from feedspiders.home.store import read_history
+from feedspiders.store.histories import read_history
 from tests.support.offline import DAY
 
 

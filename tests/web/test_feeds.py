@@ -5,8 +5,8 @@ import pytest
 from lxml import etree
 from prometheus_client.parser import text_string_to_metric_families
 
-from feedspiders.history.health import Finding
-from feedspiders.home.health import report_health
+from feedspiders.health.alerts import Finding
+from feedspiders.health.feed import report_health
 from tests.support.pages import stories
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 from parsel import Selector
 
-from feedspiders.home.definitions import Definitions
 from feedspiders.service.status_cache import StatusCache
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.web.templating import excerpt
 from tests.support.offline import DAY
 from tests.support.pages import stories

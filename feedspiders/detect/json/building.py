@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from feedspiders.detect.json.columns import Column
 from feedspiders.extract.json_paths import quoted, slug_of
-from feedspiders.extract.links import clean_link
+from feedspiders.markup.links import clean_link
 
 # Where the year, the month and the day stand in 2026-03-15.
 _DATE_PARTS = ((0, 4), (5, 7), (8, 10), (0, 10))

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from feedspiders.detect.json.columns import MAX_DEPTH, Column, columns_of
 from feedspiders.detect.json.runs import Run, runs_in
-from feedspiders.extract.text import html_to_text
+from feedspiders.markup.text import html_to_text
 from feedspiders.threads import cached_property
 
 # Known items are a list's newest, which stand at one of its ends.

@@ -12,12 +12,12 @@ from feedspiders.detect.json.columns import Column
 from feedspiders.detect.json.lineup import Lineup, line_up
 from feedspiders.detect.json.table import Table
 from feedspiders.detect.sightings import KnownItem
-from feedspiders.extract.dates import DateReader
+from feedspiders.extract.dates.numeric import AmbiguousDate
+from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.json_paths import NO_VALUE
-from feedspiders.extract.links import clean_link, link_key
-from feedspiders.extract.numeric_dates import AmbiguousDate
 from feedspiders.extract.rows import Listing
-from feedspiders.extract.text import clean_text, html_to_text
+from feedspiders.markup.links import clean_link, link_key
+from feedspiders.markup.text import clean_text, html_to_text
 from feedspiders.site import URL_FIELDS, key_of
 
 _MAX_TRIED = 3

@@ -12,7 +12,7 @@ from feedspiders.detect.json.names import naming
 from feedspiders.detect.json.runs import Run, filtered
 from feedspiders.extract.json_list import USUAL_KEYS, texts_of
 from feedspiders.extract.json_paths import NO_VALUE, search
-from feedspiders.extract.text import html_to_text
+from feedspiders.markup.text import html_to_text
 from feedspiders.threads import cached_property
 
 _SAMPLE = 24

@@ -14,7 +14,7 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.state.flight import PUSH, read_flight
 from feedspiders.extract.state.literals import end_of, read_members, read_value
 from feedspiders.extract.state.packed import unflatten, untag
-from feedspiders.extract.text import Node
+from feedspiders.markup.text import Node
 
 # Shorter data holds no list.
 _MIN_LENGTH = 40

@@ -7,7 +7,7 @@ from playwright.async_api import Error, Request
 
 from feedspiders.fetch.document import ApiAnswer
 from feedspiders.fetch.secrets import Secrets
-from feedspiders.site.limits import MB
+from feedspiders.limits import MB
 
 _MAX_ANSWERS, _MAX_SIZE, _MAX_TOTAL_SIZE, _MAX_REQUEST_SIZE = 50, 5 * MB, 20 * MB, 64 * 1024
 _HARMLESS_HEADERS = ("accept", "content-type", "x-requested-with")

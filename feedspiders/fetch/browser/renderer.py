@@ -24,7 +24,7 @@ from feedspiders.fetch.browser.proxy import BrowserProxy
 from feedspiders.fetch.browser.tab import Tab
 from feedspiders.fetch.browser.task import BROWSER_VARIABLE, BrowserTask, find_browser
 from feedspiders.fetch.failures import ConnectionLost, TooLarge, old_tls, untrusted_certificate
-from feedspiders.site.limits import MB, Limits
+from feedspiders.limits import MB, Limits
 
 # Past the site's timeout: time to start the browser and to read the finished page.
 _GRACE = 15

@@ -17,7 +17,7 @@ from feedspiders.fetch.browser.steps import Steps
 from feedspiders.fetch.browser.task import BrowserTask
 from feedspiders.fetch.browser.traffic import Traffic
 from feedspiders.fetch.cookies import PlainCookie
-from feedspiders.site.limits import Limits
+from feedspiders.limits import Limits
 
 
 class Tab:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from feedspiders.home.naming import free_name
 from feedspiders.importers.html2rss import css, json_paths, values
 from feedspiders.importers.html2rss.config import Selector, Step
 from feedspiders.importers.html2rss.values import PLACEHOLDER, Read, Value
 from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template
 from feedspiders.site import BUILT_IN_NAMES, SELECTOR_KEYS, URL_FIELDS
+from feedspiders.site.naming import free_name
 
 # Each field, and its names in html2rss with the current one first.
 _NAMES = {

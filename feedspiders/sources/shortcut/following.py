@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from feedspiders.errors import CrawlError
-from feedspiders.extract.text import digest
+from feedspiders.markup.text import digest
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.selected import is_sound
 from feedspiders.sources.shortcut.model import Memory, fetch, read

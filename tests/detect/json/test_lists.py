@@ -6,11 +6,11 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from feedspiders.detect.json import detect_in_answer, detect_in_state
-from feedspiders.extract.dates import DateReader
+from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.json_list import read_json
-from feedspiders.extract.links import absolute
 from feedspiders.extract.page import Page
-from feedspiders.extract.text import html_to_text
+from feedspiders.markup.links import absolute
+from feedspiders.markup.text import html_to_text
 from feedspiders.site import SELECTOR_KEYS
 from tests.detect.json.answers import ANSWERS, LINKS, MENU, TAGS, TITLES, person, plain, rows, text
 

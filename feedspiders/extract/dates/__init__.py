@@ -1,0 +1,1 @@
+"""Reading an item's date, however its page spells it."""

@@ -1,0 +1,1 @@
+"""Logging in through a site's form, and keeping the session."""

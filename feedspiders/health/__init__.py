@@ -1,0 +1,1 @@
+"""How each site stands, and the health feed that tells of it."""

@@ -1,0 +1,226 @@
+"""Items that kept their titles and got new links, as when a blog changes its permalinks.
+
+An old title under a new link may as well be a new item: a reposted ad, or next month's agenda. So the title alone
+never counts. The other links must have moved too, or the link must have changed in a way that no new item's does.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+
+from feedspiders.history.identity.link_changes import (
+    LinkChange,
+    are_a_day_apart,
+    change_between,
+    date_in,
+    is_next_issue,
+    terms_of,
+)
+from feedspiders.history.identity.link_parts import key_without
+from feedspiders.history.identity.pairing import Key, Pairing
+from feedspiders.history.identity.titles import MONTH, plain
+from feedspiders.history.model import Entry
+
+# A title of this length is a headline, which two items seldom share by chance.
+_HEADLINE = 30
+# One of this length is no job's title either, so it counts against another slug.
+_LONG_HEADLINE = 60
+# So many headlines do not all come again as next month's issue.
+_MANY = 5
+_DOCUMENT = re.compile(r"/([^/?#]+)\.(?:pdf|docx?|xlsx?|odt)$", re.I)
+# The last segment of a path, without the date that some permalinks put first and without an extension.
+_SLUG = re.compile(r"/(?:\d{4}-\d\d-\d\d-)?([^/?#]+?)(?:\.(?:html?|php|aspx?))?(?:[?#]|$)")
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    """An open draft, and the one stored entry that it could be."""
+
+    position: int
+    draft: Entry
+    entry: Entry
+    change: LinkChange
+    has_same_date: bool
+    # The date in its link is off by a day, as after a change of time zone, and later months have items already.
+    is_redated: bool
+
+
+def by_move(pairing: Pairing) -> None:
+    if not (pairing.could_pair(_title) or pairing.could_pair(_telling_slug)):
+        return
+    candidates = list(_candidates(pairing))
+    if not candidates:
+        return
+    moves = _moves_of_whole_list(pairing, candidates)
+    # Where most links keep their numbers through the move, one with another number is another item.
+    is_renumbered = 2 * sum(change.is_renumbered for change in moves) > len(moves)
+    earlier_moves = Counter[LinkChange]() if moves else _earlier_moves(pairing)
+    for candidate in candidates:
+        change = candidate.change
+        if moves:
+            has_moved = is_renumbered or candidate.has_same_date or candidate.is_redated or not change.is_renumbered
+        else:
+            has_moved = _follows(candidate, earlier_moves) or _moved_alone(candidate, pairing)
+        if has_moved:
+            pairing.join(candidate.position, candidate.entry)
+
+
+def _moves_of_whole_list(pairing: Pairing, candidates: list[_Candidate]) -> list[LinkChange]:
+    """How the links of the listed items changed, if most of them did."""
+    changes = [candidate.change for candidate in candidates if candidate.entry.last_seen is None]
+    kept = 0
+    for draft, entry in pairing.pairs():
+        old, new = pairing.link_of(entry), pairing.link_of(draft)
+        if old != new:
+            changes.append(change_between(old, new, draft.title))
+        elif not draft.linkless:
+            kept += 1
+    if kept:
+        # A site that renumbers its items leaves none out, so these are reposts.
+        changes = [change for change in changes if not change.is_like_a_repost]
+    if len(changes) <= max(kept, 1):
+        return []
+    # A busy list turns over between two crawls. The few items that are left must then have moved in the same way.
+    listed = sum(entry.last_seen is None for entry in pairing.stored)
+    usual, count = Counter(changes).most_common(1)[0]
+    is_most_of_list = 2 * len(changes) >= min(listed, len(pairing.drafts))
+    return changes if is_most_of_list or (count > 1 and not usual.is_like_a_repost) else []
+
+
+def _earlier_moves(pairing: Pairing) -> Counter[LinkChange]:
+    """A guid is an item's first link, so the items that lived through a move still show what it changed."""
+    moves = Counter[LinkChange]()
+    for entry in pairing.stored:
+        if entry.guid.partition("#")[0] != entry.link.partition("#")[0]:
+            first, last = key_without(entry.guid, pairing.tokens or ()), pairing.link_of(entry)
+            if first != last:
+                change = change_between(first, last, entry.title)
+                moves.update({change, change.reversed()})
+    return moves
+
+
+def _follows(candidate: _Candidate, moves: Counter[LinkChange]) -> bool:
+    """Whether an item that was away during a move comes back with its link changed like the others."""
+    change = candidate.change
+    if moves[change] < 2:
+        return False
+    is_telling = candidate.has_same_date or len(candidate.draft.title) >= _HEADLINE
+    return not change.is_renumbered or (is_telling and not change.is_like_a_repost)
+
+
+def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:
+    """Whether one headline went straight from one link to another that names nothing else."""
+    draft, entry, change = candidate.draft, candidate.entry, candidate.change
+    old, new = pairing.link_of(entry), pairing.link_of(draft)
+    is_same_day = candidate.has_same_date or (len(date_in(old)) == 3 and date_in(old) == date_in(new))
+    # A redesign is a reason to move, so a short title will do there if the date bears it out.
+    is_telling = len(draft.title) >= _HEADLINE or (is_same_day and pairing.rules.redefined)
+    if entry.last_seen is not None or _title(draft) != _title(entry) or not is_telling or _host(old) != _host(new):
+        return False
+    # It may have been published under a provisional link such as /?p=972269.
+    if candidate.is_redated or ("/" not in old and "/" in new):
+        return True
+    if change.gained_number:
+        return is_same_day and not change.is_renumbered and not is_next_issue(old, new)
+    return is_same_day or len(draft.title) >= _LONG_HEADLINE or not (change.lost_words and change.gained_words)
+
+
+def _candidates(pairing: Pairing) -> Iterator[_Candidate]:
+    newest = max(date_in(entry.link) for entry in pairing.stored)
+    lookalikes = list(_lookalikes(pairing))
+    is_renumbered = _is_stream_of_headlines(pairing, [entry for _, entry in lookalikes])
+    for position, entry in lookalikes:
+        draft = pairing.drafts[position]
+        old, new = pairing.link_of(entry), pairing.link_of(draft)
+        if old == new or not pairing.may_be(draft, entry):
+            continue
+        has_same_date = pairing.dates.agree(draft, entry)
+        is_redated = _slug(draft) == _slug(entry) and are_a_day_apart(old, new) and date_in(new)[:2] < newest[:2]
+        change = change_between(old, new, draft.title)
+        is_later = is_next_issue(old, new) and (not is_renumbered or _names_a_time(old))
+        is_other = pairing.dates.conflict(draft, entry) or is_later or _is_other_document(old, new, draft.title)
+        if has_same_date or is_redated or not is_other:
+            yield _Candidate(position, draft, entry, change, has_same_date, is_redated)
+
+
+def _is_stream_of_headlines(pairing: Pairing, entries: list[Entry]) -> bool:
+    """Whether many headlines changed links, none kept its own, and titles come and go, unlike those of an agenda."""
+    headlines = [one for one in entries if len(one.title) >= _HEADLINE and not _DOCUMENT.search(one.link)]
+    if len(headlines) < max(_MANY, len(entries) / 2) or any(pairing.pairs()):
+        return False
+    titles = Counter(map(_title, pairing.stored))
+    return max(titles.values()) == 1 and set(map(_title, pairing.drafts)) != set(titles)
+
+
+def _names_a_time(link: str) -> bool:
+    return bool(date_in(link)) or any(map(MONTH.fullmatch, terms_of(link)))
+
+
+def _is_other_document(old: str, new: str, title: str) -> bool:
+    """A file keeps its name through a move. With another word in it, it may be another month's, in any language."""
+    before, after = _DOCUMENT.search(old), _DOCUMENT.search(new)
+    if not (before and after):
+        return False
+    lost_words, gained_words, lost_number, gained_number = change_between(before[1], after[1], title)
+    return bool((lost_words and (gained_words or gained_number)) or (gained_words and lost_number))
+
+
+def _lookalikes(pairing: Pairing) -> Iterator[tuple[int, Entry]]:
+    """Each open draft with the one open entry of its title. The slug, date or description tells namesakes apart."""
+    drafts, entries = dict(pairing.open_drafts), dict(pairing.open_entries)
+    uses = Counter(map(_title, pairing.drafts))
+
+    def title_and(key: Key) -> Key:
+        def both(entry: Entry) -> Hashable | None:
+            title = _title(entry)
+            return (title, value) if title and title in uses and (value := key(entry)) else None
+
+        return both
+
+    keys: tuple[Key, ...] = (
+        title_and(_slug),
+        title_and(lambda entry: entry.date_text_digest),
+        lambda entry: title if uses[title := _title(entry)] == 1 else None,
+        title_and(lambda entry: pairing.dates.of(entry) // 86400 if uses[_title(entry)] > 1 else None),
+        title_and(lambda entry: entry.description_digest),
+        _telling_slug,
+    )
+    for key in keys:
+        if not drafts:
+            return
+        on_page, in_store = Counter(map(key, drafts.values())), _only_holders(entries.values(), key)
+        for position, draft in list(drafts.items()):
+            if on_page[value := key(draft)] == 1 and (entry := in_store.get(value)):
+                del drafts[position], entries[entry.guid]
+                yield position, entry
+
+
+def _only_holders(entries: Iterable[Entry], key: Key) -> dict[Hashable, Entry]:
+    """The one entry that has each key. A listed one is not rivalled by those that left."""
+    groups: dict[Hashable, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[key(entry)].append(entry)
+    groups.pop(None, None)
+    rivals = {value: [one for one in group if one.last_seen is None] or group for value, group in groups.items()}
+    return {value: group[0] for value, group in rivals.items() if len(group) == 1}
+
+
+def _title(entry: Entry) -> str | None:
+    return None if entry.linkless else plain(entry.title)
+
+
+def _slug(entry: Entry) -> str:
+    last_segment = _SLUG.search(entry.link.partition("?")[0].rstrip("/"), len("https://"))
+    return last_segment[1].casefold().replace("_", "-") if last_segment else ""
+
+
+def _telling_slug(entry: Entry) -> str | None:
+    """A slug of several words stands in for a title that was edited during the move."""
+    if entry.last_seen is not None or entry.linkless or "?" in entry.link:
+        return None
+    return slug if (slug := _slug(entry)).count("-") > 1 else None
+
+
+def _host(link: str) -> str:
+    return link.partition("?")[0].partition("/")[0]

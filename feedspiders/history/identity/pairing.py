@@ -1,0 +1,113 @@
+"""Pairing a page's items with stored entries, one kind of evidence at a time.
+
+A draft is an item as the page gives it, before it has a guid. Drafts and entries are open until they are paired.
+"""
+
+import logging
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from feedspiders.history.identity.link_parts import key_without
+from feedspiders.history.identity.namesakes import Dates, differ
+from feedspiders.history.identity.titles import is_nearly_same
+from feedspiders.history.model import Entry
+
+logger = logging.getLogger(__name__)
+
+# What a draft and an entry must have in common, or None for one that lacks it.
+Key = Callable[[Entry], Hashable | None]
+# A further test of a draft and an entry.
+Condition = Callable[[Entry, Entry], bool]
+
+# A bound, so that a page of namesakes stays quick.
+NAMESAKES_COMPARED = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    # The parts of links that earlier crawls found to be tokens.
+    tokens: tuple[str, ...] = ()
+    # The user or a spider chose the ids, so two different ones are always two items.
+    strict_ids: bool = False
+    # The selectors changed or stopped matching, so the same item may now have another link or title.
+    redefined: bool = False
+    # When the page was read, for judging relative dates.
+    now: float = 0
+    # The date that the page gives a draft, or 0. Reading one is slow, so only namesakes are asked for theirs.
+    read_date: Callable[[Entry], int] = lambda draft: 0
+
+
+class Pairing:
+    def __init__(self, drafts: Sequence[Entry], stored: Sequence[Entry], rules: Rules) -> None:
+        self.drafts, self.stored, self.rules = drafts, stored, rules
+        self.dates = Dates(drafts, stored, rules.read_date, rules.now, rules.redefined)
+        self.matches: list[Entry | None] = [None] * len(drafts)
+        self.open_drafts = dict(enumerate(drafts))
+        # Those that are still listed get the first chance.
+        by_presence = sorted(stored, key=lambda entry: entry.last_seen is not None)
+        self.open_entries = {entry.guid: entry for entry in by_presence}
+        # The name of the evidence that is being tried, for the log.
+        self.evidence = ""
+        # The tokens that this page bears out, which `link_of` ignores. None until the page has been asked.
+        self.tokens: tuple[str, ...] | None = None
+        # Whether the site's ids mean what the stored ones do, so that two different ones speak against a pair.
+        self.trusts_ids = True
+
+    @property
+    def settled(self) -> bool:
+        return not self.open_drafts or not self.open_entries
+
+    def link_of(self, entry: Entry) -> str:
+        return key_without(entry.link, self.tokens or ())
+
+    def pairs(self) -> Iterator[tuple[Entry, Entry]]:
+        """The drafts and entries that are paired so far."""
+        return ((draft, entry) for draft, entry in zip(self.drafts, self.matches, strict=True) if entry)
+
+    def pair(self, key: Key, allowed: Condition | None = None) -> None:
+        """Pair the open drafts and entries whose keys are equal."""
+        if self.settled:
+            return
+        wanted = {at: value for at, draft in self.open_drafts.items() if (value := key(draft)) is not None}
+        candidates: dict[Hashable, deque[Entry]] = defaultdict(deque)
+        for entry in self.open_entries.values() if wanted else ():
+            candidates[key(entry)].append(entry)
+        for position, value in wanted.items():
+            draft, queue = self.drafts[position], candidates[value]
+            for entry in islice(queue, NAMESAKES_COMPARED):
+                if self.may_be(draft, entry) and (allowed is None or allowed(draft, entry)):
+                    queue.remove(entry)
+                    self.join(position, entry)
+                    break
+
+    def pair_unique(self, key: Key, allowed: Condition | None = None) -> None:
+        """Like `pair`, for a key that counts only where no other item on the page or in the history has it."""
+        if self.could_pair(key):
+            on_page, in_store = Counter(map(key, self.drafts)), Counter(map(key, self.stored))
+            self.pair(lambda entry: value if on_page[value := key(entry)] == in_store[value] == 1 else None, allowed)
+
+    def could_pair(self, key: Key) -> bool:
+        """Whether any open draft has the key of an open entry."""
+        wanted = set() if self.settled else {key(draft) for draft in self.open_drafts.values()} - {None}
+        return bool(wanted) and not wanted.isdisjoint(map(key, self.open_entries.values()))
+
+    def may_be(self, draft: Entry, entry: Entry) -> bool:
+        """Two ids are two items. Only an id that the user did not choose may change, under the same title and date."""
+        if not self.trusts_ids or not differ(draft.site_id, entry.site_id):
+            return True
+        return (
+            not self.rules.strict_ids
+            and draft.title == entry.title
+            and not differ(draft.date_text_digest, entry.date_text_digest)
+        )
+
+    def is_same_headline(self, draft: Entry, entry: Entry) -> bool:
+        return is_nearly_same(draft.title, entry.title) and not self.dates.conflict(draft, entry)
+
+    def join(self, position: int, entry: Entry) -> None:
+        draft = self.open_drafts.pop(position)
+        del self.open_entries[entry.guid]
+        self.matches[position] = entry
+        logger.debug("%r at %s is known by %s, as %s", draft.title, draft.link, self.evidence, entry.guid)

@@ -1,0 +1,142 @@
+"""Knowing an item by its link. Where items share a link or have none, their other values must tell them apart."""
+
+from collections import Counter
+from collections.abc import Hashable
+
+from feedspiders.history.identity.link_parts import POSITION, key_without_placement, leads_to_one_article
+from feedspiders.history.identity.namesakes import differ
+from feedspiders.history.identity.pairing import Condition, Pairing
+from feedspiders.history.identity.row_numbers import links_number_rows
+from feedspiders.history.identity.titles import has_same_numbers, is_nearly_same, plain
+from feedspiders.history.identity.tokens import find_tokens
+from feedspiders.history.model import Entry
+from feedspiders.markup.links import link_key, utf8_spellings
+from feedspiders.markup.text import html_to_text
+
+# A shorter description, such as "Bug fixes.", does not tell items apart.
+_TELLING_DESCRIPTION = 50
+
+
+def by_link(pairing: Pairing) -> None:
+    if links_number_rows(pairing):
+        pairing.tokens = (POSITION,)
+    else:
+        _pair_by_own_link(pairing)
+
+
+def by_values_at_shared_link(pairing: Pairing) -> None:
+    link, dates = pairing.link_of, pairing.dates
+    if not pairing.could_pair(link):
+        return
+
+    def same_day(draft: Entry, entry: Entry) -> bool:
+        return not dates.conflict(draft, entry)
+
+    def is_only_edited(draft: Entry, entry: Entry) -> bool:
+        # With no namesake to mistake it for, a relative date that a cache has frozen must not make an item new.
+        is_same_day = not draft.date_text_digest or same_day(draft, entry)
+        return is_same_day and (entry.last_seen is None or _descriptions_fit(draft, entry))
+
+    def is_only_retitled(draft: Entry, entry: Entry) -> bool:
+        is_telling = len(html_to_text(entry.description)) >= _TELLING_DESCRIPTION
+        return is_telling and has_same_numbers(draft.title, entry.title) and same_day(draft, entry)
+
+    # From all values being equal down to a single one.
+    pairing.pair(lambda entry: entry.fingerprint or None)
+    pairing.pair(lambda entry: (link(entry), entry.title, entry.description_digest, entry.date_text_digest), same_day)
+    pairing.pair(lambda entry: (link(entry), entry.title, entry.description_digest), same_day)
+    pairing.pair(lambda entry: (link(entry), entry.title, entry.text_digest) if entry.text_digest else None, same_day)
+    pairing.pair(lambda entry: (link(entry), entry.title, entry.date_text_digest) if entry.date_text_digest else None)
+    pairing.pair_unique(lambda entry: (link(entry), entry.title), is_only_edited)
+    pairing.pair(
+        lambda entry: (link(entry), entry.title),
+        lambda draft, entry: _descriptions_fit(draft, entry) and same_day(draft, entry),
+    )
+    pairing.pair_unique(lambda entry: (link(entry), entry.description_digest), is_only_retitled)
+    _pair_without_label(pairing, lambda draft, entry: _descriptions_fit(draft, entry) and same_day(draft, entry))
+
+
+def by_link_without_tokens(pairing: Pairing) -> None:
+    if pairing.tokens == (POSITION,):
+        return
+    pairing.tokens, are_no_ids = find_tokens(pairing)
+    if pairing.tokens:
+        # A token that could be the item's id never joins two different titles.
+        _pair_by_own_link(pairing, None if are_no_ids else pairing.is_same_headline)
+        by_values_at_shared_link(pairing)
+
+
+def by_respelled_link(pairing: Pairing) -> None:
+    if pairing.tokens != (POSITION,):
+        _pair_across_encodings(pairing)
+        _pair_by_first_link(pairing)
+        _pair_across_boxes(pairing)
+
+
+def _descriptions_fit(draft: Entry, entry: Entry) -> bool:
+    return not differ(draft.description_digest, entry.description_digest)
+
+
+def _pair_by_own_link(pairing: Pairing, allowed: Condition | None = None) -> None:
+    pairing.pair_unique(lambda entry: None if entry.linkless else pairing.link_of(entry), allowed)
+
+
+def _pair_without_label(pairing: Pairing, allowed: Condition) -> None:
+    """A title may lose a first or last word such as "New" or "Latest". One that gains a word may be news."""
+    for kept_words in (slice(None), slice(1, None), slice(-1)):
+
+        def key(entry: Entry, kept_words: slice = kept_words) -> Hashable | None:
+            words = plain(entry.title).split() if entry.last_seen is None else []
+            # Only the stored title, which has a guid, is shortened.
+            words = words[kept_words] if entry.guid else words
+            return (pairing.link_of(entry), *words) if len(words) > 1 else None
+
+        pairing.pair_unique(
+            key, lambda draft, entry: has_same_numbers(draft.title, entry.title) and allowed(draft, entry)
+        )
+
+
+def _pair_across_encodings(pairing: Pairing) -> None:
+    """A stored link may have its query in UTF-8, where the page gives it in an older encoding."""
+    drafts = pairing.open_drafts.values()
+    respelled = {link_key(other): draft.link for draft in drafts for other in utf8_spellings(draft.link)}
+    if respelled:
+
+        def link(entry: Entry) -> str:
+            return respelled.get(link_key(entry.link), entry.link)
+
+        pairing.pair_unique(link)
+        pairing.pair(lambda entry: (link(entry), entry.title), pairing.is_same_headline)
+
+
+def _pair_by_first_link(pairing: Pairing) -> None:
+    """A link may change back to what it first was, which is the item's guid."""
+    for position, draft in list(pairing.open_drafts.items()):
+        entry = pairing.open_entries.get(draft.link)
+        if (
+            entry
+            and entry.link != draft.link
+            and pairing.may_be(draft, entry)
+            and pairing.is_same_headline(draft, entry)
+        ):
+            pairing.join(position, entry)
+
+
+def _pair_across_boxes(pairing: Pairing) -> None:
+    """Each box of a page may mark the link and word the headline in its own way."""
+
+    def link(entry: Entry) -> str | None:
+        return None if entry.linkless else key_without_placement(entry.link)
+
+    def is_same(draft: Entry, entry: Entry) -> bool:
+        if on_page[link(draft)] > 1 or pairing.dates.conflict(draft, entry):
+            return False
+        if in_store[link(entry)] in (2, 3) and leads_to_one_article(draft.link):
+            # An article that once had several headlines at a time now has another.
+            return True
+        is_alone = in_store[link(entry)] == 1 or _descriptions_fit(draft, entry)
+        return is_alone and is_nearly_same(draft.title, entry.title)
+
+    if pairing.could_pair(link):
+        on_page, in_store = Counter(map(link, pairing.drafts)), Counter(map(link, pairing.stored))
+        pairing.pair(link, is_same)

@@ -1,0 +1,162 @@
+"""What users mean when they point at an element for a link, an image or a date."""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote
+
+from feedspiders.markup.text import Node, text_of
+
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "data-echo")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_BACKGROUND = re.compile(r"url\(\s*[\"']?([^\"')]+)")
+_SET_MEMBER = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+([\d.]+)[wx])?\s*(?:,|$)")
+_DATE_ATTRIBUTES = ("datetime", "content", "data-datetime", "data-timestamp", "data-time", "data-date", "title")
+_YEAR = re.compile(r"\d{4}")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_NO_TARGET = re.compile(r"\s*(#!?\s*$|javascript:|$)", re.IGNORECASE)
+_LINK_ATTRIBUTES = ("data-href", "data-url", "data-link")
+_ADDRESS = re.compile(r"\s*(?:https?:|[./?])|[\w-]+(?:/|\.\w+(?:$|\?))")
+_GOES_TO = re.compile(r"""(?:\blocation(?:\.href)?\s*=|\b(?:open|assign|replace)\()\s*(["'`])([^"'`]+)\1(?!\s*\+)""")
+_SIDE_LINK = re.compile(
+    r"(?:^|/)(?:tags?|tagged|categor(?:y|ies|ia|ie)|authors?|users?|members?|profile|u)/[^/]+/?$|/@[^/]+/?$"
+    r"|[?&_.-](?:tags?|category|authors?|users?|members?|profile|u|login|share|cart)=|=author\b"
+    r"|(?:^|[/?&_.-])(?:tags?|users?|members?|memberlist|profile|login|share|sharer|cart)\.(?:php|jsp|aspx?)\b"
+    r"|/(?:login|share\w*|cart|intent/\w+|submit|send|pin/create\S*)/?\?|//(?:wa\.me|t\.me/share)\b|^whatsapp:"
+    r"|#(?:comments?|respond|disqus_thread)$|add.to.cart",
+    re.IGNORECASE,
+)
+_STRUCK_OUT = re.compile(
+    r"line-through|strike|compare|non-sale|(?<![a-z])(?:old|was|original|rrp|uvp)(?![a-z])", re.IGNORECASE
+)
+_SCREEN_READER = re.compile(r"sr-only|screen-?reader|visually-?hidden", re.IGNORECASE)
+
+
+def _links_in(node: Node) -> list[Node]:
+    return [anchor for anchor in node.iter("a") if not _NO_TARGET.match(anchor.get("href", ""))]
+
+
+def is_side_link(anchor: Node) -> bool:
+    """Whether a link leads to an author, a tag, the comments or a way to share, and so not to an item."""
+    return anchor.get("rel") in ("author", "tag", "category tag") or bool(_SIDE_LINK.search(anchor.get("href", "")))
+
+
+def script_link_of(node: Node) -> str:
+    """Where a script goes when the element is clicked, unless the element holds a proper link."""
+    goes_to = _GOES_TO.search(node.get("onclick", ""))
+    named = (value for name in _LINK_ATTRIBUTES if _ADDRESS.match(value := node.get(name, "")))
+    href = str(goes_to[2]) if goes_to else next(named, "")
+    return href if href and all(map(is_side_link, _links_in(node))) else ""
+
+
+def link_of(node: Node) -> str:
+    """The element's own address, else that of the first link inside it or around it."""
+    if (href := node.get("href")) is not None:
+        return (script_link_of(node) if _NO_TARGET.match(href) else "") or str(href)
+    if href := script_link_of(node):
+        return href
+    if inside := _links_in(node):
+        return str(next((anchor for anchor in inside if text_of(anchor).strip()), inside[0]).get("href"))
+    around = next(node.iterancestors("a"), node)
+    if href := around.get("href") or node.get("data-href") or node.get("data-url"):
+        return str(href)
+    text = (node.get("content") or node.text or "").strip()
+    return text if text.startswith(("http://", "https://")) else ""
+
+
+def media_of(node: Node) -> str:
+    """The file that an enclosure's element plays or links to."""
+    players = (player.get("src") for player in node.iter("audio", "video", "source", "embed"))
+    return next(filter(None, players), "") or link_of(node) or image_of(node)
+
+
+def image_source(image: Node) -> str:
+    """The real source of an <img>, which a lazy loader keeps outside `src`."""
+    lazy = [image.get(name) for name in _LAZY_SOURCES]
+    sets = (_largest(image.get(name, "")) for name in _SOURCE_SETS)
+    for source in (*lazy, next(sets), next(sets), image.get("src"), next(sets)):
+        if source and not source.lstrip().startswith("data:"):
+            return str(source)
+    return ""
+
+
+def _largest(source_set: str) -> str:
+    members = _SET_MEMBER.findall(source_set[:4000])
+    return str(max(members, key=lambda member: (len(member[1]), member[1]))[0]) if members else ""
+
+
+def image_of(node: Node) -> str:
+    if source := next(filter(None, map(image_source, node.iter("img"))), "") or image_source(node):
+        return source
+    pictures = node.iter("picture") if node.tag != "img" else node.iterancestors("picture")
+    choices = (choice for picture in pictures for choice in picture.iter("source"))
+    if source := next(filter(None, map(image_source, choices)), ""):
+        return source
+    background = _BACKGROUND.search(node.get("style", ""))
+    return background[1] if background else node.get("content") or node.get("poster") or node.get("href") or ""
+
+
+def title_of(node: Node) -> str:
+    text = text_of(node)
+    if text[-1:].isalnum():
+        return text
+    if text.endswith("..>") and node.get("href"):
+        # A server's directory listing cuts a long file name short.
+        return unquote(node.get("href"))
+    if stem := text.strip():
+        return _uncut(node, stem.rstrip(".…").rstrip()) or text if stem.endswith(("...", "…")) else text
+    labels = (child.get(name) for child in node.iter("*") for name in ("content", "title", "aria-label", "alt"))
+    return next(filter(None, labels), "")
+
+
+def _uncut(node: Node, stem: str) -> str:
+    """The whole of a title that the page cut short, where a tooltip has it."""
+    tooltips = (child.get("title", "").strip() for child in node.iter("*"))
+    return next((tooltip for tooltip in tooltips if len(tooltip) > len(stem) and tooltip.startswith(stem)), "")
+
+
+def is_for_screen_readers(node: Node) -> bool:
+    return bool(_SCREEN_READER.search(node.get("class", "")))
+
+
+def is_struck_out(node: Node) -> bool:
+    return node.tag in ("del", "s", "strike") or bool(_STRUCK_OUT.search(node.get("class", "")))
+
+
+def price_of(node: Node) -> str:
+    """The element's text, without the former price that a sale shows beside today's."""
+    former = [part for part in node.iterdescendants("*") if is_struck_out(part) or is_for_screen_readers(part)]
+    text = whole = title_of(node)
+    for part in former:
+        if not any(holder in former for holder in part.iterancestors()):
+            text = text.replace(text_of(part), " ", 1) if text_of(part).strip() else text
+    return text if any(sign.isdigit() for sign in text) else whole
+
+
+@lru_cache(maxsize=64)
+def _date_attributes(*present: str) -> list[str]:
+    return [name for name in _DATE_ATTRIBUTES if name in present]
+
+
+def date_texts_of(node: Node) -> list[str]:
+    """The spellings of an element's date, the most exact first and the visible text last."""
+    holders = [node, *node.iterdescendants("time", "relative-time", "abbr")][:3] if len(node) else [node]
+    # An attribute without a year, such as a tooltip with the time of day, says less than the text.
+    texts = (holder.get(name, "") for holder in holders for name in _date_attributes(*holder.keys()))
+    exact = [text for text in texts if _YEAR.search(text)]
+    return [*exact, text_of(node, " ")]
+
+
+def heading_in(item: Node) -> Node | None:
+    return next((node for node in item.iter(*_HEADINGS) if text_of(node).strip()), None)
+
+
+def likely_title(item: Node) -> Node:
+    """The part of an item that names it: its first heading, else its wordiest link, else all of it."""
+    if (heading := heading_in(item)) is not None:
+        return heading
+    named = (node for node in item.iterdescendants("*") if "title" in node.get("class", "").lower())
+    titled = next((node for node in named if text_of(node).strip()), None)
+    if titled is not None:
+        return titled
+    wordiest = max(_links_in(item), key=lambda anchor: len(text_of(anchor).strip()), default=item)
+    return wordiest if title_of(wordiest).strip() else item

@@ -1,0 +1,1 @@
+"""sites.json as a file: reading it as people save it, and changing it without losing their comments."""

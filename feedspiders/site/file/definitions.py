@@ -1,0 +1,165 @@
+"""Reading sites.json. A wrong site is an error only for whoever asks for that site."""
+
+from difflib import get_close_matches
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from feedspiders.errors import DefinitionError, UsageError, did_you_mean
+from feedspiders.files import FileVersion, read_input, version_of
+from feedspiders.limits import Limits
+from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
+from feedspiders.site.file.decoding import all_pairs, decode, repeated_keys, text_of
+from feedspiders.site.file.lines import KeyLines
+from feedspiders.site.values import check_web_url
+
+_TOP_LEVEL = ("sites", "defaults", "$schema")
+_REPEATED = "is there twice; keep one of the two"
+
+
+class Definitions:
+    """The sites of one reading of sites.json."""
+
+    def __init__(self, document: Any, path: Path, data: bytes = b"", version: FileVersion | None = None) -> None:
+        """`data` and `version` are those of the file that `document` was decoded from."""
+        self.path, self.data, self._version = path, data, version
+        shape = 'it should look like {"sites": {"NAME": {"url": "https://example.org/news"}}}'
+        if not isinstance(document, dict):
+            raise UsageError(f"{self._place_of('')}: the file is not an object; {shape}")
+        for key in document.keys() - set(_TOP_LEVEL):
+            hint = did_you_mean(key, _TOP_LEVEL)
+            raise UsageError(f'{self._place_of(key)}: unknown key "{key}" at the top{hint}; {shape}')
+        self.defaults: dict[str, Any] = document.get("defaults") or {}
+        self.written: dict[str, Any] = document.get("sites") or {}
+        for key in ("defaults", "sites"):
+            if not isinstance(document.get(key) or {}, dict):
+                raise UsageError(f'{self._place_of(key)}: "sites" and "defaults" must be objects; {shape}')
+        for key in (*getattr(document, "repeated", ()), *repeated_keys(self.defaults, "defaults.")):
+            raise UsageError(f'{self._place_of(key)}: "{key}" {_REPEATED}')
+        self._parsed: dict[str, Site] = {}
+
+    @classmethod
+    def read(cls, path: Path, limits: Limits | None = None) -> "Definitions":
+        if not path.exists():
+            raise UsageError(f"there is no {path}; run `feedspiders init` here, or set FEEDSPIDERS_HOME to your home")
+        version, data = version_of(path), read_input(path, limits or Limits.load())
+        return cls(decode(data, path), path, data, version)
+
+    @classmethod
+    def read_or_empty(cls, path: Path) -> "Definitions":
+        return cls.read(path) if path.exists() else cls({}, path)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the file is still as it was read."""
+        return version_of(self.path) == self._version
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.written)
+
+    @property
+    def public_url(self) -> str | None:
+        """Where the defaults say that output/ is published."""
+        given = (
+            url for key, url in self.defaults.items() if canonical_key(key) == "public_url" and isinstance(url, str)
+        )
+        try:
+            return check_web_url(next(given, "").strip())
+        except ValueError:
+            return None
+
+    @property
+    def merged_names(self) -> list[str]:
+        """The sites with a `merge` key, found without validating the others."""
+        objects = ((name, written) for name, written in self.written.items() if isinstance(written, dict))
+        return [name for name, written in objects if "url" not in written and "merge" in map(canonical_key, written)]
+
+    def may_be_private(self, name: str) -> bool:
+        """For a wrong definition. Even a misspelt `private`, or one in a repeated entry, must keep the feed private."""
+        is_repeated = name in getattr(self.written, "repeated", ())
+        own = [entry for key, entry in all_pairs(self.written) if key == name] if is_repeated else [self.written[name]]
+        marks = (
+            value for entry in (self.defaults, *own) for key, value in all_pairs(entry) if _looks_like_private(key)
+        )
+        return any(value is not False for value in marks)
+
+    def located(self, error: DefinitionError) -> DefinitionError:
+        """The same error, with the lines to look at in its message."""
+        sites = self._lines.keys.get("sites", KeyLines())
+        if not (entry := sites.keys.get(error.site)):
+            return error
+        causes = []
+        for key, cause in error.problems.items():
+            inherited = self._lines.find(key if key.startswith("defaults.") else f"defaults.{key}")
+            is_inherited = inherited and inherited is not self._lines.keys["defaults"]
+            place = entry.find(key) or (inherited if inherited and is_inherited else entry)
+            causes.append(f"line {place.line}: {key}: {cause}" if key else f"line {place.line}: {cause}")
+        located = DefinitionError(error.site, error.problems)
+        located.args = (f'site "{error.site}" in sites.json, {"; ".join(causes)}',)
+        return located
+
+    def as_written(self, name: str, key: str) -> Any:
+        """A key's value without validation: the site's own, or else that of the defaults."""
+        return (with_canonical_keys(self.defaults) | with_canonical_keys(self.written.get(name))).get(key)
+
+    def require(self, name: str) -> None:
+        if name not in self.written:
+            hint = did_you_mean(name, self.written) or "; `feedspiders status` lists the sites"
+            raise UsageError(f'there is no site "{name}" in sites.json{hint}')
+
+    def site(self, name: str) -> Site:
+        """Raises UsageError for an unknown name, and DefinitionError for a wrong definition."""
+        if name not in self._parsed:
+            try:
+                site = self._parse(name)
+                self._check_members(site, (name,))
+            except DefinitionError as error:
+                raise self.located(error) from None
+            self._parsed[name] = site
+        return self._parsed[name]
+
+    def validate(self) -> tuple[list[Site], list[DefinitionError]]:
+        """All the sound sites, and what is wrong with the others."""
+        sites, errors = [], []
+        for name in self.written:
+            try:
+                sites.append(self.site(name))
+            except DefinitionError as error:
+                errors.append(error)
+        return sites, errors
+
+    @cached_property
+    def _lines(self) -> KeyLines:
+        return KeyLines.of(text_of(self.data))
+
+    def _place_of(self, key: str) -> str:
+        return f"{self.path}, line {(self._lines.find(key) or self._lines).line}" if self.data else str(self.path)
+
+    def _parse(self, name: str) -> Site:
+        self.require(name)
+        if name in getattr(self.written, "repeated", ()):
+            raise DefinitionError(name, {"name": "is there twice; rename or remove one of the two"})
+        if repeated := dict.fromkeys(repeated_keys(self.written[name]), _REPEATED):
+            raise DefinitionError(name, repeated)
+        return parse_site(name, self.written[name], self.defaults)
+
+    def _check_members(self, site: Site, chain: tuple[str, ...]) -> None:
+        for member in site.merge:
+            if member not in self.written:
+                raise DefinitionError(
+                    chain[0], {"merge": f'there is no site "{member}"{did_you_mean(member, self.written)}'}
+                )
+            if member in chain:
+                raise DefinitionError(chain[0], {"merge": f"goes in a circle: {' > '.join([*chain, member])}"})
+            try:
+                inner = self._parse(member)
+            except DefinitionError:
+                continue  # That member is reported by itself, and the others are still joined.
+            self._check_members(inner, (*chain, member))
+
+
+@lru_cache(maxsize=1024)
+def _looks_like_private(key: str) -> bool:
+    key = key.strip().lower()
+    return "priv" in key or bool(get_close_matches(key, ["private"], cutoff=0.7))

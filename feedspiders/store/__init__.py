@@ -1,0 +1,1 @@
+"""A home's histories and feeds on disk."""

@@ -1,0 +1,69 @@
+"""Which sites may be due, found without validating every definition and reading every store.
+
+The index is only a shortcut. Each time in it holds for one version of sites.json and of the site's store, and is the
+earliest at which the site can be due.
+"""
+
+from contextlib import suppress
+
+import msgspec
+
+from feedspiders import __version__
+from feedspiders.errors import DefinitionError, StoreError
+from feedspiders.files import FileVersion, checksum, read_if_present, replace_file, version_of
+from feedspiders.history.schedule import next_due
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.histories import read_record
+from feedspiders.store.paths import Home
+
+_NAME = "_due"
+
+
+class _Index(msgspec.Struct):
+    definitions: str
+    made: float
+    # For the sites that were not due: the store's version, and the time. It is None for a paused site.
+    sites: dict[str, tuple[FileVersion | None, float | None]]
+
+
+def maybe_due(home: Home, definitions: Definitions, now: float) -> list[str]:
+    """The names of the sites that are due, are wrongly defined or have messages to send."""
+    index = _Index(f"{__version__} {checksum(definitions.data)}", now, {})
+    known = _read(home, index)
+    names = []
+    for name in definitions.names:
+        version, entry = version_of(home.store_file(name)), known.get(name)
+        if entry is None or entry[0] != version or _is_past(entry[1], now):
+            entry = version, _due_time(home, definitions, name, now)
+        if _is_past(entry[1], now):
+            names.append(name)
+        else:
+            index.sites[name] = entry
+    if index.sites != known:
+        with suppress(StoreError), home.locked(_NAME, wait=0):
+            replace_file(home.store_file(_NAME), msgspec.json.encode(index))
+    return names
+
+
+def _read(home: Home, wanted: _Index) -> dict[str, tuple[FileVersion | None, float | None]]:
+    with suppress(StoreError, ValueError):
+        index = msgspec.json.decode(read_if_present(home.store_file(_NAME)) or b"", type=_Index)
+        # After the clock has stepped back, its times may be too late.
+        if index.definitions == wanted.definitions and index.made <= wanted.made:
+            return index.sites
+    return {}
+
+
+def _due_time(home: Home, definitions: Definitions, name: str, now: float) -> float | None:
+    try:
+        site = definitions.site(name)
+    except DefinitionError:
+        return 0
+    if not site.enabled:
+        return None
+    record = read_record(home, name)
+    return 0 if record.unsent else next_due(site, record, now)
+
+
+def _is_past(due: float | None, now: float) -> bool:
+    return due is not None and due <= now

@@ -1,0 +1,160 @@
+"""A site's store: state/NAME.json."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from feedspiders.errors import StoreError
+from feedspiders.files import checksum, delete_file, read_if_present, replace_file, version_of
+from feedspiders.history.about import About
+from feedspiders.history.model import STORE_VERSION, History
+from feedspiders.history.record import Origin, Record, Setback
+from feedspiders.markup.text import digest
+from feedspiders.store.paths import Home
+from feedspiders.store.recovery import caught_up, history_from_feed
+from feedspiders.store.repeats import with_repeats
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_THIS_VERSION = b'{"version":%d,' % STORE_VERSION
+
+
+class DamagedStore(StoreError):
+    pass
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class Summary(msgspec.Struct):
+    """A store without its items."""
+
+    record: Record = msgspec.field(default_factory=Record)
+    about: About | None = None
+
+
+def decode_store(data: bytes, shape: type[T], path: str) -> T:
+    """Raises DamagedStore, or StoreError for a file from a newer release."""
+    try:
+        if not data.startswith(_THIS_VERSION):
+            version = msgspec.json.decode(data, type=_Versioned).version
+            if version > STORE_VERSION:
+                raise StoreError(
+                    f"{path} has format {version}, from a newer release, and is left alone; upgrade feedspiders"
+                )
+        return msgspec.json.decode(data, type=shape)
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+        raise DamagedStore(f"{path} is damaged ({error})") from None
+
+
+def save_store(path: str, content: Any) -> None:
+    if isinstance(content, History):
+        content.record.origin = None
+    replace_file(path, msgspec.json.encode(content))
+
+
+def set_aside(path: str, data: bytes) -> str:
+    """Keep a copy of a damaged file. The file itself stays until its replacement is whole."""
+    copy = f"{path}.damaged-{digest(data)[:8]}"
+    replace_file(copy, data)
+    return copy
+
+
+def read_summary(home: Home, name: str) -> Summary:
+    """This never changes a file, and reports an unusable store as a failure."""
+    path = home.store_file(name)
+    try:
+        data = read_if_present(path)
+        summary = Summary() if data is None else decode_store(data, Summary, path)
+    except DamagedStore as error:
+        return Summary(Record(outcome="failed", message=f"{error}; the next crawl rebuilds it from the feed"))
+    except StoreError as error:
+        return Summary(Record(outcome="failed", message=str(error)))
+    summary.record, _ = with_repeats(home, name, summary.record)
+    return summary
+
+
+def read_record(home: Home, name: str) -> Record:
+    return read_summary(home, name).record
+
+
+def read_history(home: Home, name: str) -> History:
+    """The site's history. This never changes a file: for a damaged store it gives what the published feed holds."""
+    try:
+        return _stored(home, name) or _without_store(home, name)
+    except DamagedStore:
+        return _recovered(home, name)
+
+
+def is_current(home: Home, name: str, seen: History) -> bool:
+    """Whether the store is still the one that `read_history` gave `seen` from."""
+    return seen.record.origin is not None and seen.record.origin.store_version == version_of(home.store_file(name))
+
+
+def open_history(home: Home, name: str, seen: History | None = None) -> tuple[History, str]:
+    """For a writer that holds the site's lock: the history, and a report if its store was damaged.
+
+    `seen` is what `read_history` gave earlier. It is given back if the store has not changed since.
+    """
+    if seen and is_current(home, name, seen):
+        return seen, ""
+    path = home.store_file(name)
+    try:
+        history = _stored(home, name)
+    except DamagedStore as error:
+        copy = set_aside(path, read_if_present(path) or b"")
+        report = f"{error}; it was kept as {copy}, and the history was rebuilt from the feed"
+        logger.warning("%s: %s", name, report)
+        return _recovered(home, name), report
+    if history is None:
+        history = _without_store(home, name)
+        delete_file(home.reset_mark(name))
+    return history, ""
+
+
+def amend_record(home: Home, name: str, change: Callable[[Record], Record]) -> Record:
+    """Change a record between crawls. A damaged store raises, since it is for a crawl to rebuild and report it."""
+    with home.locked(name):
+        history = _stored(home, name) or _without_store(home, name)
+        record = change(history.record)
+        if record != history.record:
+            save_store(home.store_file(name), replace(history, record=record))
+            delete_file(home.reset_mark(name))
+        return record
+
+
+def record_setback(home: Home, name: str, setback: Setback) -> None:
+    amend_record(home, name, lambda record: replace(record, setback=setback))
+
+
+def _stored(home: Home, name: str) -> History | None:
+    """It has an `origin` only if the published RSS feed is the one that the store names."""
+    path = home.store_file(name)
+    version, data = version_of(path), read_if_present(path)
+    if data is None:
+        return None
+    history = decode_store(data, History, path)
+    history.record, repeats = with_repeats(home, name, history.record)
+    rss, expected = read_if_present(home.feed_file(name)), history.published.get("rss", "")
+    if version and checksum(rss) == expected:
+        history.record.origin = Origin(version, repeats)
+    elif rss and expected:
+        return caught_up(history, history_from_feed(rss, time.time()))
+    return history
+
+
+def _without_store(home: Home, name: str) -> History:
+    """A store that was lost is rebuilt like a damaged one, unless it was reset on purpose."""
+    return History.new() if os.path.exists(home.reset_mark(name)) else _recovered(home, name)
+
+
+def _recovered(home: Home, name: str) -> History:
+    return history_from_feed(rss, time.time()) if (rss := read_if_present(home.feed_file(name))) else History.new()

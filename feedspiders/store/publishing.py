@@ -1,0 +1,121 @@
+"""Publishing a site. One lock covers reading, merging and both writes."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from feedspiders.errors import DefinitionError, StoreError
+from feedspiders.exporters.feed import SUFFIXES, keep_atom_id
+from feedspiders.files import names_in
+from feedspiders.history.joining import join
+from feedspiders.history.merge import expire
+from feedspiders.history.model import Entry, History
+from feedspiders.history.record import GOOD_OUTCOMES, Record
+from feedspiders.history.report import SiteDone, apply
+from feedspiders.site import NAME, Site
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.feed_files import FeedFiles
+from feedspiders.store.histories import is_current, open_history, read_history
+from feedspiders.store.paths import Home, Locked
+from feedspiders.store.repeats import note_if_repeat
+
+
+@dataclass(frozen=True, slots=True)
+class Published:
+    record: Record
+    new_entries: list[Entry]
+
+    @property
+    def new_items(self) -> int:
+        return len(self.new_entries)
+
+
+def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambda name: True) -> Published | None:
+    """Merge a visit into the site's history and write what changed, unless the site was removed meanwhile."""
+    site = done.site
+    with home.locked(site.name):
+        if not is_wanted(site.name):
+            return None
+        before, damage = open_history(home, site.name, done.basis)
+        if damage:
+            outcome = "partial" if done.outcome in GOOD_OUTCOMES else done.outcome
+            done = replace(done, outcome=outcome, message="; ".join(filter(None, (done.message, damage))))
+        after, new_entries = apply(before, done)
+        keep_atom_id(site, before, after)
+        files = FeedFiles(home, site, before)
+        if (outdated := files.outdated_by(after)) or not note_if_repeat(home, site.name, before, after):
+            files.write(after, outdated)
+        return Published(after.record, new_entries)
+
+
+def publish_repeat(home: Home, done: SiteDone, is_wanted: Callable[[str], bool]) -> Published | None:
+    """Publish a visit that changes nothing but the time, with no wait for a lock or a sync. None for any other."""
+    site, before = done.site, done.basis
+    if done.outcome != "unchanged" or not is_wanted(site.name):
+        return None
+    with suppress(Locked), home.locked(site.name, wait=0):
+        if is_current(home, site.name, before):
+            after, _ = apply(before, done)
+            keep_atom_id(site, before, after)
+            if not FeedFiles(home, site, before).outdated_by(after) and note_if_repeat(home, site.name, before, after):
+                return Published(after.record, [])
+    return None
+
+
+def publish_merged(
+    home: Home, site: Site, definitions: Definitions, now: float, is_wanted: Callable[[str], bool] = lambda name: True
+) -> Published | None:
+    members = members_of(home, site, definitions)
+    done = join(site, read_history(home, site.name), members, now)
+    done.members = {member.name: [entry.guid for entry in its.entries] for member, its in members if its.about}
+    return publish(home, done, is_wanted)
+
+
+def members_of(home: Home, site: Site, definitions: Definitions) -> list[tuple[Site, History]]:
+    members = []
+    for name in dict.fromkeys(site.merge):
+        try:
+            member = definitions.site(name)
+        except DefinitionError:
+            # Its items stay in the merged feed, as they do in its own.
+            member = Site(name=name)
+        members.append((member, read_history(home, name) if NAME.fullmatch(name) else History.new()))
+    return members
+
+
+def clean(home: Home, site: Site, now: float) -> int:
+    """Drop the site's expired items now, and give their number."""
+    seen = read_history(home, site.name)
+    if expire(seen, now, site.retention) is seen:
+        return 0
+    with home.locked(site.name):
+        before, _ = open_history(home, site.name, seen)
+        after = expire(before, now, site.retention)
+        after.record.items = len(after.entries)
+        FeedFiles(home, site, before).write(after, site.all_formats)
+    return len(before.entries) - len(after.entries)
+
+
+def rewrite_feeds(home: Home, site: Site) -> None:
+    """Write the feeds from the store as it is, as after an edit of the title or a restore."""
+    with home.locked(site.name):
+        history = read_history(home, site.name)
+        # Without a sound store there is nothing to write from, and the next crawl has to tell of that.
+        if history.about and history.record.last_attempt:
+            keep_atom_id(site, history, history)
+            FeedFiles(home, site, history).write(history, site.all_formats)
+
+
+def restore_feeds(home: Home, definitions: Definitions) -> None:
+    """Write the feeds that are missing from output/, as after a restore of state/ alone."""
+    present = set(names_in(home.output))
+    for name in home.stored_names():
+        if name + SUFFIXES["rss"] not in present and name in definitions.written:
+            # The site's next crawl meets the same trouble, and reports it.
+            with suppress(DefinitionError, StoreError):
+                rewrite_feeds(home, definitions.site(name))
+
+
+def has_feed(home: Home, name: str) -> bool:
+    return os.path.exists(home.feed_file(name))

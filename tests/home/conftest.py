@@ -1,3 +1,0 @@
-from tests.support.runs import runs
-
-__all__ = ["runs"]
