@@ -11,7 +11,7 @@ USER_AGENT = f"feedspiders/{__version__} (makes RSS feeds from web pages)"
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
 
 SPIDER_MODULES = ["feedspiders.spiders"]
-SPIDER_LOADER_CLASS = "feedspiders.spiders.loader.HomeSpiderLoader"
+SPIDER_LOADER_CLASS = "feedspiders.spiders.finding.HomeSpiderLoader"
 COMMANDS_MODULE = "feedspiders.commands"
 ITEM_PIPELINES = {"feedspiders.pipelines.FeedPipeline": 500}
 ITEM_PROCESSOR = "feedspiders.pipelines.ItemTracker"

@@ -11,7 +11,7 @@ from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.file.warnings import warnings_of
 from feedspiders.spiders.base import site_spider_class
-from feedspiders.spiders.loader import HomeSpiderLoader
+from feedspiders.spiders.finding import HomeSpiderLoader
 from feedspiders.store.paths import Home
 
 

@@ -3,9 +3,9 @@
 import json
 import re
 
-from feedspiders.importers import xpaths
-from feedspiders.importers.freshrss_options import add_filters, add_request, date_format
-from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template, css_members
+from feedspiders.importers import dialects
+from feedspiders.importers.dialects import css_members
+from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template
 from feedspiders.site import SELECTOR_KEYS
 
 Settings = dict[str, str]
@@ -23,8 +23,23 @@ _FIELDS = {
 _IDENTITY_PARTS = {"link": "{link}", "published": "{date}", "title": "{title}", "content": "{description}"}
 # These say how the reader shows a feed.
 _READER_ONLY = {"priority", "unicitycriteriaforced"}
-_JOINED_PART = re.compile(xpaths.STRING + r"""|([^&"'\s][^&"']*)""")
+_JOINED_PART = re.compile(dialects.STRING + r"""|([^&"'\s][^&"']*)""")
 _MAX_REMOVALS = 500
+# Redirects are followed, and cookies kept on the way, for every site.
+_ALWAYS_ON = ("curlopt_followlocation", "curlopt_maxredirs", "curlopt_cookiefile")
+_PROXY_SCHEMES = {"0": "http", "1": "http", "2": "https"}
+_NO_PROXY = ("-1", "3")
+
+_SEARCHED = {
+    "": ("title", "description"),
+    "intitle:": ("title",),
+    "intext:": ("description",),
+    "inurl:": ("link",),
+    "author:": ("author",),
+}
+_TERM = re.compile(
+    r"""(intitle:|intext:|inurl:|author:|)(?:"([^"/][^"]*)"|'([^'/][^']*)'|(/.+/)i|([^\s"'()/:#!-][^\s"'():]*))"""
+)
 
 
 def add_freshrss_settings(site: TranslatedSite, kind: str, settings: Settings) -> None:
@@ -38,8 +53,8 @@ def add_freshrss_settings(site: TranslatedSite, kind: str, settings: Settings) -
     if site.keys["source"] != "feed" and "item_selector" not in site.keys:
         site.missing.append("item_selector: the entry does not say where its items are")
     _add_full_text(site, settings)
-    add_request(site, settings)
-    add_filters(site, settings.pop("filtersactionread", ""))
+    _add_request(site, settings)
+    _add_filters(site, settings.pop("filtersactionread", ""))
     with site.translating("frss:unicityCriteria"):
         _add_identity(site, settings.pop("unicitycriteria", "id"))
     # The sign marks a muted feed.
@@ -52,17 +67,17 @@ def add_freshrss_settings(site: TranslatedSite, kind: str, settings: Settings) -
 
 
 def _add_xpaths(site: TranslatedSite, settings: Settings) -> None:
-    site.set(source="page", item_selector=xpaths.marked(settings.pop("xpathitem", "")))
-    if any("<" in text for text in re.findall(xpaths.STRING, settings.get("xpathitemcontent", ""))):
+    site.set(source="page", item_selector=dialects.marked(settings.pop("xpathitem", "")))
+    if any("<" in text for text in re.findall(dialects.STRING, settings.get("xpathitemcontent", ""))):
         site.missing.append("frss:xPathItemContent builds markup from strings; write that in templates.description")
     for suffix, field in _FIELDS.items():
-        site.set(**{SELECTOR_KEYS[field]: xpaths.from_item(settings.pop("xpathitem" + suffix, ""))})
+        site.set(**{SELECTOR_KEYS[field]: dialects.from_item(settings.pop("xpathitem" + suffix, ""))})
     with site.translating("frss:xPathItemTimeFormat"):
-        site.set(date_format=date_format(settings.pop("xpathitemtimeformat", "")))
+        site.set(date_format=dialects.php_date_format(settings.pop("xpathitemtimeformat", "")))
 
 
 def _add_json(site: TranslatedSite, settings: Settings) -> None:
-    site.set(source="json", json_selector=xpaths.marked(settings.pop("xpathtojson", "")))
+    site.set(source="json", json_selector=dialects.marked(settings.pop("xpathtojson", "")))
     if items := settings.pop("jsonitem", ""):
         site.set(item_selector=_jmespath(items))
     for suffix, field in _FIELDS.items():
@@ -72,7 +87,7 @@ def _add_json(site: TranslatedSite, settings: Settings) -> None:
         elif path:
             site.keys[SELECTOR_KEYS[field]] = _jmespath(path)
     with site.translating("frss:jsonItemTimeFormat"):
-        site.set(date_format=date_format(settings.pop("jsonitemtimeformat", "")))
+        site.set(date_format=dialects.php_date_format(settings.pop("jsonitemtimeformat", "")))
 
 
 def _jmespath(dotted: str) -> str:
@@ -118,3 +133,36 @@ def _add_identity(site: TranslatedSite, criteria: str) -> None:
     if not set(words) <= _IDENTITY_PARTS.keys():
         raise Untranslatable(f"{criteria!r} is unknown")
     site.put("templates", "guid", " ".join(_IDENTITY_PARTS[word] for word in words))
+
+
+def _add_request(site: TranslatedSite, settings: dict[str, str]) -> None:
+    for line in settings.pop("curlopt_httpheader", "").splitlines():
+        name, _, value = line.partition(":")
+        site.put("headers", name.strip(), value.strip())
+    site.put("headers", "User-Agent", settings.pop("curlopt_useragent", ""))
+    site.set(cookies=settings.pop("curlopt_cookie", ""), body=settings.pop("curlopt_postfields", ""))
+    if settings.pop("curlopt_post", "0").lower() not in ("0", "false") and "body" not in site.keys:
+        site.missing.append("frss:CURLOPT_POST: a POST needs a body")
+    proxy, kind = settings.pop("curlopt_proxy", ""), settings.pop("curlopt_proxytype", "0")
+    if proxy and kind in _PROXY_SCHEMES:
+        site.set(proxy=proxy if "://" in proxy else f"{_PROXY_SCHEMES[kind]}://{proxy}")
+    elif proxy and kind not in _NO_PROXY:
+        site.missing.append("frss:CURLOPT_PROXY: a SOCKS proxy cannot be used; set an HTTP one in proxy")
+    for name in _ALWAYS_ON:
+        settings.pop(name, None)
+
+
+def _add_filters(site: TranslatedSite, searches: str) -> None:
+    """A feed cannot mark an item as read, so it leaves the item out."""
+    excluded: dict[str, list[str]] = {}
+    for search in filter(None, map(str.strip, searches.splitlines())):
+        terms = [term for part in search.split(" OR ") if (term := _TERM.fullmatch(part.strip()))]
+        if len(terms) <= search.count(" OR "):
+            site.missing.append(f"frss:filtersActionRead: {search!r} is more than a list of words to exclude")
+            continue
+        for term in terms:
+            for field in _SEARCHED[term[1]]:
+                excluded.setdefault(field, []).append(term[term.lastindex or 0])
+    if excluded:
+        site.set(exclude=excluded)
+        site.notes.append('the items that FreshRSS marked as read are left out; see "exclude"')

@@ -8,10 +8,10 @@ from lxml import etree
 
 from feedspiders.errors import UsageError
 from feedspiders.files import read_input
-from feedspiders.importers.documents import is_xml, parse_xml, parse_yaml
 from feedspiders.importers.feedcreator import SQLITE_HEADER, read_feedcreator
 from feedspiders.importers.html2rss import is_html2rss, read_html2rss
 from feedspiders.importers.opml import read_opml
+from feedspiders.importers.syntax import is_xml, parse_xml, parse_yaml
 from feedspiders.importers.translation import BrokenFile, TranslatedFile
 from feedspiders.importers.url_list import read_url_list
 from feedspiders.importers.xpath2rss import read_xpath2rss

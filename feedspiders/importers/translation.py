@@ -1,12 +1,9 @@
 """What every format is translated into."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
-
-_CSS_PART = re.compile(r""""[^"]*"|'[^']*'|\\.|[(),]|[^"'\\(),]+|.""", re.DOTALL)
 
 
 class BrokenFile(Exception):
@@ -59,15 +56,3 @@ class TranslatedFile:
 def as_template(text: str) -> str:
     """The template that gives this very text."""
     return text.replace("{", "{{").replace("}", "}}")
-
-
-def css_members(css: str) -> list[str]:
-    """The selectors of a list with commas."""
-    members, depth = [""], 0
-    for part in _CSS_PART.findall(css):
-        depth += (part == "(") - (part == ")")
-        if part == "," and not depth:
-            members.append("")
-        else:
-            members[-1] += part
-    return [member.strip() for member in members if member.strip()]

@@ -6,7 +6,7 @@ from itertools import chain, count
 
 from lxml import etree
 
-from feedspiders.importers import xpaths
+from feedspiders.importers import dialects
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite
 from feedspiders.markup.text import Node, clean_text
 from feedspiders.site import KNOWN_NAMESPACES
@@ -25,7 +25,9 @@ _ITEM_KEYS = {
     f"{{{KNOWN_NAMESPACES['dc']}}}date": "date_selector",
 }
 # A string that is compared with name() is an element's name, so it is not kept as other strings are.
-_PATH_PART = re.compile(r"""(?i:name)\(\.?\)\s*!?=\s*["']\w+["']|""" + xpaths.STRING + r"|([\w-]+):(?=[\w*])|[\w-]+|.")
+_PATH_PART = re.compile(
+    r"""(?i:name)\(\.?\)\s*!?=\s*["']\w+["']|""" + dialects.STRING + r"|([\w-]+):(?=[\w*])|[\w-]+|."
+)
 
 
 @dataclass(slots=True)
@@ -79,7 +81,7 @@ def _channel(node: Node, name: str) -> Channel:
     for child in node.iterchildren("*"):
         if child is not items[0]:
             _add_metadata(channel, child)
-    site.set(formats=["rss", "rdf"], item_selector=xpaths.from_document(_path_of(items[0])))
+    site.set(formats=["rss", "rdf"], item_selector=dialects.from_document(_path_of(items[0])))
     for child in items[0].iterchildren("*"):
         _add_field(site, child)
     site.set(
@@ -101,7 +103,7 @@ def _add_metadata(channel: Channel, node: Node) -> None:
 
 
 def _add_field(site: TranslatedSite, node: Node) -> None:
-    key, selector = _ITEM_KEYS.get(node.tag), xpaths.from_item(_path_of(node))
+    key, selector = _ITEM_KEYS.get(node.tag), dialects.from_item(_path_of(node))
     if key and key not in site.keys:
         site.keys[key] = selector
     elif name := _prefixed(site, node, taken=tuple(site.keys.get("fields", ()))):

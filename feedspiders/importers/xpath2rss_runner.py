@@ -11,8 +11,8 @@ from lxml import etree
 from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters.xml import to_bytes
 from feedspiders.files import read_if_present, read_input, replace_file
-from feedspiders.importers.documents import parse_xml
 from feedspiders.importers.reading import blaming
+from feedspiders.importers.syntax import parse_xml
 from feedspiders.importers.translation import BrokenFile
 from feedspiders.importers.validation import make_literal
 from feedspiders.importers.xpath2rss import RSS, Channel, read_channels

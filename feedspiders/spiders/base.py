@@ -29,7 +29,7 @@ from feedspiders.pipelines import FeedPipeline
 from feedspiders.site import Site
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.spider import SiteCode
-from feedspiders.spiders.loader import digests_of
+from feedspiders.spiders.finding import digests_of
 from feedspiders.store.histories import read_history
 from feedspiders.store.paths import HOME_VARIABLE, SITES_COPY_SETTING, Home
 

@@ -1,16 +1,23 @@
 """A proxy in front of the browser: the one place that its redirects, sockets, workers and popups all pass."""
 
 import asyncio
+import os
 import re
 import ssl
+import tempfile
 from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from functools import cache
 from urllib.parse import unquote, urlsplit
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import Origin, Reach, origin_of
-from feedspiders.fetch.browser.certificates import stand_in_tls
 from feedspiders.fetch.failures import untrusted_certificate
 
 _HOP_HEADERS = re.compile(rb"(?im)^(proxy-[\w-]+|connection):[^\n]*\n")
@@ -65,7 +72,7 @@ class BrowserProxy:
                 if is_tunnel:
                     writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
                     if self._trust:
-                        await writer.start_tls(stand_in_tls())
+                        await writer.start_tls(_stand_in_tls())
                     await asyncio.gather(_copy(reader, far_writer), _copy(far_reader, writer))
                 else:
                     path = target if proxy else "/" + target.split("/", 3)[3]
@@ -127,3 +134,28 @@ async def _copy(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> Non
             sink.write(chunk)
             await sink.drain()
     sink.close()
+
+
+@cache
+def private_trust() -> ssl.SSLContext | None:
+    """A context that trusts the authorities that the environment names, if it names any.
+
+    Chromium ignores SSL_CERT_FILE, and has no safe flag in its place. So for a page whose authority it does not know,
+    the proxy checks the certificates, and shows the browser a stand-in that the browser is told to accept.
+    """
+    return ssl.create_default_context() if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR") else None
+
+
+@cache
+def _stand_in_tls() -> ssl.SSLContext:
+    """A server's context with a throwaway certificate, for the way from the proxy to the browser on loopback."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "feedspiders")])
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + timedelta(days=1))
+    pem, context = serialization.Encoding.PEM, ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    with tempfile.NamedTemporaryFile() as file:  # Python loads a key only from a file.
+        file.write(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
+        file.write(builder.sign(key, hashes.SHA256()).public_bytes(pem))
+        file.flush()
+        context.load_cert_chain(file.name)
+    return context

@@ -18,9 +18,8 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import origin_of
-from feedspiders.fetch.browser.certificates import private_trust
 from feedspiders.fetch.browser.chromium import FLAGS, Chromium
-from feedspiders.fetch.browser.proxy import BrowserProxy
+from feedspiders.fetch.browser.proxy import BrowserProxy, private_trust
 from feedspiders.fetch.browser.tab import Tab
 from feedspiders.fetch.browser.task import BROWSER_VARIABLE, BrowserTask, find_browser
 from feedspiders.fetch.failures import ConnectionLost, TooLarge, old_tls, untrusted_certificate

@@ -11,11 +11,9 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy_playwright.page import PageMethod
 
-from feedspiders.fetch.browser.api_answers import read_api_answers
-from feedspiders.fetch.browser.scripts import COUNT_TIMERS, READ_PAGE
-from feedspiders.fetch.browser.steps import Steps
+from feedspiders.fetch.browser.driver import COUNT_TIMERS, READ_PAGE, PageDriver
 from feedspiders.fetch.browser.task import BrowserTask
-from feedspiders.fetch.browser.traffic import Traffic
+from feedspiders.fetch.browser.traffic import Traffic, read_api_answers
 from feedspiders.fetch.cookies import PlainCookie
 from feedspiders.limits import Limits
 
@@ -78,7 +76,7 @@ class Tab:
     async def _run_steps(self, page: Any) -> None:
         # scrapy-playwright waits for "load" after each method, and a stalled advert would hold that up.
         page.wait_for_load_state = lambda *_, **__: asyncio.sleep(0)
-        await Steps(page, self._task, self.traffic, self._deadline).run()
+        await PageDriver(page, self._task, self.traffic, self._deadline).run()
 
     def _crashed(self, _: Page) -> None:
         what = f"{self.traffic.url} crashed in the browser, most likely because its memory"

@@ -2,6 +2,7 @@
 
 import time
 from base64 import b64encode
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -11,10 +12,19 @@ from playwright.async_api import CDPSession, Error, Page, Request
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import origin_of
 from feedspiders.fetch.browser.task import BrowserTask
+from feedspiders.fetch.document import ApiAnswer
+from feedspiders.fetch.secrets import Secrets
+from feedspiders.limits import MB
 
 _API_REQUESTS = ("xhr", "fetch")
 _AWAITED_REQUESTS = ("document", "script", *_API_REQUESTS)
+# Bounds on what is kept of a page's requests for data, from which a plain request for its list is learned.
 _MAX_API_REQUESTS = 200
+_MAX_ANSWERS, _MAX_SIZE, _MAX_TOTAL_SIZE, _MAX_REQUEST_SIZE = 50, 5 * MB, 20 * MB, 64 * 1024
+_HARMLESS_HEADERS = ("accept", "content-type", "x-requested-with")
+# The browser adds these by itself, and those that start with "sec-".
+_USUAL_HEADERS = {"accept-encoding", "accept-language", "cache-control", "content-length", "cookie", "origin"}
+_USUAL_HEADERS |= {"pragma", "referer", "user-agent", *_HARMLESS_HEADERS}
 
 
 class Traffic:
@@ -100,3 +110,47 @@ def _is_page_itself(request: Request, page: Page) -> bool:
     with suppress(Error):  # A worker's request has no frame.
         return request.is_navigation_request() and request.frame == page.main_frame
     return False
+
+
+async def read_api_answers(requests: Iterable[Request], secrets: Secrets) -> list[ApiAnswer]:
+    answers: list[ApiAnswer] = []
+    size = 0
+    for request in requests:
+        # The page may have moved on and taken the answer with it, and a request's body need not be text.
+        with suppress(Error, UnicodeError):
+            if (text := await _json_of(request)) and size + len(text) <= _MAX_TOTAL_SIZE:
+                answers.append(_described(request, text, secrets))
+                size += len(text)
+        if len(answers) == _MAX_ANSWERS:
+            break
+    return answers
+
+
+async def _json_of(request: Request) -> str | None:
+    response = await request.response()
+    if response is None or not response.ok or len(request.post_data_buffer or b"") > _MAX_REQUEST_SIZE:
+        return None
+    # Many servers label JSON as text, HTML or a script.
+    kind = response.headers.get("content-type", "text")
+    if not any(word in kind for word in ("json", "text", "javascript")):
+        return None
+    if (await request.sizes())["responseBodySize"] > _MAX_SIZE or len(body := await response.body()) > _MAX_SIZE:
+        return None
+    text = body.decode("utf-8-sig", "replace")
+    return text if text.lstrip().startswith(("{", "[")) else None
+
+
+def _described(request: Request, text: str, secrets: Secrets) -> ApiAnswer:
+    while request.redirected_from:
+        request = request.redirected_from
+    hide = secrets.hide_in_page
+    # The site's own headers are added to a repeated request anyway.
+    headers = {name: value for name, value in request.headers.items() if name.title() not in secrets.headers}
+    return ApiAnswer(
+        url=hide(request.url),
+        method=request.method,
+        request_body=hide((request.post_data_buffer or b"").decode()),
+        headers={name.title(): hide(value) for name, value in headers.items() if name in _HARMLESS_HEADERS},
+        other_headers=tuple(name for name in headers if name not in _USUAL_HEADERS and not name.startswith("sec-")),
+        text=hide(text),
+    )

@@ -4,7 +4,8 @@ import re
 
 from cssselect import HTMLTranslator, SelectorError
 
-from feedspiders.importers.translation import Untranslatable, css_members
+from feedspiders.importers.dialects import css_members
+from feedspiders.importers.translation import Untranslatable
 
 _MAX_LENGTH = 2_000
 _PART = re.compile(

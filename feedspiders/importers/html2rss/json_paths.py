@@ -8,7 +8,8 @@ import json
 import re
 from dataclasses import dataclass
 
-from feedspiders.importers.translation import Untranslatable, css_members
+from feedspiders.importers.dialects import css_members
+from feedspiders.importers.translation import Untranslatable
 
 _MAX_LENGTH = 2_000
 _STEP = re.compile(

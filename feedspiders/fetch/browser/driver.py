@@ -1,4 +1,7 @@
-"""What happens in the browser's page: waiting for its list, clicks and scrolling."""
+"""Driving a page in the browser: waiting for its list, clicking and scrolling.
+
+The browser waits for the list, not for the network to go idle, which on many pages it never does.
+"""
 
 import asyncio
 import time
@@ -8,25 +11,80 @@ from playwright.async_api import Error, Locator, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from feedspiders.errors import CrawlError
-from feedspiders.fetch.browser.scripts import READ_PAGE, SHOWS_PLACEHOLDER
 from feedspiders.fetch.browser.task import BrowserTask
 from feedspiders.fetch.browser.traffic import Traffic
 from feedspiders.site.selectors import compile_selector
 
-# All in seconds.
+# All in seconds. A page is silent while it has no request for data or scripts under way, and no short timer.
 _POLL = 0.15
-# How long a page must have been silent, with no request or timer under way: when it shows items, when it shows none,
-# and after a click or a scroll that brought no more.
+# How long a page must have been silent: when it shows items, when it shows none, and after a click or a scroll that
+# brought no more.
 _SILENT_WITH_ITEMS, _SILENT_WITHOUT_ITEMS, _SILENT_AFTER_STEP = 0.3, 4.0, 2.0
 # Some pages are never silent. This is how long their number of items must hold: while only scripts and frames are
 # loading, and once the page has asked for data or set a timer.
 _HOLD, _HOLD_FOR_DATA = 2.0, 5.0
 # The same two for a page that says it is still loading, where the items so far may be a box of teasers.
 _SILENT_WITH_PLACEHOLDER, _HOLD_WITH_PLACEHOLDER = 2.0, 12.0
+# How long something to click may take to appear.
 _CLICK_WAIT = 5.0
 
+# Runs before the page's own scripts. It counts short timers, after which many pages first ask for their list.
+# A timer that another timer sets is an animation or a poll, and would never end.
+COUNT_TIMERS = """(() => {
+  const pending = new Set();
+  let inTimer = false;
+  Object.defineProperty(window, Symbol.for("feedspiders.timers"), {value: pending});
+  window.setTimeout = new Proxy(setTimeout, {
+    apply(original, _, [callback, delay, ...rest]) {
+      if (typeof callback !== "function") return original(callback, delay, ...rest);
+      const id = original(function (...values) {
+        pending.delete(id);
+        inTimer = true;
+        try { callback.apply(this, values); } finally { inTimer = false; }
+      }, delay, ...rest);
+      if (!inTimer && !(delay > 3000)) pending.add(id);
+      return id;
+    },
+  });
+  window.clearTimeout = new Proxy(clearTimeout, {
+    apply(original, _, [id]) { pending.delete(id); original(id); },
+  });
+})()"""
 
-class Steps:
+# Gives the page's HTML and its number of pending timers. Open shadow DOM is written as it is shown: each shadow root
+# in place of its host's children, and each slot filled. The copy is made in a document where nothing runs or loads.
+READ_PAGE = """() => {
+  const inert = document.implementation.createHTMLDocument("");
+  const copyInto = (parent, node) => {
+    if (node.localName === "slot" && node.getRootNode() !== document) {
+      for (const child of node.assignedNodes({flatten: true})) copyInto(parent, child);
+      return;
+    }
+    const copy = parent.appendChild(inert.importNode(node, node.localName === "template"));
+    if (node.localName === "template") return;
+    for (const child of (node.shadowRoot ?? node).childNodes) copyInto(copy, child);
+  };
+  let root = document.documentElement;
+  if (Array.prototype.some.call(document.querySelectorAll("*"), element => element.shadowRoot)) {
+    const holder = inert.createDocumentFragment();
+    copyInto(holder, root);
+    root = holder.firstChild;
+  }
+  const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
+  const html = doctype + (root?.outerHTML ?? "");
+  return [html.toWellFormed?.() ?? html, window[Symbol.for("feedspiders.timers")]?.size ?? 0];
+}"""
+
+# Whether a spinner, a skeleton or a word such as "Loading" shows that more is to come.
+SHOWS_PLACEHOLDER = r"""() => {
+  const marked = "[aria-busy=true], [class*=spinner i], [class*=skeleton i], [class*=loading i]:not(img, html, body)";
+  const isShown = element => element.offsetHeight > 0 && getComputedStyle(element).visibility === "visible";
+  const word = /^[ \t]*(loading|please wait|wird geladen|chargement|cargando|caricamento|carregando)\b.{0,20}$/im;
+  return [...document.querySelectorAll(marked)].some(isShown) || word.test(document.body?.innerText ?? "");
+}"""
+
+
+class PageDriver:
     """Drives one page until the site's timeout is up."""
 
     def __init__(self, page: Page, task: BrowserTask, traffic: Traffic, deadline: float) -> None:
