@@ -5,11 +5,17 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from traceback import extract_tb
 
+from feedspiders.problems import Problem, Reason, as_problem
+
 
 class FeedspidersError(Exception):
-    """A failure that is reported by its message alone, with no traceback."""
+    """A failure that is reported by its problem alone, with no traceback. Its one argument is a `Reason`."""
 
     exit_code = 1
+
+    @property
+    def problem(self) -> Problem:
+        return as_problem(self)
 
 
 class UsageError(FeedspidersError):
@@ -51,8 +57,8 @@ class RedesignError(NoListError):
 class HttpError(CrawlError):
     """The server answered with an error status."""
 
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
+    def __init__(self, reason: Reason, status: int) -> None:
+        super().__init__(reason)
         self.status = status
 
     @property

@@ -67,7 +67,7 @@ def finding_of(site: Site, condition: Condition, record: Record) -> Finding | No
         return None
     state, cause = (condition.state, condition.cause) if condition.state in TROUBLE else ("well", "It works again.")
     steady_after = max(_DAY, _STEADY_CRAWLS * usual_wait(site, record.last_attempt or 0))
-    return Finding(state, cause, site.url[0] if site.url else "", steady_after, record.notice)
+    return Finding(state, cause, site.url[0] if site.url else "", steady_after, str(record.notice))
 
 
 def is_news(health: Health, name: str, finding: Finding) -> bool:

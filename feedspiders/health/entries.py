@@ -20,6 +20,7 @@ _PARTICULARS = re.compile(r"""\S+[./]\w\S*|\d+|"[^"]*"|'[^']*'|`[^`]*`""")
 _HEADLINES = {
     "empty": ("gives no items", "give no items"),
     "partial": ("needs a look", "need a look"),
+    "unsure": ("may follow the wrong thing", "may follow the wrong thing"),
     "failed": ("keeps failing", "keep failing"),
     "stale": ("has gone quiet", "have gone quiet"),
     "invalid": ("has a wrong definition", "have wrong definitions"),

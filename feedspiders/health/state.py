@@ -8,7 +8,7 @@ from feedspiders.history.record import Record
 from feedspiders.history.schedule import asked_to_wait_until
 from feedspiders.site import Site
 
-TROUBLE = ("invalid", "failed", "empty", "partial", "stale")
+TROUBLE = ("invalid", "failed", "empty", "partial", "unsure", "stale")
 STATES = ("ok", "unchanged", *TROUBLE, "paused", "new")
 FAILURES_BEFORE_ALERT = 3
 
@@ -28,21 +28,23 @@ class Condition(NamedTuple):
 def condition_of(site: Site, record: Record, now: float, members: Mapping[str, Condition]) -> Condition:
     """As of the last crawl, paused or not. `members` are those of a merged feed."""
     if (setback := record.setback) and setback.definition == site.digest:
-        return Condition("invalid" if setback.kind == "invalid" else "failed", setback.cause, setback.is_serious)
+        return Condition("invalid" if setback.kind == "invalid" else "failed", str(setback.cause), setback.is_serious)
     if record.outcome == "failed":
         return _failing(record, now)
     if record.outcome == "empty":
-        return Condition("empty", record.message)
-    unwell = {name: member for name, member in members.items() if member.state in TROUBLE and member.state != "stale"}
+        return Condition("empty", str(record.message))
+    unwell = {name: member for name, member in members.items() if member.state in TROUBLE[:4]}
     if record.outcome == "partial" or record.send_error or unwell:
-        causes = [record.message, record.send_error, *_about_members(unwell)]
+        causes = [str(record.message), str(record.send_error), *_about_members(unwell)]
         is_own = record.outcome == "partial" or bool(record.send_error)
         is_settled = is_own or any(member.is_settled for member in unwell.values())
         return Condition("partial", "; ".join(filter(None, causes)), is_settled)
+    if record.doubt:
+        return Condition("unsure", str(record.doubt))
     if site.stale_after and record.last_new and now - record.last_new > site.stale_after:
         advice = "check whether the list has moved, or raise stale_after"
         return Condition("stale", f"nothing new has come since {_utc(record.last_new)}; {advice}")
-    return Condition(record.outcome or "new", record.message)
+    return Condition(record.outcome or "new", str(record.message))
 
 
 def _failing(record: Record, now: float) -> Condition:
@@ -52,7 +54,7 @@ def _failing(record: Record, now: float) -> Condition:
         return Condition("failed", f"{record.message}; {rest}")
     if record.failures >= FAILURES_BEFORE_ALERT:
         return Condition("failed", f"{record.message}; it failed {record.failures} times running")
-    return Condition("failed", record.message, is_settled=False)
+    return Condition("failed", str(record.message), is_settled=False)
 
 
 def _about_members(unwell: Mapping[str, Condition]) -> list[str]:

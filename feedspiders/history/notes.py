@@ -6,6 +6,7 @@ from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
 from feedspiders.history.record import Outcome
+from feedspiders.problems import Reason
 
 
 class Choice(Struct, omit_defaults=True):
@@ -45,7 +46,7 @@ class Snapshot(Struct, omit_defaults=True):
     definition: str
     digest: str
     outcome: Outcome
-    message: str = ""
+    message: Reason = ""
     etag: str = ""
     last_modified: str = ""
     # The address that gave these two validators, after any redirect. They mean nothing to another one.

@@ -6,12 +6,13 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from feedspiders.history.messages import Message
+from feedspiders.problems import Reason, as_problem
 
 Outcome = Literal["ok", "unchanged", "partial", "empty", "failed"]
 GOOD_OUTCOMES = ("ok", "unchanged", "partial")
 
 _KEPT_CRAWLS = 20
-_KEPT_MESSAGE_LENGTH = 300
+_KEPT_TEXT_LENGTH = 300
 
 
 class Crawl(Struct, omit_defaults=True, gc=False):
@@ -19,7 +20,7 @@ class Crawl(Struct, omit_defaults=True, gc=False):
 
     at: float
     outcome: Outcome
-    message: str = ""
+    message: Reason = ""
     items: int = 0
     new_items: int = 0
     count: int = 1
@@ -30,7 +31,7 @@ class Setback(Struct, omit_defaults=True):
 
     # The definition could not be used, as when a variable is not set; the result could not be stored; or the job ended.
     kind: Literal["invalid", "unstored", "lost"]
-    cause: str
+    cause: Reason
     # The digest of the definition that was tried.
     definition: str
     # Whether it is lasting or grave enough for the health feed.
@@ -58,7 +59,7 @@ class Record(Struct, omit_defaults=True):
     """How the crawls went."""
 
     outcome: Outcome | None = None
-    message: str = ""
+    message: Reason = ""
     items: int = 0
     last_attempt: float | None = None
     last_success: float | None = None
@@ -78,18 +79,21 @@ class Record(Struct, omit_defaults=True):
     # Of a merged feed: the members that had had their first good crawl.
     members: tuple[str, ...] | None = None
     # The latest news for the health feed that is no trouble.
-    notice: str = ""
+    notice: Reason = ""
+    # Why the feed may follow the wrong thing, and what else it could follow. The site is `unsure` while there is one.
+    doubt: Reason = ""
     setback: Setback | None = None
     # Messages about new items that a receiver has yet to get, and why the last try failed.
     unsent: list[Message] = field(default_factory=list)
-    send_error: str = ""
+    send_error: Reason = ""
     # Set on reading, and never stored.
     origin: Origin | None = None
 
 
 def with_crawl(crawls: list[Crawl], crawl: Crawl) -> list[Crawl]:
     """The last crawls after one more."""
-    crawl = replace(crawl, message=crawl.message[:_KEPT_MESSAGE_LENGTH])
+    if crawl.message:
+        crawl = replace(crawl, message=as_problem(crawl.message).with_texts(lambda text: text[:_KEPT_TEXT_LENGTH]))
     if crawls and not crawl.new_items and replace(crawls[0], at=crawl.at, count=crawl.count) == crawl:
         return [replace(crawl, count=crawls[0].count + crawl.count), *crawls[1:]]
     return [crawl, *crawls[: _KEPT_CRAWLS - 1]]

@@ -15,6 +15,7 @@ from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Notes
 from feedspiders.history.record import GOOD_OUTCOMES, Crawl, Outcome, Record, with_crawl
 from feedspiders.markup.text import counted, digest
+from feedspiders.problems import Reason
 from feedspiders.site import Site
 
 CHART_DAYS = 28
@@ -30,7 +31,7 @@ class SiteDone:
     at: float
     outcome: Outcome
     notes: Notes
-    message: str = ""
+    message: Reason = ""
     # What the site lists now, in the page's order. None if that was not read.
     listed: list[Entry] | None = None
     # The guids of those that are new or changed.
@@ -44,7 +45,9 @@ class SiteDone:
     forgotten: Collection[str] = ()
     not_before: float | None = None
     # News for the health feed that is no trouble. Each text gives one entry, however many crawls repeat it.
-    notice: str = ""
+    notice: Reason = ""
+    # See `Record.doubt`. An empty one ends the doubt, and None leaves it as it was.
+    doubt: Reason | None = None
     # Of a merged feed: the guids of each member that has had a good crawl.
     members: Mapping[str, Collection[str]] | None = None
 
@@ -89,7 +92,7 @@ def _recorded(before: Record, done: SiteDone, items: int, arrived: int) -> Recor
     last_new = before.last_new and min(before.last_new, done.at)
     return Record(
         outcome=done.outcome,
-        message=done.message,
+        message=done.message or "",
         items=items,
         last_attempt=done.at,
         last_success=done.at if is_good else before.last_success,
@@ -102,6 +105,7 @@ def _recorded(before: Record, done: SiteDone, items: int, arrived: int) -> Recor
         addresses=addresses_digest(site),
         members=None if done.members is None else tuple(done.members),
         notice=done.notice or (before.notice if before.definition == site.digest else ""),
+        doubt=before.doubt if done.doubt is None else done.doubt or "",
     )
 
 

@@ -30,7 +30,7 @@ async def repair_answer(done: SiteDone, reading: Reading) -> Answer:
     """The outcome is "ok" with a proposal in `found`, "unchanged" when none is needed, and else why there is none."""
     proposal = await propose_repair(done, reading)
     items = shown_items(proposal.entries, done.site.timezone)
-    return Answer(proposal.outcome, proposal.message, found=proposal.changes, items=items, hints=proposal.hints)
+    return Answer(proposal.outcome, str(proposal.message), found=proposal.changes, items=items, hints=proposal.hints)
 
 
 def preview_answer(question: Question, done: SiteDone, reading: Reading) -> Answer:
@@ -42,7 +42,7 @@ def preview_answer(question: Question, done: SiteDone, reading: Reading) -> Answ
     answer = Answer(
         done.outcome,
         # A crawl may advise a look at the preview, which this is.
-        "; ".join(clause for clause in done.message.split("; ") if "`feedspiders preview" not in clause),
+        "; ".join(clause for clause in str(done.message).split("; ") if "`feedspiders preview" not in clause),
         site=_written_out(question.definition, site, first, found),
         found=found,
         unmatched=[key for key in site.list_selectors if matches.get(field_of(key)) == 0],

@@ -204,4 +204,4 @@ class Dispatcher:
 def _log(status: SiteStatus) -> None:
     record = status.record
     level = logging.INFO if record.outcome in GOOD_OUTCOMES else logging.WARNING
-    logger.log(level, "%s: %s", status.name, ": ".join(filter(None, (record.outcome, record.message))))
+    logger.log(level, "%s: %s", status.name, ": ".join(filter(None, (record.outcome, str(record.message)))))

@@ -13,6 +13,7 @@ from feedspiders.history.merge import expire
 from feedspiders.history.model import Entry, History
 from feedspiders.history.record import GOOD_OUTCOMES, Record
 from feedspiders.history.report import SiteDone, apply
+from feedspiders.problems import joined
 from feedspiders.site import NAME, Site
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.feed_files import FeedFiles
@@ -40,7 +41,7 @@ def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambd
         before, damage = open_history(home, site.name, done.basis)
         if damage:
             outcome = "partial" if done.outcome in GOOD_OUTCOMES else done.outcome
-            done = replace(done, outcome=outcome, message="; ".join(filter(None, (done.message, damage))))
+            done = replace(done, outcome=outcome, message=str(joined(done.message, damage)))
         after, new_entries = apply(before, done)
         keep_atom_id(site, before, after)
         files = FeedFiles(home, site, before)

@@ -81,8 +81,8 @@ def excerpt(html: str) -> Markup:
 def advice(context: Context, message: str, site_name: str = "") -> Markup:
     """A message in the words of this page. `site_name` says whose controls it names."""
     if not site_name:
-        return in_page_words(message)
-    return in_page_words(message, context["service"].path_of(site_name), context["path"])
+        return in_page_words(str(message))
+    return in_page_words(str(message), context["service"].path_of(site_name), context["path"])
 
 
 def _encodable(value: object) -> object:
