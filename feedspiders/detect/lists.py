@@ -6,18 +6,18 @@ from dataclasses import replace
 from heapq import nlargest
 from itertools import islice
 
-from feedspiders.detect.boxes import is_about, is_minor, weight_of_place
-from feedspiders.detect.candidate import Candidate, write
-from feedspiders.detect.directory import directory_listing
-from feedspiders.detect.groups import like_blocks
-from feedspiders.detect.names import Zone
-from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.players import list_of_players
+from feedspiders.detect.candidate import Candidate
+from feedspiders.detect.fixed_forms import directory_listing, list_of_players
+from feedspiders.detect.html.boxes import is_about, is_minor, weight_of_place
+from feedspiders.detect.html.cards import with_other_cards
+from feedspiders.detect.html.measures import Signals, measure, promise
+from feedspiders.detect.html.names import Zone
+from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.runs import like_blocks
+from feedspiders.detect.html.sections import items_inside
+from feedspiders.detect.html.shapes import detected_shape
 from feedspiders.detect.purpose import has_listing_address
-from feedspiders.detect.sections import items_inside
-from feedspiders.detect.shapes import detected_shape
-from feedspiders.detect.signals import Signals, measure, promise
-from feedspiders.detect.whole_list import whole_list
+from feedspiders.detect.selectors.writing import write
 from feedspiders.extract.page import Page
 
 Measured = tuple[list[Block], Signals]
@@ -57,7 +57,7 @@ def lists_in(outline: Outline, most: int) -> list[Candidate]:
         found.sort(key=lambda pair: pair[0].is_minor or all(pair[1] is not signals for _, signals in mains))
     candidates = [candidate for candidate, _ in found]
     if len(found) > 1 and not candidates[1].is_minor and found[1][1].score >= _CLOSE * found[0][1].score:
-        candidates[0] = replace(candidates[0], is_close_call=True)
+        candidates[0] = replace(candidates[0], doubt="list")
     return candidates[:most]
 
 
@@ -74,7 +74,7 @@ def _proposals(
         while inside := items_inside(outline, items, item_signals, runs):
             items, item_signals = inside
         run = detected_shape(outline, items)
-        shapes = [run] if taken else whole_list(outline, run)
+        shapes = [run] if taken else with_other_cards(outline, run)
         if (candidate := write(outline, shapes)) is None:
             continue
         taken += [members, *([block] for shape in shapes[1:] for block in shape.members)]

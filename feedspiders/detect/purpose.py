@@ -3,8 +3,8 @@
 import re
 from itertools import islice
 
-from feedspiders.detect.names import is_pager
-from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.html.names import is_pager
+from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.extract.page import Page
 from feedspiders.markup.links import link_key
 

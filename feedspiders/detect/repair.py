@@ -4,20 +4,19 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from feedspiders.detect import fields
-from feedspiders.detect.boxes import is_in_box
-from feedspiders.detect.candidate import Candidate, write
-from feedspiders.detect.details import say_more
-from feedspiders.detect.directory import directory_listing
-from feedspiders.detect.groups import like_blocks
+from feedspiders.detect.candidate import Candidate, KnownItem
+from feedspiders.detect.fixed_forms import directory_listing
+from feedspiders.detect.html import fields
+from feedspiders.detect.html.boxes import is_in_box
+from feedspiders.detect.html.cards import with_other_cards
+from feedspiders.detect.html.known import Sighting, links_to, sightings, squashed, use_stored_fields, use_stored_links
+from feedspiders.detect.html.names import Zone
+from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.regions import SAMPLE, Region, regions_of, spread
+from feedspiders.detect.html.runs import like_blocks
+from feedspiders.detect.html.shapes import Shape, say_more, shape_of, unwrapped
 from feedspiders.detect.lists import lists_in
-from feedspiders.detect.names import Zone
-from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.regions import SAMPLE, Region, regions_of, spread
-from feedspiders.detect.shapes import Shape, shape_of, unwrapped
-from feedspiders.detect.sightings import KnownItem, Sighting, sightings, squashed
-from feedspiders.detect.stored_fields import links_to, use_stored_fields, use_stored_links
-from feedspiders.detect.whole_list import whole_list
+from feedspiders.detect.selectors.writing import write
 from feedspiders.extract.html_list import read_list
 from feedspiders.extract.page import Page
 from feedspiders.extract.walls import wall_on
@@ -137,7 +136,7 @@ def _adopt(outline: Outline, run: _Run, known: Sequence[KnownItem], seen: list[S
     stripped = stripped and not (had == ["description"] and say_more(regions, shape.columns))
     if not _vouches(outline, run, len(members), known, same_links=same_links, stripped=stripped):
         return None
-    first, *others = whole_list(outline, shape)
+    first, *others = with_other_cards(outline, shape)
     shapes = [first, *(other for other in others if _was_followed(other, first, seen))]
     candidate = write(outline, shapes)
     # Where no selector fits the items, the best one matches much else.

@@ -6,7 +6,7 @@ from copy import deepcopy
 from lxml import etree
 
 from feedspiders.detect import pick_field, pick_lists
-from feedspiders.detect.leave_out import without_item, without_its_kind
+from feedspiders.detect.picker.leave_out import without_item, without_its_kind
 from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.page import Page
 from feedspiders.limits import Limits

@@ -1,7 +1,7 @@
 import pytest
 
 from feedspiders import find_items
-from feedspiders.detect.players import list_of_players
+from feedspiders.detect.fixed_forms import list_of_players
 from feedspiders.extract.page import Page
 
 URL = "https://town.example/talks"

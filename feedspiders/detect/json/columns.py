@@ -1,12 +1,14 @@
 """A run's rows as a table: a column for each path inside a row, with what its names and values are like."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from feedspiders.detect.datelike import spot_date
+from feedspiders.detect.json import vocabulary
+from feedspiders.detect.json.vocabulary import ITEMS, WRAPPERS
 from feedspiders.extract.json_paths import child_path
 from feedspiders.threads import cached_property
 
@@ -117,3 +119,38 @@ def _below(
         for at in range(1 if path else min(longest, 30)):
             inner = [value[at] if isinstance(value, list) and at < len(value) else None for value in values]
             yield f"{path}[{at}]", keys, inner, is_many or bool(path)
+
+
+def singular(word: str) -> str:
+    return word if word in ("news", "status") else word.removesuffix("s")
+
+
+def naming(column: Column) -> tuple[tuple[str, ...], list[str]]:
+    """The words of the key that names a column's values, and those of the keys above it. Wrappers are left out."""
+    keys = [words for words in map(words_of, column.keys) if not WRAPPERS.issuperset(words)]
+    if len(keys) > 1 and keys[-1] in (("text",), ("html",), ("content",)) and _is_field(keys[-2]):
+        keys.pop()
+    return keys[-1] if keys else (), [word for words in keys[:-1] for word in words if word not in WRAPPERS]
+
+
+def _is_field(words: tuple[str, ...]) -> bool:
+    return words[-1] in ("title", "headline", "description", "summary", "excerpt")
+
+
+def foreignness(column: Column) -> float:
+    """How far a column is from being about the row itself. `author.name` is about something else."""
+    above = [singular(word) for word in naming(column)[1]]
+    is_about_another = not vocabulary.OTHER_THINGS.isdisjoint(above)
+    is_in_unknown = any(word not in ITEMS and word not in vocabulary.FIELD_NAMES for word in above)
+    return (7 if is_about_another else 3.5 if is_in_unknown else 0.3 * bool(above)) + 1.5 * column.is_many
+
+
+def fit(words: Iterable[str], worth: Mapping[str, float]) -> float:
+    """The worth of the word that suits a field best."""
+    return max((worth.get(word, 0) for word in words), default=0)
+
+
+def best(columns: list[Column], worth_of: Callable[[Column], float]) -> list[Column]:
+    """The columns that are worth anything, best first. Of equals, the first in the row wins."""
+    rated = [(worth_of(column), column) for column in columns]
+    return [column for worth, column in sorted(rated, key=lambda pair: -pair[0]) if worth > 0]

@@ -1,17 +1,51 @@
-"""The lists of a JSON answer, or of a page's state, that nothing is known about."""
+"""Which run of a JSON answer, or of a page's state, is its list."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from feedspiders.detect.candidate import Candidate
-from feedspiders.detect.json.ranking import Rated, ranked
+from feedspiders.detect.json import fields
+from feedspiders.detect.json.columns import singular, words_of
+from feedspiders.detect.json.runs import Run, runs_in
+from feedspiders.detect.json.table import Table
+from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
 
 _CLOSE_CALL = 0.85
 _MAX_TRIED = 12
 # State holds much besides a list: menus, settings, options of forms. These scores only a real list reaches.
 _LEAST_IN_STATE = 5
 _LEAST_IN_ANSWER = 1
+_MAX_RUNS = 300
+# More rows than this make a list no likelier.
+_PLENTY = 15
+_LINKING = ("edge", "children")
+# What a run's name is worth where it is that of a menu, or of tags and the like. An unknown name is worth 1.
+_FURNITURE, _BYSTANDER = 0.1, 0.3
+
+
+@dataclass(slots=True)
+class Rated:
+    table: Table
+    score: float
+    # How much its rows look like items: one for each of a link, a date and a description, less for a part of them.
+    evidence: float
+    name_worth: float
+
+    @property
+    def is_named_for_items(self) -> bool:
+        return self.name_worth > 1
+
+    @property
+    def is_bystander(self) -> bool:
+        """Whether it is named as things that belong to an item, such as tags, or as furniture."""
+        return self.name_worth < 1
+
+    @property
+    def is_furniture(self) -> bool:
+        return self.name_worth == _FURNITURE
 
 
 def detect_in_answer(document: Any, url: str, most: int = 3) -> list[Candidate]:
@@ -56,6 +90,77 @@ def _candidates(main: Rated, runs: Iterable[Rated], most: int) -> list[Candidate
         other = run.table.candidate()
         if other.count > 1 and all(other.sample != one.sample for one in found):
             if len(found) == 1 and run.score >= _CLOSE_CALL * main.score:
-                found[0] = replace(found[0], is_close_call=True)
+                found[0] = replace(found[0], doubt="list")
             found.append(other)
     return found[:most]
+
+
+def ranked(document: Any, url: str, least_rows: int = 1) -> list[Rated]:
+    """The runs whose rows have a title or a text, best first."""
+    asked_for = {singular(word) for word in words_of(urlsplit(url).path[-80:])}
+    runs = list(runs_in(document, least_rows))
+    if len(runs) > _MAX_RUNS:
+        kept = set(map(id, sorted(runs, key=lambda run: -_promise(run, asked_for))[:_MAX_RUNS]))
+        runs = [run for run in runs if id(run) in kept]
+    rated: dict[int, Rated] = {}
+    for run in runs:
+        table = Table.of(run, url)
+        if table.titles or ((table.dates or table.links) and table.title_path):
+            rated[id(run)] = _rate(table, _name_worth(run, asked_for), rated)
+    return sorted(rated.values(), key=lambda one: -one.score)
+
+
+def _promise(run: Run, asked_for: set[str]) -> float:
+    return min(len(run.rows), _PLENTY) * min(len(run.rows[0]), 8) * _name_worth(run, asked_for)
+
+
+def _name_worth(run: Run, asked_for: set[str]) -> float:
+    """A list is what its name says, unless the address asks for just that, as /api/tags does."""
+    names = [[singular(word) for word in words_of(name)] for name in run.names]
+    if any(word in FURNITURE and word not in asked_for for words in names for word in words):
+        return _FURNITURE
+    # In `tags.edges` and `categories.items`, the telling name is the outer one.
+    telling = [words for words in names if words and not WRAPPERS.issuperset(words) and words[0] not in _LINKING]
+    last = names[-1][-1:] if names else ["data"]
+    is_called_items = any(word in ITEMS or word == "data" for word in last)
+    if not telling:
+        return 1.3 if is_called_items else 1
+    noun = telling[-1][-1]
+    if noun in asked_for:
+        return 1.5
+    if noun in BYSTANDERS:
+        return _BYSTANDER
+    return (1.4 if len(telling[-1]) == 1 else 1.25) if noun in ITEMS else 1.1 if is_called_items else 1
+
+
+def _rate(table: Table, name_worth: float, outer: dict[int, Rated]) -> Rated:
+    run = table.run
+    link, date, text = (found[0].filled if found else 0 for found in (table.links, table.dates, table.descriptions))
+    evidence = link + date + text
+    if name_worth == _BYSTANDER and link and date and table.titles and fields.title_worth(table.titles[0]) > 10:
+        # Tags and people have names. Rows with a headline, a link and a date are items, whatever they are called.
+        name_worth = 1
+    title = min(fields.title_worth(table.titles[0]), 10) / 10 if table.titles else 0.4
+    is_worded = min(table.titles[0].length, 25) / 25 if table.titles else 1
+    richness = min(len(table.columns), 12) / 12
+    looks = title * (0.5 + link + 1.5 * date + 0.7 * text + 0.3 * bool(table.images) + is_worded + 0.5 * richness)
+    count = len(run.rows) * (table.titles[0].filled * (0.1 + 0.9 * table.titles[0].distinct) if table.titles else 1)
+    score = looks * math.log2(1.5 + min(count, _PLENTY) + min(count, 200) / 100) * name_worth
+    if run.names and not BYGONE.isdisjoint(words_of(run.names[-1])):
+        score *= 0.6
+    parent = run.parent
+    while parent:
+        if (holder := outer.get(id(parent))) and _is_part_of(holder, evidence, name_worth):
+            score = min(score, holder.score) * 0.4
+        elif holder and len(run.rows) > len(parent.rows):
+            # Rows that hold better rows are groups, such as the departments of a job board.
+            holder.score = min(holder.score, score * 0.6) if name_worth >= 1 else holder.score
+        parent = parent.parent
+    return Rated(table, score, evidence, name_worth)
+
+
+def _is_part_of(holder: Rated, evidence: float, name_worth: float) -> bool:
+    """Whether rows belong to the items that hold them, as the files of a release or the sizes of a shirt do."""
+    if holder.is_bystander or len(holder.table.run.rows) < 2:
+        return False
+    return holder.evidence > evidence + 0.2 if name_worth > 1 else holder.evidence >= min(evidence, 2) - 0.2

@@ -5,13 +5,12 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from feedspiders.detect.candidate import Candidate
+from feedspiders.detect.candidate import Candidate, KnownItem
 from feedspiders.detect.json import fields
 from feedspiders.detect.json.building import built_path, link_path
 from feedspiders.detect.json.columns import Column
 from feedspiders.detect.json.lineup import Lineup, line_up
 from feedspiders.detect.json.table import Table
-from feedspiders.detect.sightings import KnownItem
 from feedspiders.extract.dates.numeric import AmbiguousDate
 from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.json_paths import NO_VALUE

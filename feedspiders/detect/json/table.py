@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from feedspiders.detect.candidate import Candidate
-from feedspiders.detect.json import fields, texts
-from feedspiders.detect.json.columns import Column, columns_of
-from feedspiders.detect.json.names import naming
+from feedspiders.detect.json import fields
+from feedspiders.detect.json.columns import Column, columns_of, naming
 from feedspiders.detect.json.runs import Run, filtered
 from feedspiders.extract.json_list import USUAL_KEYS, texts_of
 from feedspiders.extract.json_paths import NO_VALUE, search
@@ -52,7 +51,7 @@ class Table:
 
     @cached_property
     def descriptions(self) -> list[Column]:
-        return texts.descriptions(self.columns, self.titles[:1])
+        return fields.descriptions(self.columns, self.titles[:1])
 
     @cached_property
     def images(self) -> list[Column]:
@@ -95,7 +94,7 @@ class Table:
             "date_selector": _date_path(self.dates) if self.dates else "",
             "image_selector": self.images[0].path if self.images else "",
             "enclosure_selector": next((column.path for column in fields.enclosures(self.columns)), ""),
-            "fields.price": next((column.path for column in texts.prices(self.columns)), ""),
+            "fields.price": next((column.path for column in fields.prices(self.columns)), ""),
             "guid_selector": next((column.path for column in fields.ids(self.columns)), ""),
         }
         return {key: path for key, path in (found | self.settled).items() if path}
@@ -114,7 +113,7 @@ class Table:
     def _description_path(self) -> str:
         main = self.descriptions[:1]
         paths = [_first_filled(self.descriptions)] if main else []
-        for column in texts.details(self.columns, self.titles[:1] + self.descriptions):
+        for column in fields.details(self.columns, self.titles[:1] + self.descriptions):
             # All of an item's tags or offices, where there is one such array on the way.
             is_listed = column.is_many and column.path.count("[0]") == 1 and not column.is_number
             paths.append(column.path.replace("[0]", "[:10]") if is_listed else column.path)

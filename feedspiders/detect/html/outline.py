@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from lxml import etree
 
-from feedspiders.detect.names import Zone, read_names
+from feedspiders.detect.html.names import Zone, read_names
 from feedspiders.extract.page import Page
 from feedspiders.markup.links import clean_link, link_key
 from feedspiders.markup.nodes import script_link_of

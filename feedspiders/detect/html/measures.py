@@ -6,13 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from feedspiders.detect import fields
 from feedspiders.detect.datelike import has_version
-from feedspiders.detect.item_dates import dated_titles, dates
-from feedspiders.detect.names import Zone
-from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.outside_dates import outside_date_selector
-from feedspiders.detect.regions import Region, regions_of, spread
+from feedspiders.detect.html import fields
+from feedspiders.detect.html.dates import dated_titles, dates, outside_date_selector
+from feedspiders.detect.html.names import Zone
+from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.regions import Region, regions_of, spread
 from feedspiders.extract.prices import PRICE
 
 _SAMPLE = 6

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from feedspiders.detect.datelike import has_version, spot_date
-from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.regions import Region
+from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.regions import Region
 from feedspiders.markup import nodes
 
 # For each region, the element that holds a field.
-Column = list[Block | None]
+Parts = list[Block | None]
 Offers = list[tuple[Block, float]]
 
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|zip|ics|mp[34]|jpe?g|png|gif)(?:$|\?)", re.IGNORECASE)
@@ -35,7 +35,7 @@ def slot_of(block: Block, region: Region) -> object:
     return block.tag, block.names.lasting[:1], around, column
 
 
-def elect(regions: list[Region], offers: Iterable[Offers], quorum: float = 0.0) -> Column:
+def elect(regions: list[Region], offers: Iterable[Offers], quorum: float = 0.0) -> Parts:
     """The slot whose elements are worth the most over all regions, if that share of the regions has it."""
     slots: dict[object, dict[Region, tuple[Block, float]]] = defaultdict(dict)
     for region, offered in zip(regions, offers, strict=True):
@@ -59,7 +59,7 @@ def is_in_prose(block: Block) -> bool:
     return block.parent.own > 40 and len(words) > 3 and words[-1] not in ":|" and not spot_date(words[-40:])
 
 
-def titles(outline: Outline, regions: list[Region]) -> Column:
+def titles(outline: Outline, regions: list[Region]) -> Parts:
     texts = [
         {block: outline.text(block) or nodes.title_of(block.node) for block in _title_parts(region)}
         for region in regions
@@ -174,9 +174,9 @@ def _link_uses(regions: list[Region]) -> Counter[str]:
     return Counter(href for region in regions for href in {block.href for block in region.parts if block.href})
 
 
-def links(regions: list[Region], named: Column) -> Column:
+def links(regions: list[Region], named: Parts) -> Parts:
     """The title's own link, else the link that differs from item to item."""
-    own: Column = [
+    own: Parts = [
         title and (title.link or _link_inside(title, region)) for region, title in zip(regions, named, strict=True)
     ]
     if 2 * sum(map(bool, own)) > sum(map(bool, named)):
@@ -220,7 +220,7 @@ def _link_inside(title: Block, region: Region) -> Block | None:
     return next((block for block in region.parts if block.href and title.holds(block) and not is_in_prose(block)), None)
 
 
-def descriptions(regions: list[Region], named: Column, dated: Column) -> Column:
+def descriptions(regions: list[Region], named: Parts, dated: Parts) -> Parts:
     def offers(region: Region, title: Block | None, date: Block | None) -> Iterator[tuple[Block, float]]:
         for block in region.parts + region.trail_parts:
             size = block.size - (0 if block.link else block.linked)
@@ -239,7 +239,7 @@ def descriptions(regions: list[Region], named: Column, dated: Column) -> Column:
     return elect(regions, (list(offers(*row)) for row in zip(regions, named, dated, strict=True)), quorum=0.4)
 
 
-def images(regions: list[Region]) -> Column:
+def images(regions: list[Region]) -> Parts:
     sources = [{block: nodes.image_source(block.node) for block in one.parts if block.tag == "img"} for one in regions]
     uses = Counter(source for found in sources for source in set(found.values()))
 

@@ -1,11 +1,15 @@
-"""The fields of an item beyond its title, link and date: its price, and whether it has more to say."""
+"""Items with the same markup, the elements that hold their fields, and whether they have more to say."""
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from feedspiders.detect.fields import Column, elect
-from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.regions import Region
+from feedspiders.detect.html import fields
+from feedspiders.detect.html.dates import dates
+from feedspiders.detect.html.fields import Parts, elect
+from feedspiders.detect.html.names import is_generated, is_layout
+from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.regions import SAMPLE, Region, regions_of, spread
 from feedspiders.extract.prices import PRICE
 from feedspiders.extract.remainder import remainder_of
 from feedspiders.markup import nodes
@@ -19,7 +23,58 @@ _MAX_PRICE_MARKUP = 200
 FULL_TEXT = 600
 
 
-def prices(outline: Outline, regions: list[Region], titles: Column) -> Column:
+@dataclass(slots=True, eq=False)
+class Shape:
+    """The items of a list that have the same markup."""
+
+    members: list[Block]
+    # Those of some members, and for each field their elements that hold it.
+    regions: list[Region]
+    columns: dict[str, Parts]
+    # They are named as the items of the list's first shape are, so one selector may match both.
+    is_kin: bool = False
+    # Its description is known to be the one that is wanted, whatever else the items say.
+    is_described: bool = False
+
+    def links(self, outline: Outline) -> list[str]:
+        """The absolute links of the regions."""
+        return [outline.address(link) for link in self.columns["link"] if link and link.href[:1] not in ("", "#")]
+
+
+def shape_of(outline: Outline, members: list[Block], regions: list[Region], titles: Parts) -> Shape:
+    """With every other field detected."""
+    dated = dates(outline, regions, titles)
+    columns = {
+        "title": titles,
+        "link": fields.links(regions, titles),
+        "description": fields.descriptions(regions, titles, dated),
+        "date": dated,
+        "image": fields.images(regions),
+        "price": prices(outline, regions, titles),
+    }
+    return Shape(members, regions, columns)
+
+
+def detected_shape(outline: Outline, members: list[Block]) -> Shape:
+    members = unwrapped(members)
+    regions = regions_of(outline, spread(members, SAMPLE), members)
+    return shape_of(outline, members, regions, fields.titles(outline, regions))
+
+
+def unwrapped(members: list[Block]) -> list[Block]:
+    """The cards themselves, where each sits alone in a grid's cell."""
+
+    def is_named(block: Block) -> bool:
+        return block.tag == "article" or any(not is_layout(n) and not is_generated(n) for n in block.names.lasting)
+
+    if is_named(members[0]) or members[0].tag != "div" or any(b.own or len(b.children) != 1 for b in members):
+        return members
+    inner = [block.children[0] for block in members]
+    alike = len({(block.tag, block.names.lasting[:1]) for block in inner}) == 1
+    return inner if alike and is_named(inner[0]) else members
+
+
+def prices(outline: Outline, regions: list[Region], titles: Parts) -> Parts:
     def offers(region: Region, title: Block | None) -> Iterator[tuple[Block, float]]:
         has_currency = _PRICE.search(outline.text(region.block))
         for rank, block in enumerate(region.parts):
@@ -44,7 +99,7 @@ def _price_share(block: Block, region: Region, is_named: bool) -> float:
     return len(found[0]) / len(text) if len(found) == 1 and len(text) <= _MAX_PRICE_TAG else 0
 
 
-def say_more(regions: list[Region], columns: Mapping[str, Column]) -> bool:
+def say_more(regions: list[Region], columns: Mapping[str, Parts]) -> bool:
     """Whether the items have text that their title, date and summary leave out. A whole post needs no more."""
     summaries = [block for block in columns["description"] if block]
     if any(block.size > FULL_TEXT for block in summaries):

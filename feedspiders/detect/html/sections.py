@@ -3,10 +3,10 @@
 from bisect import bisect_right
 from heapq import nlargest
 
-from feedspiders.detect import fields
-from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.regions import regions_of
-from feedspiders.detect.signals import Signals, bulk_of, measure
+from feedspiders.detect.html import fields
+from feedspiders.detect.html.measures import Signals, bulk_of, measure
+from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.regions import regions_of
 
 _MAX_TRIED = 3
 _LARGE_SECTION = 5

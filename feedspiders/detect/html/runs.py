@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby, islice, pairwise
 
-from feedspiders.detect.names import id_stem, is_layout
-from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.html.names import id_stem, is_layout
+from feedspiders.detect.html.outline import Block, Outline
 
 _NEVER_ITEMS = frozenset({"br", "script", "style", "option", "button", "label", "th", "body", "head"})
 _BUILD = 12

@@ -3,9 +3,10 @@
 import re
 from itertools import islice
 
-from feedspiders.detect.link_patterns import LinkPattern, traits_of
-from feedspiders.detect.names import Zone
-from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.html.link_patterns import LinkPattern, traits_of
+from feedspiders.detect.html.measures import Signals
+from feedspiders.detect.html.names import Zone
+from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.purpose import (
     are_its_vacancies,
     declared_kind,
@@ -14,7 +15,6 @@ from feedspiders.detect.purpose import (
     lead_below,
     says_it_is_an_article,
 )
-from feedspiders.detect.signals import Signals
 from feedspiders.extract.page import Page
 
 _BOX_HEADING = re.compile(

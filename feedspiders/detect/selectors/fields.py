@@ -5,15 +5,13 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from feedspiders.detect.datelike import spot_date
-from feedspiders.detect.details import FULL_TEXT, say_more
-from feedspiders.detect.field_paths import FieldPath, fit
-from feedspiders.detect.fields import Column, term_of
-from feedspiders.detect.item_dates import dated_titles
-from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.outside_dates import outside_date_selector
-from feedspiders.detect.regions import Region
-from feedspiders.detect.shapes import Shape
-from feedspiders.detect.steps import POSITION
+from feedspiders.detect.html.css import POSITION
+from feedspiders.detect.html.dates import dated_titles, outside_date_selector
+from feedspiders.detect.html.fields import Parts, term_of
+from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.regions import Region
+from feedspiders.detect.html.shapes import FULL_TEXT, Shape, say_more
+from feedspiders.detect.selectors.paths import FieldPath, fit
 from feedspiders.markup import nodes
 from feedspiders.site.selectors import REST
 
@@ -80,7 +78,7 @@ class _Fitter:
         self.paths.append(path)
         return True
 
-    def _column(self, shape: Shape) -> Column:
+    def _column(self, shape: Shape) -> Parts:
         pairs = zip(shape.regions, shape.columns.get(self._field) or [None] * len(shape.regions), strict=True)
         return [_within_reach(region.block, block) for region, block in pairs]
 
@@ -145,7 +143,7 @@ def spell_fields(outline: Outline, shape: Shape, paths: FieldPaths) -> dict[str,
     return selectors
 
 
-def _title_selector(outline: Outline, path: FieldPath, columns: Mapping[str, Column]) -> str:
+def _title_selector(outline: Outline, path: FieldPath, columns: Mapping[str, Parts]) -> str:
     """Without the date, label or anchor sign that stands in every title's element."""
     titles = [title for title in columns["title"] if title]
     if _has_date_inside(outline, columns) or _has_label_inside(outline, titles):
@@ -170,7 +168,7 @@ def _has_label_inside(outline: Outline, titles: list[Block]) -> bool:
     return len(labels) == 1 and is_all_else and labels.pop().endswith(":")
 
 
-def _has_date_inside(outline: Outline, columns: Mapping[str, Column]) -> bool:
+def _has_date_inside(outline: Outline, columns: Mapping[str, Parts]) -> bool:
     """Whether the titles are the loose text of elements that also hold the date."""
     pairs = [(title, date) for title, date in zip(columns["title"], columns["date"], strict=True) if title]
     return all(
@@ -183,7 +181,7 @@ def _has_date_inside(outline: Outline, columns: Mapping[str, Column]) -> bool:
     )
 
 
-def _runs_on(regions: list[Region], columns: Mapping[str, Column]) -> bool:
+def _runs_on(regions: list[Region], columns: Mapping[str, Parts]) -> bool:
     """Whether the items are headings or terms, each followed by a text of no fixed form."""
     if not regions[0].block.is_headline:
         return False

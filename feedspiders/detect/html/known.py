@@ -1,22 +1,102 @@
-"""Which parts of the items give the values that were stored for them."""
+"""Where on a page the items of a site's history are, and which of their parts give the stored values."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from itertools import islice
+from typing import NamedTuple
 
-from feedspiders.detect.fields import Column, Offers, elect
-from feedspiders.detect.item_dates import date_offers
-from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.regions import Region
-from feedspiders.detect.shapes import Shape
-from feedspiders.detect.sightings import KnownItem, squashed
+from feedspiders.detect.candidate import KnownItem
+from feedspiders.detect.html.dates import date_offers
+from feedspiders.detect.html.fields import Offers, Parts, elect
+from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.regions import Region
+from feedspiders.detect.html.shapes import Shape
 from feedspiders.extract.dates.numeric import AmbiguousDate
 from feedspiders.extract.dates.reader import DateReader
 from feedspiders.markup import nodes
 from feedspiders.markup.links import link_key
 from feedspiders.markup.text import html_to_text
 
+_MAX_TITLE = 600
+_MIN_PART = 8
+# Without a link to confirm it, a part of a title has to be longer.
+_TELLING_PART = 15
+_HEADLINE = 200
+_MAX_COMPARED = 2_000
 _OPENING = 40
 _QUORUM = 0.4
+
+
+class Sighting(NamedTuple):
+    """An element whose text is a known item's title."""
+
+    block: Block
+    # Items may share a title.
+    items: list[KnownItem]
+    # False if the text is only part of the title, or has more to it.
+    exact: bool
+
+
+def squashed(text: str) -> str:
+    """What is left of a text when markup, spacing and case change."""
+    return "".join(text.split()).casefold().rstrip(".…")
+
+
+def sightings(outline: Outline, known: Sequence[KnownItem]) -> list[Sighting]:
+    """In the page's order."""
+    by_title: dict[str, list[KnownItem]] = defaultdict(list)
+    by_ending: dict[str, list[KnownItem]] = defaultdict(list)
+    for item in known:
+        if title := squashed(item.title):
+            by_title[title].append(item)
+            by_ending[_ending(item.link)].append(item)
+    found = []
+    for block in outline.blocks:
+        if block.size > _MAX_TITLE or not (block.size or block.href):
+            continue
+        # Of elements that hold nothing but each other, the link or else the innermost stands for all.
+        if not block.own and not block.href and any(child.size == block.size for child in block.children):
+            continue
+        text = squashed(outline.text(block) or nodes.title_of(block.node))
+        items = by_title.get(text)
+        if not items and block.own and block.children:
+            items = by_title.get(squashed(outline.own_text(block)))
+        exact = bool(items)
+        if not items and block.href and len(text) >= _MIN_PART:
+            items = [
+                item
+                for item in by_ending.get(_ending(block.href), [])[:50]
+                if _is_reworded(text, squashed(item.title)) and link_key(item.link) == link_key(outline.address(block))
+            ]
+        if items:
+            found.append(Sighting(block, items, exact))
+    return found or _in_longer_titles(outline, by_title)
+
+
+def _in_longer_titles(outline: Outline, by_title: Mapping[str, list[KnownItem]]) -> list[Sighting]:
+    """Where `patterns` or `templates` changed both titles and links, part of a title is all there is to go by."""
+    titles = [title for title in by_title if len(title) >= _TELLING_PART]
+    headlines = (
+        block for block in outline.blocks if (block.href or block.heading is block) and block.size <= _HEADLINE
+    )
+    found = []
+    for block in islice((block for block in headlines if block.size >= _TELLING_PART), _MAX_COMPARED):
+        text = squashed(outline.text(block))
+        matches = [title for title in titles if _is_reworded(text, title)]
+        if len(matches) == 1 and 2 * min(len(text), len(matches[0])) >= max(len(text), len(matches[0])):
+            found.append(Sighting(block, by_title[matches[0]], exact=False))
+    return found
+
+
+def _ending(link: str) -> str:
+    """A part of a link that resolving it leaves alone. Resolving every link of a page would be slow."""
+    return link.partition("#")[0].rstrip("/").rpartition("/")[2][-12:]
+
+
+def _is_reworded(text: str, title: str) -> bool:
+    """Whether one is the other cut short or added to, as by a template."""
+    return len(title) >= _MIN_PART and (text in title or title in text)
 
 
 def links_to(outline: Outline, region: Region, item: KnownItem) -> list[Block]:
@@ -67,7 +147,7 @@ def _showing(outline: Outline, region: Region, value: str) -> Offers:
     return [(block, len(value) / len(text) + block.own / block.size / 100) for block, text in texts if value in text]
 
 
-def _dates(outline: Outline, regions: list[Region], titles: Column, items: Sequence[KnownItem]) -> Column:
+def _dates(outline: Outline, regions: list[Region], titles: Parts, items: Sequence[KnownItem]) -> Parts:
     def closeness(block: Block, item: KnownItem) -> float:
         if item.date is None:
             return 0
@@ -93,7 +173,7 @@ def _dates(outline: Outline, regions: list[Region], titles: Column, items: Seque
     return elect(regions, offers, _QUORUM)
 
 
-def _descriptions(outline: Outline, regions: list[Region], descriptions: list[str]) -> Column:
+def _descriptions(outline: Outline, regions: list[Region], descriptions: list[str]) -> Parts:
     def offers(region: Region, stored: str) -> Offers:
         parts = (block for block in region.parts + region.trail_parts if stored and block.size)
         texts = ((block, squashed(outline.text(block))) for block in parts)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from parsel import css2xpath
 
-from feedspiders.detect.names import is_generated, is_layout, is_plain
+from feedspiders.detect.html.names import is_generated, is_layout, is_plain
 from feedspiders.extract.html_list import select_items
 from feedspiders.extract.page import Page
 from feedspiders.markup.text import Node

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
-from feedspiders.detect.outline import Block, Outline
+from feedspiders.detect.html.outline import Block, Outline
 
 _T = TypeVar("_T")
 # A long post has its title at the top, and its date at the top or the foot.

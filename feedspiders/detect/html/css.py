@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from feedspiders.detect.names import id_stem, is_generated, is_layout, is_plain, read_names, written_parts
-from feedspiders.detect.outline import HEADINGS, Block, Outline
+from feedspiders.detect.html.names import id_stem, is_generated, is_layout, is_plain, read_names, written_parts
+from feedspiders.detect.html.outline import HEADINGS, Block, Outline
 
 # The costs of steps. A selector costs the sum of its steps, and the cheapest one that works is taken.
 NAMED, BARE, LAYOUT, POSITION, GENERATED = 1.0, 1.5, 3.0, 4.0, 12.0

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from feedspiders.detect.fields import Column
-from feedspiders.detect.outline import Block
-from feedspiders.detect.regions import Region
-from feedspiders.detect.steps import BARE, Step, holder_steps, link_steps, named_steps, position_steps, tag_step
+from feedspiders.detect.html.css import BARE, Step, holder_steps, link_steps, named_steps, position_steps, tag_step
+from feedspiders.detect.html.fields import Parts
+from feedspiders.detect.html.outline import Block
+from feedspiders.detect.html.regions import Region
 
 _MAX_REACH = 6
 _MAX_TRIED = 40
@@ -119,7 +119,7 @@ def paths_to(region: Region, target: Block, with_item: bool) -> Iterator[list[Fi
 
 def fit(
     regions: list[Region],
-    column: Column,
+    column: Parts,
     agrees: Callable[[list[Block], Block], bool],
     harm: Callable[[FieldPath], float] | None = None,
 ) -> FieldPath | None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from parsel import css2xpath
 
 from feedspiders.detect.datelike import spot_date
-from feedspiders.detect.names import is_plain
-from feedspiders.detect.outline import HEADINGS, Block, Outline
-from feedspiders.detect.regions import SAMPLE, spread
+from feedspiders.detect.html.names import is_plain
+from feedspiders.detect.html.outline import HEADINGS, Block, Outline
+from feedspiders.detect.html.regions import SAMPLE, spread
 from feedspiders.extract.html_list import match_field, select_items
 from feedspiders.markup.text import text_of
 from feedspiders.site.selectors import compile_selector

@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.regions import spread
-from feedspiders.detect.steps import (
+from feedspiders.detect.html.css import (
     BARE,
     LAYOUT,
     Step,
@@ -18,6 +16,8 @@ from feedspiders.detect.steps import (
     tag_step,
     with_link_into,
 )
+from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.regions import spread
 
 _MAX_REACH = 10
 _MAX_TRIED = 50

@@ -4,17 +4,18 @@ from collections import Counter
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from feedspiders.detect.candidate import Candidate, first_titles, write
-from feedspiders.detect.field_paths import fit
-from feedspiders.detect.field_selectors import agreement
-from feedspiders.detect.fields import Column, slot_of
-from feedspiders.detect.groups import like_blocks
+from feedspiders.detect.candidate import Candidate
+from feedspiders.detect.html.cards import with_other_cards
+from feedspiders.detect.html.fields import Parts, slot_of
+from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.regions import SAMPLE, Region, kind_of, regions_of, spread
+from feedspiders.detect.html.runs import like_blocks
+from feedspiders.detect.html.shapes import Shape, shape_of, unwrapped
 from feedspiders.detect.lists import lists_in
-from feedspiders.detect.outline import Block, Outline
-from feedspiders.detect.pick_headings import by_its_heading, date_above, section_of
-from feedspiders.detect.regions import SAMPLE, Region, kind_of, regions_of, spread
-from feedspiders.detect.shapes import Shape, shape_of, unwrapped
-from feedspiders.detect.whole_list import whole_list
+from feedspiders.detect.picker.headings import by_its_heading, date_above, section_of
+from feedspiders.detect.selectors.fields import agreement
+from feedspiders.detect.selectors.paths import fit
+from feedspiders.detect.selectors.writing import first_titles, write
 from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.page import Page
 from feedspiders.markup.text import Node
@@ -53,7 +54,7 @@ def _lists_like(outline: Outline, clicked: Node) -> list[Candidate]:
         regions = _regions_with(outline, blocks, item, target)
         return shape_of(outline, blocks, regions, _like(regions, target))
 
-    shapes = whole_list(outline, shape_for(members))
+    shapes = with_other_cards(outline, shape_for(members))
     if (whole := write(outline, shapes)) is None:
         return []
     # The selector may match more than the members, such as a list with the same markup further down.
@@ -181,7 +182,7 @@ def _regions_with(outline: Outline, members: list[Block], item: Block, target: B
     return regions
 
 
-def _like(regions: list[Region], target: Block) -> Column:
+def _like(regions: list[Region], target: Block) -> Parts:
     """In each region, the element that is where the target is in the first."""
     inside = regions[0].block.holds(target)
     slot = slot_of(target, regions[0])

@@ -1,0 +1,1 @@
+"""Selectors for what a user clicked."""

@@ -1,0 +1,1 @@
+"""Writing the plainest selectors that give the chosen items and fields."""
