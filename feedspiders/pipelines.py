@@ -12,7 +12,7 @@ from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
 from feedspiders.crawl.revising import revise
-from feedspiders.crawl.run import Run
+from feedspiders.crawl.run import CrawlRun
 from feedspiders.errors import StoreError, describe_exception
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.history.report import SiteDone
@@ -57,7 +57,7 @@ class FeedPipeline:
         return cls(crawler)
 
     @property
-    def _run(self) -> Run | None:
+    def _run(self) -> CrawlRun | None:
         return getattr(self._crawler.spider, "run", None)
 
     def expect(self, done: SiteDone) -> None:
@@ -123,10 +123,9 @@ class FeedPipeline:
         await self._crawler.signals.send_catch_log_async(site_published, site=site.name, new_items=new_items)
 
 
-def _store(batch: _Batch, run: Run) -> Published | None:
-    if batch.done.fresh:
-        revise(batch.done, batch.arrived, batch.failures)
-    return publish(run.home, batch.done, run.is_still_defined)
+def _store(batch: _Batch, run: CrawlRun) -> Published | None:
+    done = revise(batch.done, batch.arrived, batch.failures) if batch.done.fresh else batch.done
+    return publish(run.home, done, run.is_still_defined)
 
 
 class ItemTracker(ItemPipelineManager):

@@ -18,7 +18,7 @@ from feedspiders.limits import Limits
 from feedspiders.logs import quieten, skip_unwanted_records
 from feedspiders.site import with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.spiders.base import ARGUMENTS, FeedSpider
+from feedspiders.spiders.selector2rss import ARGUMENTS, FeedSpider
 from feedspiders.store.paths import HOME_VARIABLE, Home
 
 logger = logging.getLogger(__name__)

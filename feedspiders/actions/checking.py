@@ -10,8 +10,8 @@ from feedspiders.runner import project_settings
 from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.file.warnings import warnings_of
-from feedspiders.spiders.base import site_spider_class
 from feedspiders.spiders.finding import HomeSpiderLoader
+from feedspiders.spiders.selector2rss import site_spider_class
 from feedspiders.store.paths import Home
 
 

@@ -8,7 +8,7 @@ from feedspiders.store.paths import Home
 
 if TYPE_CHECKING:
     from feedspiders.crawl.results import Result
-    from feedspiders.spiders.base import FeedSpider
+    from feedspiders.spiders.selector2rss import FeedSpider
 
 
 def crawl_quietly(

@@ -1,5 +1,6 @@
 """What the user's pipelines make of a visit's items, written back into its entries."""
 
+import dataclasses
 from collections.abc import Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -12,10 +13,11 @@ from feedspiders.history.model import Entry
 from feedspiders.history.report import SiteDone
 from feedspiders.items import FeedItem
 from feedspiders.markup.text import clean_text, counted
+from feedspiders.problems import joined, problem
 from feedspiders.site import Site
 
 
-def revise(done: SiteDone, items: Mapping[str, FeedItem], failures: Mapping[str, str]) -> None:
+def revise(done: SiteDone, items: Mapping[str, FeedItem], failures: Mapping[str, str]) -> SiteDone:
     """Both are by the guids that the items were yielded with. An item that is in neither was dropped."""
     stored = {entry.guid: entry for entry in done.basis.known}
     revised: dict[str, Entry] = {}
@@ -32,12 +34,17 @@ def revise(done: SiteDone, items: Mapping[str, FeedItem], failures: Mapping[str,
             revised[guid] = replace(stored[guid], fingerprint="", last_seen=None)
         elif guid not in failures and (guid in items or guid not in done.fresh):
             revised.setdefault(entry.guid, entry)
-    done.listed = list(revised.values())
-    if failures:
-        problem = f"a pipeline failed on {counted(len(failures), 'item')}, which the next crawl tries again"
-        causes = (f"{problem}: {clean_text(next(iter(failures.values())))}", done.message)
-        done.outcome, done.message = "partial", "; ".join(filter(None, causes))
-        done.notes.snapshot, done.notes.incomplete = None, True
+    done = dataclasses.replace(done, listed=list(revised.values()))
+    if not failures:
+        return done
+    failed = problem(
+        "pipeline-failed",
+        "a pipeline failed on {items}, which the next crawl tries again: {cause}",
+        items=counted(len(failures), "item"),
+        cause=clean_text(next(iter(failures.values()))),
+    )
+    notes = replace(done.notes, snapshot=None, incomplete=True)
+    return dataclasses.replace(done, outcome="partial", message=joined(failed, done.message), notes=notes)
 
 
 def _revised(entry: Entry, item: FeedItem, stored: Mapping[str, Entry], done: SiteDone) -> Entry:

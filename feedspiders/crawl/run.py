@@ -32,7 +32,7 @@ from feedspiders.store.publishing import Published, publish_merged, restore_feed
 logger = logging.getLogger(__name__)
 
 
-class Run:
+class CrawlRun:
     def __init__(self, home: Home, limits: Limits, sites_copy: str | None = None) -> None:
         """`sites_copy` is read if sites.json cannot be. The service gives its last good one."""
         self.home, self.limits = home, limits

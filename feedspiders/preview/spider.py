@@ -20,7 +20,7 @@ from feedspiders.runner import project_settings, run_spider
 from feedspiders.site import Site, parse_site, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.values import as_list
-from feedspiders.spiders.base import FeedSpider
+from feedspiders.spiders.selector2rss import FeedSpider
 from feedspiders.store.histories import read_history
 from feedspiders.store.paths import Home
 from feedspiders.store.publishing import members_of

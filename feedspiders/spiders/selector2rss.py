@@ -1,6 +1,194 @@
-"""The generic spider."""
+"""The generic spider: it chooses sites, visits them side by side, and yields what they list.
 
-from feedspiders.spiders.base import FeedSpider
+A per-site spider is the same spider with an `extract` of its own.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable, Iterator
+from functools import cached_property
+from typing import Any, Self
+
+import scrapy
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import Settings
+from scrapy.spiderloader import SpiderLoaderProtocol, get_spider_loader
+
+from feedspiders.components import keep_needed_components, keep_own_components, refused_settings
+from feedspiders.crawl.run import CrawlRun
+from feedspiders.crawl.visit import Visit
+from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, UsageError, did_you_mean
+from feedspiders.extract.page import Page
+from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.fetch.pacing import Hosts, spread_by_host
+from feedspiders.fetch.sender import Download
+from feedspiders.history.model import History
+from feedspiders.history.report import SiteDone
+from feedspiders.items import FeedItem
+from feedspiders.limits import Limits
+from feedspiders.middlewares import IS_ORDINARY
+from feedspiders.pipelines import FeedPipeline
+from feedspiders.site import Site
+from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.sources.spider import SiteCode
+from feedspiders.spiders.finding import digests_of
+from feedspiders.store.histories import read_history
+from feedspiders.store.paths import HOME_VARIABLE, SITES_COPY_SETTING, Home
+
+ARGUMENTS = ("site", "due", "force", "ordinary")
+_YES, _NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
+
+
+class FeedSpider(scrapy.Spider):
+    """Takes the arguments `site` (names, separated by commas), `due`, `force` and `ordinary`."""
+
+    run: CrawlRun
+    # As they were before this crawl dropped the components that it does not need.
+    project_settings: Settings
+    # Whether it crawls every site, or only those whose `spider` key names it.
+    crawls_all_sites = False
+    # Where it stands in for the ordinary spider of its name: the arguments for that one.
+    ordinary_arguments: dict[str, Any] | None = None
+
+    def __init__(
+        self, site: str = "", due: object = False, force: object = False, ordinary: object = False, **others: Any
+    ) -> None:
+        # scrapyd passes arguments of its own, such as _job.
+        for name in others:
+            if not name.startswith("_") and not hasattr(self, name):
+                raise UsageError(
+                    f'unknown argument "{name}"{did_you_mean(name, ARGUMENTS)}; there are {", ".join(ARGUMENTS)}'
+                )
+        super().__init__(**others)
+        self._names = [name.strip() for name in site.split(",") if name.strip()]
+        self._due, self._force = _switch("due", due), _switch("force", force)
+        self._runs_ordinary = _switch("ordinary", ordinary) or not self.crawls_all_sites
+        self._hosts = Hosts()
+        self._codes: dict[str, SiteCode] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        settings = crawler.settings
+        spider.run = CrawlRun(
+            Home.find(settings.get(HOME_VARIABLE)), Limits.load(settings), settings.get(SITES_COPY_SETTING)
+        )
+        if not settings.frozen:
+            keep_own_components(settings)
+            stands_in = spider.ordinary_arguments is not None
+            for refusal in refused_settings(settings, stands_in):
+                spider.logger.warning("%s", refusal)
+            spider.project_settings = settings.copy()
+            keep_needed_components(settings, stands_in)
+        return spider
+
+    async def start(self) -> AsyncIterator[FeedItem]:
+        """Each site's new and changed items. With -o or -O, all the items that it lists."""
+        pipeline = self.crawler.get_item_pipeline(FeedPipeline)
+        if pipeline is None:
+            self.logger.warning("FeedPipeline is not among the ITEM_PIPELINES, so no feed is written")
+        is_exporting = bool(self.settings.getdict("FEEDS"))
+        planned = self.run.plan(self._names, None if self.crawls_all_sites else self.name, self._due, self._force)
+        sites = [site for site in planned if not self._leaves_out(site)]
+        async for done in self._visit_all(spread_by_host(sites), self._force or is_exporting):
+            if pipeline:
+                pipeline.expect(done)
+            for entry in done.listed or ():
+                if entry.guid in done.fresh:
+                    yield entry.as_item(done.site.name)
+            if pipeline:
+                pipeline.publish_when_through(done)
+
+    def _leaves_out(self, site: Site) -> bool:
+        if self._runs_ordinary or site.spider not in (self._loader.list() if site.spider else ()):
+            return False
+        if issubclass(self._loader.load(site.spider or ""), FeedSpider):
+            return False
+        advice = f"run `scrapy crawl {site.spider}` or `feedspiders crawl`, or add -a ordinary=1"
+        self.logger.warning("%s: left out, since it has an ordinary spider; %s", site.name, advice)
+        self.run.planned -= 1
+        return True
+
+    async def _visit_all(self, sites: list[Site], force: bool) -> AsyncIterator[SiteDone]:
+        # Scrapy does not bound engine.download_async, so a fixed number of workers does.
+        count = min(self.settings.getint("CONCURRENT_REQUESTS") or len(sites), len(sites))
+        finished: asyncio.Queue[SiteDone | None] = asyncio.Queue(maxsize=1)
+
+        async def work(waiting: Iterator[Site]) -> None:
+            for site in waiting:
+                await finished.put(await self._visit(site, force))
+
+        waiting = iter(sites)
+        workers = [asyncio.create_task(work(waiting)) for _ in range(count)]
+        try:
+            for _ in sites:
+                if done := await finished.get():
+                    yield done
+        finally:
+            for worker in workers:
+                worker.cancel()
+
+    async def _visit(self, site: Site, force: bool) -> SiteDone | None:
+        history, now = None, time.time()
+        try:
+            history = read_history(self.run.home, site.name)
+            if self.run.skips(site, history.record):
+                return None
+            return await Visit(history, self.fetcher_for(site, history, now=now), now, force, self.code_of(site)).run()
+        except FeedspidersError as error:
+            self.run.fail(site.name, error)
+            return None
+        except Exception as error:
+            # A fault of this program must not stop the other sites, and deserves its traceback.
+            self.logger.exception("%s: unexpected error", site.name)
+            history = history or History.new()
+            return SiteDone(
+                site, history, now, "failed", history.notes, f"unexpected {type(error).__name__}; see the log"
+            )
+
+    def fetcher_for(
+        self,
+        site: Site,
+        history: History,
+        download: Download | None = None,
+        is_saved: bool = True,
+        now: float | None = None,
+    ) -> Fetcher:
+        """A site that is not saved keeps no session."""
+        session = self.run.home.session_file(site.name) if site.login and is_saved else None
+        download, robots = download or self.download, history.notes.robots
+        return Fetcher(site, download, self._hosts, self.run.limits, self._headers, robots, session, now)
+
+    async def download(self, request: scrapy.Request) -> Response:
+        engine = self.crawler.engine
+        if IS_ORDINARY in request.meta:
+            return await engine.downloader.handlers.download_request_async(request)
+        return await engine.download_async(request)
+
+    @cached_property
+    def _headers(self) -> dict[str, str]:
+        return {**self.settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": self.settings["USER_AGENT"]}
+
+    @cached_property
+    def _loader(self) -> SpiderLoaderProtocol:
+        return get_spider_loader(self.settings)
+
+    def code_of(self, site: Site) -> SiteCode | None:
+        if site.spider and site.spider not in self._codes:
+            spider_class = site_spider_class(self._loader, site)
+            digests = digests_of(spider_class, self.run.home)
+            if issubclass(spider_class, SiteSpider):
+                spider = self if isinstance(self, spider_class) else spider_class.from_crawler(self.crawler)
+                self._codes[site.spider] = SiteCode(spider.extract, *digests)
+            else:
+                self._codes[site.spider] = SiteCode(None, *digests, lambda reader: self._crawl(spider_class, reader))
+        return self._codes.get(site.spider or "")
+
+    async def _crawl(self, spider_class: type[scrapy.Spider], reader: UrlReader) -> Found:
+        from feedspiders.spiders.ordinary import OrdinaryCrawl
+
+        return await OrdinaryCrawl(spider_class, self.project_settings, self.ordinary_arguments or {}, reader).run()
 
 
 class Selector2Rss(FeedSpider):
@@ -8,3 +196,28 @@ class Selector2Rss(FeedSpider):
 
     name = "selector2rss"
     crawls_all_sites = True
+
+
+class SiteSpider(FeedSpider):
+    """The base of a per-site spider, which sets `name` and writes `extract`."""
+
+    def extract(self, page: Page) -> Iterable[FeedItem]:
+        """The items of one page, with raw values. Fetching, paging, cleaning, history and feeds are taken care of."""
+        raise CrawlError(f'the spider "{self.name}" needs a method extract(self, page)')
+
+
+def site_spider_class(loader: SpiderLoaderProtocol, site: Site) -> type[scrapy.Spider]:
+    try:
+        found = loader.load(site.spider or "")
+    except KeyError as error:
+        raise DefinitionError(site.name, {"spider": error.args[0]}) from None
+    if issubclass(found, FeedSpider) and not issubclass(found, SiteSpider):
+        raise DefinitionError(site.name, {"spider": f'"{site.spider}" reads selectors; leave the key out for those'})
+    return found
+
+
+def _switch(name: str, value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in _YES + _NO:
+        raise UsageError(f"the argument {name} must be 1 or 0, not {value!r}")
+    return word in _YES

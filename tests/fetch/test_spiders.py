@@ -26,7 +26,7 @@ RECORDER = """
 import dataclasses, json, pathlib
 from feedspiders.history.model import History
 from feedspiders.site import parse_site
-from feedspiders.spiders.base import FeedSpider
+from feedspiders.spiders.selector2rss import FeedSpider
 
 class Recorder(FeedSpider):
     name = "recorder"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from feedspiders.crawl.run import Run
+from feedspiders.crawl.run import CrawlRun
 from feedspiders.home.upkeep import delete_site_files
 from feedspiders.store.publishing import publish
 from tests.support.offline import DAY, HOUR
@@ -135,7 +135,7 @@ def test_a_notice_gives_one_entry_and_leaves_the_site_well(runs):
     runs.web.serve("/", stories("Fair"))
     runs.write_sites(town=runs.definition)
     for notice in ("New selectors are in use", "", "New selectors are in use"):
-        run = Run(runs.home, runs.limits)
+        run = CrawlRun(runs.home, runs.limits)
         (site,) = run.plan([], None, due=False, force=False)
         run.succeed(site, publish(runs.home, replace(runs.visit(), notice=notice)))
         run.finish()

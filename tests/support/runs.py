@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from feedspiders.crawl.run import Run
+from feedspiders.crawl.run import CrawlRun
 from feedspiders.crawl.visit import Visit
 from feedspiders.errors import FeedspidersError
 from feedspiders.fetch.fetcher import Fetcher
@@ -32,7 +32,7 @@ class Runs(Offline):
     def begin(self, *names, due=False, after=HOUR):
         """A run whose sites are published, and that is yet to finish."""
         self.now += after
-        run = Run(self.home, self.limits)
+        run = CrawlRun(self.home, self.limits)
         for site in run.plan(list(names), None, due, force=False):
             history = read_history(self.home, site.name)
             try:
