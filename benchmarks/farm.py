@@ -4,17 +4,25 @@ import multiprocessing
 import os
 import socket
 import ssl
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import trustme
 from aiohttp import web
 
 from benchmarks import pages, script_built
+
+
+class Sample(NamedTuple):
+    """A page that is served at /sample/N, with a comment that differs at each request."""
+
+    body: bytes
+    encoding: str = "utf-8"
 
 
 @dataclass
@@ -44,11 +52,17 @@ def trusted_tls(sites: int) -> Iterator[ssl.SSLContext]:
         yield context
 
 
-def _serve(listener: socket.socket, edition: Any, tls: ssl.SSLContext | None) -> None:
-    listing = lru_cache(maxsize=4)(pages.listing)
+def _serve(listener: socket.socket, edition: Any, tls: ssl.SSLContext | None, samples: Sequence[Sample]) -> None:
+    listing, requests = lru_cache(maxsize=4)(pages.listing), count()
+
+    async def sample(request: web.Request) -> web.Response:
+        body, encoding = samples[int(request.match_info["number"])]
+        start, end, rest = body.partition(b"</body>")
+        body = start + b"<!-- request %d -->" % next(requests) + end + rest
+        return web.Response(body=body, content_type="text/html", charset=encoding)
 
     async def answer(request: web.Request) -> web.Response:
-        kind, etag = request.match_info["kind"], f'"{edition.value}"'
+        kind, etag = request.match_info["kind"], '"1"'
         if kind == "tagged" and request.headers.get("If-None-Match") == etag:
             return web.Response(status=304)
         if kind in ("list", "tagged"):
@@ -68,19 +82,20 @@ def _serve(listener: socket.socket, edition: Any, tls: ssl.SSLContext | None) ->
         return web.Response(text=text, content_type="text/html", headers={"ETag": etag} if kind == "tagged" else {})
 
     app = web.Application()
+    app.router.add_get(r"/sample/{number:\d+}", sample)
     app.router.add_get("/{kind:[^/]*}{rest:.*}", answer)
     web.run_app(app, sock=listener, print=None, access_log=None, backlog=1024, ssl_context=tls)
 
 
 @contextmanager
-def farm(tls: ssl.SSLContext | None = None) -> Iterator[Farm]:
+def farm(tls: ssl.SSLContext | None = None, samples: Sequence[Sample] = ()) -> Iterator[Farm]:
     with socket.socket() as listener:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
         listener.bind(("", 0))
         listener.listen(1024)
         context = multiprocessing.get_context("fork")
         edition = context.Value("i", 0)
-        server = context.Process(target=_serve, args=(listener, edition, tls), daemon=True)
+        server = context.Process(target=_serve, args=(listener, edition, tls, samples), daemon=True)
         server.start()
         try:
             yield Farm(listener.getsockname()[1], edition, "https" if tls else "http")

@@ -5,6 +5,7 @@ DATED_SELECTORS = SELECTORS | {"desc_selector": "p", "date_selector": "time"}
 ITEMS = 30
 
 _MENU = "".join(f'<li class="menu-entry"><a href="/section/{n}">Section number {n}</a></li>' for n in range(60))
+_ICON = '<svg viewBox="0 0 24 24" aria-hidden="true"><path d="M4 4h16v16H4zM8 8l8 8M16 8l-8 8"></path></svg>'
 SUMMARY = "The council met on the matter and heard from residents, traders and the harbour board. " * 7
 
 
@@ -24,6 +25,32 @@ def listing(newest: int, items: int = ITEMS) -> str:
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Local news</title></head><body>'
         f"<nav><ul>{_MENU}</ul></nav><main>{stories}</main><footer><ul>{_MENU}</ul></footer></body></html>"
+    )
+
+
+def _card(number: int) -> str:
+    pictures = "".join(f'<source srcset="/img/{number}-{width}.webp {width}w">' for width in (320, 640, 1280))
+    shares = "".join(
+        f'<li class="share-{to}"><a class="button" href="https://{to}.example/share?u={number}">{_ICON}</a></li>'
+        for to in ("mail", "chat", "board")
+    )
+    extras = f'<picture>{pictures}<img src="/img/{number}.jpg" alt=""></picture><ul class="share">{shares}</ul>'
+    return _story(number, SUMMARY[:261]).replace("</p>", f"</p>{extras}")
+
+
+def real_size_listing() -> str:
+    """The same list in a page as sites serve them: 105 KB, with styles, scripts, menus, icons and a side box."""
+    styles = "".join(f".block-{n}{{margin:{n % 9}px auto;color:#{n * 7919 % 4096:03x}}}\n" for n in range(500))
+    script = "".join(f"window.modules[{n}]=function(a,b){{return a<b?load({n}):null}};\n" for n in range(400))
+    facts = "".join(f'<meta name="fact-{n}" content="Value {n}"><link rel="preload" href="/{n}.js">' for n in range(15))
+    menus = "".join(f'<div class="menu"><button>{_ICON}</button><ul>{_MENU}</ul></div>' for _ in range(4))
+    popular = "".join(f'<li><a href="/popular/{n}">What people read most, part {n}</a></li>' for n in range(8))
+    cards = "".join(map(_card, range(ITEMS, 0, -1)))
+    return (
+        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Local news</title>{facts}'
+        f"<style>{styles}</style></head><body><header><nav>{menus}</nav></header><main><h1>Local news</h1>{cards}"
+        f"</main><aside><h2>Most read</h2><ul>{popular}</ul></aside><footer><ul>{_MENU}</ul></footer>"
+        f"<script>{script}</script></body></html>"
     )
 
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -15,22 +15,33 @@ import httpx
 import psutil
 
 from benchmarks.measure import environment, unused_port
-from benchmarks.pages import ITEMS
+from feedspiders.site.selectors import compile_selector
 
 _INSTALLED = Path("/usr/share/rss-bridge")
-_QUERY = {
-    "action": "display",
-    "bridge": "XPathBridge",
-    "format": "Mrss",
-    "item": '//div[@class="story"]',
-    "title": ".//h2",
-    "uri": ".//h2/a/@href",
-}
+_QUERY = {"action": "display", "bridge": "XPathBridge", "format": "Mrss"}
+
+
+class NoItems(Exception):
+    pass
+
+
+def query_for(site: Mapping[str, str]) -> dict[str, str]:
+    """What makes RSS-Bridge read the same items, titles and links as a definition with these selectors."""
+
+    def in_item(key: str, default: str) -> str:
+        return str(compile_selector(site.get(key, default)).in_item[0].path)
+
+    return {
+        "url": site["url"],
+        "item": compile_selector(site["item_selector"]).on_page.path,
+        "title": in_item("title_selector", "."),
+        "uri": f"({in_item('link_selector', 'a')})/descendant-or-self::*/@href",
+    }
 
 
 @contextmanager
-def rss_bridge() -> Iterator[Callable[[list[str]], float]]:
-    """Gives a function from pages' URLs to the CPU seconds that RSS-Bridge spends on each page's feed."""
+def rss_bridge() -> Iterator[Callable[[Sequence[dict[str, str]]], float]]:
+    """Gives a function from `query_for`'s queries to the CPU seconds that RSS-Bridge spends on each one's feed."""
     if not _INSTALLED.is_dir() or not shutil.which("php"):
         sys.exit("RSS-Bridge is missing: apt-get install --no-install-recommends php-cli rss-bridge")
     with tempfile.TemporaryDirectory() as folder:
@@ -48,16 +59,17 @@ def rss_bridge() -> Iterator[Callable[[list[str]], float]]:
         server = psutil.Popen(command, env=environment(root), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         client = httpx.Client(base_url=f"http://{address}", trust_env=False, transport=httpx.HTTPTransport(retries=5))
 
-        def seconds_per_feed(urls: list[str]) -> float:
+        def seconds_per_feed(queries: Sequence[dict[str, str]]) -> float:
             before = sum(server.cpu_times()[:2])
-            for url in urls:
+            for query in queries:
                 # It caches by URL and cannot be told not to, and a full cache would slow it down.
                 shutil.rmtree(root / "cache", ignore_errors=True)
                 (root / "cache").mkdir()
-                feed = client.get("/", params=_QUERY | {"url": f"{url}?request={next(requests)}"}).text
-                if feed.count("<item>") != ITEMS:
-                    sys.exit(f"RSS-Bridge did not give {ITEMS} items:\n{feed[:2000]}")
-            return float(sum(server.cpu_times()[:2]) - before) / len(urls)
+                url = f"{query['url']}?request={next(requests)}"
+                feed = client.get("/", params=_QUERY | query | {"url": url}).text
+                if "<item>" not in feed or "Bridge returned error" in feed:
+                    raise NoItems(f"RSS-Bridge gave no items for {query}:\n{feed[:2000]}")
+            return float(sum(server.cpu_times()[:2]) - before) / len(queries)
 
         try:
             time.sleep(0.5)

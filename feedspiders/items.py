@@ -5,6 +5,8 @@ from datetime import date as Day
 from datetime import datetime
 from typing import Any
 
+from itemadapter import ItemAdapter
+
 
 @dataclass(slots=True)
 class FeedItem:
@@ -50,8 +52,6 @@ def as_feed_item(item: Any) -> FeedItem:
     """From any kind of item that Scrapy knows. Names that a FeedItem lacks go to `fields`, and `url` is a link."""
     if isinstance(item, FeedItem):
         return item
-    from itemadapter import ItemAdapter
-
     if not ItemAdapter.is_item(item):
         raise TypeError(f"{item!r:.60} is no item; each pipeline must return the item that it is given")
     values: dict[str, Any] = {name: value for name, value in ItemAdapter(item).items() if value is not None}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from queue import SimpleQueue
-from threading import Lock, Thread
+from threading import Thread
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 # Python 3.11's own holds one lock for all instances, so one slow page would keep every other from being parsed.
@@ -19,27 +19,18 @@ __all__ = ["cached_property", "off_loop"]
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# Most work takes a millisecond or two. The loop waits this long for it, since two busy threads cost more CPU than one.
-_PATIENCE = 0.05
-
-# Each job is the work, the future for its result, and a lock that is released once that is set.
-_Jobs = SimpleQueue[tuple[Callable[[], Any], Future[Any], Any]]
+# One thread's queue. Each job is the work, and the future for its result.
+_Jobs = SimpleQueue[tuple[Callable[[], Any], Future[Any]]]
 # The queues of the threads that have nothing to do.
 _idle: list[_Jobs] = []
 
 
-def _serve(jobs: _Jobs) -> None:
-    while True:
-        _perform(jobs, *jobs.get())
-
-
-def _perform(jobs: _Jobs, work: Callable[[], Any], future: Future[Any], finished: Lock) -> None:
-    try:
-        future.set_result(work())
-    except BaseException as error:
-        future.set_exception(error)
-    _idle.append(jobs)
-    finished.release()
+async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Call `work` in a thread. If the caller is cancelled, the work still runs to its end."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+    _free_thread().put((partial(work, *args, **kwargs), future))
+    return await asyncio.wrap_future(future)
 
 
 def _free_thread() -> _Jobs:
@@ -52,11 +43,14 @@ def _free_thread() -> _Jobs:
         return jobs
 
 
-async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Call `work` in a thread. If the caller is cancelled, the work still runs to its end."""
-    future: Future[T] = Future()
-    finished = Lock()
-    future.set_running_or_notify_cancel()
-    finished.acquire()
-    _free_thread().put((partial(work, *args, **kwargs), future, finished))
-    return future.result() if finished.acquire(timeout=_PATIENCE) else await asyncio.wrap_future(future)
+def _serve(jobs: _Jobs) -> None:
+    while True:
+        _perform(*jobs.get())
+        _idle.append(jobs)
+
+
+def _perform(work: Callable[[], Any], future: Future[Any]) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:
+        future.set_exception(error)

@@ -1,6 +1,5 @@
 """RSS 2.0."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from wsgiref.handlers import format_date_time
 
@@ -22,36 +21,8 @@ from feedspiders.history.model import Entry
 from feedspiders.markup.text import Node
 from feedspiders.site.channel import EMAIL, Channel
 
-# Where a file's items start and end. No text can hold these, since its "<" is escaped.
-_ITEM_START, _FILE_END = b"\n    <item>\n", b"\n  </channel>\n</rss>\n"
-
 
 def render_rss(feed: Feed) -> bytes:
-    return _render(feed, feed.entries)
-
-
-def update_rss(feed: Feed, old_file: bytes, old_entries: Sequence[Entry]) -> bytes:
-    """What `render_rss` gives, but the items that did not change are copied from a file made of `old_entries`."""
-    old_head, old_items = _split(old_file)
-    if len(old_items) != len(old_entries):
-        return render_rss(feed)
-    entries = {entry.guid: entry for entry in feed.entries}
-    items = {old.guid: item for old, item in zip(old_entries, old_items, strict=True) if entries.get(old.guid) == old}
-    changed = [entry for entry in feed.entries if entry.guid not in items]
-    head, new_items = _split(_render(feed, changed))
-    if head.partition(b"<channel>")[0] != old_head.partition(b"<channel>")[0]:
-        # The old items rely on other namespaces.
-        return render_rss(feed)
-    items |= {entry.guid: item for entry, item in zip(changed, new_items, strict=True)}
-    return _ITEM_START.join([head, *(items[entry.guid] for entry in feed.entries)]) + _FILE_END
-
-
-def _split(file: bytes) -> tuple[bytes, list[bytes]]:
-    head, *items = file.removesuffix(_FILE_END).split(_ITEM_START)
-    return head, items
-
-
-def _render(feed: Feed, entries: Sequence[Entry]) -> bytes:
     root = etree.Element("rss", version="2.0", nsmap=declared_namespaces(feed))
     channel = add(root, "channel")
     given = feed.channel
@@ -73,7 +44,7 @@ def _render(feed: Feed, entries: Sequence[Entry]) -> bytes:
     if given:
         _add_optional(channel, feed, given)
     add_channel_extras(channel, feed)
-    for entry in entries:
+    for entry in feed.entries:
         _add_item(etree.SubElement(channel, "item"), feed, entry)
     return to_bytes(root)
 

@@ -1,7 +1,6 @@
 """Keeping pages from steering the crawler to private addresses, and choosing a proxy."""
 
 import asyncio
-import re
 import socket
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,13 +16,6 @@ from feedspiders.site import Site
 
 _NAT64 = ip_network("64:ff9b::/96")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
-_PLAIN_URL = re.compile(
-    rf"(https?)://((?:[a-z0-9-]+\.)*[a-z][a-z0-9-]*|{_OCTET}(?:\.{_OCTET}){{3}})"  # A name, or an IPv4 address.
-    r"(?::([1-9][0-9]{0,3}|[1-5][0-9]{4}))?"  # A port.
-    r"/[\w./~-]*(?:\?[\w.=&-]+)?",  # A path, and a query.
-    re.ASCII,
-)
 
 Origin = tuple[str, str, int]
 
@@ -45,15 +37,8 @@ def is_private(address: str) -> bool:
     return not ip.is_global or ip.is_multicast
 
 
-def is_escaped(url: str) -> bool:
-    """True for the common kind of address that is sent just as it is written."""
-    return bool(_PLAIN_URL.fullmatch(url))
-
-
 @lru_cache(maxsize=512)
 def origin_of(url: str) -> Origin:
-    if plain := _PLAIN_URL.fullmatch(url):
-        return plain[1], plain[2], int(plain[3] or _DEFAULT_PORTS[plain[1]])
     parts = urlsplit(url if url.isascii() else safe_url_string(url))
     return parts.scheme, (parts.hostname or "").rstrip("."), parts.port or _DEFAULT_PORTS.get(parts.scheme, 0)
 

@@ -10,7 +10,7 @@ from scrapy.http import Response
 from scrapy.utils.gz import gunzip, gzip_magic_number
 
 from feedspiders.errors import CrawlError, HttpError
-from feedspiders.fetch.addresses import Reach, is_escaped, is_same_server, origin_of
+from feedspiders.fetch.addresses import Reach, is_same_server, origin_of
 from feedspiders.fetch.answers import NotSent, http_error, redirect_target, retry_after
 from feedspiders.fetch.browser.task import BrowserTask
 from feedspiders.fetch.cookies import Cookies
@@ -132,8 +132,7 @@ class Sender:
             method=hop.method,
             body=hop.body,
             headers={**hop.headers, **conditions},
-            # Scrapy's escaping is a tenth of a request's cost, and most addresses need none.
-            meta={"browser_task": hop.browser} if hop.browser else {"verbatim_url": is_escaped(hop.url)},
+            meta={"browser_task": hop.browser} if hop.browser else {},
         )
         response = await self.send(request, crawl_delay, hop.limit)
         if not gzip_magic_number(response):

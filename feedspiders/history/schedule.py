@@ -4,6 +4,8 @@ from datetime import datetime
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+from cronsim import CronSim
+
 from feedspiders.history.record import Record
 from feedspiders.site import Site
 
@@ -66,8 +68,6 @@ def _next_scheduled(site: Site, last_attempt: float, failures: int) -> float:
 
 @lru_cache(maxsize=32_768)
 def _time_after(expression: str, zone: str, moment: float) -> float:
-    from cronsim import CronSim
-
     # In the hour that repeats when clocks go back, cronsim may first give a time of the earlier one.
     times = (one.timestamp() for one in CronSim(expression, datetime.fromtimestamp(moment, ZoneInfo(zone))))
     return next(one for one in times if one > moment)

@@ -23,10 +23,6 @@ _ESCAPED_LINE_END = re.compile(r"%0[9AD](%0[9AD]|%20){0,200}$")
 _NOT_IN_A_URI = re.compile(r"^(\w+://[^/?#]*)|[\[\]{}|^`\\]|%(?![0-9A-Fa-f]{2})")
 _INDEX_FILE = re.compile(r"/index\.html?$")
 _SCHEMES = ("http://", "https://", "ftp://", "mailto:", "magnet:")
-# Most links have nothing to escape or resolve, and skip that work.
-_PLAIN_HOST = r"(?![^/]*xn--)([a-z0-9-]{1,63}\.)*[a-z]{2,63}|((1\d\d|[1-9]?\d)\.){3}(1\d\d|[1-9]?\d)"
-_PLAIN_ORIGIN = re.compile(rf"https?://({_PLAIN_HOST})(:([1-9]|[1-5]\d)\d{{3}})?(?=/)", re.ASCII)
-_PLAIN_LINK = re.compile(rf"(?P<origin>{_PLAIN_ORIGIN.pattern})?(?=/)(/[\w~-][\w.~-]*)*/?(\?[\w.~=&-]+)?", re.ASCII)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ESCAPED_NOT_ASCII = re.compile(r"%[89A-Fa-f]")
 # The encodings of the web besides Unicode, by Python's names.
@@ -43,15 +39,6 @@ _SCHEME_AND_HOST = re.compile(r"https?://(?:(?:www\d?|m|mobile)\.(?=[^/.]+\.))*(
 @lru_cache(maxsize=256)
 def absolute(href: str, base: str, encoding: str = "utf-8") -> str | None:
     """The address that `href` leads to, or None if it leads to no document. `encoding` is that of its page."""
-    if len(href) <= _MAX_LENGTH and (plain := _PLAIN_LINK.fullmatch(href)):
-        if plain["origin"]:
-            return href
-        if origin := _PLAIN_ORIGIN.match(base):
-            return origin[0] + href
-    return _resolved(href, base, encoding)
-
-
-def _resolved(href: str, base: str, encoding: str = "utf-8") -> str | None:
     href = _ESCAPED_LINE_END.sub("", xml_safe(href).strip()[: _MAX_LENGTH + 1])
     if href in ("", "#", "#!") or len(href) > _MAX_LENGTH:
         return None

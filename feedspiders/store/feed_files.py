@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from feedspiders.errors import StoreError
 from feedspiders.exporters import RENDERERS
 from feedspiders.exporters.feed import SUFFIXES, Feed
-from feedspiders.exporters.rss import update_rss
 from feedspiders.files import checksum, delete_file, read_if_present, replace_file
 from feedspiders.history.model import History
 from feedspiders.history.record import GOOD_OUTCOMES
@@ -40,7 +39,8 @@ class FeedFiles:
     def write(self, history: History, formats: Sequence[str]) -> None:
         """The store goes first and names the feeds, so a crash in between heals at the next crawl."""
         home, site = self._home, self._site
-        files = self._render(history, formats) if formats and history.about else {}
+        feed = Feed.of(site, history) if formats and history.about else None
+        files = {name: RENDERERS[name](feed) for name in formats} if feed else {}
         dropped = history.published.keys() - set(site.all_formats) if files else set()
         for name in dropped & SUFFIXES.keys():
             delete_file(home.feed_file(site.name, name))
@@ -58,16 +58,6 @@ class FeedFiles:
             history.record.outcome, history.record.message = "failed", str(error)
             save_store(home.store_file(site.name), history)
             raise
-
-    def _render(self, history: History, formats: Sequence[str]) -> dict[str, bytes]:
-        feed, files = Feed.of(self._site, history), {}
-        for name in formats:
-            old_file = self._read(name) if name == "rss" and self._show_this_definition else None
-            if old_file and checksum(old_file) == self._stored.published.get(name):
-                files[name] = update_rss(feed, old_file, self._stored.entries)
-            else:
-                files[name] = RENDERERS[name](feed)
-        return files
 
     def _read(self, format_name: str) -> bytes | None:
         return read_if_present(self._home.feed_file(self._site.name, format_name))

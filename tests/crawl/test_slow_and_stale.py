@@ -1,9 +1,5 @@
 """Selectors that take too long, and servers that say 304 for too long."""
 
-import asyncio
-import threading
-
-from feedspiders.threads import off_loop
 from tests.support.offline import DAY, HOUR
 from tests.support.pages import stories
 
@@ -37,15 +33,3 @@ def test_patterns_in_xpath_test_match_and_replace(offline):
         author_selector='xpath:re:match(h2, "(\\d+) (\\w+)")[3]',
     )
     assert [(entry.title, entry.author) for entry in offline.entries] == [("F 12", "sails")]
-
-
-def test_the_loop_goes_on_while_work_waits_in_its_thread():
-    released = threading.Event()
-
-    async def release():
-        released.set()
-
-    async def both():
-        return await asyncio.gather(off_loop(released.wait, 60), release())
-
-    assert asyncio.run(both())[0] is True

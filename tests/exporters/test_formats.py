@@ -8,7 +8,6 @@ from lxml import etree
 from feedspiders.errors import DefinitionError
 from feedspiders.exporters import RENDERERS
 from feedspiders.exporters.feed import Feed
-from feedspiders.exporters.rss import render_rss, update_rss
 from feedspiders.extract.loader import load_item
 from feedspiders.history.model import Entry
 from feedspiders.site import parse_site
@@ -121,33 +120,6 @@ def test_no_value_makes_a_feed_malformed(values):
             else etree.fromstring(data).findall(".//{*}title")[1].text
         )
         assert title == item.title
-
-
-ENTRIES = st.lists(
-    st.builds(
-        Entry,
-        title=st.sampled_from(["A", "\n    <item>\n"]),
-        link=st.just("https://town.example/"),
-        guid=st.sampled_from("1234"),
-        enclosure=st.sampled_from(["", "", "https://town.example/1.mp3"]),
-        fields=st.sampled_from([{}, {"itunes:duration": "1:00"}]),
-    ),
-    unique_by=lambda entry: entry.guid,
-)
-
-
-@given(ENTRIES, ENTRIES)
-def test_an_updated_file_is_the_same_as_a_new_one(before, after):
-    old_file = render_rss(Feed("Town", "", "News", 0, before))
-    feed = Feed("Renamed", "", "News", 1, after)
-    assert update_rss(feed, old_file, before) == render_rss(feed)
-
-
-def test_an_unchanged_item_is_not_rendered_again():
-    old, new = Entry("Old", "", guid="1"), Entry("New", "", guid="2")
-    marked = render_rss(Feed("Town", "", "News", 0, [old])).replace(b"Old", b"Copied")
-    updated = update_rss(Feed("Town", "", "News", 1, [new, old]), marked, [old])
-    assert etree.fromstring(updated).xpath("//item/title/text()") == ["New", "Copied"]
 
 
 def test_a_prefixed_channel_element_may_be_an_object(offline):

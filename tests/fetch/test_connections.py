@@ -4,7 +4,6 @@ import socket
 import ssl
 import threading
 from contextlib import ExitStack, contextmanager
-from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -14,7 +13,6 @@ from scrapy import Request
 
 from feedspiders.errors import CrawlError
 from feedspiders.fetch import connections
-from feedspiders.fetch.addresses import is_escaped, origin_of
 from tests.support.website import Website
 
 
@@ -69,19 +67,6 @@ def test_an_answer_that_cannot_be_read_is_named(client, answer, cause):
 def test_tidied_headers_stay_as_they_are(lines):
     tidy = connections.tidy_head(b"\r\n".join([b"HTTP/1.1 200 OK", *lines]))
     assert tidy.count(b"\r\n\r\n") == 1 and connections.tidy_head(tidy).split() == tidy.split()
-
-
-@given(
-    st.from_regex(
-        r"https?://([a-cxA.0-2-]{1,6}|([0-3]{1,3}\.){3}[0-3]{1,3})(:[0-9]{1,4})?/[a-b/.~_%é -]{0,6}(\?[a-b=&.+]{0,4})?",
-        fullmatch=True,
-    )
-)
-def test_the_quick_way_with_addresses_agrees_with_the_libraries(url):
-    if is_escaped(url):
-        parts = urlsplit(url)
-        assert Request(url).url == url
-        assert origin_of(url) == (parts.scheme, parts.hostname, parts.port or {"http": 80, "https": 443}[parts.scheme])
 
 
 def test_many_articles_share_one_handshake(client, tls):

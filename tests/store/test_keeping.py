@@ -9,8 +9,7 @@ import pytest
 from feedspiders.files import replace_file, version_of
 from feedspiders.home.upkeep import delete_site_files, reset_site
 from feedspiders.site import parse_site
-from feedspiders.site.file.definitions import Definitions
-from feedspiders.store import feed_files, histories, publishing
+from feedspiders.store import publishing
 from feedspiders.store.histories import read_record
 from tests.support.offline import DAY, HOUR
 from tests.support.pages import stories
@@ -83,18 +82,12 @@ def test_the_last_crawls_are_bounded(offline):
     assert len(record.last_crawls) == 20
 
 
-def test_a_changed_page_reads_its_store_once(offline, monkeypatch):
-    offline.crawl(stories("A"))
-    reads, read = [], histories.read_if_present
-    monkeypatch.setattr(histories, "read_if_present", lambda path: reads.append(path) or read(path))
-    offline.crawl(stories("B", "A"))
-    assert reads.count(str(offline.store())) == 1
-
-
-def test_a_changed_page_with_the_same_items_renders_nothing(offline, monkeypatch):
+def test_a_changed_page_with_the_same_items_leaves_the_feed_alone(offline):
     offline.crawl(stories("A", "B"))
-    monkeypatch.setattr(feed_files, "Feed", None)
+    feed = offline.home.feed_file("town")
+    before = version_of(feed)
     assert offline.crawl(stories("A", "B", below="<footer>Another advert</footer>")).outcome in ("ok", "unchanged")
+    assert version_of(feed) == before
 
 
 @pytest.mark.parametrize("page", [stories("D", "A"), stories("A", "B"), stories()])
@@ -164,10 +157,8 @@ def indexed(runs):
     return runs
 
 
-def test_sites_that_are_not_due_are_not_even_validated(indexed, monkeypatch):
-    asked, site = set(), Definitions.site
-    monkeypatch.setattr(Definitions, "site", lambda self, name: asked.add(name) or site(self, name))
-    assert set(indexed.run(due=True, after=HOUR)) == asked == {"a"}
+def test_the_index_names_only_the_sites_that_are_due(indexed):
+    assert list(indexed.run(due=True, after=HOUR)) == ["a"]
 
 
 def test_an_edit_makes_a_site_due_in_spite_of_the_index(indexed):
