@@ -20,6 +20,8 @@ class Candidate:
     sample: tuple[str, ...]
     # It is only a box beside the page's own content. If the first candidate is one, the page has no list.
     is_minor: bool = False
+    # It stands in a sidebar, a menu or a footer, or under a heading such as "Most read".
+    is_box: bool = False
     # Its items are the posts of a thread, which grows at its end.
     is_thread: bool = False
     # The chance that it is the page's list, and the chance that its titles are then the right ones.

@@ -8,7 +8,7 @@ from itertools import islice
 
 from feedspiders.detect.candidate import Candidate
 from feedspiders.detect.fixed_forms import directory_listing, list_of_players
-from feedspiders.detect.html.boxes import is_about, is_minor, weight_of_place
+from feedspiders.detect.html.boxes import is_about, is_in_box, is_minor, weight_of_place
 from feedspiders.detect.html.cards import with_other_cards
 from feedspiders.detect.html.measures import Signals, measure, promise
 from feedspiders.detect.html.names import Zone
@@ -81,7 +81,8 @@ def _proposals(
         if candidate.sample not in samples:
             samples.add(candidate.sample)
             items = sorted((block for shape in shapes for block in shape.members), key=lambda block: block.index)
-            yield replace(candidate, is_minor=is_minor(outline, items, item_signals)), signals
+            is_box = item_signals.zone != Zone.CONTENT or is_in_box(outline, items[0])
+            yield replace(candidate, is_minor=is_minor(outline, items, item_signals), is_box=is_box), signals
 
 
 def _ranked(outline: Outline, runs: list[list[Block]]) -> list[Measured]:
