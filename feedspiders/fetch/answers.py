@@ -3,29 +3,35 @@
 import re
 import time
 from email.utils import parsedate_to_datetime
-from html import escape
 from http.client import responses as reasons
-from urllib.parse import urldefrag
+from urllib.parse import quote, urldefrag
 
-from parsel import Selector
 from scrapy.http import Response
-from w3lib.html import get_meta_refresh
 
 from feedspiders.errors import CrawlError, HttpError
-from feedspiders.fetch.document import header_of
+from feedspiders.extract.page import Page
+from feedspiders.fetch.document import Document, header_of
+from feedspiders.limits import Limits
 from feedspiders.markup.links import web_url
+from feedspiders.problems import Problem, problem
 
 _MAX_POSTPONEMENT = 7 * 86400
 # The most text and the longest wait of a page that only leads on to another.
 _SIGNPOST_CHARACTERS, _SIGNPOST_SECONDS = 1000, 10
-_META_REFRESH = re.compile(rb"""=\s*["']?(?:[Rr]efresh|REFRESH)["'\s/>]""")
+_META_REFRESH = re.compile(rb"""<meta\b[^<>]*=\s*["']?refresh["'\s/>][^<>]*""", re.IGNORECASE)
+_LONG_WAIT = re.compile(rb"""content\s*=\s*["']?\s*[1-9][0-9][0-9]""", re.IGNORECASE)
+# What HTML's "shared declarative refresh steps" accept: seconds, and maybe an address, which may be quoted.
+_REFRESH = re.compile(
+    r"""\s*(?=[0-9.])([0-9]*)[0-9.]*(?:(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*).*|'([^']*).*|(.*)))?""",
+    re.IGNORECASE | re.DOTALL,
+)
 _FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)\b")
 _ADVICE = {
-    401: 'the page needs a login; set or check "login", or send credentials in "headers" or "cookies"',
-    403: "the site refuses this crawler; it may need headers or cookies",
+    401: "the page needs a login; set or check {key.login!r}, or send credentials in {key.headers} or {key.cookies}",
+    403: "the site refuses this crawler; it may need {key.headers} or {key.cookies}",
     404: "check that the page has not moved",
     410: "the page is gone for good",
-    429: "the site wants fewer requests; raise interval or delay",
+    429: "the site wants fewer requests; raise {key.interval} or {key.delay}",
 }
 
 
@@ -33,29 +39,44 @@ class NotSent(HttpError):
     """The request never went out, because its host had asked to be left alone."""
 
 
-def redirect_target(response: Response) -> str | None:
-    if response.status in (301, 302, 303, 307, 308) and (location := header_of(response, "Location")):
+def redirect_target(response: Response, may_reload: bool = False) -> str | None:
+    """Where a browser would go next. Only with `may_reload` can that be the page itself, by a refresh."""
+    if response.status in (301, 302, 303, 307, 308) and (location := _address_header(response, "Location")):
         if target := web_url(location, response.url):
             return target
-        raise CrawlError(f"{response.url} redirects to {location[:200]!r}, which is not an http or https address")
-    return _refresh_target(response) if response.status == 200 else None
+        cause = "{url} redirects to {target!r}, which is not an http or https address"
+        raise CrawlError(problem("redirect-off-the-web", cause, url=response.url, target=location[:200]))
+    target = _refresh_target(response) if response.status == 200 else None
+    return target if target and (may_reload or urldefrag(target).url != response.url) else None
+
+
+def _address_header(response: Response, name: str) -> str:
+    """Bytes that are not UTF-8 are escaped one by one, so that the server gets back what it sent."""
+    text = (response.headers.get(name) or b"").decode(errors="surrogateescape").strip()
+    return re.sub(r"[\udc80-\udcff]", lambda byte: quote(byte[0], errors="surrogateescape"), text)
 
 
 def _refresh_target(response: Response) -> str | None:
     """Where a Refresh header or its <meta> twin leads, if the page is only a signpost."""
-    body = response.body
-    if header := header_of(response, "Refresh"):
-        markup = f'<meta http-equiv="refresh" content="{escape(header)}">'
-    elif (b"efresh" in body or b"EFRESH" in body) and _META_REFRESH.search(body) and is_html(response):
-        markup = body.decode("latin-1")
-    else:
+    header, body = _address_header(response, "Refresh"), response.body
+    tags = _META_REFRESH.findall(body) if b"efresh" in body or b"EFRESH" in body else ()
+    # Many news pages reload every few minutes, and are spared the parsing.
+    has_tag = not all(map(_LONG_WAIT.search, tags)) and is_html(response)
+    if not header and not has_tag:
         return None
-    seconds, href = get_meta_refresh(markup, response.url)
-    target = web_url(href, response.url) if href else None
-    if target is None or seconds is None or urldefrag(target).url == response.url or seconds > _SIGNPOST_SECONDS:
+    page = Document(response, Limits()).page
+    written = page.root.xpath("//meta[@http-equiv][not(ancestor::noscript)]") if has_tag else ()
+    contents = [meta.get("content", "") for meta in written if meta.get("http-equiv").strip().lower() == "refresh"]
+    refresh = next(filter(None, map(_REFRESH.fullmatch, [header, *contents])), None)
+    if refresh is None or (seconds := float(refresh[1] or 0)) > _SIGNPOST_SECONDS:
         return None
     # A page that has something to show and leaves time to read it is one that reloads itself.
-    return target if seconds == 0 or _text_length(body) < _SIGNPOST_CHARACTERS else None
+    if seconds and _text_length(page) >= _SIGNPOST_CHARACTERS:
+        return None
+    href = (refresh[2] or refresh[3] or refresh[4] or "").strip()
+    return (
+        web_url(href, response.url if refresh.string == header else page.base_url, page.encoding) if href else page.url
+    )
 
 
 def is_html(response: Response) -> bool:
@@ -64,9 +85,8 @@ def is_html(response: Response) -> bool:
     return is_labelled_so and bool(response.body) and not _FEED.search(response.body, 0, 500)
 
 
-def _text_length(body: bytes) -> int:
-    root = Selector(body=body or b" ", type="html", encoding="latin-1")
-    return len("".join("".join(root.xpath("//text()[not(parent::script or parent::style)]").getall()).split()))
+def _text_length(page: Page) -> int:
+    return len("".join("".join(page.root.xpath("//text()[not(parent::script or parent::style)]")).split()))
 
 
 def retry_after(response: Response) -> float | None:
@@ -79,10 +99,13 @@ def retry_after(response: Response) -> float | None:
     return min(moment, now + _MAX_POSTPONEMENT) if moment > now else None
 
 
-def http_error(response: Response) -> HttpError:
-    status = response.status
-    return HttpError(f"{what_it_answered(response)}; {_ADVICE.get(status, 'it is tried again later')}", status)
+def http_error(response: Response, advice: str = "") -> HttpError:
+    """`advice` is a problem's template. Without it, the status decides."""
+    advice = advice or _ADVICE.get(response.status, "it is tried again later")
+    reason = problem("http-status", "{answered}", *advice.split("; "), answered=what_it_answered(response))
+    return HttpError(reason, response.status)
 
 
-def what_it_answered(response: Response) -> str:
-    return f"{response.url} answered {response.status} {reasons.get(response.status, '')}".strip()
+def what_it_answered(response: Response) -> Problem:
+    status = f"{response.status} {reasons.get(response.status, '')}".strip()
+    return problem(f"http-{response.status}", "{url} answered {status}", url=response.url, status=status)

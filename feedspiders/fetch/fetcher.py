@@ -108,6 +108,8 @@ class Fetcher:
 
     async def _fetch(self, call: Call) -> Response:
         if self._login:
+            if self._login.reads_whole(call.url):
+                call.since = None
             response = await self._login.logged_in(call.url, lambda: self._sender.follow(call, self._obey_robots))
         else:
             response = await self._sender.follow(call, self._obey_robots)

@@ -20,6 +20,7 @@ from feedspiders.fetch.pacing import Hosts
 from feedspiders.fetch.secrets import Secrets
 from feedspiders.history.notes import Snapshot
 from feedspiders.limits import MB, Limits
+from feedspiders.problems import problem
 from feedspiders.site import Site
 
 Download = Callable[[Request], Awaitable[Response]]
@@ -27,6 +28,8 @@ Download = Callable[[Request], Awaitable[Response]]
 RobotsCheck = Callable[[str], Awaitable[float]]
 
 _WORTH_A_RETRY = (500, 502, 503, 504)
+# A page that sets a new cookie at each reload is taken as it is after this many.
+_MAX_RELOADS = 2
 
 
 @dataclass(slots=True)
@@ -64,15 +67,19 @@ class Sender:
 
     async def follow(self, call: Call, obey_robots: RobotsCheck | None = None) -> Response:
         """The answer at the end of all redirects, whatever its status."""
-        hop = call
+        hop, reloads = call, 0
         for _ in range(self.limits.redirects + 1):
             crawl_delay = await obey_robots(hop.url) if obey_robots else 0
             conditions = self._conditions(hop, is_first=hop is call)
+            cookies = set(self.cookies)
             response = await self._with_retry(hop, conditions, crawl_delay)
             if response.status == 304 and not conditions:
                 raise http_error(response)
-            if call.browser or (target := redirect_target(response)) is None:
+            # Some sites set a cookie, and have the page reload itself to see whether it comes back.
+            may_reload = reloads < _MAX_RELOADS and not cookies.issuperset(self.cookies)
+            if call.browser or (target := redirect_target(response, may_reload)) is None:
                 return response
+            reloads += response.status == 200 and _without_fragment(target) == response.url
             hop = self._redirected(hop, response.status, target)
         raise self.limits.exceeded("redirects", call.url)
 
@@ -84,7 +91,7 @@ class Sender:
             await self._hosts.take_turn(host, self.site.delay, crawl_delay)
         # Another request may have been refused while this one waited for its turn.
         if refusal := self._refusals.get(host):
-            raise NotSent(str(refusal), refusal.status)
+            raise NotSent(refusal.problem, refusal.status)
         try:
             response = await self._download(request)
         except Exception as error:
@@ -147,7 +154,7 @@ class Sender:
         site, meta, headers = self.site, request.meta, request.headers
         origin = scheme, host, _ = origin_of(request.url)
         if scheme not in ("http", "https"):
-            raise CrawlError(f"{request.url[:200]} is not an http or https address")
+            raise CrawlError(problem("off-the-web", "{url} is not an http or https address", url=request.url[:200]))
         # A spider may name a proxy for its request, but the site's key comes first.
         proxy = (not self.reach.proxy and meta.get("proxy")) or self.reach.proxy_for(origin)
         if proxy:

@@ -50,10 +50,14 @@ def test_a_304_that_nobody_asked_for_is_an_error(client, website):
         (html("News. " * 500, refresh("5; url=/new")), {}, "/"),
         (html("Moved", refresh("300; url=/new")), {}, "/"),
         (html("Wait"), {"Refresh": "1"}, "/"),
+        (html("Moved", refresh("0,/new")), {}, "/new"),
+        (html("Moved", refresh(" .5 URL = '/new' trailing")), {}, "/new"),
+        (html("Moved", refresh("soon; url=/other") + refresh("0;/new")), {}, "/new"),
+        (html("Moved", '<base href="/new"><META CONTENT=0;url=new HTTP-EQUIV=REFRESH>'), {}, "/new"),
+        (html("Text", f"<!-- {refresh('0; url=/new')} -->"), {}, "/"),
         (html("Text", f"<noscript>{refresh('0; url=/new')}</noscript>"), {}, "/"),
         (f"<rss><description><![CDATA[{refresh('0; url=/new')}]]></description></rss>", {}, "/"),
     ],
-    ids=["header", "long signpost", "page that reloads", "long wait", "no address", "noscript", "quoted in a feed"],
 )
 def test_a_refresh_is_followed_from_a_signpost_only(client, website, page, headers, ends_at):
     website.serve("/new", stories("A"))
@@ -146,3 +150,35 @@ def test_a_spider_obeys_robots_txt(client, website):
     website.serve("/robots.txt", "User-agent: *\nDisallow: /")
     with pytest.raises(CrawlError, match=r"robots\.txt forbids"):
         client.run(client.fetcher(website.origin, robots=True).send(Request(website.origin + "/a")))
+
+
+@pytest.mark.parametrize(
+    ("page", "headers", "path"),
+    [
+        ("", {"status": 302, "Location": "/m\xfcnchen?\xe4"}, "/m%FCnchen?%E4"),
+        ("", {"status": 302, "Location": "/münchen".encode().decode("latin-1")}, "/m%C3%BCnchen"),
+        ("Moved", {"Refresh": "0; url=/m\xfcnchen"}, "/m%FCnchen"),
+        (refresh("0;URL=/nächste?q=ä"), {}, "/n%C3%A4chste?q=%C3%A4"),
+        (
+            refresh("0;URL=/nächste?q=ä").encode("cp1252"),
+            {"content_type": "text/html; charset=latin1"},
+            "/n%C3%A4chste?q=%E4",
+        ),
+    ],
+)
+def test_an_address_outside_ascii_is_followed_as_a_browser_would(client, website, page, headers, path):
+    website.serve(path, "there")
+    assert client.get(website.serve("/", page, **headers)).page.text == "there"
+
+
+@pytest.mark.parametrize("content", ["0", "2; url=/", "0; url="])
+def test_a_page_that_sets_a_cookie_and_reloads_itself_is_asked_for_again(client, website, content):
+    def gate(call):
+        return (200, {}, "inside") if "cookie" in call.headers else (200, {"Set-Cookie": "seen=1"}, refresh(content))
+
+    assert client.get(website.serve_by("/", gate)).page.text == "inside"
+
+
+def test_a_page_that_always_sets_a_cookie_and_reloads_is_taken_as_it_is(client, website):
+    url = website.serve_by("/", lambda call: (200, {"Set-Cookie": f"at={call.time}"}, refresh("5") + "Open"))
+    assert "Open" in client.get(url).page.text and len(website.calls) == 3

@@ -51,6 +51,10 @@ class LoginKeeper:
         """A home page or a list that holds the form is more than a login page."""
         return url not in self._lists and not is_home_page(self._url) and is_same_page(url, self._url)
 
+    def reads_whole(self, url: str) -> bool:
+        """Whether it takes the page itself to tell an ended session, so that a 304 would not do."""
+        return url in self._lists
+
     async def logged_in(self, url: str, fetch: Callable[[], Awaitable[Response]]) -> Response:
         """The answer of `fetch` for `url` within a live session. It is asked again if that took a login."""
         try:
@@ -184,7 +188,7 @@ class LoginKeeper:
         if (await asyncio.to_thread(self._signs_on, response)).asks_for_login:
             cause = f"{response.url} showed the form again, so the name or password is probably wrong"
         elif response.status >= 400 and (response.url == call.url or cookies == before):
-            cause = what_it_answered(response)
+            cause = str(what_it_answered(response))
         elif not cookies and not self._sender.secrets.cookies:
             cause = f"{call.url} set no cookie, so there is no session"
         else:
