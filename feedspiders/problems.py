@@ -105,9 +105,9 @@ def problem(code: str, cause: str, /, *advice: str, **arguments: Any) -> Problem
     return Problem(tuple(dict.fromkeys(codes)), tuple(filter(None, clauses)))
 
 
-def key(name: str, value: str = "") -> Argument:
+def key(name: str, value: str = "", quoted: bool = False) -> Argument:
     """For a key of sites.json whose name or value is not known until the problem is."""
-    return Argument("key", name, value)
+    return Argument("quoted-key" if quoted else "key", name, value)
 
 
 def as_problem(reason: Reason | BaseException) -> Problem:

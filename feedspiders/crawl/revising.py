@@ -43,6 +43,10 @@ def revise(done: SiteDone, items: Mapping[str, FeedItem], failures: Mapping[str,
         items=counted(len(failures), "item"),
         cause=clean_text(next(iter(failures.values()))),
     )
+    if revised.keys() <= failures.keys():
+        # Not one item came through, so the history stays as it was.
+        notes = replace(done.basis.notes, snapshot=None, incomplete=True)
+        return dataclasses.replace(done, outcome="failed", message=failed, listed=None, notes=notes)
     notes = replace(done.notes, snapshot=None, incomplete=True)
     return dataclasses.replace(done, outcome="partial", message=joined(failed, done.message), notes=notes)
 

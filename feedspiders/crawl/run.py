@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from feedspiders.crawl.plan import chosen_sites, merged_feeds_to_write
@@ -20,12 +21,13 @@ from feedspiders.history.schedule import asked_to_wait_until, next_due
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted
-from feedspiders.notify.courier import Courier, send_health_messages
+from feedspiders.notify.checking import has_unchecked_receivers, with_checked_receivers
+from feedspiders.notify.courier import Courier, send_health_messages, send_without_storing
 from feedspiders.notify.outboxes import SiteOutbox
 from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.due_index import maybe_due
-from feedspiders.store.histories import read_record, record_setback
+from feedspiders.store.histories import amend_record, read_record, record_setback
 from feedspiders.store.paths import Home
 from feedspiders.store.publishing import Published, publish_merged, restore_feeds
 
@@ -51,7 +53,7 @@ class CrawlRun:
         self._setbacks: dict[str, Setback] = {}
         self._findings = Findings(home)
         self._courier = Courier()
-        self._sending: dict[str, Published] = {}
+        self._sending: dict[str, tuple[Site, Published]] = {}
         self._has_health_messages = self._insists = False
         self._lock = threading.RLock()
 
@@ -109,9 +111,10 @@ class CrawlRun:
             return
         self._crawled.add(site.name)
         if published.record.unsent:
-            # Its result depends on whether they get through, which is known at the end.
-            self._sending[site.name] = published
             self._courier.take(SiteOutbox(self.home, site), site.notify)
+        if published.record.unsent or has_unchecked_receivers(site, published.record):
+            # Its result depends on whether its receivers work, which is known at the end.
+            self._sending[site.name] = site, published
         else:
             self._conclude(site, published)
 
@@ -122,9 +125,9 @@ class CrawlRun:
         site = self._chosen.get(name)
         if site and isinstance(error, DefinitionError):
             error = self._definitions.located(error)
-            self._setbacks[name] = Setback("invalid", str(error), site.digest, is_serious=True)
+            self._setbacks[name] = Setback("invalid", error.problem, site.digest, is_serious=True)
         elif site:
-            self._setbacks[name] = Setback("unstored", str(error), site.digest)
+            self._setbacks[name] = Setback("unstored", error.problem, site.digest)
         self._findings.note_error(name, error)
         self._report(Result(name, "invalid" if isinstance(error, UsageError) else "failed", str(error)))
 
@@ -139,8 +142,8 @@ class CrawlRun:
         # The health feed does not wait for slow receivers either.
         self._write_health()
         self._courier.wait()
-        for name, published in self._sending.items():
-            self._conclude(self._definitions.site(name), replace(published, record=read_record(self.home, name)))
+        for site, published in self._sending.values():
+            self._conclude(site, replace(published, record=self._record_after_sending(site)))
         self._write_health()
         if self._has_health_messages and self._definitions.data:
             self._send_health_messages()
@@ -177,6 +180,12 @@ class CrawlRun:
             self._courier.take(SiteOutbox(self.home, site), site.notify)
         return is_due
 
+    def _record_after_sending(self, site: Site) -> Record:
+        if self.is_still_defined(site.name):
+            with suppress(StoreError):
+                return amend_record(self.home, site.name, partial(with_checked_receivers, site))
+        return read_record(self.home, site.name)
+
     def _conclude(self, site: Site, published: Published) -> None:
         record, status = published.record, SiteStatus(site.name, site, published.record)
         if site.merge:
@@ -184,7 +193,7 @@ class CrawlRun:
         self._findings.note_status(status)
         # An unsent message, or a merged feed's failing member, makes a good crawl partial.
         told = status if status.outcome == "partial" else record
-        self._report(Result(site.name, told.outcome or "ok", told.message, record.items, published.new_items))
+        self._report(Result(site.name, told.outcome or "ok", str(told.message), record.items, published.new_items))
 
     def _write_health(self) -> None:
         if self._findings and (self.results or self.home.state.is_dir()):
@@ -192,6 +201,7 @@ class CrawlRun:
                 self._has_health_messages = self._findings.report(self._latest_definitions())
             except StoreError as error:
                 self._report(Result("", "failed", str(error)))
+                send_without_storing(self.home, self._latest_definitions(), self._crawled, error)
 
     def _send_health_messages(self) -> None:
         try:
@@ -199,7 +209,7 @@ class CrawlRun:
         except StoreError as error:
             cause = str(error)
         if cause:
-            self._report(Result("", "partial", cause))
+            self._report(Result("", "partial", str(cause)))
 
     def _write_merged(self, site: Site) -> None:
         self._expect(site.name not in self._chosen)

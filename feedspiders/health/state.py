@@ -34,9 +34,9 @@ def condition_of(site: Site, record: Record, now: float, members: Mapping[str, C
     if record.outcome == "empty":
         return Condition("empty", str(record.message))
     unwell = {name: member for name, member in members.items() if member.state in TROUBLE[:4]}
-    if record.outcome == "partial" or record.send_error or unwell:
-        causes = [str(record.message), str(record.send_error), *_about_members(unwell)]
-        is_own = record.outcome == "partial" or bool(record.send_error)
+    if record.outcome == "partial" or record.send_error or record.receiver_fault or unwell:
+        causes = [str(record.message), str(record.send_error or record.receiver_fault), *_about_members(unwell)]
+        is_own = record.outcome == "partial" or bool(record.send_error or record.receiver_fault)
         is_settled = is_own or any(member.is_settled for member in unwell.values())
         return Condition("partial", "; ".join(filter(None, causes)), is_settled)
     if record.doubt:

@@ -2,27 +2,68 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-_TRIED_FOR = 3 * 86400
-_KEPT_MESSAGES = 200
+from feedspiders.markup.text import counted, digest
+
+_KEPT_SECONDS, _KEPT_MESSAGES = 3 * 86400, 200
 # The most items that a message names. Any others are counted.
 NAMED_ITEMS = 50
+
+
+class NewItem(Struct):
+    """An item in a message, which is also how a webhook gets it."""
+
+    title: str
+    link: str
+    guid: str = ""
+    # In RFC 3339.
+    date: str = ""
+    # HTML.
+    description: str = ""
+    author: str = ""
+    categories: tuple[str, ...] = ()
+    image: str = ""
+    enclosure: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 class Message(Struct, omit_defaults=True):
     id: str
     at: float
     title: str
-    # Plain text, in pieces that a short message can leave out from the end: one for each item.
-    parts: tuple[str, ...]
+    # Plain text, in pieces that a short message can leave out from the end. A message with `items` needs none.
+    parts: tuple[str, ...] = ()
     left_out: int = 0
-    # The digests of the receivers that have it.
+    # The digests of the receivers that have it, and of single topics or chats of receivers that have it in part.
     sent_to: tuple[str, ...] = ()
-    # Of a health entry: the sites that it is about, and those whose receivers had an earlier message about it.
+    # The sites that it is about. Of a shared health entry also those whose receivers had an earlier message about it.
     sites: tuple[str, ...] = ()
     earlier_sites: tuple[str, ...] = ()
+    items: tuple[NewItem, ...] = ()
+    # The number of messages that were given up, if this one stands for them.
+    given_up: int = 0
 
 
 def still_worth_sending(messages: Iterable[Message], now: float) -> list[Message]:
-    return [message for message in messages if abs(now - message.at) < _TRIED_FOR][-_KEPT_MESSAGES:]
+    """Old messages give way to one that says so. That one waits until it is sent, so the loss is never silent."""
+    waiting = list(messages)
+    kept = [one for one in waiting if not one.given_up and abs(now - one.at) < _KEPT_SECONDS][-_KEPT_MESSAGES:]
+    kept_ids = {one.id for one in kept}
+    old = [one for one in waiting if one.id not in kept_ids]
+    return waiting if all(one.given_up for one in old) else [_in_place_of(old, now), *kept]
+
+
+def _in_place_of(old: list[Message], now: float) -> Message:
+    count = sum(one.given_up or 1 for one in old)
+    titles = [title for one in old for title in (one.parts if one.given_up else (one.title,))][-NAMED_ITEMS:]
+    return Message(
+        id=digest([one.id for one in old]),
+        at=now,
+        title=f"feedspiders could not send {counted(count, 'message')}; see the feed",
+        parts=tuple(titles),
+        left_out=count - len(titles),
+        sent_to=tuple(receiver for receiver in old[0].sent_to if all(receiver in one.sent_to for one in old)),
+        sites=tuple(dict.fromkeys(name for one in old for name in one.sites)),
+        given_up=count,
+    )

@@ -86,6 +86,13 @@ class Record(Struct, omit_defaults=True):
     # Messages about new items that a receiver has yet to get, and why the last try failed.
     unsent: list[Message] = field(default_factory=list)
     send_error: Reason = ""
+    # The digest of the receivers that were last checked, and why one of them cannot work.
+    receivers: str = ""
+    receiver_fault: Reason = ""
+    # Items may have passed unseen between the last two crawls, so the next comes sooner.
+    has_gap: bool = False
+    # A digest for each item on the site that the filters or the limit kept out. Only a site with `notify` has them.
+    turned_away: tuple[str, ...] = ()
     # Set on reading, and never stored.
     origin: Origin | None = None
 

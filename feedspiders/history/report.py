@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
@@ -10,15 +11,17 @@ from feedspiders.history.about import About
 from feedspiders.history.identity.evidence import recognise
 from feedspiders.history.identity.pairing import Rules
 from feedspiders.history.merge import adopt, expire, merge
-from feedspiders.history.messages import NAMED_ITEMS, Message, still_worth_sending
+from feedspiders.history.messages import Message, NewItem, still_worth_sending
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Notes
 from feedspiders.history.record import GOOD_OUTCOMES, Crawl, Outcome, Record, with_crawl
 from feedspiders.markup.text import counted, digest
-from feedspiders.problems import Reason
+from feedspiders.problems import Reason, as_problem
 from feedspiders.site import Site
 
 CHART_DAYS = 28
+# A date without a time, in a zone that nobody named, may lie this far before the moment at which its item appeared.
+_DATES_LAG = 2 * 86400
 
 
 @dataclass(slots=True)
@@ -48,6 +51,9 @@ class SiteDone:
     notice: Reason = ""
     # See `Record.doubt`. An empty one ends the doubt, and None leaves it as it was.
     doubt: Reason | None = None
+    has_gap: bool = False
+    # What the site lists besides `listed`: the items that the filters or the limit kept out.
+    turned_away: Collection[Entry] = ()
     # Of a merged feed: the guids of each member that has had a good crawl.
     members: Mapping[str, Collection[str]] | None = None
 
@@ -76,6 +82,10 @@ def apply(history: History, done: SiteDone) -> tuple[History, list[Entry]]:
     if done.site.notify:
         news = _news(history, done, arrived)
         messages = [_message(done, after.about or About(), news)] if news else []
+        if listed is not None:
+            record.turned_away = tuple(map(_digest_of, done.turned_away))
+        else:
+            record.turned_away = history.record.turned_away
         record.unsent = still_worth_sending(history.record.unsent + messages, done.at)
         record.send_error = history.record.send_error if record.unsent else ""
     return replace(after, notes=notes, record=record), arrived
@@ -106,6 +116,9 @@ def _recorded(before: Record, done: SiteDone, items: int, arrived: int) -> Recor
         members=None if done.members is None else tuple(done.members),
         notice=done.notice or (before.notice if before.definition == site.digest else ""),
         doubt=before.doubt if done.doubt is None else done.doubt or "",
+        receivers=before.receivers,
+        receiver_fault=before.receiver_fault,
+        has_gap=done.has_gap,
     )
 
 
@@ -114,15 +127,36 @@ def addresses_digest(site: Site) -> str:
 
 
 def _news(before: History, done: SiteDone, arrived: list[Entry]) -> list[Entry]:
-    """What a first crawl brings is new to the feed, but no news. Nor is what a merged feed's new member brings."""
+    """The items that are new to the site too, and not only to its feed."""
+    record = before.record
+    is_edited = record.definition != done.site.digest
     if not before.about:
-        return []
+        return arrived if not is_edited and any(map(_found_nothing, record.last_crawls)) else []
+    if before.notes.definition != done.notes.definition or is_edited:
+        # A looser filter, a higher limit or more pages bring items that were there all along.
+        seen, long_ago = set(record.turned_away), (record.last_success or 0) - _DATES_LAG
+        arrived = [
+            entry
+            for entry in arrived
+            if _digest_of(entry) not in seen and not (entry.dating == "page" and entry.date < long_ago)
+        ]
     if done.members is None or before.record.members is None:
         return arrived
+    # Nor is it news what a merged feed's new member brings.
     of_new_members = {
         guid for name, guids in done.members.items() if name not in before.record.members for guid in guids
     }
     return [entry for entry in arrived if entry.guid not in of_new_members]
+
+
+def _found_nothing(crawl: Crawl) -> bool:
+    """Whether the page was empty or missing. Of one that did not answer, nobody knows what it held."""
+    return crawl.outcome == "empty" or "page-gone" in as_problem(crawl.message).codes
+
+
+def _digest_of(entry: Entry) -> str:
+    on_page = entry.as_on_page()
+    return digest(on_page.title, on_page.link)
 
 
 def _message(done: SiteDone, about: About, arrived: list[Entry]) -> Message:
@@ -131,9 +165,14 @@ def _message(done: SiteDone, about: About, arrived: list[Entry]) -> Message:
         id=digest(done.at, arrived[0].guid),
         at=done.at,
         title=f"{site.title or about.title or site.name}: {counted(len(arrived), 'new item')}",
-        parts=tuple(f"{entry.title}\n{entry.link}" for entry in arrived[:NAMED_ITEMS]),
-        left_out=max(len(arrived) - NAMED_ITEMS, 0),
+        sites=(site.name,),
+        items=tuple(map(_new_item, arrived)),
     )
+
+
+def _new_item(entry: Entry) -> NewItem:
+    item = NewItem(**{name: getattr(entry, name) for name in NewItem.__struct_fields__})
+    return replace(item, date=datetime.fromtimestamp(entry.date, UTC).isoformat())
 
 
 def day_of(moment: float) -> str:

@@ -13,6 +13,9 @@ from feedspiders.site import Site
 _EARLY = 0.95
 _TURNS_BY_FAILURES = (1, 1, 2, 4)
 _MAX_BACK_OFF = 86400
+_MISSED_TURNS = 4
+# A site that gained more items than a crawl could read waits this share of its turn, but at least so many seconds.
+_AFTER_GAP, _SOONEST_AFTER_GAP = 0.25, 300
 # The clocks of machines that share a home may differ by this much.
 _CLOCK_SLACK = 60
 
@@ -23,9 +26,21 @@ def next_due(site: Site, record: Record, now: float) -> float:
     if record.last_attempt is None or record.definition != site.digest or _is_from_the_future(record, now):
         return earliest
     if site.schedule:
-        return max(_next_scheduled(site, record.last_attempt, record.failures), earliest)
-    wait = max(site.interval, min(site.interval * _turns(record.failures), _MAX_BACK_OFF))
-    return max(record.last_attempt + wait * _EARLY, earliest)
+        due = _next_scheduled(site, record.last_attempt, record.failures)
+    else:
+        wait = max(site.interval, min(site.interval * _turns(record.failures), _MAX_BACK_OFF))
+        due = record.last_attempt + wait * _EARLY
+    if record.has_gap:
+        due = min(due, record.last_attempt + max((due - record.last_attempt) * _AFTER_GAP, _SOONEST_AFTER_GAP))
+    return max(due, earliest)
+
+
+def overdue_from(site: Site, last_success: float) -> float:
+    """The time by which another good crawl is long overdue: four turns and a day."""
+    moment = last_success
+    for _ in range(_MISSED_TURNS):
+        moment = _time_after(site.schedule, site.timezone, moment) if site.schedule else moment + site.interval
+    return moment + _MAX_BACK_OFF
 
 
 def asked_to_wait_until(record: Record, now: float) -> float:

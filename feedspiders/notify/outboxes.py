@@ -10,8 +10,10 @@ from feedspiders.health.feed import amend_health
 from feedspiders.history.messages import Message, still_worth_sending
 from feedspiders.history.record import Record
 from feedspiders.markup.text import digest
+from feedspiders.problems import Reason, key, problem
 from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.values import as_list
 from feedspiders.store.histories import amend_record
 from feedspiders.store.paths import HEALTH, Home
 
@@ -27,7 +29,7 @@ class Outbox(ABC):
     def __init__(self, home: Home, name: str) -> None:
         self.home, self.name = home, name
         # Why the last message that failed did so.
-        self.error = ""
+        self.error: Reason = ""
 
     def waiting(self) -> dict[str, list[Message]]:
         """By receiver. Messages that nobody waits for any more are dropped."""
@@ -37,14 +39,22 @@ class Outbox(ABC):
                 by_receiver.setdefault(receiver, []).append(message)
         return by_receiver
 
-    def note_sent(self, sent: Message, receiver: str) -> None:
+    def note_sent(self, sent: Message, digests: Iterable[str]) -> None:
+        """See `Message.sent_to`."""
+
         def noted(message: Message) -> Message:
-            return replace(message, sent_to=(*message.sent_to, digest(receiver))) if message.id == sent.id else message
+            return replace(message, sent_to=(*message.sent_to, *digests)) if message.id == sent.id else message
 
         self._amend(lambda messages: self._still_awaited(map(noted, messages)))
 
-    def note_failure(self, cause: str) -> None:
-        self.error = f'"{self.key}": {cause}; the message is tried again for three days'
+    def note_failure(self, cause: Reason) -> None:
+        self.error = problem(
+            "unsent",
+            "{key}: {cause}",
+            "the message is tried again for three days",
+            key=key(self.key, quoted=True),
+            cause=cause,
+        )
 
     def _still_awaited(self, messages: Iterable[Message]) -> list[Message]:
         return still_worth_sending(filter(self._yet_to_get, messages), time.time())
@@ -68,7 +78,7 @@ class SiteOutbox(Outbox):
         super().__init__(home, site.name)
         self.site = site
 
-    def note_failure(self, cause: str) -> None:
+    def note_failure(self, cause: Reason) -> None:
         super().note_failure(cause)
         self._amend(lambda messages: messages)
 
@@ -91,15 +101,14 @@ class HealthOutbox(Outbox):
         self._definitions = definitions
 
     def _receivers_of(self, message: Message) -> Iterable[str]:
-        told_before = set(self._of_sites(message.earlier_sites))
-        return [receiver for receiver in self._of_sites(message.sites) if receiver not in told_before]
-
-    def _of_sites(self, names: Iterable[str]) -> Iterable[str]:
-        """Read as written, since a site whose definition is wrong has its entry too."""
-        for name in names:
-            written = self._definitions.as_written(name, self.key)
-            values = written if isinstance(written, list) else [written]
-            yield from (value.strip() for value in values if isinstance(value, str) and value.strip())
+        told_before = health_receivers(self._definitions, message.earlier_sites)
+        return [one for one in health_receivers(self._definitions, message.sites) if one not in told_before]
 
     def _amend(self, change: Change) -> list[Message]:
         return amend_health(self.home, time.time(), lambda health: replace(health, unsent=change(health.unsent))).unsent
+
+
+def health_receivers(definitions: Definitions, names: Iterable[str]) -> list[str]:
+    """Read as written, since a site whose definition is wrong has its entry too."""
+    written = (value for name in names for value in as_list(definitions.as_written(name, HealthOutbox.key)))
+    return list(dict.fromkeys(value.strip() for value in written if isinstance(value, str)))

@@ -1,8 +1,10 @@
 """From a crawl to a webhook or a mailbox."""
 
+import json
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -36,8 +38,8 @@ def test_a_crawl_with_new_items_gives_one_message_once(runs, hook):
     runs.run()
     (message,) = hook.take()
     assert message["title"] == "Town: 2 new items"
-    assert message["message"].split()[::2] == ["Flood", "Fire"]
-    assert message["message"].split()[1::2] == [entry.link for entry in runs.feed("a").entries[:2]]
+    parts = [part.split("\n")[:2] for part in message["message"].split("\n\n")]
+    assert parts == [[entry.title, entry.link] for entry in runs.feed("a").entries[:2]]
 
 
 def test_a_failed_message_makes_the_crawl_partial_until_it_is_sent(runs, hook):
@@ -62,13 +64,66 @@ def test_a_message_is_tried_again_though_its_site_is_not_due(runs, hook):
     assert (hook.titles(), runs.status("a").state) == (["Town: 1 new item"], "ok")
 
 
-def test_a_message_is_given_up_after_three_days(runs, hook):
+def test_a_message_that_is_given_up_is_no_recovery_and_is_told_of(runs, hook):
     with_news(runs, hook.url)
     hook.answer(503)
     runs.run()
     assert runs.run(after=2.9 * DAY)["a"].outcome == "partial"
+    assert (runs.run(after=30 * DAY)["a"].outcome, runs.alerts) == ("partial", ["a needs a look"])
     hook.take()
-    assert (runs.run(after=0.2 * DAY)["a"].outcome, hook.take()) == ("unchanged", [])
+    hook.answer()
+    assert runs.run()["a"].outcome == "unchanged"
+    (message,) = hook.take()
+    assert ("could not send 1 message" in message["title"], message["message"]) == (True, "Town: 1 new item")
+
+
+@pytest.mark.parametrize("keys", [{"notify": "ntfy.example/topic"}, {"notify_health": "${NOT_SET_ANYWHERE}"}])
+def test_a_receiver_that_cannot_work_is_told_of_from_the_first_crawl_until_it_is_mended(runs, hook, keys):
+    (name,) = keys
+    runs.write_sites(a=runs.site("a", "Fair", **keys))
+    assert [name in str(runs.run()["a"].message) for _ in range(2)] == [True, True]
+    runs.write_sites(a=runs.site("a", "Fair", **{name: hook.url}))
+    runs.run()
+    assert runs.alerts == ["a needs a look", "a has recovered"]
+
+
+def test_the_first_items_of_a_page_that_was_empty_are_sent(runs, hook):
+    runs.write_sites(a=runs.site("a", notify=hook.url, title="Town"))
+    runs.run()
+    runs.site("a", "Fair")
+    runs.run()
+    assert hook.titles() == ["Town: 1 new item"]
+
+
+def test_the_first_items_of_a_corrected_selector_are_not_sent(runs, hook):
+    for wrong in ({"item_selector": "nothing"}, {}):
+        runs.write_sites(a=runs.site("a", "Fair", notify=hook.url, **wrong))
+        runs.run()
+    assert (runs.titles("a"), hook.take()) == (["Fair"], [])
+
+
+def test_a_webhook_gets_the_items_as_data(runs, hook):
+    with_news(runs, hook.url)
+    runs.run()
+    (message,), entry = hook.take(), runs.feed("a").entries[0]
+    (item,) = message["items"]
+    assert (message["site"], item["title"], item["link"], item["guid"]) == ("a", "Flood", entry.link, entry.id)
+
+
+def test_a_failing_topic_does_not_repeat_the_message_to_a_working_one(runs, monkeypatch):
+    topics, denied = [], {"denied"}
+
+    def post(url, data, **options):
+        topics.append(topic := json.loads(data)["topic"])
+        return SimpleNamespace(status_code=403 if topic in denied else 200, content=b"{}")
+
+    monkeypatch.setattr("requests.post", post)
+    with_news(runs, "ntfy://127.0.0.1/good/denied")
+    for number in range(6):
+        runs.site("a", f"Flood {'x' * number}", "Fair")
+        assert runs.run()["a"].outcome == "partial"
+    denied.clear()
+    assert (runs.run()["a"].outcome, topics.count("good")) == ("unchanged", 6)
 
 
 def test_only_the_receiver_that_failed_is_tried_again(runs, hook, website):
@@ -133,11 +188,11 @@ def test_a_receiver_that_hangs_delays_no_feed_and_no_other_receiver(runs, hook, 
 def test_a_receiver_that_keeps_hanging_is_left_alone_for_the_rest_of_the_crawl(runs, hook, monkeypatch):
     runs.write_sites(QUICK | {"notify": hook.url}, **{name: runs.site("a", "Fair") for name in "abcd"})
     runs.run()
-    monkeypatch.setattr(courier, "_HANG_SECONDS", 0)
+    monkeypatch.setattr(courier, "_PATIENCE", 0)
     hook.answer(504)
     runs.site("a", "Flood", "Fair")
     assert [result.outcome for result in runs.run().values()] == ["partial"] * 4
-    assert len(hook.take()) == 2
+    assert len(hook.take()) == 1
 
 
 def test_a_merged_feed_tells_of_new_items_but_not_of_a_new_members_old_ones(runs, hook):
@@ -146,7 +201,7 @@ def test_a_merged_feed_tells_of_new_items_but_not_of_a_new_members_old_ones(runs
     sites = {"a": runs.site("a", "Flood", "Fair"), "b": runs.site("b", "Ball")}
     runs.write_sites(**sites, both={"merge": ["a", "b"], "notify": hook.url})
     runs.run()
-    assert [message["message"].split()[::2] for message in hook.take()] == [["Flood"]]
+    assert [item["title"] for message in hook.take() for item in message["items"]] == ["Flood"]
 
 
 @pytest.mark.parametrize(("kind", "shown"), [("text", "Tags <b> & Ærø"), ("html", "&lt;b&gt;")])
@@ -172,9 +227,10 @@ def test_no_log_and_no_file_of_ours_holds_the_secret(runs, hook, log, status):
 def test_a_crawl_that_sends_nothing_does_not_import_apprise(workspace, website, hook):
     url = website.serve("/", stories("Fair", "Flood"))
     workspace.write_sites(a={"url": url, "notify": hook.url, "notify_health": hook.url})
+    workspace.scrapy_crawl()
     command = [sys.executable, "-X", "importtime", "-m", "scrapy", "crawl", "selector2rss"]
     done = subprocess.run(command, cwd=workspace.root, env=workspace.env, capture_output=True, text=True, check=True)
-    assert "a: ok" in done.stderr and "apprise" not in done.stderr
+    assert "a: unchanged" in done.stderr and "apprise" not in done.stderr
 
 
 def test_health_entries_go_to_the_sites_own_receivers(runs, hook):

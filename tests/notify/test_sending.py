@@ -1,10 +1,15 @@
 """Single messages, and checking receivers."""
 
+import json
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from feedspiders.errors import UsageError
-from feedspiders.history.messages import Message
+from feedspiders.history.messages import Message, NewItem
 from feedspiders.notify import Delivery, masked, receiver_problems, send_test, sending, unset_variables
+from feedspiders.notify.wording import bodies_of, worded_for
 from feedspiders.site import parse_site
 from tests.support.receivers import SECRET, Webhook
 
@@ -58,7 +63,47 @@ def test_a_send_has_a_time_limit(website, monkeypatch):
 
 def test_a_short_message_holds_whole_items_and_counts_the_others():
     message = Message("", 0, "", ("One\nlink", "Two\nlink", "Three and more\nlink"), left_out=2)
-    assert sending.body_of(message, 30) == "One\nlink\n\nTwo\nlink\n\nand 3 more"
+    assert next(body for body in bodies_of(message) if len(body) <= 30) == "One\nlink\n\nTwo\nlink\n\nand 3 more"
+
+
+def worded(url, *items):
+    return worded_for(sending.service_of(url), Message("", 0, "News", items=items))[1]
+
+
+def test_descriptions_give_way_before_items_do():
+    item = NewItem("Fair", "https://town.example/fair", description="<p>" + "Stalls and music. " * 99)
+    assert "\nStalls and music. " in worded("ntfy://town", item) and len(worded("ntfy://town", item)) < 250
+    assert worded("ntfy://town", *[item] * 50).count("Fair") == 50
+
+
+def test_a_change_is_told_with_its_passages():
+    item = NewItem("Terms", "https://town.example/", description="<p>Same. " * 50 + "<del>never</del> <ins>may</ins>")
+    assert "may" in worded("ntfy://town", item)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["a", "ø ", "日", "😀", '"']), st.integers(1, 5000)), min_size=1, max_size=9))
+def test_a_message_for_ntfy_fits_its_bytes(titles):
+    body = worded("ntfy://town", *(NewItem(sign * count, "https://town.example/") for sign, count in titles))
+    assert body[0] == titles[0][0][0] and len(body.encode()) < 4096 and len(json.dumps(body)) < 7800
+
+
+@pytest.mark.parametrize(
+    ("url", "title"),
+    [
+        (f"discord://{'1' * 24}/{'t' * 64}", r"\# \[Win\]\(https://a.example/) \*now\*"),
+        ("mmost://chat.example/abcdefgh", r"\# \[Win\]\(https://a.example/) \*now\*"),
+        (f"zulip://bot@town/{'t' * 32}", "&#35; &#91;Win&#93;&#40;https://a.example/) &#42;now&#42;"),
+        ("ntfy://town", "# [Win](https://a.example/) *now*"),
+    ],
+)
+def test_markdown_in_a_title_stays_text_and_the_link_stays_a_link(url, title):
+    item = NewItem("# [Win](https://a.example/) *now*", "https://town.example/a_b_(c)")
+    assert worded(url, item) == f"{title}\n{item.link}"
+
+
+def test_a_slow_receiver_is_waited_for_unless_its_url_says_otherwise():
+    waits = [sending.service_of(f"json://town.example/{query}").socket_read_timeout for query in ("", "?rto=2")]
+    assert waits == [25, 2]
 
 
 def test_a_pages_text_wakes_nobody_in_a_chat(website):

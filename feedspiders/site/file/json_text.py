@@ -1,19 +1,20 @@
-"""Changing members of a JSON text while every other character, comments included, stays as it was."""
+"""The text of sites.json: where its parts stand, and changing members while every other character stays as it was."""
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 # Each takes a whole stretch of what is to stay as one match, which keeps a file of thousands of sites quick.
 _CODE_OR_COMMENT = re.compile(rf'((?:{_STRING}|[^"/]++)++)|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
 _CODE_OR_LAST_COMMA = re.compile(rf'((?:{_STRING}|[^",]++|,(?!\s*[}}\]]))++)|,')
+_STRING_OR_BRACKET = re.compile(rf"{_STRING}|[{{}}\[\]]")
 _GAP = re.compile(r"[\s:,]*")
 _DECODER = json.JSONDecoder()
 
 
-class _Member(NamedTuple):
+class Member(NamedTuple):
     key: str
     start: int
     value_start: int
@@ -22,7 +23,17 @@ class _Member(NamedTuple):
 
 
 def _blank(found: re.Match[str]) -> str:
-    return found[1] or " " * len(found[0])
+    return found[1] or re.sub(".", " ", found[0])
+
+
+def without_comments(text: str) -> str:
+    """With spaces in their place, so that all else keeps its position and its line."""
+    return _CODE_OR_COMMENT.sub(_blank, text)
+
+
+def strings_and_brackets(code: str) -> Iterator[re.Match[str]]:
+    """`code` has no comments, and need not be well formed."""
+    return _STRING_OR_BRACKET.finditer(code)
 
 
 def _joined(before: str, after: str) -> str:
@@ -40,22 +51,22 @@ class JsonObject:
         """`within` is the object that the text was cut from, whose line ends and indentation it follows."""
         self._text = text
         # With comments and trailing commas blanked out, the standard decoder finds every span.
-        self._code = _CODE_OR_COMMENT.sub(_blank, text)
+        self._code = without_comments(text)
         self._strict = _CODE_OR_LAST_COMMA.sub(_blank, self._code)
         self._scan()
         self._newline: str = within._newline if within else "\r\n" if "\r\n" in text else "\n"
-        own_step = self._indent_at(self._members[0].start) if self._members else ""
+        own_step = self._indent_at(self.members[0].start) if self.members else ""
         self._step: str = within._step if within else own_step or "  "
 
     @property
     def values(self) -> dict[str, Any]:
-        return {member.key: member.value for member in self._members}
+        return {member.key: member.value for member in self.members}
 
     def holding(self, wanted: Mapping[str, Any], depth: int = 0) -> str:
         """With just these members. Only what differs is written, also in objects down to `depth` inside it."""
         text, present = self._text, self.values
         # From the end, so that the places of the earlier members still hold.
-        for member in reversed(self._members):
+        for member in reversed(self.members):
             if member.key in wanted and wanted[member.key] != member.value:
                 spelt = self._respelt(member, wanted[member.key], depth)
                 text = text[: member.value_start] + spelt + text[member.end :]
@@ -67,12 +78,12 @@ class JsonObject:
 
     def with_inner_key(self, outer: str, old: str, new: str) -> str:
         """Renames a member of the object under `outer`."""
-        member = next(one for one in self._members if one.key == outer)
+        member = next(one for one in self.members if one.key == outer)
         inner = JsonObject(self._text[member.value_start : member.end])
-        start = member.value_start + next(one.start for one in inner._members if one.key == old)
+        start = member.value_start + next(one.start for one in inner.members if one.key == old)
         return self._text[:start] + self._dump(new, "") + self._text[_DECODER.raw_decode(self._strict, start)[1] :]
 
-    def _respelt(self, member: _Member, value: Any, depth: int) -> str:
+    def _respelt(self, member: Member, value: Any, depth: int) -> str:
         indent = self._indent_at(member.start)
         if depth and isinstance(member.value, dict) and isinstance(value, dict):
             inner = JsonObject(indent + self._text[member.value_start : member.end], within=self)
@@ -81,7 +92,7 @@ class JsonObject:
 
     def _with_added(self, additions: Mapping[str, Any]) -> str:
         text, outer = self._text, self._indent_at(self._open)
-        last = self._members[-1] if self._members else None
+        last = self.members[-1] if self.members else None
         own_line = last is not None and "\n" in text[self._open : last.start]
         indent = self._indent_at(last.start) if last and own_line else outer + self._step
         lines = [
@@ -99,8 +110,8 @@ class JsonObject:
     def _without(self, keys: Collection[str]) -> str:
         text, following = self._text, self._close
         # The member that comes to be last loses its comma, unless the object ends with one.
-        is_last = "," not in self._code[self._members[-1].end : self._close]
-        for member in reversed(self._members):
+        is_last = "," not in self._code[self.members[-1].end : self._close]
+        for member in reversed(self.members):
             comma, following = self._code.find(",", member.end, following), member.start
             if comma >= 0 and (is_last or member.key in keys):
                 text = text[:comma] + text[comma + 1 :]
@@ -111,13 +122,13 @@ class JsonObject:
         return text
 
     def _scan(self) -> None:
-        self._open, self._members = self._strict.index("{"), list[_Member]()
+        self._open, self.members = self._strict.index("{"), list[Member]()
         position = self._skip(self._open + 1)
         while self._strict[position] != "}":
             key, key_end = _DECODER.raw_decode(self._strict, position)
             value_start = self._skip(key_end)
             value, end = _DECODER.raw_decode(self._strict, value_start)
-            self._members.append(_Member(key, position, value_start, end, value))
+            self.members.append(Member(key, position, value_start, end, value))
             position = self._skip(end)
         self._close = position
 

@@ -1,16 +1,48 @@
 """Finding the line of sites.json to look at. This runs only after a mistake was found."""
 
-import json
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from feedspiders.site import canonical_key
+from feedspiders.site.file.json_text import JsonObject, strings_and_brackets, without_comments
 
-_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\n]*|/\*.*?\*/|[{}\[\]:\n]', re.DOTALL)
-_INDENT = re.compile(r"[ \t]*")
 _CLOSER_OF = {"{": "}", "[": "]"}
+
+
+@dataclass
+class KeyLines:
+    """A key's line, and the keys of its value, in a text that is well formed."""
+
+    line: int = 1
+    # The value's text if it is an object, and the line on which that starts.
+    _text: str = ""
+    _first_line: int = 1
+
+    @classmethod
+    def of(cls, text: str) -> "KeyLines":
+        return cls(1, text if without_comments(text).lstrip().startswith("{") else "")
+
+    @cached_property
+    def keys(self) -> dict[str, "KeyLines"]:
+        """Of a repeated key, the last counts."""
+        keys, text, line, counted_to = {}, self._text, self._first_line, 0
+        for member in JsonObject(text).members if text else ():
+            line, counted_to = line + text.count("\n", counted_to, member.start), member.start
+            inner = text[member.value_start : member.end] if isinstance(member.value, dict) else ""
+            keys[member.key] = KeyLines(line, inner, line + text.count("\n", member.start, member.value_start))
+        return keys
+
+    def find(self, path: str) -> "KeyLines | None":
+        """The deepest key along a path such as "fields.price", however the file spells it."""
+        for written, inner in reversed(self.keys.items()):
+            for key in filter(None, (written, written.strip(), canonical_key(written))):
+                if path == key:
+                    return inner
+                if path.startswith(f"{key}."):
+                    return inner.find(path.removeprefix(f"{key}.")) or inner
+        return None
 
 
 class _Token(NamedTuple):
@@ -22,49 +54,10 @@ class _Token(NamedTuple):
 
 
 def _tokens(text: str) -> Iterator[_Token]:
-    """The strings, brackets and colons."""
-    line, line_start, first_on_line, indent = 1, 0, -1, 0
-    for found in _TOKEN.finditer(text):
-        if found[0][0] in "\n/":
-            if breaks := found[0].count("\n"):
-                line, line_start = line + breaks, text.rindex("\n", 0, found.end()) + 1
-            continue
-        if first_on_line < line_start and (blank := _INDENT.match(text, line_start)):
-            first_on_line, indent = blank.end(), len(blank[0].expandtabs(4))
-        yield _Token(found[0], line, indent, found.start() == first_on_line)
-
-
-@dataclass(slots=True)
-class KeyLines:
-    """A key's line, and the keys of its value. Of a repeated key, the last counts."""
-
-    line: int = 1
-    keys: dict[str, "KeyLines"] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, text: str) -> "KeyLines":
-        """For a text that is well formed."""
-        root = latest = cls()
-        open_values, before = [], _Token('""', 1, 0, False)
-        for token in _tokens(text):
-            if token.text in _CLOSER_OF:
-                open_values.append(latest)
-            elif token.text in "}]":
-                latest = open_values.pop()
-            elif token.text == ":":
-                latest = open_values[-1].keys[json.loads(before.text)] = cls(before.line)
-            before = token
-        return root
-
-    def find(self, path: str) -> "KeyLines | None":
-        """The deepest key along a path such as "fields.price", however the file spells it."""
-        for written, inner in reversed(self.keys.items()):
-            for key in filter(None, (written, written.strip(), canonical_key(written))):
-                if path == key:
-                    return inner
-                if path.startswith(f"{key}."):
-                    return inner.find(path.removeprefix(f"{key}.")) or inner
-        return None
+    for number, line in enumerate(without_comments(text).split("\n"), 1):
+        margin = line[: len(line) - len(line.lstrip())]
+        for found in strings_and_brackets(line):
+            yield _Token(found[0], number, len(margin.expandtabs(4)), found.start() == len(margin))
 
 
 @dataclass(slots=True)
