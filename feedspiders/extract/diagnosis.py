@@ -4,15 +4,16 @@ import re
 
 from feedspiders.errors import did_you_mean
 from feedspiders.extract.page import Page
+from feedspiders.problems import Reason, problem
 from feedspiders.site.selectors import SelectorError, compile_selector, evaluate
 
 _STEP_END = re.compile(r"(?<=[\w\])*])(?=[\s>+~/.#\[:])")
 
 
-def explain_no_match(page: Page, selector: str, in_browser: bool) -> list[str]:
-    hints = [*_unknown_names(page, selector), *_working_start(page, selector)]
+def explain_no_match(page: Page, selector: str, in_browser: bool) -> list[Reason]:
+    hints: list[Reason] = [*_unknown_names(page, selector), *_working_start(page, selector)]
     if not in_browser and page.has_scripts:
-        hints.append('the page has scripts; if they build the list, set "dynamic": true')
+        hints.append(problem("has-scripts", "the page has scripts", "if they build the list, set {key.dynamic:true}"))
     if frames := page.root.xpath("//iframe/@src"):
         hints.append(f"the page has a frame; if the list is inside it, use the frame's address: {frames[0]}")
     return hints

@@ -20,6 +20,7 @@ from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import PrivateAddress, origin_of, proxy_problem
 from feedspiders.fetch.connections import Connections, unverified_tls
 from feedspiders.fetch.failures import TooLarge, explain_connection
+from feedspiders.problems import problem
 
 if TYPE_CHECKING:
     from feedspiders.fetch.browser.renderer import Renderer
@@ -44,9 +45,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             async with asyncio.timeout(timeout):
                 return await self._download(request)
         except TimeoutError:
-            raise CrawlError(
-                f"{request.url} timed out after {timeout:g} s; raise timeout if the site is just slow"
-            ) from None
+            cause, advice = "{url} timed out after {seconds:g} s", "raise {key.timeout} if the site is just slow"
+            raise CrawlError(problem("timed-out", cause, advice, url=request.url, seconds=timeout)) from None
         except PrivateAddress:
             # The guard saw only the address, and allow_private_hosts takes the name.
             raise PrivateAddress(origin_of(request.url)[1]) from None
@@ -60,8 +60,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
 
     async def _download(self, request: Request) -> Response:
         meta, url, started = request.meta, URL(request.url, encoded=True), time.monotonic()
-        if (proxy := meta.get("proxy")) and (problem := proxy_problem(proxy)):
-            raise CrawlError(f"the proxy for {request.url} {problem}")
+        if (proxy := meta.get("proxy")) and (fault := proxy_problem(proxy)):
+            raise CrawlError(f"the proxy for {request.url} {fault}")
         max_size = meta.get("download_maxsize") or self.crawler.settings.getint("DOWNLOAD_MAXSIZE")
         headers = [(name.decode(), value.decode()) for name, values in request.headers.items() for value in values]
         for_proxy = None

@@ -16,6 +16,7 @@ from feedspiders.fetch.document import Document
 from feedspiders.fetch.pacing import Hosts
 from feedspiders.fetch.sender import Call, Sender
 from feedspiders.history.notes import Robots
+from feedspiders.problems import problem
 
 ROBOT_NAME = "feedspiders"
 _REMEMBERED_FOR = 86400
@@ -43,7 +44,8 @@ class RobotsFiles:
         if not (rules := await self._rules_for(url)):
             return 0
         if not rules.can_fetch(url, ROBOT_NAME):
-            raise CrawlError(f'robots.txt forbids {url}; set "robots": false only if the site\'s owner agrees')
+            advice = "set {key.robots:false} only if the site's owner agrees"
+            raise CrawlError(problem("robots-forbid", "robots.txt forbids {url}", advice, url=url))
         return min(max(0, rules.crawl_delay(ROBOT_NAME) or 0), _MAX_CRAWL_DELAY)
 
     async def sitemaps_of(self, url: str) -> list[str]:

@@ -18,6 +18,7 @@ from feedspiders.history.notes import Choice
 from feedspiders.history.report import SiteDone
 from feedspiders.preview.messages import Answer, OtherList, PickerPage, Question, shown_items, with_selectors
 from feedspiders.preview.picking import inert_copy
+from feedspiders.problems import Problem, as_problem, key, problem
 from feedspiders.site import Site, field_of
 from feedspiders.sources import json
 from feedspiders.sources.reader import Found
@@ -30,7 +31,9 @@ async def repair_answer(done: SiteDone, reading: Reading) -> Answer:
     """The outcome is "ok" with a proposal in `found`, "unchanged" when none is needed, and else why there is none."""
     proposal = await propose_repair(done, reading)
     items = shown_items(proposal.entries, done.site.timezone)
-    return Answer(proposal.outcome, str(proposal.message), found=proposal.changes, items=items, hints=proposal.hints)
+    return Answer(
+        proposal.outcome, str(proposal.message), found=proposal.changes, items=items, hints=list(proposal.hints)
+    )
 
 
 def preview_answer(question: Question, done: SiteDone, reading: Reading) -> Answer:
@@ -42,7 +45,7 @@ def preview_answer(question: Question, done: SiteDone, reading: Reading) -> Answ
     answer = Answer(
         done.outcome,
         # A crawl may advise a look at the preview, which this is.
-        "; ".join(clause for clause in str(done.message).split("; ") if "`feedspiders preview" not in clause),
+        str(as_problem(done.message).without_advice_to("preview")),
         site=_written_out(question.definition, site, first, found),
         found=found,
         unmatched=[key for key in site.list_selectors if matches.get(field_of(key)) == 0],
@@ -121,9 +124,10 @@ def _add_hints(answer: Answer, page: Page, site: Site, was_rendered: bool) -> No
     if site.item_selector and not select_items(page, site.item_selector):
         # Without items, nothing can be said of the other selectors.
         answer.hints, answer.unmatched = explain_no_match(page, site.item_selector, was_rendered), []
-    answer.hints += [_why_unmatched(page, key, site.list_selectors[key]) for key in answer.unmatched]
+    answer.hints += [_why_unmatched(page, name, site.list_selectors[name]) for name in answer.unmatched]
 
 
-def _why_unmatched(page: Page, key: str, selector: str) -> str:
+def _why_unmatched(page: Page, name: str, selector: str) -> Problem:
     outside = 'it is read inside each item; put "+ ", "~ " or "page:" before it to read outside'
-    return f"{key}: {next(iter(explain_no_match(page, selector, in_browser=True)), outside)}"
+    why = next(iter(explain_no_match(page, selector, in_browser=True)), outside)
+    return problem("unmatched", "{key}: {why}", key=key(name), why=why)

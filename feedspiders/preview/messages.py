@@ -12,6 +12,7 @@ from msgspec import Struct, field
 
 from feedspiders.exporters.feed import description_of, rfc3339
 from feedspiders.history.model import Entry
+from feedspiders.problems import Reason
 from feedspiders.site import with_canonical_keys
 
 PICKABLE_FIELDS = ("title", "link", "description", "date")
@@ -78,7 +79,7 @@ class Answer(Struct):
     # Whether it is a web page that could be watched for changes instead.
     can_watch: bool = False
     can_pick: bool = False
-    hints: list[str] = field(default_factory=list)
+    hints: list[Reason] = field(default_factory=list)
     # With `for_picker`: the page, and the copy of it that the picker shows.
     page: PickerPage | None = None
     inert_copy: str = ""

@@ -2,20 +2,24 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import Any, BinaryIO
 
 from boltons.cacheutils import LRU
+from scrapy.http import Response
 
 from feedspiders.crawl.saved_page import SavedPage
 from feedspiders.crawl.visit import Visit
-from feedspiders.errors import DefinitionError, FeedspidersError, UsageError
+from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, UsageError
+from feedspiders.fetch.document import ApiAnswer
+from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.fetch.sender import Call
 from feedspiders.history.joining import join
 from feedspiders.history.model import History
+from feedspiders.markup.text import digest
 from feedspiders.preview.answers import preview_answer, repair_answer
 from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items
 from feedspiders.preview.picking import pick
-from feedspiders.preview.remembering import Fetched, RememberingFetcher, fetch_digest
 from feedspiders.runner import project_settings, run_spider
 from feedspiders.site import Site, parse_site, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
@@ -25,7 +29,41 @@ from feedspiders.store.histories import read_history
 from feedspiders.store.paths import Home
 from feedspiders.store.publishing import members_of
 
+# What each call gave, by a digest of the call.
+Fetched = dict[str, tuple[Response, Sequence[ApiAnswer]] | CrawlError]
+
+# With another value for one of these, the same call may get another answer.
+_FETCH_KEYS = (
+    *("url", "headers", "cookies", "login", "proxy", "language", "robots", "verify_tls", "timeout"),
+    *("allow_private_hosts", "wait_for", "click", "scroll"),
+)
+
 _REMEMBERED_SITES = 3
+
+
+def fetch_digest(site: Site) -> str:
+    """Sites with the same one can share what was fetched."""
+    return digest([getattr(site, key) for key in _FETCH_KEYS])
+
+
+class RememberingFetcher(Fetcher):
+    """It asks for each page once, so that an edited definition is tried again at once."""
+
+    fetched: Fetched
+
+    async def _fetch(self, call: Call) -> Response:
+        key = digest(call.url, call.method, call.body, call.headers, call.limit, bool(call.browser))
+        if key not in self.fetched:
+            try:
+                self.fetched[key] = await super()._fetch(call), call.browser.api_answers if call.browser else ()
+            except CrawlError as error:
+                # Each keystroke would otherwise wait for a dead server, or try a wrong password again.
+                self.fetched[key] = error
+        if isinstance(known := self.fetched[key], CrawlError):
+            raise known
+        if call.browser:
+            call.browser.api_answers = known[1]
+        return known[0]
 
 
 class PreviewSpider(FeedSpider):

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from feedspiders.fetch.pacing import host_of
 from feedspiders.health.status import SiteStatus
 from feedspiders.history.record import GOOD_OUTCOMES, Setback
-from feedspiders.service.heartbeats import Heartbeats
-from feedspiders.service.jobs import STALLED_AFTER, ScrapydJob, split_by_host
+from feedspiders.problems import problem
+from feedspiders.service.jobs import STALLED_AFTER, Heartbeats, ScrapydJob, split_by_host
 from feedspiders.service.nodes import Node, NodeError
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import Site
@@ -137,7 +137,8 @@ class Dispatcher:
         # The crawl may have recorded why.
         if not (setback and setback.kind != "lost" and setback.definition == status.site.digest):
             what = f"was stopped after {STALLED_AFTER // 60} idle minutes" if job.was_stopped else "stored nothing"
-            cause = f"its last crawl {what}; see the log of job {job.id} on {job.node.name}"
+            advice = "see the log of job {job} on {node_url}"
+            cause = problem("job-lost", "its last crawl {what}", advice, what=what, job=job.id, node_url=job.node.name)
             setback = Setback("lost", cause, status.site.digest, job.was_stopped or tries >= _TRIES_BEFORE_ALERT)
             self._statuses.set_back(status.name, setback)
         logger.warning("%s: %s; next try in %d s", status.name, setback.cause, pause)

@@ -1,15 +1,19 @@
-"""A scrapyd job, and how due sites are split into jobs."""
+"""A scrapyd job, its signs of life, and how due sites are split into jobs."""
 
+import os
+import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from feedspiders.fetch.pacing import host_of
-from feedspiders.files import FileVersion, version_of
+from feedspiders.files import FileVersion, names_in, open_or_create, version_of
 from feedspiders.health.status import SiteStatus
 from feedspiders.service.nodes import Node
 from feedspiders.site import Site
+from feedspiders.store.paths import Home
 
 K = TypeVar("K")
 
@@ -66,6 +70,26 @@ class ScrapydJob:
                 self.alive_at = self.progressed_on[host_of(sent.site)] = now
                 finished.append(sites[name])
         return finished
+
+
+class Heartbeats:
+    """The files that jobs touch to show that they are alive. See crawl/heartbeat.py."""
+
+    def __init__(self, home: Home) -> None:
+        self._folder = home.service_state / "heartbeats"
+        self.keep_only(set())
+
+    def new_file(self) -> str:
+        path = str(self._folder / secrets.token_hex(8))
+        # Without the file, a job shows life only by finishing sites.
+        with suppress(OSError):
+            os.close(open_or_create(path))
+        return path
+
+    def keep_only(self, paths: set[str]) -> None:
+        for path in {str(self._folder / name) for name in names_in(self._folder)} - paths:
+            with suppress(OSError):
+                os.unlink(path)
 
 
 def split_by_host(sites: Iterable[Site], loads: Mapping[K, int]) -> dict[K, list[str]]:

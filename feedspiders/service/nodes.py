@@ -18,7 +18,6 @@ _TIMEOUT = 5
 # Before its first job, scrapyd runs `scrapy list` and answers nobody.
 _SCHEDULE_TIMEOUT = 60
 _CHECK_EVERY, _RETRY_EVERY = 30, 5
-_REFUSES = "it refuses jobs"
 
 
 class NodeError(Exception):
@@ -39,6 +38,8 @@ class Node:
         self.title = f"scrapyd at {self.name}"
         self.is_up = False
         self.problem = ""
+        # A node may list its jobs and still refuse new ones.
+        self._refuses = False
         # When the problem began, and when to see next whether it answers, on the monotonic clock.
         self.down_since = 0.0
         self.next_check = 0.0
@@ -54,8 +55,7 @@ class Node:
                 raise self._down(f'it has no project "{PROJECT}"; deploy it with scrapyd-deploy')
         jobs = self._call("GET", "listjobs.json", params={"project": self._project})
         self.is_up, self.next_check = True, time.monotonic() + _CHECK_EVERY
-        # A node may list its jobs and still refuse new ones.
-        if not self.problem.startswith(_REFUSES):
+        if not self._refuses:
             self._recover()
         return {job["id"] for job in (*jobs["pending"], *jobs["running"])}
 
@@ -86,15 +86,16 @@ class Node:
         # scrapyd's errors come with status 200, and may be a whole traceback.
         if answer.get("status") != "ok":
             last_line = str(answer.get("message")).strip().rpartition("\n")[2].strip()
-            raise self._down(f"{_REFUSES} ({last_line}); see its log")
+            raise self._down(f"it refuses jobs ({last_line}); see its log", refuses=True)
         return answer
 
     def _recover(self) -> None:
         if self.problem:
             logger.info("scrapyd at %s is back", self.name)
-        self.problem = ""
+        self.problem, self._refuses = "", False
 
-    def _down(self, problem: str) -> NodeError:
+    def _down(self, problem: str, refuses: bool = False) -> NodeError:
+        self._refuses = refuses
         if not self.problem:
             self.down_since = time.monotonic()
         if problem != self.problem:

@@ -59,7 +59,7 @@ def in_form_words(message: str) -> Markup:
 
 
 def _translated(message: str, site_path: str, here: str) -> Markup:
-    cause, *advice = message.split("; ")
+    cause, *advice = str(message).split("; ")
     kept = [clause for clause in advice if all(name in CONTROLS for name in re.findall(_COMMAND, clause))]
     told = []
     for clause in (cause, *kept):

@@ -140,7 +140,7 @@ def test_too_many_items_and_too_deep_nesting_are_refused_by_name():
     [("li.jobs", 'did you mean "job"'), ("ul job", "write it with a dot"), ("#jobs > tr", '"#jobs" matches 1')],
 )
 def test_a_selector_without_matches_is_explained(selector, hint):
-    assert hint in " ".join(explain_no_match(Page("https://town.example/", JOBS), selector, in_browser=False))
+    assert hint in " ".join(map(str, explain_no_match(Page("https://town.example/", JOBS), selector, in_browser=False)))
 
 
 PIECES = ["li", "h2", ".job", "#jobs", " ", ">", "+", "~", ",", "[", "]", "(", ")", "/", "//", "@", "::", "text"]
