@@ -27,7 +27,7 @@ build: .venv/installed-dev ## Build the wheel into dist/
 	rm -rf build
 	$(BIN)/python -m build --wheel
 
-clean: ## Remove build products; sites.json, state/ and output/ stay
+clean: ## Remove build products; sites.json, state/ and the feeds stay
 	rm -rf build dist demo *.egg-info .pytest_cache .mypy_cache .ruff_cache .import_linter_cache .hypothesis
 	find feedspiders tests benchmarks examples -name __pycache__ -prune -exec rm -rf {} +
 

@@ -85,6 +85,16 @@ def make_folder(path: str | Path) -> None:
             _hand_over(path, parent)
 
 
+def close_folder(path: Path) -> None:
+    """Make a folder that only its owner can open."""
+    try:
+        make_folder(path)
+        if (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o7700)
+    except OSError as error:
+        raise StoreError(f"cannot close {path} to other users: {error.strerror}; check who owns it") from None
+
+
 def _hand_over(made: int | str | Path, model: str) -> None:
     """What root makes goes to the owner of `model`, so that one `sudo` does not lock the home's user out."""
     if os.geteuid() == 0:

@@ -53,7 +53,7 @@ def skip_unwanted_records(settings: BaseSettings) -> None:
 
 @contextmanager
 def hiding_secrets(hide: Callable[[str], str]) -> Iterator[None]:
-    """For an ordinary spider, whose addresses and items Scrapy logs as they are."""
+    """Scrapy and the browser log addresses, items and errors as they are."""
     if not _hiders:
         logging.setLogRecordFactory(_record_without_secrets)
     _hiders.append(hide)
@@ -67,8 +67,14 @@ def _record_without_secrets(*args: Any, **kwargs: Any) -> logging.LogRecord:
     record = logging.LogRecord(*args, **kwargs)
     # A log call with wrong arguments is reported by the handler, and must not raise here.
     with suppress(TypeError, ValueError, KeyError):
-        record.msg, record.args = reduce(lambda text, hide: hide(text), _hiders, record.getMessage()), ()
+        record.msg, record.args = _hidden(record.getMessage()), ()
+    if isinstance(record.exc_info, tuple) and record.exc_info[0]:
+        record.exc_text = _hidden(logging.Formatter().formatException(record.exc_info))
     return record
+
+
+def _hidden(text: str) -> str:
+    return reduce(lambda text, hide: hide(text), _hiders, text)
 
 
 class QuietLogFormatter(LogFormatter):

@@ -62,7 +62,7 @@ def test_every_message_in_troubleshooting_is_one_that_the_code_gives():
 
 
 WITH_DEFINITIONS = (
-    "README sites sources spiders guide formats dates fetching watching health notifications script-built"
+    "README private sites sources spiders guide formats dates fetching watching health notifications script-built"
 )
 
 

@@ -9,7 +9,6 @@ from feedspiders.notify import receiver_problems, unset_variables
 from feedspiders.runner import project_settings
 from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.file.warnings import warnings_of
 from feedspiders.spiders.finding import HomeSpiderLoader
 from feedspiders.spiders.selector2rss import site_spider_class
 from feedspiders.store.paths import Home
@@ -19,7 +18,7 @@ def check_home(home: Home) -> tuple[int, list[DefinitionError], list[str]]:
     """The number of sites, the errors, and the warnings. Raises UsageError if sites.json or the settings are broken."""
     definitions, settings = Definitions.read(home.sites_file), project_settings(home)
     sites, errors = definitions.validate()
-    warnings = [*refused_settings(settings), *warnings_of(definitions).values()]
+    warnings = list(refused_settings(settings))
     loader = HomeSpiderLoader(settings) if any(site.spider for site in sites) else None
     for site in sites:
         # The crawl may well run with another environment than this check, so these are no errors.

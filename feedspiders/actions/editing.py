@@ -29,7 +29,7 @@ def name_for_new_site(definitions: Definitions, wanted: str | None, url: str) ->
 
 
 def site_following(definitions: Definitions, url: str) -> Site | None:
-    return next((site for site in definitions.validate()[0] if link_key(url) in map(link_key, site.url)), None)
+    return next((site for site in definitions.validate()[0] if link_key(url) in map(link_key, site.written_url)), None)
 
 
 def add_site(home: Home, name: str, definition: Mapping[str, Any]) -> None:

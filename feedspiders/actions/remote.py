@@ -12,6 +12,7 @@ from feedspiders.fetch.addresses import Origin, origin_of
 from feedspiders.notify import masked, receiver_problems
 from feedspiders.site import KEYS, Site, Trait, keys_with, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.secret_arguments import hidden_arguments, with_arguments
 from feedspiders.site.secret_keys import secrets_for_server, without_inherited_secrets
 from feedspiders.site.values import as_list
 
@@ -25,11 +26,13 @@ _LONGEST_TEXT, _LONGEST_VALUE = 4_000, 40_000
 def shown_definition(written: Any) -> dict[str, Any]:
     """Without its secrets. An unknown key is left out too, since it may be a misspelt secret."""
     keys = with_canonical_keys(written).items()
-    return {
-        key: list(_by_mask(value)) if key in MASKED and value else value
-        for key, value in keys
-        if key in SHOWN | EDITABLE
-    }
+    return {key: _shown(key, value) for key, value in keys if key in SHOWN | EDITABLE}
+
+
+def _shown(key: str, value: Any) -> Any:
+    if key == "url":
+        return _with_arguments_in(value, _secret_arguments(value))
+    return list(_by_mask(value)) if key in MASKED and value else value
 
 
 def accepted_definition(
@@ -75,7 +78,33 @@ def _accepted_key(key: str, value: Any, before: Any) -> dict[str, Any]:
     longest = _LONGEST_TEXT if isinstance(value, str) else _LONGEST_VALUE
     if value != before and len(str(value)) > longest:
         raise ValueError(f"is longer than {longest:,} characters")
+    if key == "url":
+        return {key: _with_saved_secrets(value, before)}
     return {key: _unmasked(value, before) if key in MASKED and value is not None else value}
+
+
+def _secret_arguments(urls: Any) -> dict[str, str]:
+    return hidden_arguments(str(url).strip() for url in as_list(urls))
+
+
+def _with_arguments_in(urls: Any, replacements: Mapping[str, str]) -> Any:
+    """The value of `url`, which may be one address, a list or a mistake."""
+    if isinstance(urls, list):
+        return [_with_arguments_in(url, replacements) for url in urls]
+    return with_arguments(urls.strip(), replacements) if replacements and isinstance(urls, str) else urls
+
+
+def _with_saved_secrets(wanted: Any, saved: Any) -> Any:
+    """A hidden argument gets its value back, but only in an address on the server that it was saved for."""
+    if "${" in str(wanted):
+        raise ValueError("can name a ${VARIABLE} only in sites.json")
+    hidden = _secret_arguments(saved)
+    for written, shown in hidden.items():
+        its_servers = _servers({"url": [url for url in as_list(saved) if written in str(url)]})
+        asking = [url for url in map(str, as_list(wanted)) if with_arguments(url, {shown: written}) != url]
+        if not _servers({"url": asking}) <= its_servers:
+            raise ValueError(f"would send the value of {shown} to another server; change it in sites.json")
+    return _with_arguments_in(wanted, {shown: written for written, shown in hidden.items()})
 
 
 def _by_mask(urls: Any) -> dict[str, Any]:

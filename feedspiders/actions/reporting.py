@@ -9,10 +9,11 @@ from feedspiders.health.status import SiteStatus
 from feedspiders.preview.messages import shown_items
 from feedspiders.site import NAME, Site
 from feedspiders.store.histories import read_history
+from feedspiders.store.keys import key_of_feed
 from feedspiders.store.paths import Home
 
 
-def status_json(one: SiteStatus) -> dict[str, object]:
+def status_json(home: Home, one: SiteStatus) -> dict[str, object]:
     success, due = one.record.last_success, one.next_due
     return {
         "state": one.state,
@@ -20,6 +21,7 @@ def status_json(one: SiteStatus) -> dict[str, object]:
         "message": one.message,
         "items": one.record.items,
         "last_success": rfc3339(success) if success else None,
+        "key": key_of_feed(home, one.name) if one.is_private and NAME.fullmatch(one.name) else None,
         "next_due": None if due is None else rfc3339(due or time.time()),
     }
 

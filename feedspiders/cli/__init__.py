@@ -22,6 +22,7 @@ for command in (
     upkeep.check,
     previewing.repair,
     upkeep.notify,
+    upkeep.key,
     upkeep.remove,
     upkeep.reset,
     upkeep.clean,

@@ -52,4 +52,6 @@ def _summarise(results: list["Result"], home: Home, due: bool) -> None:
             f"{count} {outcome}" for outcome, count in Counter(r.outcome for r in crawled).most_common()
         )
         new_items = counted(sum(result.new_items for result in crawled), "new item")
-        say(f"{counted(len(crawled), 'site')}: {outcomes}; {new_items}; feeds are in {home.output}")
+        folders = {home.private if home.has_private_feed(result.name) else home.output for result in crawled}
+        places = " and ".join(sorted(map(str, folders)))
+        say(f"{counted(len(crawled), 'site')}: {outcomes}; {new_items}; feeds are in {places}")

@@ -10,12 +10,15 @@ import typer
 from feedspiders.actions.editing import delete_sites
 from feedspiders.actions.reporting import status_json
 from feedspiders.cli.output import complain, local_time, plain, print_json, print_table, say, style_of
-from feedspiders.errors import DefinitionError
+from feedspiders.errors import DefinitionError, UsageError
+from feedspiders.health.feed import DEFAULT_SERVICE, service_address
 from feedspiders.health.status import SiteStatus, statuses_of
 from feedspiders.home.upkeep import clean_sites, init_home, reset_site
 from feedspiders.markup.text import counted
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.store.paths import HOME_VARIABLE, Home
+from feedspiders.store.keys import key_of_feed, replace_key
+from feedspiders.store.paths import HEALTH, HOME_VARIABLE, Home
+from feedspiders.store.privacy import why_private
 
 Name = Annotated[str, typer.Argument(help="The site's name in sites.json.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -51,7 +54,7 @@ def status(as_json: AsJson = False) -> None:
     home = Home.find()
     statuses = statuses_of(home, Definitions.read(home.sites_file)).values()
     if as_json:
-        print_json({one.name: status_json(one) for one in statuses})
+        print_json({one.name: status_json(home, one) for one in statuses})
     elif statuses:
         print_table(("Site", "State", "Items", "Last success", "Next due"), map(_status_row, statuses))
         for one in statuses:
@@ -77,6 +80,21 @@ def notify(name: Name) -> None:
         else:
             say(f"{one.key}: sent to {one.receiver}", "green")
     raise typer.Exit(int(any(one.error for one in deliveries)))
+
+
+def key(
+    name: Annotated[str, typer.Argument(help=f"The site's name, or {HEALTH}.", show_default=False)],
+    new: Annotated[bool, typer.Option("--new", help="Replace the key. The old address stops working.")] = False,
+) -> None:
+    """Show the address that opens a private feed, with its key."""
+    home = Home.find()
+    definitions = Definitions.read(home.sites_file)
+    if name != HEALTH:
+        definitions.site(name)
+        if not why_private(home, definitions, name):
+            raise UsageError(f'the feed "{name}" is public, so it has no key; set "private" to true to give it one')
+    feed_key = (not new and key_of_feed(home, name)) or replace_key(home, name)
+    print(f"{service_address(home, definitions.public_url) or DEFAULT_SERVICE}/feeds/{name}.xml?key={feed_key}")
 
 
 def remove(name: Name) -> None:

@@ -19,6 +19,7 @@ from feedspiders.health.status import SiteStatus, status_of
 from feedspiders.history.record import Record, Setback
 from feedspiders.history.schedule import asked_to_wait_until, next_due
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
+from feedspiders.home.privacy import place_feeds
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted
 from feedspiders.notify.checking import has_unchecked_receivers, with_checked_receivers
@@ -86,6 +87,8 @@ class CrawlRun:
         self._chosen = {site.name: site for site in sites if not due or self._is_due(site)}
         self._insists = bool(names) or force
         self.planned = len(self.results) + len(self._chosen)
+        for name, news in place_feeds(self.home, definitions).items():
+            self._report(Result("", "failed" if isinstance(news, StoreError) else "partial", f"{name}: {news}"))
         if not self.planned:
             uses = f' with "spider": "{spider}"' if spider else ""
             logger.info("No site is due" if due else f"There is no enabled site{uses} to crawl in {definitions.path}")

@@ -18,6 +18,7 @@ from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import clean_text
 from feedspiders.site import KNOWN_NAMESPACES, Site
 from feedspiders.site.channel import Channel
+from feedspiders.site.secret_arguments import without_hidden_arguments
 
 SUFFIXES = {"rss": ".xml", "atom": ".atom", "json": ".json", "rdf": ".rdf"}
 GENERATOR = "feedspiders"
@@ -45,9 +46,9 @@ class Feed:
     atom_id: str = ""
 
     @classmethod
-    def of(cls, site: Site, history: History) -> "Feed":
+    def of(cls, site: Site, history: History, is_private: bool = False) -> "Feed":
         about, channel = history.about or About(), site.channel
-        address = f"{site.public_url.rstrip('/')}/{site.name}" if site.public_url else ""
+        address = f"{site.public_url.rstrip('/')}/{site.name}" if site.public_url and not is_private else ""
         link = _link_of(site, about)
         own_image = channel.image.url if channel and channel.image else ""
         elements: dict[str, Sequence[Any]] = dict(about.elements)
@@ -79,7 +80,7 @@ class Feed:
 
 def _link_of(site: Site, about: About) -> str:
     link = (site.channel and site.channel.link) or about.link or next(iter(site.url), site.public_url or "")
-    return absolute(link, link) or ""
+    return without_hidden_arguments(absolute(link, link) or "")
 
 
 def keep_atom_id(site: Site, before: History, after: History) -> None:

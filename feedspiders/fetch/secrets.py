@@ -1,22 +1,28 @@
-"""A site's headers, cookies, proxy, body and login, with their values from the environment."""
+"""What a site sends that may be secret, with its values from the environment, and hiding it in what comes back."""
 
 import json
 import re
+from functools import partial
 from html import escape
 from typing import Any
-from urllib.parse import quote, quote_plus, unquote_plus
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, unquote_plus, urlsplit
+
+from w3lib.url import safe_url_string
 
 from feedspiders.errors import DefinitionError
-from feedspiders.fetch.addresses import proxy_problem
+from feedspiders.fetch.addresses import Origin, is_same_server, origin_of, proxy_problem
 from feedspiders.site import Site
+from feedspiders.site.model import PLAIN_HEADERS
+from feedspiders.site.secret_arguments import HIDDEN, SHORTEST_SECRET, hidden_arguments, is_named_secret, with_arguments
 from feedspiders.site.variables import VARIABLE, UnsetVariable, value_of
 
 FORM_TYPE, _JSON_TYPE = "application/x-www-form-urlencoded", "application/json"
 
 _PERCENT_ENCODED = re.compile(r"(?=.*%)(?:[A-Za-z0-9_.~*!'()+-]|%[0-9A-Fa-f]{2})+")
-# A shorter value, such as "1" or "en", would be found all over a page.
-_SHORTEST_HIDDEN = 6
-_HIDDEN = "REDACTED"
+# Where the address that an argument belongs to ends, or its next argument begins.
+_END_OF_ARGUMENT = r"(?![\w%~+-]|\.\w)"
+_JSON_MEMBER = re.compile(r'"([^"]+)"\s*:\s*"([^"]+)"')
+_PLAIN_WORDS = re.compile(r"[^\W\d]+([-/. ][^\W\d]+)*|https?://[^/?#]+/?")
 # What a login's checkbox is set to. Hiding these would garble messages.
 _SWITCHES = ("", "0", "1", "on", "off", "yes", "no", "true", "false")
 
@@ -37,14 +43,37 @@ class Secrets:
         self.body, self.body_type = self._body(site.body)
         fields = site.login.fields if site.login else {}
         self.login_fields = {name: self._login_value(text) for name, text in fields.items()}
+        # By origin: the hidden arguments of the site's addresses, and what is sent for each.
+        self._sent_arguments: dict[Origin, dict[str, str]] = {}
+        self._hidden_arguments: dict[str, str] = {}
+        self._add_arguments(site)
+        self._add_written(site)
+
+    def __bool__(self) -> bool:
+        return bool(self._in_messages or self._hidden_arguments)
+
+    def reveal(self, url: str) -> str:
+        """The address to send. Only the server that an argument was written for gets it."""
+        for origin, arguments in self._sent_arguments.items():
+            if is_same_server(origin_of(url), [origin]):
+                url = with_arguments(url, arguments)
+        return url
+
+    def hide_arguments(self, text: str) -> str:
+        """In any address that the text holds. `reveal` undoes it, so a page's link to its next page still works."""
+        for sent, hidden in self._hidden_arguments.items():
+            if sent in text:
+                # An "&" may be written as "&amp;" or "\u0026".
+                text = re.sub(rf"(?:(?<=[?&;])|(?<=u0026)){re.escape(sent)}{_END_OF_ARGUMENT}", hidden, text)
+        return text
 
     def hide(self, message: str) -> str:
         """For whatever is logged or shown as a message: an error may repeat a secret that was sent."""
-        return _without(self._in_messages, message)
+        return _without(self._in_messages, self.hide_arguments(message))
 
     def hide_in_page(self, text: str) -> str:
         """Spares plain words and a login's user name, which may well be part of a headline or a link."""
-        return _without(self._in_pages, text)
+        return _without(self._in_pages, self.hide_arguments(text))
 
     def add(self, secret: str, in_pages: bool = True) -> None:
         """Hide this value from now on, in each way that it may be escaped."""
@@ -57,8 +86,33 @@ class Secrets:
 
     def add_variable(self, value: str) -> None:
         """Hide a value that may or may not be a secret."""
-        if len(value) >= _SHORTEST_HIDDEN:
+        if len(value) >= SHORTEST_SECRET:
             self.add(value, in_pages=not value.isalpha())
+
+    def _add_arguments(self, site: Site) -> None:
+        for written, hidden in hidden_arguments(site.secret_url).items():
+            self._expand("url", written)
+            sent = safe_url_string(f"/?{self._form_pair(written, 'url')}").removeprefix("/?")
+            self._hidden_arguments[sent] = hidden
+            for url in (url for url in site.secret_url if written in url):
+                self._sent_arguments.setdefault(origin_of(url), {})[hidden] = sent
+
+    def _add_written(self, site: Site) -> None:
+        """What stands in sites.json itself is hidden as it would be if it came from a variable."""
+        urls = (*site.secret_url, site.login.url if site.login else "")
+        body = (self.body or b"").decode()
+        in_body = _JSON_MEMBER.findall(body) if self.body_type == _JSON_TYPE else parse_qsl(body)
+        named = [pair for url in urls for pair in parse_qsl(urlsplit(url).query)] + in_body
+        for value in (value for name, value in named if is_named_secret(name, value)):
+            self.add_variable(value)
+        # In "Bearer abc", the last word is the secret.
+        headers = [(name, value.rpartition(" ")[2]) for name, value in self.headers.items()]
+        proxy_password = unquote(urlsplit(self.proxy or "").password or "")
+        for name, value in (*self.cookies.items(), *headers, ("password", proxy_password)):
+            # Hiding an Origin header, or a cookie such as region=north-east, would break links and headlines.
+            is_plain = name.lower() in PLAIN_HEADERS or any(value in url for url in site.url)
+            if not is_plain and (is_named_secret(name, value) or not _PLAIN_WORDS.fullmatch(value)):
+                self.add_variable(value)
 
     def _body(self, body: Any) -> tuple[bytes | None, str]:
         if not isinstance(body, str):
@@ -69,13 +123,13 @@ class Secrets:
             text = "&".join(self._form_pair(pair) for pair in body.split("&"))
         return text.encode(), body_type
 
-    def _form_pair(self, pair: str) -> str:
+    def _form_pair(self, pair: str, key: str = "body") -> str:
         """Only variables after the "=" are encoded. One that stands alone holds whole pairs, and is sent as it is."""
         name, equals, value = pair.partition("=")
-        return str(self._expand("body", name)) + equals + VARIABLE.sub(self._form_value, value)
+        return str(self._expand(key, name)) + equals + VARIABLE.sub(partial(self._form_value, key), value)
 
-    def _form_value(self, found: re.Match[str]) -> str:
-        value = self._value_of("body", found)
+    def _form_value(self, key: str, found: re.Match[str]) -> str:
+        value = self._value_of(key, found)
         if not found[1]:
             return value
         if not _PERCENT_ENCODED.fullmatch(value):
@@ -121,9 +175,9 @@ def cookie_pairs(header: str) -> list[tuple[str, str]]:
 
 def _without(secrets: set[str], text: str) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret) >= _SHORTEST_HIDDEN:
-            text = text.replace(secret, _HIDDEN)
+        if len(secret) >= SHORTEST_SECRET:
+            text = text.replace(secret, HIDDEN)
         else:
             # A short password or user name is hidden only where it is a whole word.
-            text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", _HIDDEN, text)
+            text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", HIDDEN, text)
     return text

@@ -93,7 +93,7 @@ class Sender:
         if refusal := self._refusals.get(host):
             raise NotSent(refusal.problem, refusal.status)
         try:
-            response = await self._download(request)
+            response = await self._download_with_secret_arguments(request)
         except Exception as error:
             raise explain_download(error, request.url, self.limits, limit) from None
         self.cookies.take_from(response, request)
@@ -102,6 +102,15 @@ class Sender:
             if self.reach.is_own_host(host):
                 self.not_before = moment
         return response
+
+    async def _download_with_secret_arguments(self, request: Request) -> Response:
+        """Only here does an address hold them."""
+        if not self.site.secret_url:
+            return await self._download(request)
+        sent = request.replace(url=self.secrets.reveal(request.url))
+        response = await self._download(sent)
+        request.meta.update(sent.meta)
+        return response.replace(url=self.secrets.hide_arguments(response.url), request=request)
 
     def _conditions(self, hop: Call, is_first: bool) -> dict[str, str]:
         """Validators mean something only to the address that gave them. Older stores did not note which that was."""

@@ -1,7 +1,7 @@
 """What the health feed says: once that a site broke, and once that it recovered."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -58,7 +58,13 @@ class Health(Struct, omit_defaults=True):
     notices: dict[str, str] = field(default_factory=dict)
     # By state.
     groups: dict[str, Group] = field(default_factory=dict)
+    # Private sites share entries only with each other.
+    private_groups: dict[str, Group] = field(default_factory=dict)
     unsent: list[Message] = field(default_factory=list)
+    # By an entry's guid: the sites that it is about.
+    subjects: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # The guids of the entries about private sites. They stay unpublished after such a site is removed.
+    withheld: list[str] = field(default_factory=list)
 
 
 def finding_of(site: Site, condition: Condition, record: Record) -> Finding | None:
@@ -75,7 +81,9 @@ def is_news(health: Health, name: str, finding: Finding) -> bool:
     return finding.state != health.alerts.get(name, "well") or _notice_digest(finding) != health.notices.get(name, "")
 
 
-def announce(before: Health, findings: Mapping[str, Finding], now: float, overview: str = "") -> Health:
+def announce(
+    before: Health, findings: Mapping[str, Finding], now: float, overview: str = "", private: Container[str] = ()
+) -> Health:
     """Add entries for the sites whose state differs from the one last reported. Shared ones link to `overview`."""
     findings = {name: finding for name, finding in findings.items() if is_news(before, name, finding)}
     if not findings:
@@ -90,11 +98,20 @@ def announce(before: Health, findings: Mapping[str, Finding], now: float, overvi
             by_state["notice"][name] = News(finding.notice, finding.link)
         health.notices[name] = _notice_digest(finding)
     for state, sites in by_state.items():
-        for entry, message in entries_for(health.groups, state, sites, now, overview):
-            health.entries = [entry, *(other for other in health.entries if other.guid != entry.guid)]
-            health.unsent.append(message)
+        add_entries(health, state, sites, now, overview, private)
     _tidy(health, now)
     return health
+
+
+def add_entries(
+    health: Health, state: str, sites: Mapping[str, News], now: float, overview: str, private: Container[str]
+) -> None:
+    for groups, is_private in ((health.groups, False), (health.private_groups, True)):
+        alike = {name: news for name, news in sites.items() if (name in private) == is_private}
+        for entry, message in entries_for(groups, state, alike, now, overview) if alike else ():
+            health.entries = [entry, *(other for other in health.entries if other.guid != entry.guid)]
+            health.subjects[entry.guid] = message.earlier_sites + message.sites
+            health.unsent.append(message)
 
 
 def without_site(before: Health, name: str) -> Health:
@@ -134,7 +151,11 @@ def _tidy(health: Health, now: float) -> None:
         if name in health.alerts or now - changes[-1].at < _KEPT_CHANGES_SECONDS
     }
     health.groups = {state: group for state, group in health.groups.items() if group.is_open(now)}
+    health.private_groups = {state: group for state, group in health.private_groups.items() if group.is_open(now)}
     health.entries = [
         entry for rank, entry in enumerate(health.entries) if rank < _KEPT_ENTRIES or now - entry.date < _KEPT_SECONDS
     ]
+    kept = {entry.guid for entry in health.entries}
+    health.subjects = {guid: names for guid, names in health.subjects.items() if guid in kept}
+    health.withheld = [guid for guid in health.withheld if guid in kept]
     health.unsent = still_worth_sending(health.unsent, now)

@@ -28,6 +28,7 @@ _HEADLINES = {
     "down": ("takes no jobs", "take no jobs"),
     "flapping": ("keeps breaking and recovering", "keep breaking and recovering"),
     "notice": ("has been repaired", "have been repaired"),
+    "moved": ("is private now", "are private now"),
     "well": ("has recovered", "have recovered"),
 }
 

@@ -2,57 +2,88 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from copy import deepcopy
+
+from msgspec.structs import replace
 
 from feedspiders.exporters.feed import Feed
 from feedspiders.exporters.rss import render_rss
 from feedspiders.files import read_if_present, replace_file
-from feedspiders.health.alerts import SITES_FILE, Finding, Health, announce, is_news, without_site
-from feedspiders.history.model import STORE_VERSION
+from feedspiders.health.alerts import SITES_FILE, Finding, Health, add_entries, announce, is_news, without_site
+from feedspiders.health.entries import News
+from feedspiders.health.withholding import PrivateSites, public_entries
+from feedspiders.history.model import STORE_VERSION, Entry
+from feedspiders.problems import Problem
 from feedspiders.site import NAME
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.histories import DamagedStore, decode_store, save_store, set_aside
+from feedspiders.store.migration import health_without_keys
 from feedspiders.store.paths import HEALTH, Home
+from feedspiders.store.privacy import OWNER_ONLY, close_private_folders
 from feedspiders.store.recovery import history_from_feed
 
 logger = logging.getLogger(__name__)
 
-_DEFAULT_SERVICE = "http://127.0.0.1:8080"
+TITLE = "feedspiders: health"
+DEFAULT_SERVICE = "http://127.0.0.1:8080"
 
 
 def report_health(
     home: Home,
     findings: Mapping[str, Finding],
     now: float,
-    public_url: str | None = None,
+    definitions: Definitions | None = None,
     look_again: Callable[[str], Finding | None] | None = None,
+    moved: Mapping[str, Problem] | None = None,
 ) -> set[str]:
     """Announce what changed, and give the ids of the messages that wait to be sent.
 
     The feed is written even with no entries, so that it can be subscribed to early. `look_again` gives a site's
-    present state, for findings that may be old by now.
+    present state, for findings that may be old by now. `moved` tells of the feeds that have just left output/.
     """
-    store_file, feed_file = home.store_file(HEALTH), home.feed_file(HEALTH)
+    definitions = definitions or Definitions({}, home.sites_file)
+    private = PrivateSites(home, definitions)
     with home.locked(HEALTH):
         before, is_sound = _read(home, now)
-        service = _service_address(home, public_url)
-        news = {}
+        service = service_address(home, definitions.public_url)
+        overview, news = service and f"{service}/", {}
         for name in (name for name, finding in findings.items() if is_news(before, name, finding)):
             if finding := look_again(name) if look_again else findings[name]:
-                page = _page_of(name, service or _DEFAULT_SERVICE)
+                page = _page_of(name, service or DEFAULT_SERVICE)
                 news[name] = finding._replace(link=page if service else finding.link or page)
-        health = announce(before, news, now, service and f"{service}/")
+        health = announce(before, news, now, overview, private)
+        if moved:
+            health = deepcopy(health)
+            told = {name: News(str(why), _page_of(name, service or DEFAULT_SERVICE)) for name, why in moved.items()}
+            add_entries(health, "moved", told, now, overview, private)
+        health = replace(health, withheld=[entry.guid for entry in health.entries if private.are_in(entry, health)])
         if health != before or not is_sound:
-            save_store(store_file, health)
-        feed = Feed(
-            title="feedspiders: health",
-            link=public_url or f"{service or _DEFAULT_SERVICE}/",
-            description="Says when a site breaks, why and what to do, and when it recovers.",
-            updated=max((entry.date for entry in health.entries), default=0),
-            entries=health.entries,
-            address=f"{public_url.rstrip('/')}/{HEALTH}" if public_url else "",
-        )
-        if (rss := render_rss(feed)) != read_if_present(feed_file):
-            replace_file(feed_file, rss)
+            save_store(home.store_file(HEALTH), health)
+        _write_feeds(home, health, definitions.public_url, service or DEFAULT_SERVICE)
     return {message.id for message in health.unsent}
+
+
+def _write_feeds(home: Home, health: Health, public_url: str | None, service: str) -> None:
+    """The one in output/ tells nothing of private sites. Once there are such entries, private/ has the whole feed."""
+    link = public_url or f"{service}/"
+
+    def write(entries: list[Entry], is_private: bool) -> None:
+        feed = Feed(
+            title=TITLE,
+            link=link,
+            description="Says when a site breaks, why and what to do, and when it recovers.",
+            updated=max((entry.date for entry in entries), default=0),
+            entries=entries,
+            address=f"{public_url.rstrip('/')}/{HEALTH}" if public_url and not is_private else "",
+        )
+        path = home.feed_path(HEALTH, "rss", is_private)
+        if (rss := render_rss(feed)) != read_if_present(path):
+            replace_file(path, rss, OWNER_ONLY if is_private else None)
+
+    write(public_entries(health, link), is_private=False)
+    if health.withheld or home.has_private_feed(HEALTH):
+        close_private_folders(home)
+        write(health.entries, is_private=True)
 
 
 def amend_health(home: Home, now: float, change: Callable[[Health], Health]) -> Health:
@@ -74,7 +105,7 @@ def save_service_address(home: Home, address: str) -> None:
         replace_file(_address_file(home), address.rstrip("/").encode())
 
 
-def _service_address(home: Home, public_url: str | None) -> str:
+def service_address(home: Home, public_url: str | None) -> str:
     """Empty in a home where the service has never run."""
     seen = (read_if_present(_address_file(home)) or b"").decode(errors="replace")
     published = (public_url or "").rstrip("/")
@@ -95,11 +126,12 @@ def _read(home: Home, now: float) -> tuple[Health, bool]:
     if data is None:
         return Health(STORE_VERSION), True
     try:
-        return decode_store(data, Health, path), True
+        return decode_store(health_without_keys(data), Health, path), True
     except DamagedStore as error:
         logger.warning("%s; it was kept as %s, and rebuilt from the health feed", error, set_aside(path, data))
     entries = history_from_feed(read_if_present(home.feed_file(HEALTH)) or b"", now).entries
     # An entry that several sites share does not say which, so they are announced once more at worst.
     states = {entry.title.partition(" ")[0]: entry.categories[0] for entry in reversed(entries) if entry.categories}
-    alerts = {name: state for name, state in states.items() if state not in ("well", "notice")}
-    return Health(STORE_VERSION, alerts, entries), False
+    alerts = {name: state for name, state in states.items() if state not in ("well", "notice", "moved")}
+    withheld = [entry.guid for entry in entries] if home.has_private_feed(HEALTH) else []
+    return Health(STORE_VERSION, alerts, entries, withheld=withheld), False

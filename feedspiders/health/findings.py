@@ -42,4 +42,4 @@ class Findings:
                 return findings[name]
             return status_of(self._home, definitions, name).finding if name in definitions.written else None
 
-        return bool(report_health(self._home, findings, time.time(), definitions.public_url, look_again))
+        return bool(report_health(self._home, findings, time.time(), definitions, look_again))

@@ -9,10 +9,12 @@ from feedspiders.health.alerts import Finding, finding_of
 from feedspiders.health.state import Condition, condition_of
 from feedspiders.history.record import GOOD_OUTCOMES, Record
 from feedspiders.history.schedule import next_due
+from feedspiders.problems import Problem
 from feedspiders.site import NAME, Site
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.histories import Summary, read_summary
 from feedspiders.store.paths import Home
+from feedspiders.store.privacy import why_private
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +25,14 @@ class SiteStatus:
     record: Record
     definition_error: str = ""
     title: str = ""
-    is_private: bool = False
+    # None for a feed that anyone may read.
+    why_private: Problem | None = None
     # Of a merged feed.
     members: tuple["SiteStatus", ...] = ()
+
+    @property
+    def is_private(self) -> bool:
+        return self.why_private is not None
 
     @property
     def state(self) -> str:
@@ -71,20 +78,21 @@ class SiteStatus:
 
 
 def build_status(
-    definitions: Definitions, name: str, summary: Summary, status_of_member: Callable[[str], SiteStatus]
+    home: Home, definitions: Definitions, name: str, summary: Summary, status_of_member: Callable[[str], SiteStatus]
 ) -> SiteStatus:
     title = (summary.about and summary.about.title) or name
+    privacy = why_private(home, definitions, name)
     try:
         site = definitions.site(name)
     except DefinitionError as error:
-        return SiteStatus(name, None, summary.record, str(error), title, definitions.may_be_private(name))
+        return SiteStatus(name, None, summary.record, str(error), title, privacy)
     members = tuple(map(status_of_member, dict.fromkeys(site.merge)))
-    return SiteStatus(name, site, summary.record, "", site.title or title, site.private, members)
+    return SiteStatus(name, site, summary.record, "", site.title or title, privacy, members)
 
 
 def status_of(home: Home, definitions: Definitions, name: str) -> SiteStatus:
     summary = read_summary(home, name) if NAME.fullmatch(name) else Summary()
-    return build_status(definitions, name, summary, lambda member: status_of(home, definitions, member))
+    return build_status(home, definitions, name, summary, lambda member: status_of(home, definitions, member))
 
 
 def statuses_of(home: Home, definitions: Definitions) -> dict[str, SiteStatus]:

@@ -123,7 +123,7 @@ def _recorded(before: Record, done: SiteDone, items: int, arrived: int) -> Recor
 
 
 def addresses_digest(site: Site) -> str:
-    return digest(site.url, site.merge)
+    return digest(site.written_url, site.merge)
 
 
 def _news(before: History, done: SiteDone, arrived: list[Entry]) -> list[Entry]:

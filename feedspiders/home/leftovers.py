@@ -61,6 +61,7 @@ def _belongs_to(site: Site, history: History) -> bool:
 
 def delete_files(home: Home, name: str) -> None:
     """The caller holds the site's lock. The feeds go first, since a store is rebuilt from a feed that remains."""
-    feeds = (home.feed_file(name, format_name) for format_name in SUFFIXES)
-    for path in (*feeds, str(home.session_file(name)), home.repeats_file(name), home.store_file(name)):
+    feeds = (home.feed_path(name, format_name, private) for format_name in SUFFIXES for private in (False, True))
+    access = str(home.session_file(name)), home.key_file(name), home.secret_mark(name)
+    for path in (*feeds, *access, home.repeats_file(name), home.store_file(name)):
         delete_file(path)

@@ -52,7 +52,7 @@ class HealthMonitor:
         if is_time_to_retry:
             self._next_retry = now + _RETRY_EVERY
             self._resend_items()
-        unsent = report_health(home, findings, time.time(), definitions.public_url)
+        unsent = report_health(home, findings, time.time(), definitions)
         if unsent and definitions.data and (is_time_to_retry or unsent - self._tried):
             self._tried = unsent
             if cause := send_health_messages(home, definitions):

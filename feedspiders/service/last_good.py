@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from feedspiders.errors import StoreError, UsageError
-from feedspiders.files import read_if_present, replace_file
+from feedspiders.files import replace_file
 from feedspiders.home.editing import EMPTY_FILE
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.paths import SITES_LOCK, Home
@@ -23,11 +23,9 @@ def start_sites_file(home: Home) -> None:
 class LastGood:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._private_file = home.service_state / "private-sites.txt"
         self.definitions = Definitions({}, home.sites_file)
         # Why sites.json cannot be read.
         self.error = ""
-        self.private_names = set((read_if_present(str(self._private_file)) or b"").decode(errors="replace").split())
 
     def read(self) -> Definitions:
         """The definitions in sites.json, or else the last ones that could be read."""
@@ -47,13 +45,8 @@ class LastGood:
                 _save(copy, self.definitions.data, path.stat().st_mode & 0o777)
         return self.definitions
 
-    def save_private_names(self, names: set[str]) -> None:
-        if names != self.private_names and not self.error:
-            self.private_names = names
-            _save(self._private_file, "\n".join(sorted(names)).encode(errors="replace"))
 
-
-def _save(path: Path, data: bytes, mode: int | None = None) -> None:
+def _save(path: Path, data: bytes, mode: int) -> None:
     try:
         replace_file(str(path), data, mode)
     except StoreError as error:

@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
 from urllib.parse import urlsplit
 
 from msgspec import structs
@@ -16,10 +15,10 @@ from feedspiders.health.feed import save_service_address
 from feedspiders.health.status import SiteStatus, build_status
 from feedspiders.history.record import Setback
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
+from feedspiders.home.privacy import place_feeds
 from feedspiders.service.last_good import LastGood
 from feedspiders.site import NAME
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.file.warnings import warnings_of
 from feedspiders.store.histories import Summary, read_summary, record_setback
 from feedspiders.store.paths import Home
 
@@ -37,7 +36,6 @@ class StatusCache:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.sites: dict[str, SiteStatus] = {}
-        self.warnings: dict[str, str] = {}
         self.public_hosts: set[str | None] = set()
         self._last_good = LastGood(home)
         self._lock = threading.Lock()
@@ -103,12 +101,13 @@ class StatusCache:
                 mark_removed(self.home, definitions)
             except StoreError as error:
                 logger.error("%s", error)
+            for name, news in place_feeds(self.home, definitions).items():
+                logger.warning("%s: %s", name, news)
         for name in self._summaries.keys() - definitions.written.keys():
             del self._summaries[name], self._versions[name]
         self._read_stores(definitions.names)
         self.sites = {name: self._status(name) for name in definitions.names}
-        self._last_good.save_private_names({name for name, one in self.sites.items() if one.is_private})
-        self._merged_names, self.warnings = definitions.merged_names, warnings_of(definitions)
+        self._merged_names = definitions.merged_names
         urls = {definitions.public_url, *(one.site.public_url for one in self.sites.values() if one.site)}
         self.public_hosts = {urlsplit(url).hostname for url in urls if url}
 
@@ -135,7 +134,4 @@ class StatusCache:
             self.sites = self.sites | {name: self._status(name) for name in (*changed, *self._merged_names)}
 
     def _status(self, name: str) -> SiteStatus:
-        status = build_status(self.definitions, name, self._summaries.get(name) or Summary(), self._status)
-        # A mistake in a definition must not publish a feed that was private.
-        was_private = status.site is None and name in self._last_good.private_names
-        return replace(status, is_private=True) if was_private else status
+        return build_status(self.home, self.definitions, name, self._summaries.get(name) or Summary(), self._status)

@@ -1,7 +1,7 @@
 """A validated site: every key of sites.json, with its default and its meaning."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cache, cached_property
 from hashlib import blake2b
@@ -34,9 +34,12 @@ from feedspiders.site.values import (
     Zone,
     with_date,
 )
+from feedspiders.site.variables import has_variable
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,119}")
 NAME_RULE = 'a name is up to 120 letters (A to Z), digits, "-", "_" and ".", and starts with a letter or digit'
+# These say what kind of answer is wanted, and not who asks.
+PLAIN_HEADERS = ("user-agent", "accept", "accept-language", "content-type", "referer")
 KNOWN_NAMESPACES = {
     "dc": "http://purl.org/dc/elements/1.1/",
     "content": "http://purl.org/rss/1.0/modules/content/",
@@ -112,6 +115,8 @@ class Site(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     name: str
+    # `url` as sites.json has it, if it holds secret arguments. In `url` itself they are hidden.
+    secret_url: tuple[str, ...] = Field(default=(), repr=False)
 
     url: Annotated[Many[DatedUrl], OF_LIST | Trait.MERGED | Trait.PER_SITE] = ()
     title: Annotated[str | None, OF_FEED] = None
@@ -128,7 +133,7 @@ class Site(BaseModel):
     schedule: Annotated[Cron | None, OF_UPKEEP] = None
     stale_after: Annotated[PositiveDuration | None, OF_UPKEEP] = None
     enabled: Annotated[bool, OF_UPKEEP] = True
-    private: Annotated[bool, OF_UPKEEP] = False
+    private: Annotated[bool | None, OF_UPKEEP] = None
     tags: Annotated[Many[str], OF_UPKEEP] = ()
     notify: Annotated[Many[str], OF_UPKEEP & ~Trait.SHOWN] = ()
     notify_health: Annotated[Many[str], OF_UPKEEP & ~Trait.SHOWN] = ()
@@ -196,6 +201,16 @@ class Site(BaseModel):
         if self.source in (None, "auto"):
             return "text" if self.watch_selector else "page" if self.item_selector else "auto"
         return str(self.source)
+
+    @property
+    def written_url(self) -> tuple[str, ...]:
+        """With its secrets, so only for requests and digests."""
+        return self.secret_url or self.url
+
+    @property
+    def secret_key(self) -> str | None:
+        """The first key that has the site read with a secret, which makes its feed private by default."""
+        return secret_key_in(self.__dict__ | {"url": self.secret_url})
 
     @property
     def wants_full_text(self) -> bool:
@@ -266,7 +281,10 @@ class Site(BaseModel):
 
     def _digest_of(self, keys: Iterable[str], *more: object) -> str:
         # Only keys that are set count, so that a key added by a later release changes no digest.
-        values = [(key, self.__dict__[key]) for key in sorted(self.model_fields_set.intersection(keys))]
+        values = [
+            (key, self.written_url if key == "url" else self.__dict__[key])
+            for key in sorted(self.model_fields_set.intersection(keys))
+        ]
         return blake2b(ascii((values, more)).encode(), digest_size=8).hexdigest()
 
 
@@ -276,7 +294,7 @@ def keys_with(trait: Trait) -> frozenset[str]:
     return frozenset(key for key, mark in marks if isinstance(mark, Trait) and trait in mark)
 
 
-KEYS = tuple(key for key in Site.model_fields if key != "name")
+KEYS = tuple(key for key in Site.model_fields if key not in ("name", "secret_url"))
 _KEY_BY_LETTERS = {key.replace("_", ""): key for key in KEYS} | {"descriptionselector": "desc_selector"}
 
 
@@ -289,6 +307,19 @@ def with_canonical_keys(definition: Any) -> dict[str, Any]:
     """An unknown key stays as it was written. What is no object has no keys."""
     pairs = definition.items() if isinstance(definition, dict) else ()
     return {canonical_key(key) or key: value for key, value in pairs}
+
+
+def secret_key_in(values: Mapping[str, Any]) -> str | None:
+    """See `Site.secret_key`. The values may be as they were written, and wrong."""
+    headers = values.get("headers") or {}
+    holds_secret = {
+        "login": values.get("login"),
+        "cookies": values.get("cookies"),
+        "headers": not isinstance(headers, dict) or any(name.strip().lower() not in PLAIN_HEADERS for name in headers),
+        "url": has_variable(values.get("url")),
+        "body": has_variable(values.get("body")),
+    }
+    return next((key for key, does in holds_secret.items() if does), None)
 
 
 def key_of(field: str) -> str:

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from feedspiders.errors import DefinitionError, did_you_mean
 from feedspiders.site.conflicts import conflicts_in
 from feedspiders.site.model import KEYS, NAME, NAME_RULE, Site, canonical_key, keys_with
+from feedspiders.site.secret_arguments import hidden_arguments, with_arguments
 from feedspiders.site.traits import Trait
 
 # Both say when to crawl, so a site's own one cancels either in the defaults.
@@ -42,6 +43,9 @@ def parse_site(name: str, definition: Any, defaults: Mapping[str, Any] | None = 
             problems[key] = "has no effect on a merged feed; set it in the sites that are merged"
     if problems:
         raise DefinitionError(name, problems)
+    if hidden := hidden_arguments(site.url):
+        public = tuple(with_arguments(url, hidden) for url in site.url)
+        return site.model_copy(update={"url": public, "secret_url": site.url})
     return site
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from feedspiders.site.model import KEYS, keys_with, with_canonical_keys
+from feedspiders.site.model import KEYS, PLAIN_HEADERS, keys_with, with_canonical_keys
 from feedspiders.site.traits import Trait
 
-_HARMLESS_HEADERS = ("user-agent", "accept", "accept-language", "referer")
+# A Content-Type describes a body, which is not inherited.
+_HARMLESS_HEADERS = set(PLAIN_HEADERS) - {"content-type"}
 # A secret that the pages may set, such as `notify`, goes where it says itself. So does a proxy's password.
 _SENT_TO_SERVER = [key for key in KEYS if key not in {*keys_with(Trait.SHOWN), *keys_with(Trait.EDITABLE), "proxy"}]
 

@@ -11,6 +11,7 @@ import durationpy
 from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
 
 from feedspiders.errors import did_you_mean
+from feedspiders.site.secret_arguments import hide_arguments
 
 T = TypeVar("T")
 
@@ -48,6 +49,7 @@ def lacks_scheme(text: str) -> bool:
 
 
 def check_web_url(url: str) -> str:
+    shown = hide_arguments(url)
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -55,12 +57,12 @@ def check_web_url(url: str) -> str:
     except ValueError:
         usable = False
     if not usable or re.search(r"[\x00-\x1f]", url) or " " in parts.netloc:
-        hint = f'; try "https://{url}"' if lacks_scheme(url) else ""
-        raise ValueError(f"{url!r} is not an http:// or https:// address{hint}")
+        hint = f'; try "https://{shown}"' if lacks_scheme(url) else ""
+        raise ValueError(f"{shown!r} is not an http:// or https:// address{hint}")
     if parts.username is not None:
         raise ValueError('a password in the address would be published; send it in "headers" as "Authorization"')
     if "${" in url:
-        raise ValueError('an address is published, so it takes no ${VARIABLE}; use "headers", "cookies" or "body"')
+        raise ValueError('a ${VARIABLE} may stand only in the query of "url", after its "?", which is not published')
     return url
 
 
@@ -68,9 +70,10 @@ def with_date(url: str, today: datetime) -> str:
     return _DATE_IN_URL.sub(lambda found: today.strftime(found[1]), url)
 
 
-def _dated_url(url: str) -> str:
-    if "{" not in url:
-        return check_web_url(url)
+def _dated_url(written: str) -> str:
+    if "{" not in written:
+        return check_web_url(written)
+    url = hide_arguments(written)
     for date_format in _DATE_IN_URL.findall(url):
         if "%" not in date_format or "%" in _DAY_CODE.sub("", date_format):
             raise ValueError(f'"{date_format}" is not a strftime format for a day, as in {{date:%Y/%m/%d}}')
@@ -78,7 +81,7 @@ def _dated_url(url: str) -> str:
     if re.search(r"\{\s*date\b", address, re.IGNORECASE):
         raise ValueError("a date in the address is written like {date:%Y/%m/%d}")
     check_web_url(address)
-    return url
+    return written
 
 
 def _host(text: str) -> str:

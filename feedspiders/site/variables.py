@@ -19,5 +19,10 @@ def value_of(found: re.Match[str]) -> str:
     return os.environ[variable].strip()
 
 
+def has_variable(value: object) -> bool:
+    """Anywhere in a text, or in the texts that a list or an object holds."""
+    return any(VARIABLE.findall(str(value)))
+
+
 def expand(text: str) -> str:
     return VARIABLE.sub(value_of, text)

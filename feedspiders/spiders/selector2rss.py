@@ -6,6 +6,7 @@ A per-site spider is the same spider with an `extract` of its own.
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Any, Self
 
@@ -27,6 +28,7 @@ from feedspiders.history.model import History
 from feedspiders.history.report import SiteDone
 from feedspiders.items import FeedItem
 from feedspiders.limits import Limits
+from feedspiders.logs import hiding_secrets
 from feedspiders.middlewares import IS_ORDINARY
 from feedspiders.pipelines import FeedPipeline
 from feedspiders.site import Site
@@ -135,7 +137,9 @@ class FeedSpider(scrapy.Spider):
             history = read_history(self.run.home, site.name)
             if self.run.skips(site, history.record):
                 return None
-            return await Visit(history, self.fetcher_for(site, history, now=now), now, force, self.code_of(site)).run()
+            fetcher = self.fetcher_for(site, history, now=now)
+            with hiding_secrets(fetcher.secrets.hide) if fetcher.secrets else nullcontext():
+                return await Visit(history, fetcher, now, force, self.code_of(site)).run()
         except FeedspidersError as error:
             self.run.fail(site.name, error)
             return None

@@ -11,6 +11,7 @@ from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.site import Site
 from feedspiders.store.histories import save_store
 from feedspiders.store.paths import Home
+from feedspiders.store.privacy import OWNER_ONLY, prepare_folder
 
 
 class FeedFiles:
@@ -39,11 +40,12 @@ class FeedFiles:
     def write(self, history: History, formats: Sequence[str]) -> None:
         """The store goes first and names the feeds, so a crash in between heals at the next crawl."""
         home, site = self._home, self._site
-        feed = Feed.of(site, history) if formats and history.about else None
+        is_private = prepare_folder(home, site)
+        feed = Feed.of(site, history, is_private) if formats and history.about else None
         files = {name: RENDERERS[name](feed) for name in formats} if feed else {}
         dropped = history.published.keys() - set(site.all_formats) if files else set()
         for name in dropped & SUFFIXES.keys():
-            delete_file(home.feed_file(site.name, name))
+            delete_file(home.feed_path(site.name, name, is_private))
         kept = {name: written for name, written in history.published.items() if name not in dropped}
         history.published = kept | {name: checksum(data) for name, data in files.items()}
         if files and history.record.definition != site.digest:
@@ -53,7 +55,7 @@ class FeedFiles:
         try:
             for name, data in files.items():
                 if history.published[name] != self._on_disk[name]:
-                    replace_file(home.feed_file(site.name, name), data)
+                    replace_file(home.feed_path(site.name, name, is_private), data, OWNER_ONLY if is_private else None)
         except StoreError as error:
             history.record.outcome, history.record.message = "failed", str(error)
             save_store(home.store_file(site.name), history)

@@ -15,6 +15,7 @@ from feedspiders.history.about import About
 from feedspiders.history.model import STORE_VERSION, History
 from feedspiders.history.record import Origin, Record, Setback
 from feedspiders.markup.text import digest
+from feedspiders.store.migration import migrated
 from feedspiders.store.paths import Home
 from feedspiders.store.recovery import caught_up, history_from_feed
 from feedspiders.store.repeats import with_repeats
@@ -141,7 +142,7 @@ def _stored(home: Home, name: str) -> History | None:
     version, data = version_of(path), read_if_present(path)
     if data is None:
         return None
-    history = decode_store(data, History, path)
+    history = migrated(decode_store(data, History, path))
     history.record, repeats = with_repeats(home, name, history.record)
     rss, expected = read_if_present(home.feed_file(name)), history.published.get("rss", "")
     if version and checksum(rss) == expected:

@@ -47,6 +47,10 @@ class Home:
         return self.root / "output"
 
     @property
+    def private(self) -> Path:
+        return self.root / "private"
+
+    @property
     def state(self) -> Path:
         return self.root / "state"
 
@@ -67,6 +71,10 @@ class Home:
     def removed_marks(self) -> Path:
         return self.state / "removed"
 
+    @property
+    def secret_marks(self) -> Path:
+        return self.state / "secret"
+
     def session_file(self, name: str) -> Path:
         return self.state / "sessions" / f"{name}.json"
 
@@ -77,7 +85,21 @@ class Home:
 
     # These give plain strings: a crawl asks for them thousands of times, and a Path is slow to make.
     def feed_file(self, name: str, format_name: str = "rss") -> str:
-        return f"{self.root}/output/{name}{SUFFIXES[format_name]}"
+        """Where the feed is now."""
+        return self.feed_path(name, format_name, self.has_private_feed(name))
+
+    def feed_path(self, name: str, format_name: str, is_private: bool) -> str:
+        return f"{self.root}/{'private' if is_private else 'output'}/{name}{SUFFIXES[format_name]}"
+
+    def has_private_feed(self, name: str) -> bool:
+        return os.access(self.feed_path(name, "rss", is_private=True), os.F_OK)
+
+    def key_file(self, name: str) -> str:
+        return f"{self.root}/state/keys/{name}"
+
+    def secret_mark(self, name: str) -> str:
+        """It exists once the feed has held what was read with a secret."""
+        return f"{self.root}/state/secret/{name}"
 
     def store_file(self, name: str) -> str:
         return f"{self.root}/state/{name}.json"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters.feed import SUFFIXES, keep_atom_id
-from feedspiders.files import names_in
+from feedspiders.files import delete_file, names_in
 from feedspiders.history.joining import join
 from feedspiders.history.merge import expire
 from feedspiders.history.model import Entry, History
@@ -19,6 +19,7 @@ from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.feed_files import FeedFiles
 from feedspiders.store.histories import is_current, open_history, read_history
 from feedspiders.store.paths import Home, Locked
+from feedspiders.store.privacy import mark_as_secret, move_feeds, must_be_private, why_private
 from feedspiders.store.repeats import note_if_repeat
 
 
@@ -68,9 +69,18 @@ def publish_merged(
     home: Home, site: Site, definitions: Definitions, now: float, is_wanted: Callable[[str], bool] = lambda name: True
 ) -> Published | None:
     members = members_of(home, site, definitions)
+    holds_secrets = site.private is None and any(why_private(home, definitions, name) for name in site.merge)
+    if holds_secrets:
+        mark_as_secret(home, site.name)
     done = join(site, read_history(home, site.name), members, now)
     done.members = {member.name: [entry.guid for entry in its.entries] for member, its in members if its.about}
-    return publish(home, done, is_wanted)
+    published = publish(home, done, is_wanted)
+    if not holds_secrets and definitions.is_current and os.path.exists(home.secret_mark(site.name)):
+        # The items of a private member that has left are out of the feed only now.
+        with home.locked(site.name):
+            delete_file(home.secret_mark(site.name))
+            move_feeds(home, site.name, to_private=must_be_private(home, site))
+    return published
 
 
 def members_of(home: Home, site: Site, definitions: Definitions) -> list[tuple[Site, History]]:
@@ -109,8 +119,8 @@ def rewrite_feeds(home: Home, site: Site) -> None:
 
 
 def restore_feeds(home: Home, definitions: Definitions) -> None:
-    """Write the feeds that are missing from output/, as after a restore of state/ alone."""
-    present = set(names_in(home.output))
+    """Write the feeds that are missing, as after a restore of state/ alone."""
+    present = {*names_in(home.output), *names_in(home.private)}
     for name in home.stored_names():
         if name + SUFFIXES["rss"] not in present and name in definitions.written:
             # The site's next crawl meets the same trouble, and reports it.

@@ -20,14 +20,14 @@ from feedspiders.web.service import named_site, service_of
 def list_sites(request: Request) -> Response:
     statuses = service_of(request).statuses
     statuses.refresh()
-    return JSONResponse({name: status_json(one) for name, one in statuses.sites.items()})
+    return JSONResponse({name: status_json(statuses.home, one) for name, one in statuses.sites.items()})
 
 
 def show_site(request: Request, status: int = 200) -> Response:
     service, one = named_site(request)
     site = shown_definition(service.definitions.written.get(one.name))
     items = stored_items(service.home, one.name, one.site)
-    return JSONResponse({"site": site, "status": status_json(one), "items": items}, status)
+    return JSONResponse({"site": site, "status": status_json(service.home, one), "items": items}, status)
 
 
 async def put_site(request: Request) -> Response:
@@ -49,7 +49,7 @@ def delete_site(request: Request) -> Response:
 def crawl_site(request: Request) -> Response:
     service, one = named_site(request)
     service.update(one.name)
-    return JSONResponse({"status": status_json(one)}, 202)
+    return JSONResponse({"status": status_json(service.home, one)}, 202)
 
 
 async def preview(request: Request) -> Response:

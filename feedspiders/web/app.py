@@ -82,6 +82,8 @@ def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
         Route("/sites/{name}/clean", site_page.clean, methods=_POST),
         Route("/sites/{name}/reset", site_page.confirm_reset),
         Route("/sites/{name}/reset", site_page.reset, methods=_POST),
+        Route("/sites/{name}/key", feeds.confirm_new_key),
+        Route("/sites/{name}/key", feeds.new_key, methods=_POST),
         Route("/sites/{name}/delete", managing.confirm_delete),
         Route("/sites/{name}/delete", managing.delete, methods=_POST),
         Route("/sites/{name}/repair", repair.leave),

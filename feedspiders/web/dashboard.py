@@ -23,7 +23,7 @@ def show(request: Request) -> Response:
     query, tag, view = (xml_safe(given.get(key, "")).strip() for key in ("q", "tag", "show"))
     words, sites = query.casefold().split(), statuses.sites.values()
     found = [one for one in sites if _matches(one, words) and (not tag or tag in _tags_of(one))]
-    troubled = {one.name for one in found if one.state in TROUBLE or one.name in statuses.warnings}
+    troubled = {one.name for one in found if one.state in TROUBLE}
     found.sort(key=lambda one: (one.name not in troubled, one.title.casefold()))
     views = {"": found, "trouble": found[: len(troubled)], "paused": [one for one in found if one.state == "paused"]}
     view = view if view in views else ""

@@ -8,12 +8,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from feedspiders.actions.editing import save_site
+from feedspiders.actions.remote import definitions_with
 from feedspiders.errors import FeedspidersError, UsageError
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.notify import send_test
 from feedspiders.preview.messages import Answer
 from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.privacy import why_private
 from feedspiders.web.access import is_from_elsewhere
 from feedspiders.web.advice import in_page_words, in_plain_words
 from feedspiders.web.form import SiteForm, posted_text
@@ -65,6 +67,8 @@ async def preview(request: Request) -> Response:
     definition, site = checked
     question = service.preview_question(site.name, definition, afresh="afresh" in posted)
     answer = await service.previewer.ask(question)
+    privacy = why_private(service.home, definitions_with(service.definitions, site.name, definition), site.name)
+    twin = None if form.name else _twin_of(service, site)
     suggested = {"title": answer.title, "description": answer.description, "name": form.suggested_name}
     return JSONResponse(
         {
@@ -73,7 +77,7 @@ async def preview(request: Request) -> Response:
             "unmatched": answer.unmatched,
             "doubt": _doubt(answer),
             "picker": picker_path(request, question) if answer.can_pick else None,
-            "html": fragment("preview.html", answer=answer, twin=None if form.name else _twin_of(service, site)),
+            "html": fragment("preview.html", answer=answer, why_private=privacy, twin=twin),
         }
     )
 

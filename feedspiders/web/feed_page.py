@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from feedspiders.markup.text import Node, html_to_text
+from feedspiders.problems import Problem
 from feedspiders.site import Site
 from feedspiders.store.paths import HEALTH
 from feedspiders.web.advice import in_page_words
@@ -18,7 +19,7 @@ from feedspiders.web.templating import page
 _SHOWN_ITEMS = 50
 
 
-def feed_page(request: Request, rss: bytes, site: Site, address: str) -> Response:
+def feed_page(request: Request, rss: bytes, site: Site, address: str, why_private: Problem | None) -> Response:
     """It is made from the feed itself, so that whoever may read the feed sees no more than that."""
     parser = etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True)
     root = etree.fromstring(rss, parser)
@@ -31,7 +32,16 @@ def feed_page(request: Request, rss: bytes, site: Site, address: str) -> Respons
         lines = map(html_to_text, item["description"].split("<br>"))
         item["advice"] = Markup("<br>").join(in_page_words(line, site_page) for line in lines)
     about = _parts_of(channel, site)
-    response = page(request, "feed.html", feed=about, items=shown, count=len(items), address=address)
+    response = page(
+        request,
+        "feed.html",
+        feed=about,
+        items=shown,
+        count=len(items),
+        address=address,
+        why_private=why_private,
+        is_health=site.name == HEALTH,
+    )
     response.headers["Vary"] = "Sec-Fetch-Dest"
     return response
 

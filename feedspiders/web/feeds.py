@@ -5,23 +5,27 @@ from email.utils import formatdate
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.staticfiles import NotModifiedResponse, StaticFiles
 
 from feedspiders.exporters import RENDERERS
 from feedspiders.exporters.feed import SUFFIXES, Feed
 from feedspiders.exporters.opml import Subscription, render_opml
 from feedspiders.files import read_if_present
+from feedspiders.health.feed import TITLE as HEALTH_TITLE
 from feedspiders.health.status import SiteStatus
 from feedspiders.history.model import History
 from feedspiders.site import NAME, Site
-from feedspiders.store.paths import HEALTH, Home
-from feedspiders.web.access import PASSWORD_VARIABLE
+from feedspiders.site.secret_arguments import without_hidden_arguments
+from feedspiders.store.keys import key_of_feed, opens_feed, replace_key
+from feedspiders.store.paths import HEALTH
 from feedspiders.web.feed_page import feed_page
-from feedspiders.web.service import service_of
+from feedspiders.web.service import Service, named_site, service_of
+from feedspiders.web.templating import page
 
-_HEALTH_TITLE = "feedspiders: health"
+_NEEDS_KEY = "This feed is private. Its page in the service shows the address that opens it.\n"
 _FORMATS = {suffix: format_name for format_name, suffix in SUFFIXES.items()}
 _MEDIA_TYPES = {
     "rss": "application/rss+xml; charset=utf-8",
@@ -35,10 +39,12 @@ _is_not_modified = StaticFiles().is_not_modified
 
 
 def feed_address(request: Request, one: SiteStatus | None, format_name: str = "rss") -> str:
-    """None stands for the health feed. A private feed is given at the service, which asks for the password."""
-    published = one.site.public_url if one and one.site and not one.is_private else None
+    """None stands for the health feed. That and a private feed are given at the service, with their keys."""
+    name, is_guarded = one.name if one else HEALTH, one is None or one.is_private
+    published = one.site.public_url if one and one.site and not is_guarded else None
     folder = (published or f"{request.base_url}feeds").rstrip("/")
-    return f"{folder}/{one.name if one else HEALTH}{SUFFIXES[format_name]}"
+    key = key_of_feed(service_of(request).home, name) if is_guarded else None
+    return f"{folder}/{name}{SUFFIXES[format_name]}" + (f"?key={key}" if key else "")
 
 
 async def feed(request: Request) -> Response:
@@ -50,28 +56,68 @@ async def feed(request: Request) -> Response:
             return PlainTextResponse("The service cannot read its list of sites. Try again later.\n", 503)
         return PlainTextResponse("There is no such feed.\n", 404)
     is_guarded = one is None or one.is_private
-    if one and one.is_private and not service.gatekeeper.has_password:
-        return PlainTextResponse(f"This feed is private, and is served only once {PASSWORD_VARIABLE} is set.\n", 403)
-    if is_guarded and (challenge := service.gatekeeper.challenge(request.headers)):
-        return challenge
+    is_admitted = is_guarded and _is_admitted(request, service, name)
+    # Where there is no password, the health feed without its key is the published one.
+    if is_guarded and not is_admitted and (one or service.gatekeeper.has_password):
+        return service.gatekeeper.challenge(request.headers) or PlainTextResponse(_NEEDS_KEY, 403)
     if one is None:
         service.statuses.note_address(str(request.base_url).rstrip("/"))
     format_name, headers = _FORMATS[suffix], _GUARDED if is_guarded else _PUBLIC
+
+    def file_of(wanted: str) -> str:
+        # Whoever was not admitted reads output/ alone, whatever has changed since the site's status was taken.
+        return service.home.feed_file(name, wanted) if is_admitted else service.home.feed_path(name, wanted, False)
+
     is_for_a_person = request.headers.get("sec-fetch-dest") == "document" and "raw" not in request.query_params
     try:
         if not is_for_a_person:
-            return _stored(request, service.home.feed_file(name, format_name), _MEDIA_TYPES[format_name], headers)
+            return _stored(request, file_of(format_name), _MEDIA_TYPES[format_name], headers)
     except FileNotFoundError:
         pass
     except OSError as error:
         return PlainTextResponse(f"This feed's file cannot be read: {error.strerror}.\n", 500)
-    site = (one and one.site) or Site(name=name, title=None if one else _HEALTH_TITLE)
-    if format_name not in site.all_formats and not os.path.exists(service.home.feed_file(name, format_name)):
+    site = (one and one.site) or Site(name=name, title=None if one else HEALTH_TITLE)
+    if format_name not in site.all_formats and not os.path.exists(file_of(format_name)):
         return PlainTextResponse(f'This feed is not written as {format_name}; add that to its "formats".\n', 404)
-    data = await run_in_threadpool(_feed_bytes, service.home, site, "rss" if is_for_a_person else format_name)
-    if is_for_a_person:
-        return await run_in_threadpool(feed_page, request, data, site, feed_address(request, one, format_name))
-    return Response(data, headers=headers, media_type=_MEDIA_TYPES[format_name])
+    if not is_for_a_person:
+        data = await run_in_threadpool(_feed_bytes, file_of(format_name), site, format_name)
+        return Response(data, headers=headers, media_type=_MEDIA_TYPES[format_name])
+
+    def for_a_person() -> Response:
+        address = feed_address(request, one, format_name)
+        shown = address if is_admitted else address.partition("?")[0]
+        return feed_page(
+            request, _feed_bytes(file_of("rss"), site, "rss"), site, shown, one.why_private if one else None
+        )
+
+    return await run_in_threadpool(for_a_person)
+
+
+def _is_admitted(request: Request, service: Service, name: str) -> bool:
+    """By the feed's own key, or by the service's password."""
+    has_password = service.gatekeeper.has_password and not service.gatekeeper.challenge(request.headers)
+    return opens_feed(service.home, name, request.query_params.get("key", "")) or has_password
+
+
+def confirm_new_key(request: Request) -> Response:
+    one = _keyed_site(request)
+    return page(request, "key.html", one=one, title=one.title if one else HEALTH_TITLE)
+
+
+def new_key(request: Request) -> Response:
+    service, one = service_of(request), _keyed_site(request)
+    replace_key(service.home, one.name if one else HEALTH)
+    return service.go_to(one.name, done="key") if one else RedirectResponse(feed_address(request, None), 303)
+
+
+def _keyed_site(request: Request) -> SiteStatus | None:
+    """None stands for the health feed."""
+    if request.path_params["name"] == HEALTH:
+        return None
+    one = named_site(request)[1]
+    if not one.is_private or not NAME.fullmatch(one.name):
+        raise HTTPException(404, "This feed is public, so it has no key.")
+    return one
 
 
 def _stored(request: Request, path: str, media_type: str, headers: dict[str, str]) -> Response:
@@ -88,29 +134,25 @@ def _stored(request: Request, path: str, media_type: str, headers: dict[str, str
         return Response(file.read(), headers=headers, media_type=media_type)
 
 
-def _feed_bytes(home: Home, site: Site, format_name: str) -> bytes:
+def _feed_bytes(path: str, site: Site, format_name: str) -> bytes:
     """A feed that is not written yet has no items, which a reader takes better than an error."""
-    if stored := read_if_present(home.feed_file(site.name, format_name)):
+    if stored := read_if_present(path):
         return stored
     return RENDERERS[format_name](Feed.of(site, History.new()))
 
 
 def opml(request: Request) -> Response:
     service = service_of(request)
-    subscriptions = [
-        _subscription(request, one)
-        for one in service.statuses.sites.values()
-        if (one.site or one.record.last_success) and (service.gatekeeper.has_password or not one.is_private)
-    ]
-    if "health" in request.query_params or b"<item>" in (read_if_present(service.home.feed_file(HEALTH)) or b""):
-        subscriptions.append(Subscription(_HEALTH_TITLE, feed_address(request, None)))
+    sites = (one for one in service.statuses.sites.values() if one.site or one.record.last_success)
+    subscriptions = [_subscription(request, one) for one in sites]
+    subscriptions.append(Subscription(HEALTH_TITLE, feed_address(request, None)))
     return Response(
         render_opml("feedspiders", subscriptions),
-        headers={"Content-Disposition": 'attachment; filename="feeds.opml"'},
+        headers={"Content-Disposition": 'attachment; filename="feeds.opml"', "Cache-Control": "private, no-cache"},
         media_type="text/x-opml",
     )
 
 
 def _subscription(request: Request, one: SiteStatus) -> Subscription:
     urls, tags = (one.site.url, one.site.tags) if one.site else ((), ())
-    return Subscription(one.title, feed_address(request, one), next(iter(urls), None), tags)
+    return Subscription(one.title, feed_address(request, one), next(map(without_hidden_arguments, urls), None), tags)

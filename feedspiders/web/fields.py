@@ -22,7 +22,7 @@ _SWITCH = kinds.Choice({"true": "on", "false": "off"}, "switch")
 _BROWSER = kinds.Choice({"auto": "If needed", "true": "Always", "false": "Never"}, "radios")
 _SOURCE = kinds.Choice({"auto": "Whatever fits"} | {name: _SOURCE_NAMES.get(name, name) for name in SOURCES})
 _ORDER = kinds.Choice({"DMY": "Day first", "MDY": "Month first", "YMD": "Year first"})
-_PRIVATE = kinds.Choice({"true": "Only with the password", "false": "Anyone who has the address"})
+_PRIVATE = kinds.Choice({"true": "Only with its key or the password", "false": "Anyone who has the address"})
 
 
 class Field(NamedTuple):
@@ -108,7 +108,12 @@ _GROUPS = {
     "Merge feeds": [Field("merge", "Feeds to merge", _LINES, "One feed's name a line, in place of a page's address.")],
     "Formats and publishing": [
         Field("formats", "Formats", kinds.Choices(FORMAT_NAMES), "RSS is always written."),
-        Field("private", "Who may read it", _PRIVATE),
+        Field(
+            "private",
+            "Who may read it",
+            _PRIVATE,
+            "By default, a feed that is read with a login or another secret is private.",
+        ),
         Field("public_url", "Published at", _TEXT, "The folder's address, if another web server publishes the feeds."),
         Field("channel", "Channel elements", kinds.Json(), 'As JSON: {"copyright": "The town"}'),
         Field("namespaces", "XML prefixes", _TEXTS, "One a line: job = https://example.org/jobs#"),

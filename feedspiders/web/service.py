@@ -17,7 +17,8 @@ from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import NAME
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.store.paths import Home
+from feedspiders.store.keys import key_of_feed
+from feedspiders.store.paths import HEALTH, Home
 from feedspiders.web.access import Gatekeeper
 
 # The most articles or sitemap pages that a preview reads.
@@ -43,6 +44,11 @@ class Service:
     def root(self) -> str:
         """The path that every route is under: "" or "/PREFIX"."""
         return self.gatekeeper.base_path
+
+    @property
+    def health_path(self) -> str:
+        key = key_of_feed(self.home, HEALTH)
+        return f"{self.root}/feeds/{HEALTH}.xml" + (f"?key={key}" if key else "")
 
     def status_of(self, name: str) -> SiteStatus:
         """As it is on disk at this moment."""

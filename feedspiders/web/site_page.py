@@ -29,7 +29,7 @@ def show(request: Request) -> Response:
         "site.html",
         one=one,
         is_updating=is_updating,
-        warnings=list(filter(None, (service.statuses.warnings.get(one.name), *warnings))),
+        warnings=warnings,
         items=stored_items(service.home, one.name, one.site, _SHOWN_ITEMS),
         addresses={format_name: feed_address(request, one, format_name) for format_name in formats},
     )

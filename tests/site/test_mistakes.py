@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from feedspiders.errors import UsageError
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.file.lines import KeyLines
-from feedspiders.site.file.warnings import warnings_of
 
 SOUND = """{
   "defaults": {
@@ -101,9 +100,3 @@ def test_a_key_is_found_after_any_value(value):
 )
 def test_a_wrong_definition_that_hints_at_privacy_counts_as_private(tmp_path, sites):
     assert read(tmp_path, f'{{"sites": {{{sites}}}}}').may_be_private("a")
-
-
-@pytest.mark.parametrize(("keys", "warned"), [({}, ["all"]), ({"private": False}, []), ({"private": True}, [])])
-def test_a_public_merge_of_a_private_feed_is_pointed_out_unless_it_says_so(tmp_path, keys, warned):
-    sites = {"a": {"url": "https://town.example/", "private": True}, "all": {"merge": ["a"], **keys}}
-    assert list(warnings_of(read(tmp_path, json.dumps({"sites": sites})))) == warned

@@ -43,8 +43,8 @@ def test_nothing_but_feeds_is_served(visit, file):
 
 def test_opml_lists_each_feed_where_it_is_published(visit):
     public = {"url": "https://port.example/", "title": 'Ships & "boats"', "public_url": "https://feeds.example/rss/"}
-    outlines = etree.fromstring(visit(others={"port": public}).get("/feeds.opml?health").content).iter("outline")
-    assert {one.get("text"): one.get("xmlUrl") for one in outlines} == {
+    outlines = etree.fromstring(visit(others={"port": public}).get("/feeds.opml").content).iter("outline")
+    assert {one.get("text"): one.get("xmlUrl").partition("?")[0] for one in outlines} == {
         "Town news": "http://localhost/feeds/town.xml",
         'Ships & "boats"': "https://feeds.example/rss/port.xml",
         "feedspiders: health": "http://localhost/feeds/_health.xml",
@@ -97,13 +97,6 @@ def test_opml_has_a_folder_for_each_tag(visit):
     body = etree.fromstring(visit(tags=["Sea & port", "town"]).get("/feeds.opml").content).find("body")
     folders = {one.get("text"): [inner.get("text") for inner in one] for one in body if len(one)}
     assert folders == {"Sea & port": ["Town news"], "town": ["Town news"]}
-
-
-def test_opml_lists_the_health_feed_unasked_once_it_has_an_entry(visit, offline):
-    client = visit()
-    assert "_health" not in client.get("/feeds.opml").text
-    report_health(offline.home, {"town": Finding("empty", "it is gone")}, offline.now)
-    assert "_health" in client.get("/feeds.opml").text
 
 
 def test_the_health_page_gives_each_cause_of_a_shared_entry_a_line(visit, offline):

@@ -47,7 +47,7 @@ def test_a_bare_address_is_enough(visit, offline):
     [
         ("url", "", "is required"),
         ("url", "file:///srv/notes.html", "not an http"),
-        ("url", "https://port.example/?key=${HOME}", "takes no ${VARIABLE}"),
+        ("url", "https://port.example/?key=${HOME}", "${VARIABLE} only in sites.json"),
         ("url", "http://[port", "not an http"),
         ("name", "town", "is taken"),
         ("name", "../port", "letters"),

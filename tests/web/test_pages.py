@@ -76,8 +76,9 @@ def test_pausing_many_leaves_out_a_wrong_one_and_keeps_the_view(visit, offline):
 
 
 @pytest.mark.parametrize("path", ["/", "/sites/all"])
-def test_a_public_merge_of_a_private_feed_is_pointed_out(visit, path):
-    assert "is public" in visit(private=True, others={"all": {"merge": ["town"]}}).get(path).text
+def test_a_merge_of_a_private_feed_is_shown_as_private(visit, path):
+    shown = visit(private=True, others={"all": {"merge": ["town"]}}).get(path).text
+    assert shown.count("Private · ") == 2 if path == "/" else "holds the items of the private feed" in shown
 
 
 def test_a_wrong_receiver_is_pointed_out_without_its_secret(visit):

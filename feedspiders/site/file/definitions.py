@@ -11,6 +11,7 @@ from feedspiders.limits import Limits
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
 from feedspiders.site.file.decoding import all_pairs, decode, repeated_keys, text_of
 from feedspiders.site.file.lines import KeyLines
+from feedspiders.site.model import secret_key_in
 from feedspiders.site.values import check_web_url
 
 _TOP_LEVEL = ("sites", "defaults", "$schema")
@@ -76,13 +77,14 @@ class Definitions:
         return [name for name, written in objects if "url" not in written and "merge" in map(canonical_key, written)]
 
     def may_be_private(self, name: str) -> bool:
-        """For a wrong definition. Even a misspelt `private`, or one in a repeated entry, must keep the feed private."""
+        """Without validation. Even a misspelt `private`, or one in a repeated entry, must keep the feed private."""
         is_repeated = name in getattr(self.written, "repeated", ())
         own = [entry for key, entry in all_pairs(self.written) if key == name] if is_repeated else [self.written[name]]
-        marks = (
-            value for entry in (self.defaults, *own) for key, value in all_pairs(entry) if _looks_like_private(key)
-        )
-        return any(value is not False for value in marks)
+        entries = (self.defaults, *own)
+        pairs = (pair for entry in entries for pair in all_pairs(entry))
+        if marks := [value for key, value in pairs if value is not None and _looks_like_private(key)]:
+            return any(value is not False for value in marks)
+        return any(secret_key_in(with_canonical_keys(entry)) for entry in entries)
 
     def located(self, error: DefinitionError) -> DefinitionError:
         """The same error, with the lines to look at in its message."""

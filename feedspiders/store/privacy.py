@@ -1,0 +1,88 @@
+"""Which feeds are private, and keeping their files where only the home's owner can read them."""
+
+import os
+
+from feedspiders.errors import DefinitionError
+from feedspiders.exporters.feed import SUFFIXES
+from feedspiders.files import close_folder, delete_file, read_if_present, replace_file
+from feedspiders.problems import Problem, problem
+from feedspiders.site import NAME, Site
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.store.paths import Home
+
+OWNER_ONLY = 0o600
+_SECRETS = {
+    "login": "a login",
+    "cookies": "cookies",
+    "headers": "a header that may be a secret",
+    "url": "a variable in its address",
+    "body": "a variable in its request",
+}
+
+
+def must_be_private(home: Home, site: Site) -> bool:
+    """Without the owner's word, a feed stays private once it holds what was read with a secret."""
+    if site.private is not None:
+        return site.private
+    return site.secret_key is not None or os.path.exists(home.secret_mark(site.name))
+
+
+def why_private(home: Home, definitions: Definitions, name: str) -> Problem | None:
+    """None for a feed that anyone may read."""
+    try:
+        site = definitions.site(name)
+    except DefinitionError:
+        was_private = NAME.fullmatch(name) and (home.has_private_feed(name) or os.path.exists(home.secret_mark(name)))
+        is_private = was_private or definitions.may_be_private(name)
+        return problem("private-while-wrong", "its wrong definition may mean it to be") if is_private else None
+    if site.private is False:
+        return None
+    if site.private:
+        return problem("private-by-choice", "its definition says so")
+    if site.secret_key:
+        return problem("private-by-secret", "its page is read with {secret}", secret=_SECRETS[site.secret_key])
+    if member := next((member for member in site.merge if why_private(home, definitions, member)), None):
+        return problem("private-member", "it holds the items of the private feed {member:site}", member=member)
+    if must_be_private(home, site):
+        return problem("private-history", "it has held items that were read with a secret")
+    return None
+
+
+def mark_as_secret(home: Home, name: str) -> None:
+    if not os.path.exists(home.secret_mark(name)):
+        replace_file(home.secret_mark(name), b"")
+
+
+def prepare_folder(home: Home, site: Site) -> bool:
+    """Before a site's files are written, under its lock. Says whether its feeds go to private/.
+
+    This never publishes a feed, since the definition may have been edited while the site was crawled.
+    """
+    if not (must_be_private(home, site) or home.has_private_feed(site.name)):
+        return False
+    close_private_folders(home)
+    if site.secret_key and site.private is not False:
+        mark_as_secret(home, site.name)
+    move_feeds(home, site.name, to_private=True)
+    return True
+
+
+def close_private_folders(home: Home) -> None:
+    """The histories in state/ hold the same items as the feeds, and the keys are there too."""
+    close_folder(home.private)
+    close_folder(home.state)
+
+
+def move_feeds(home: Home, name: str, to_private: bool) -> bool:
+    """Says whether there was a feed to move. The caller holds the site's lock."""
+    has_moved = False
+    for format_name in SUFFIXES:
+        old, new = (home.feed_path(name, format_name, is_private) for is_private in (not to_private, to_private))
+        # output/ may be another disk, so this copies. A crash in between leaves both, and the next move ends that.
+        if (feed := read_if_present(old)) is not None:
+            if to_private:
+                close_private_folders(home)
+            replace_file(new, feed, OWNER_ONLY if to_private else None)
+            delete_file(old)
+            has_moved = True
+    return has_moved

@@ -1,0 +1,123 @@
+import shutil
+
+import pytest
+
+from feedspiders.actions.editing import delete_sites
+from feedspiders.actions.reporting import status_json
+from tests.support.pages import html
+
+COOKIE = {"cookies": "auth=Zk93hQ7pLw"}
+
+
+def published(runs):
+    return "".join(path.read_text() for path in runs.home.output.iterdir())
+
+
+def key_of(runs, name="club"):
+    return status_json(runs.home, runs.status(name))["key"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_private"),
+    [
+        ({}, False),
+        (COOKIE, True),
+        (COOKIE | {"private": False}, False),
+        ({"private": True}, True),
+        ({"headers": {"X-Team": "a"}}, True),
+        ({"headers": {"user-agent": "Mine", "Content-Type": "text/plain"}}, False),
+        ({"body": {"query": ["${TERM}"]}}, True),
+        ({"body": "price=$${5}"}, False),
+    ],
+)
+def test_a_feed_that_is_read_with_a_secret_is_private_by_default(runs, monkeypatch, keys, is_private):
+    monkeypatch.setenv("TERM", "tide")
+    runs.write_sites(club=runs.site("members", "Pay rise", formats=["atom"], **keys), all={"merge": ["club"]})
+    runs.run()
+    assert runs.titles("club") == runs.titles("all") == ["Pay rise"]
+    assert ("Pay rise" in published(runs), runs.status("all").is_private) == (not is_private, is_private)
+
+
+def test_other_users_can_open_neither_the_feed_nor_its_history(runs):
+    runs.write_sites(club=runs.site("members", "Pay rise", **COOKIE))
+    runs.run()
+    assert [folder.stat().st_mode & 0o077 for folder in (runs.home.private, runs.home.state)] == [0, 0]
+
+
+@pytest.mark.parametrize("edit", [COOKIE, {"private": True}, COOKIE | {"enabled": False}, COOKIE | {"limit": "x"}])
+def test_any_crawl_moves_a_feed_that_has_turned_private_and_says_so_once(runs, edit):
+    club, town = runs.site("members", "Pay rise", formats=["json"]), runs.site("news", "Fair")
+    runs.write_sites(club=club, town=town)
+    runs.run()
+    before = runs.feed_bytes("club")
+    runs.write_sites(club=club | edit, town=town)
+    assert "private/" in str(runs.run("town")[""]) and "" not in runs.run("town")
+    assert runs.feed_bytes("club") == before and runs.alerts == ["club is private now"]
+    assert "Pay rise" not in published(runs) and "club" not in published(runs)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_published"),
+    [({"private": True}, {}, True), (COOKIE, {}, False), (COOKIE, {"private": False}, True)],
+)
+def test_what_was_read_with_a_secret_is_published_only_on_the_owners_word(runs, before, after, is_published):
+    club = runs.site("members", "Pay rise")
+    for keys in (before, after):
+        runs.write_sites(club=club | keys)
+        runs.run()
+    assert ("Pay rise" in published(runs), runs.titles("club")) == (is_published, ["Pay rise"])
+
+
+def test_a_merged_feed_is_published_only_once_its_private_member_is_out_of_it(runs):
+    sites = {"club": runs.site("members", "Pay rise", **COOKIE), "town": runs.site("news", "Fair")}
+    runs.write_sites(**sites, all={"merge": ["club", "town"]})
+    runs.run()
+    runs.write_sites(**sites, all={"merge": ["town"]})
+    run = runs.begin()
+    assert "Pay rise" not in published(runs)
+    run.finish()
+    assert runs.titles("all") == ["Fair"] and not runs.home.has_private_feed("all")
+
+
+def test_the_published_health_feed_names_no_private_site_even_after_it_is_removed(runs):
+    runs.write_sites(club=runs.site("members", "Pay rise", **COOKIE), town=runs.site("news", "Fair"))
+    runs.run()
+    for path in ("/members", "/news"):
+        runs.web.serve(path, html("<p>Gone</p>"))
+    runs.run()
+    assert sorted(runs.alerts) == ["club gives no items", "town gives no items"]
+    delete_sites(runs.home, ["club"])
+    runs.run()
+    told = published(runs)
+    assert "A private site needs a look" in told and "town gives no items" in told
+    assert "club" not in told and "members" not in told
+
+
+def test_earlier_health_entries_are_withdrawn_when_their_site_turns_private(runs):
+    club = runs.site("members")
+    runs.write_sites(club=club)
+    runs.run()
+    assert "members" in published(runs)
+    runs.write_sites(club=club | {"private": True})
+    runs.run()
+    assert "members" not in published(runs)
+
+
+def test_a_backup_of_the_state_brings_back_a_private_feed_with_its_key(runs):
+    runs.write_sites(club=runs.site("members", "Pay rise", **COOKIE))
+    runs.run()
+    key, feed = key_of(runs), runs.feed_bytes("club")
+    shutil.rmtree(runs.home.private)
+    runs.run(due=True, after=1)
+    assert (key_of(runs), runs.feed_bytes("club")) == (key, feed) and "Pay rise" not in published(runs)
+
+
+def test_removing_a_site_takes_its_private_feed_and_its_key(runs):
+    club = runs.site("members", "Pay rise", **COOKIE)
+    runs.write_sites(club=club)
+    runs.run()
+    key = key_of(runs)
+    delete_sites(runs.home, ["club"])
+    assert not list(runs.home.private.iterdir())
+    runs.write_sites(club=club)
+    assert key_of(runs) != key
