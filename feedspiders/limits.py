@@ -22,6 +22,7 @@ class Limits:
     nesting: int = 2_000
     redirects: int = 10
     items: int = 10_000
+    pdf_pages: int = 2_000
     file_mb: int = 20
     browser_mb: int = 1024
 
@@ -40,6 +41,6 @@ class Limits:
 
     def exceeded(self, limit: str, what: str) -> LimitError:
         """The error for `what` being past the limit of that name."""
-        unit = {"nesting": "levels of nesting", "sitemap_urls": "URLs"}.get(limit, limit)
+        unit = {"nesting": "levels of nesting", "sitemap_urls": "URLs", "pdf_pages": "pages"}.get(limit, limit)
         amount = f"{getattr(self, limit):,} {'MB' if limit.endswith('_mb') else unit}"
         return LimitError(f"{what} is past the limit of {amount}; raise {_setting_name(limit)} if that is intended")

@@ -17,6 +17,7 @@ from feedspiders.extract.page import Page
 from feedspiders.markup.nodes import image_source
 from feedspiders.markup.safe_html import outer_html, sanitise, text_to_paragraphs
 from feedspiders.markup.text import BLOCK_TAGS, Node, text_of
+from feedspiders.markup.vocabulary import names_of, naming
 
 # Texts are compared in pieces of this many letters, so that one with a few words missing is still recognised.
 _PIECE = 16
@@ -24,9 +25,9 @@ _NO_LETTER = re.compile(r"[\W_]+")
 _NEVER_SHOWN = ("script", "style", "template", "svg", "button", "select", "textarea", "annotation")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _FURNITURE_TAGS = ("nav", "footer", "form", "dialog", "menu")
-_FURNITURE_NAME = re.compile(
-    r"(?<![a-z])(ads?|advert\w*|banner|promo\w*|sponsor\w*|shar(e|ing)\w*|social\w*|related\w*|recommend\w*|newsletter"
-    r"|subscri\w+|comments?|tags|meta|byline|breadcrumbs?|sidebar|nav\w*|pagination|cookie\w*|teaser)(?![a-z])"
+_FURNITURE_NAMES = (
+    *("advert_name", "promotion_name", "banner_name", "share_name", "teaser_name", "newsletter_name", "consent_name"),
+    *("comments_name", "tags_name", "byline_name", "breadcrumb_name", "sidebar_name", "menu_name", "pager_name"),
 )
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MEDIA_TAGS = ("img", "picture", "audio", "video", "iframe")
@@ -38,6 +39,10 @@ _WRAPPERS = frozenset({"html", "body", "div", "section", "article", "main", "asi
 
 def read_article(page: Page, content_selector: str | None) -> str:
     """Sanitised HTML, or "" if the page has no article."""
+    if page.kind == "pdf":
+        from feedspiders.extract.pdf import pdf_lines
+
+        return text_to_paragraphs("\n".join(pdf_lines(page)))
     html = "\n".join(read_first(page, "content", content_selector)) if content_selector else _main_text(page)
     return sanitise(html, page.base_url)
 
@@ -149,8 +154,8 @@ def _is_furniture(node: Node) -> bool:
     if node.tag not in BLOCK_TAGS or next(node.iterancestors("pre", "code"), None) is not None:
         return False
     # A heading's id is made of its words.
-    names = node.get("class", "") + ("" if node.tag in _HEADINGS else " " + node.get("id", ""))
-    if _FURNITURE_NAME.search(names.lower()):
+    names = node.get("class", "").lower() if node.tag in _HEADINGS else names_of(node)
+    if naming(*_FURNITURE_NAMES).search(names):
         return True
     if node.tag == "aside" or (
         node.tag in ("div", "section") and not any(child.tag in _CONTENT_TAGS for child in node)

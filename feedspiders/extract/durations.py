@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from feedspiders.markup.text import Node
+from feedspiders.markup.vocabulary import wording, words
 
-_LABEL = r"duration|length|run(?:ning)? ?time|dauer|länge|laufzeit|durée|duración|duração|durata|duur"
 _CLOCK = re.compile(r"(?:(\d\d?):)?(\d{1,3}):([0-5]\d)(?: ?min\.?)?", re.IGNORECASE)
 # "1 hr 5 min", "42 Minuten", "1h05m" and ISO 8601's "PT1H5M".
 _WORDED = re.compile(
@@ -13,8 +13,6 @@ _WORDED = re.compile(
     r"(?:(\d{1,3}) ?(?:m|mn|mins?|minut\w*)\.?,? ?)?(?:(\d{1,5}) ?(?:s|se[ck]s?|se[ckg][ou]nd\w*)\.?)?(?: listen)?",
     re.IGNORECASE,
 )
-_LEADING_LABEL = re.compile(rf"^(?:{_LABEL})\s*:?\s*", re.IGNORECASE)
-_NAMES_DURATION = re.compile(_LABEL, re.IGNORECASE)
 _SEPARATOR = re.compile(r"[|·•()\[\]]|\s[-\u2013\u2014/]\s|,\s(?=\d+:\d)")
 _TIME_OF_DAY = re.compile(r"(?:[01]?\d|2[0-3]):\d\d")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
@@ -31,7 +29,7 @@ def duration_in(item: Node) -> str:
 
 def seconds_of(duration: str) -> int:
     """0 for a text that is no duration."""
-    text = _LEADING_LABEL.sub("", " ".join(duration.split()))
+    text = re.sub(rf"(?i)^{words('duration_label')}\s*:?\s*", "", " ".join(duration.split()))
     if text.isdecimal() and len(text) < 7:
         return int(text)
     found = _CLOCK.fullmatch(text) or _WORDED.fullmatch(text)
@@ -48,7 +46,7 @@ def _marked_as_duration(item: Node) -> Iterator[str]:
     for node in item.iter("*"):
         if node.get("datetime", "").startswith("P"):
             yield node.get("datetime")
-        if _NAMES_DURATION.search(node.get("class", "") + node.get("itemprop", "")):
+        if wording("duration_label").search(node.get("class", "") + node.get("itemprop", "")):
             text = node.get("content") or "".join(node.itertext()).strip()
             # A bare number could count minutes or seconds.
             yield "" if text.isdecimal() else text

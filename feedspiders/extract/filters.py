@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from operator import gt, lt
 
 from feedspiders.extract.patterns import search
-from feedspiders.extract.prices import amount_in
+from feedspiders.extract.prices import price_in
 from feedspiders.items import FeedItem
 from feedspiders.markup.text import html_to_text
 from feedspiders.site import SELECTOR_KEYS, Site
@@ -21,8 +21,8 @@ def _is_within_limits(item: FeedItem, site: Site) -> bool:
     """An item without a number in the field is neither below nor above anything."""
     for limits, compare in ((site.below, lt), (site.above, gt)):
         for field, limit in limits.items():
-            amount = amount_in(" ".join(_texts(item, field)))
-            if amount is None or not compare(float(amount), limit):
+            price = price_in(" ".join(_texts(item, field)))
+            if price is None or not compare(float(price.amount), limit):
                 return False
     return True
 

@@ -6,12 +6,14 @@ from urllib.parse import quote, urldefrag
 
 from feedspiders.extract.media import add_media
 from feedspiders.extract.page import Page
+from feedspiders.extract.prices import is_price_field
 from feedspiders.extract.remainder import remainder_of
 from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.markup import nodes
 from feedspiders.markup.links import web_url
 from feedspiders.markup.safe_html import outer_html, text_to_html
 from feedspiders.markup.text import Node, clean_text, shorten, text_of
+from feedspiders.markup.xml import XmlElement
 from feedspiders.site.selectors import REST, Query, compile_selector, evaluate
 
 _READERS: dict[str, Callable[[Node], str]] = {
@@ -19,15 +21,27 @@ _READERS: dict[str, Callable[[Node], str]] = {
     "comments": nodes.link_of,
     "image": nodes.image_of,
     "enclosure": nodes.media_of,
-    "description": outer_html,
-    "content": outer_html,
-    "price": nodes.price_of,
+    "description": lambda node: _markup_of(node),
+    "content": lambda node: _markup_of(node),
     "guid": lambda node: node.get("href") or nodes.title_of(node),
 }
 _GUESSED_TITLE_LENGTH = 200
 _MAIN_FIELDS = frozenset({"title", "link", "description"})
+_TAG = re.compile(r"</\w+>|<(?:br|hr|img|p)\b")
 # What a script would have filled in.
 _PLACEHOLDER = re.compile(r"\s*(\{\{[^{}]*\}\}|\$\{[^{}]*\})\s*")
+
+
+def _element_reader(field: str) -> Callable[[Node], str]:
+    return _READERS.get(field) or (nodes.price_of if is_price_field(field) else nodes.title_of)
+
+
+def _markup_of(node: Node) -> str:
+    """XML carries a description's HTML as text."""
+    if not isinstance(node, XmlElement):
+        return outer_html(node)
+    text = text_of(node, " ")
+    return text if _TAG.search(text) else text_to_html(text)
 
 
 def element_of(match: Node) -> Node:
@@ -182,7 +196,7 @@ def _reader_of(field: str, take: str) -> Callable[[list[Node]], list[str]]:
     """Like `read_values`, with a short path for the usual match, which is one element."""
     if take or field == "date":
         return lambda found: read_values(field, found, take)
-    read_element = _READERS.get(field, nodes.title_of)
+    read_element = _element_reader(field)
 
     def read(found: list[Node]) -> list[str]:
         if len(found) > 1 or not isinstance(getattr(found[0], "tag", None), str):
@@ -228,7 +242,7 @@ def _read(field: str, node: Node, take: str) -> str:
     if not isinstance(getattr(node, "tag", None), str):
         return ""
     if not take:
-        return _READERS.get(field, nodes.title_of)(node)
+        return _element_reader(field)(node)
     if take[0] == "@":
         holders = (holder.attrib.items() for holder in node.iter("*"))
         return next((value for attributes in holders for name, value in attributes if name == take[1:]), "")

@@ -10,6 +10,7 @@ from feedspiders.errors import CrawlError
 from feedspiders.extract.html_list import describe
 from feedspiders.extract.json_paths import NO_VALUE, first_key, search
 from feedspiders.extract.page import Page, parse_json
+from feedspiders.extract.prices import as_people_write, is_price_field
 from feedspiders.extract.rows import Listing, Row
 from feedspiders.extract.state import read_state
 from feedspiders.extract.state.literals import read_value
@@ -21,12 +22,10 @@ USUAL_KEYS = {"title": "title || name || headline", "link": "html_url || url || 
 _REFERENCE = re.compile(r"&#?\w{1,8};")
 _MARKUP = re.compile(r"</\w+>|<(?:br|hr|img|p)\b|&#?\w{1,8};")
 _ASSIGNMENT = re.compile(r"\s*(?:(?:var|let|const)\s+)?[\w$][\w$.\[\]\"']*\s*=\s*(?=[\[{(]|JSON\.parse)")
-_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"\d-]|null))')
 
 
 def is_json(page: Page) -> bool:
-    """Servers label JSON in many ways, so its first characters decide."""
-    return bool(_JSON_START.match(page.text))
+    return page.kind == "json"
 
 
 def read_json(
@@ -69,6 +68,8 @@ def read_rows(
         }
         # Many APIs give a title with its character references still in it.
         read["title"] = [_REFERENCE.sub(lambda found: unescape(found[0]), text) for text in read.get("title", ())]
+        for field in filter(is_price_field, read):
+            read[field] = list(map(as_people_write, read[field]))
         if paths.get("description", "").startswith("["):
             read["description"] = _paragraphs(read["description"])
         listing.rows.append(Row({field: texts for field, texts in read.items() if texts}))

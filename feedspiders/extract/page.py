@@ -10,9 +10,11 @@ from lxml import etree, html
 from parsel import Selector, SelectorList
 
 from feedspiders.errors import CrawlError
+from feedspiders.extract.documents import HEAD, Kind, kind_of
 from feedspiders.limits import Limits
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import Node, clean_text
+from feedspiders.markup.xml import parse_xml
 from feedspiders.site.selectors import compile_selector, evaluate
 from feedspiders.threads import cached_property
 
@@ -68,6 +70,7 @@ class Page:
         remove: Iterable[str] = (),
         limits: Limits | None = None,
         encoding: str = "utf-8",
+        body: bytes = b"",
     ) -> None:
         self.url = url
         self.text = text
@@ -76,7 +79,14 @@ class Page:
         self.limits = limits or Limits()
         # What its bytes were in, which the queries of its links keep.
         self.encoding = encoding
+        # A PDF or another binary file has this in place of a text.
+        self.body = body
         self._remove = tuple(remove)
+
+    @cached_property
+    def kind(self) -> Kind:
+        label = self.headers.get("content-type", "").partition(";")[0]
+        return kind_of(self.body or self.text[:HEAD].encode(errors="replace"), label)
 
     def css(self, query: str) -> SelectorList[Selector]:
         return self.selector.css(query)
@@ -89,13 +99,15 @@ class Page:
 
     @cached_property
     def selector(self) -> Selector:
-        # Without a type, a page that starts with "<?xml" would be read as XML.
-        selector = Selector(text=_EARLY_END.sub("", self.text), type="html")
-        selector.root.getroottree().parser.set_element_class_lookup(_ELEMENT_CLASSES)
+        if self.kind == "xml":
+            selector = Selector(root=parse_xml(self.text), type="html")
+        else:
+            selector = Selector(text=_EARLY_END.sub("", self.text), type="html")
+            selector.root.getroottree().parser.set_element_class_lookup(_ELEMENT_CLASSES)
+            _open_body(selector.root)
         depth = min(self.limits.nesting, _PARSER_DEPTH)
         if self.text.count("<") > depth and _reaches_depth(depth + 1)(selector.root):
             raise self.limits.exceeded("nesting", self.url)
-        _open_body(selector.root)
         for unwanted in self._remove:
             for node in evaluate(compile_selector(unwanted).on_page, selector.root):
                 if not isinstance(node, str) and node.getparent() is not None:
@@ -115,7 +127,9 @@ class Page:
     @property
     def has_scripts(self) -> bool:
         """Whether a browser could show more than the HTML holds."""
-        return bool(self.root_name and self.root.xpath("boolean(//script[not(contains(@type, 'json'))] | //@onload)"))
+        return self.kind == "html" and bool(
+            self.root.xpath("boolean(//script[not(contains(@type, 'json'))] | //@onload)")
+        )
 
     @cached_property
     def json(self) -> Any:
@@ -129,7 +143,9 @@ class Page:
 
     @property
     def title(self) -> str:
-        return clean_text(self.root.findtext("head/title") or self.meta.get("og:title", ""))
+        return clean_text(
+            self.root.findtext("title" if self.kind == "xml" else "head/title") or self.meta.get("og:title", "")
+        )
 
     @property
     def description(self) -> str:

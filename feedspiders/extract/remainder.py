@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from feedspiders.markup.nodes import is_for_screen_readers, is_side_link
 from feedspiders.markup.safe_html import outer_html, text_to_html
 from feedspiders.markup.text import Node, clean_text, text_of
+from feedspiders.markup.vocabulary import wording
 
 _SILENT = frozenset(
     {"script", "style", "template", "noscript", "svg", "iframe", "button", "select", "label", "audio", "video"}
 )
 _INLINE = frozenset({"a", "abbr", "b", "bdi", "code", "em", "font", "i", "mark", "span", "strong", "sub", "sup", "u"})
-_BUTTON = re.compile(r"\b(?:btn|button|read-?more|more-?link|share)\b", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[·•|–—]| - ")
 _WORD = re.compile(r"\w")
 _MAX_LABEL = 40
@@ -74,5 +74,5 @@ def _is_silent(node: Node, link: str) -> bool:
         return False
     href = node.get("href", "#")
     shares = is_side_link(node) and "//" in href and "?" in href
-    is_control = shares or href == link or href.startswith("#") or _BUTTON.search(node.get("class", ""))
+    is_control = shares or href == link or href.startswith("#") or wording("button_name").search(node.get("class", ""))
     return bool(is_control) and len(text_of(node).strip()) <= _MAX_LABEL // 2

@@ -16,6 +16,8 @@ class Row:
     node: Node = None
     # What its links are resolved against, where that is not the listing's base.
     base_url: str = ""
+    # Set by a source that has applied the site's filters in a way of its own.
+    is_wanted: bool | None = None
 
 
 @dataclass(slots=True)

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 
-from feedspiders.extract import wall_signs as signs
 from feedspiders.extract.page import Page
 from feedspiders.markup.text import Node, clean_text, text_of
+from feedspiders.markup.vocabulary import names_of, naming, wording
 from feedspiders.threads import cached_property
 
 WallKind = Literal["login", "consent", "browser check", "maintenance"]
@@ -20,16 +20,19 @@ _PHRASES: dict[WallKind, str] = {
     "browser check": 'a browser check; try "dynamic": true, or set "cookies" to those of a browser that has passed it',
     "maintenance": "a maintenance or error notice; the feed goes on when the site is back",
 }
-_NOT_HTML = frozenset({"rss", "feed", "rdf", "urlset", "sitemapindex"})
+_FEED_ROOTS = frozenset({"rss", "feed", "rdf", "urlset", "sitemapindex"})
 _NOT_OWN_TAGS = frozenset(
     {"head", "script", "style", "template", "noscript", "svg", "select", "nav", "footer", "aside"}
 )
-_NOT_OWN_NAMES = ("footer", "sidebar", "navbar", "menu")
-_BANNER_NAMES = ("cookie", "consent", "gdpr", "cmp-")
-# The most characters of its own that a notice has, a page around a form, and a page of consent's small print.
-_NOTICE, _FORM_PAGE, _SMALL_PRINT = 700, 1_500, 5_000
-_MOST_LINKS, _MOST_TAGS = 25, 6_000
-_LINK_LABEL = 30
+_NOT_OWN_NAMES = ("header_name", "footer_name", "sidebar_name")
+# The limits below part the walls from the short ordinary pages in tests/extract/test_walls.py.
+# The most characters of its own: of a bare demand to log in, a form without a heading, a notice, a page around a form,
+# and a page of consent's small print.
+_DEMAND, _BARE_FORM, _NOTICE, _FORM_PAGE, _SMALL_PRINT = 150, 250, 700, 1_500, 5_000
+# The characters of a link's label, and of the opening in which a text names its subject.
+_LINK_LABEL, _OPENING = 30, 80
+# The most links that could be items. With more than _MOST_LINKS or _MOST_TAGS, the rest of a page is not even read.
+_LINKS_IN_A_NOTICE, _LINKS_ON_A_CHECK, _MOST_LINKS, _MOST_TAGS = 3, 4, 25, 6_000
 _BUTTONS = (
     "//button | //input[@type='submit'] | //a[@role='button' or contains(@class, 'btn') or contains(@class, 'button')"
     " or starts-with(normalize-space(), 'Accept ') or normalize-space() = 'I agree']"
@@ -60,28 +63,30 @@ class _Content:
     # List items, table rows and articles.
     row_nodes: list[Node] = field(default_factory=list)
 
-    def is_headed(self, pattern: str) -> bool:
-        return any(re.fullmatch(pattern, heading) for heading in self.headings)
+    def is_headed(self, role: str) -> bool:
+        return any(wording(role).fullmatch(heading) for heading in self.headings)
 
-    def mentions(self, pattern: str) -> bool:
-        return any(re.search(pattern, text) for text in (*self.headings, self.text))
+    def mentions(self, role: str) -> bool:
+        return any(wording(role).search(text) for text in (*self.headings, self.text))
 
     @cached_property
     def other_links(self) -> int:
         """How many links could be items."""
-        return sum(not re.search(signs.ACCOUNT_LINK, text) for text in self.links)
+        return sum(not wording("account_link", "login").search(text) for text in self.links)
 
     @cached_property
     def rows(self) -> int:
         """How many rows could be items."""
         texts = filter(None, map(_words, self.row_nodes))
-        return sum(len(text) > _LINK_LABEL or not re.search(signs.ACCOUNT_LINK, text) for text in texts)
+        return sum(len(text) > _LINK_LABEL or not wording("account_link", "login").search(text) for text in texts)
 
 
 def wall_on(page: Page) -> Wall | None:
     """The wall that a page is, if any. Of an ordinary page only the first few paragraphs or links are read."""
-    is_other_format = page.root_name in _NOT_HTML or (not page.root_name and len(page.text) > _NOTICE)
-    if is_other_format or page.text.lstrip()[:1] in "[{" or not (content := _little_content(page)):
+    is_short_text = page.kind == "text" and len(page.text) <= _NOTICE
+    if not (page.kind == "html" or is_short_text) or page.root_name in _FEED_ROOTS:
+        return None
+    if not (content := _little_content(page)):
         return None
     if _is_browser_check(page, content):
         return Wall("browser check")
@@ -118,11 +123,11 @@ def _little_content(page: Page) -> _Content | None:
 def _is_own(node: Node, content: _Content) -> bool:
     if node.tag in ("html", "body", "main"):
         return True
-    names = f"{node.get('id', '')} {node.get('class', '')}".lower()
-    if any(name in names for name in _BANNER_NAMES):
+    names = names_of(node)
+    if wording("consent_name").search(names):
         content.banners.append(node)
         return False
-    is_frame = node.tag == "header" or "header" in names or any(name in names for name in _NOT_OWN_NAMES)
+    is_frame = node.tag == "header" or wording(*_NOT_OWN_NAMES).search(names) or naming("menu_name").search(names)
     if is_frame and node.tag not in _NOT_OWN_TAGS:
         # A wrapper may be named "with-sidebar", and a notice's heading may stand in a header.
         return node.find(".//main") is not None or (node.find(".//h1") is not None and not _is_top_bar(node))
@@ -150,30 +155,30 @@ def _words(node: Node) -> str:
 
 
 def _is_browser_check(page: Page, content: _Content) -> bool:
-    if len(content.text) > _FORM_PAGE or content.other_links > 4:
+    if len(content.text) > _FORM_PAGE or content.other_links > _LINKS_ON_A_CHECK:
         return False
-    if re.search(signs.CHECK_MARKUP, page.text) or content.is_headed(signs.REFUSAL_HEADING):
+    if wording("browser_check_markup").search(page.text) or content.is_headed("refusal_heading"):
         return True
     # A form that asks for something else may have a captcha too.
     has_form = sum(map(_is_typed_in, content.inputs)) > 1
-    is_worded = content.is_headed(signs.CHECK_HEADING) or content.mentions(signs.CHECK_WORDS)
+    is_worded = content.is_headed("browser_check_heading") or content.mentions("browser_check")
     if "refresh" in page.meta or "noindex" in page.meta.get("robots", ""):
-        is_worded = is_worded or content.mentions(signs.WAIT_WORDS)
+        is_worded = is_worded or content.mentions("browser_check_wait")
     return is_worded and _is_notice(content) and not has_form
 
 
 def _is_login(page: Page, content: _Content) -> bool:
     has_password = any(node.get("type", "").lower() == "password" for node in content.inputs)
     if len(content.text) > _FORM_PAGE:
-        return has_password and content.rows <= 2 and content.is_headed(signs.LOGIN_HEADING)
+        return has_password and content.rows <= 2 and content.is_headed("login_heading")
     if not has_password:
         # It may ask for the name first, or only lead to other services' logins.
-        asks_for_login = content.is_headed(signs.LOGIN_HEADING) or bool(re.search(signs.LOGIN_MARKUP, page.text))
-        is_bare_demand = len(content.text) < 150 and not content.other_links and content.mentions(signs.LOGIN_DEMAND)
+        asks_for_login = content.is_headed("login_heading") or bool(wording("login_markup").search(page.text))
+        is_bare_demand = len(content.text) < _DEMAND and not content.other_links and content.mentions("login_demand")
         return is_bare_demand or (asks_for_login and _is_notice(content))
-    if any(re.search(signs.LOGIN_WORDS, text) for text in (*content.headings, urlsplit(page.url).path.lower())):
+    if any(wording("login").search(text) for text in (*content.headings, urlsplit(page.url).path.lower())):
         return content.other_links <= 2 or content.rows <= 2
-    most_text = _NOTICE if content.mentions(signs.LOGIN_DEMAND) else 250
+    most_text = _NOTICE if content.mentions("login_demand") else _BARE_FORM
     return len(content.text) <= most_text and content.other_links <= (0 if content.rows else 2)
 
 
@@ -181,31 +186,33 @@ def _is_maintenance(content: _Content) -> bool:
     if not _is_notice(content) or any("status" in heading for heading in content.headings):
         return False
     # Without a heading, a notice of a few words is its own.
-    is_only_that = re.fullmatch(signs.MAINTENANCE_HEADING, content.text.strip(_FULL_STOPS))
-    return (
-        bool(is_only_that) or content.is_headed(signs.MAINTENANCE_HEADING) or content.mentions(signs.MAINTENANCE_WORDS)
-    )
+    is_only_that = wording("maintenance_heading").fullmatch(content.text.strip(_FULL_STOPS))
+    return bool(is_only_that) or content.is_headed("maintenance_heading") or content.mentions("maintenance")
 
 
 def _is_consent(page: Page, content: _Content) -> bool:
     buttons = page.root.xpath(_BUTTONS)
     labels = (_words(node) or node.get("value", "").lower() for node in buttons)
-    if not any(re.search(signs.CONSENT_BUTTON, label) for label in labels):
+    if not any(wording("consent_button").search(label) for label in labels):
         return False
-    is_headed = any(re.search(signs.CONSENT_HEADING, heading) for heading in content.headings)
-    is_announced = is_headed or bool(re.search(signs.CONSENT_ADDRESS, page.url))
-    if content.banners and len(content.text) < 30 and not content.links:
+    is_headed = any(wording("consent_heading").search(heading) for heading in content.headings)
+    is_announced = is_headed or bool(wording("consent_address").search(page.url))
+    if content.banners and len(content.text) < _LINK_LABEL and not content.links:
         # With scripts, the page behind the banner may be still to come.
         return is_announced or not page.root.xpath("//script[@src]")
     if is_announced:
-        return content.mentions(signs.CONSENT_TOPIC)
+        return content.mentions("consent_topic")
     # Cookies are its first subject, and not a line under its text.
-    return _is_notice(content) and not content.other_links and bool(re.search(signs.CONSENT_TOPIC, content.text[:80]))
+    return (
+        _is_notice(content)
+        and not content.other_links
+        and bool(wording("consent_topic").search(content.text[:_OPENING]))
+    )
 
 
 def _is_notice(content: _Content) -> bool:
     """A few sentences, and no list."""
-    return len(content.text) <= _NOTICE and content.rows <= 1 and content.other_links <= 3
+    return len(content.text) <= _NOTICE and content.rows <= 1 and content.other_links <= _LINKS_IN_A_NOTICE
 
 
 def _is_typed_in(node: Node) -> bool:

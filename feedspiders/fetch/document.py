@@ -9,11 +9,13 @@ from hashlib import sha1
 
 from scrapy.http import HtmlResponse, Response
 
+from feedspiders.extract.documents import Kind, kind_of
 from feedspiders.extract.page import Page
 from feedspiders.limits import Limits
 from feedspiders.threads import cached_property
 
-_NOT_TEXT = re.compile(r"(image|audio|video|font)/|application/(pdf|zip|msword|vnd\.(ms-|openxml|oasis))")
+# A calendar breaks its long lines anywhere, even within a character.
+_FOLD = re.compile(rb"\r?\n[ \t]")
 
 
 def header_of(response: Response, name: str) -> str:
@@ -71,9 +73,13 @@ class Document:
         """Plain work on it takes milliseconds, and less CPU on the event loop than in a thread."""
         return len(self.response.body) <= 200_000
 
+    @cached_property
+    def kind(self) -> Kind:
+        return kind_of(self.response.body, self.header("Content-Type"))
+
     @property
     def is_text(self) -> bool:
-        return not _NOT_TEXT.match(self.header("Content-Type").lower())
+        return self.kind not in ("pdf", "binary")
 
     def header(self, name: str) -> str:
         return self.hide(header_of(self.response, name))
@@ -85,13 +91,16 @@ class Document:
     @cached_property
     def page(self) -> Page:
         response = self.response
+        headers = {name: self.header(name) for name in ("content-type", "content-language")}
+        if not self.is_text:
+            return Page(self.url, "", headers, limits=self.limits, body=response.body)
+        body = _FOLD.sub(b"", response.body) if self.kind == "calendar" else response.body
         encoding = (
             response.encoding
             if isinstance(response, HtmlResponse) and "playwright" in response.flags
             else self.encoding
         )
-        decoded = HtmlResponse(response.url, headers=response.headers, body=response.body, encoding=encoding)
-        headers = {name: self.header(name) for name in ("content-type", "content-language")}
+        decoded = HtmlResponse(response.url, headers=response.headers, body=body, encoding=encoding)
         return Page(
             self.url,
             self.hide(decoded.text),

@@ -4,7 +4,9 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from feedspiders.markup.text import Node, text_of
+from feedspiders.markup.text import BLOCK_TAGS, Node, text_of
+from feedspiders.markup.vocabulary import wording
+from feedspiders.markup.xml import XmlElement
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "data-echo")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
@@ -25,10 +27,8 @@ _SIDE_LINK = re.compile(
     r"|#(?:comments?|respond|disqus_thread)$|add.to.cart",
     re.IGNORECASE,
 )
-_STRUCK_OUT = re.compile(
-    r"line-through|strike|compare|non-sale|(?<![a-z])(?:old|was|original|rrp|uvp)(?![a-z])", re.IGNORECASE
-)
-_SCREEN_READER = re.compile(r"sr-only|screen-?reader|visually-?hidden", re.IGNORECASE)
+_CENTS = re.compile(r"\s*\d\d\s?[^\w\s%]?\s*")
+_WHOLE_UNITS = re.compile(r"(?<![\d.,])(?:\d{1,3}([.,])(?:\d{3}\1)*\d{3}|\d+)\s*$")
 
 
 def _links_in(node: Node) -> list[Node]:
@@ -56,11 +56,21 @@ def link_of(node: Node) -> str:
         return href
     if inside := _links_in(node):
         return str(next((anchor for anchor in inside if text_of(anchor).strip()), inside[0]).get("href"))
+    if isinstance(node, XmlElement) and (address := _address_in_xml(node)):
+        return address
     around = next(node.iterancestors("a"), node)
     if href := around.get("href") or node.get("data-href") or node.get("data-url"):
         return str(href)
     text = (node.get("content") or node.text or "").strip()
     return text if text.startswith(("http://", "https://")) else ""
+
+
+def _address_in_xml(node: Node) -> str:
+    """XML has an address as an element's text, or in a part that is named for it."""
+    parts = [part for part in node.iterchildren("link", "url") if part.get("rel", "alternate") == "alternate"]
+    texts = (one.get("href") or one.get("url") or (one.text or "").strip() for one in (*parts, node))
+    is_named = bool(parts) or "link" in node.tag or "url" in node.tag
+    return next((text for text in texts if text and " " not in text and (is_named or _ADDRESS.match(text))), "")
 
 
 def media_of(node: Node) -> str:
@@ -91,6 +101,8 @@ def image_of(node: Node) -> str:
     choices = (choice for picture in pictures for choice in picture.iter("source"))
     if source := next(filter(None, map(image_source, choices)), ""):
         return source
+    if isinstance(node, XmlElement):
+        return _address_in_xml(node)
     background = _BACKGROUND.search(node.get("style", ""))
     return background[1] if background else node.get("content") or node.get("poster") or node.get("href") or ""
 
@@ -115,21 +127,46 @@ def _uncut(node: Node, stem: str) -> str:
 
 
 def is_for_screen_readers(node: Node) -> bool:
-    return bool(_SCREEN_READER.search(node.get("class", "")))
+    return bool(wording("screen_reader_name").search(node.get("class", "")))
 
 
 def is_struck_out(node: Node) -> bool:
-    return node.tag in ("del", "s", "strike") or bool(_STRUCK_OUT.search(node.get("class", "")))
+    if node.tag in ("del", "s", "strike") or "line-through" in node.get("style", "") or node.get("data-a-strike"):
+        return True
+    return bool(wording("former_price_name").search(node.get("class", "")))
+
+
+def is_hidden(node: Node) -> bool:
+    return node.get("hidden") is not None or "display:none" in node.get("style", "").replace(" ", "")
 
 
 def price_of(node: Node) -> str:
-    """The element's text, without the former price that a sale shows beside today's."""
-    former = [part for part in node.iterdescendants("*") if is_struck_out(part) or is_for_screen_readers(part)]
-    text = whole = title_of(node)
-    for part in former:
-        if not any(holder in former for holder in part.iterancestors()):
-            text = text.replace(text_of(part), " ", 1) if text_of(part).strip() else text
-    return text if any(sign.isdigit() for sign in text) else whole
+    """The element's text, without the former price that a sale shows beside today's, and with raised cents as cents."""
+    text = _price_text(node, "")
+    return text if any(sign.isdigit() for sign in text) else title_of(node)
+
+
+def _price_text(node: Node, text: str) -> str:
+    text += decimal_mark(text, node) + (node.text or "")
+    for part in node:
+        gap = " " if part.tag in BLOCK_TAGS else ""
+        if not isinstance(part.tag, str) or part.tag in ("script", "style", "svg"):
+            pass
+        elif is_struck_out(part) or is_for_screen_readers(part) or is_hidden(part):
+            gap = " "
+        else:
+            text = _price_text(part, text.rstrip() if decimal_mark(text, part) else text + gap)
+        text += gap + (part.tail or "")
+    return text
+
+
+def decimal_mark(before: str, node: Node) -> str:
+    """The mark that a shop leaves out where it sets cents apart, as in 68<sup>50</sup>. Empty for other elements."""
+    if len(node) or not _CENTS.fullmatch(node.text or "") or not (whole := _WHOLE_UNITS.search(before[-20:])):
+        return ""
+    if before[-1].isspace() and node.tag != "sup" and not wording("cents_name").search(node.get("class", "")):
+        return ""
+    return "," if whole[1] == "." else "."
 
 
 @lru_cache(maxsize=64)
@@ -154,6 +191,8 @@ def likely_title(item: Node) -> Node:
     """The part of an item that names it: its first heading, else its wordiest link, else all of it."""
     if (heading := heading_in(item)) is not None:
         return heading
+    if isinstance(item, XmlElement) and (title := next(item.iterchildren("title", "name"), None)) is not None:
+        return title
     named = (node for node in item.iterdescendants("*") if "title" in node.get("class", "").lower())
     titled = next((node for node in named if text_of(node).strip()), None)
     if titled is not None:

@@ -27,6 +27,8 @@ _PSEUDO = re.compile(r"(\s*)::(?:(text)|attr\(\s*[\"']?([^\s()\"']+)[\"']?\s*\))
 _TEXT_STEP = re.compile(r"([^|]*[^/|])(//?)text\(\)")
 _ROOTED = re.compile(_STRING + r"|(^|[|(,])(\s*)(//?)")
 _TBODY = re.compile(_STRING + r"|(?<![\w:@-])(descendant(?:-or-self)?::|child::)?tbody(?![\w-])")
+_COMPARED_NAME = re.compile(r"""(name\(\.?\)\s*=\s*(?:"[^"]*"|'[^']*'))|""" + _STRING + "|([A-Z])")
+_PREFIXED_NAME = re.compile(_STRING + r"|(?<![\w.-])([a-z][\w.-]*:[a-z_][\w.-]*+)(?!\s*\()")
 _TOP_LEVEL_PART = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|\((?:[^()]|\([^()]*\))*\)|[^,])+""")
 _NOT_LIST = re.compile(r""":not\(([^()"']*,[^()"']*)\)""")
 _UTILITY_CLASS = re.compile(r"\.[a-z][\w-]*[:/\[]\w")
@@ -154,7 +156,14 @@ def _translate(css: str, axis: str) -> str:
     return _TRANSLATOR.css_to_xpath(css, prefix=axis)
 
 
+def _as_parsed(path: str) -> str:
+    """With its names as a page's tree has them, be it HTML or XML: in lower case, and with no declared prefixes."""
+    path = _COMPARED_NAME.sub(lambda found: found[2] or found[0].lower(), path)
+    return _PREFIXED_NAME.sub(lambda found: found[1] or f"*[name()='{found[2]}']", path)
+
+
 def _compile(path: str) -> etree.XPath:
+    path = _as_parsed(path)
     compiled = _xpath(path)
     gives_nodes = isinstance(compiled(_PROBE), list)
     spellings = _with_optional_tbody(path)

@@ -4,8 +4,8 @@ import re
 
 from lxml import etree
 
-from feedspiders.extract.wall_signs import CONSENT_BUTTON, CONSENT_TOPIC
 from feedspiders.markup.text import Node, text_of
+from feedspiders.markup.vocabulary import wording
 from feedspiders.watch import box_names as named
 from feedspiders.watch.box_names import names_of
 from feedspiders.watch.boxes import CONTROLS, Sizes, has_only_files, holds, pages_linked, within
@@ -146,8 +146,8 @@ class _Layout:
         if self._text[node] > _BANNER or not holds(node, "button") or node.tag == "p":
             return False
         labels = (text_of(button).lower() for button in node.iter("button"))
-        is_about_cookies = re.search(CONSENT_TOPIC, text_of(node).strip().lower()[:200])
-        return bool(is_about_cookies) and any(re.search(CONSENT_BUTTON, label) for label in labels)
+        is_about_cookies = wording("consent_topic").search(text_of(node).strip().lower()[:200])
+        return bool(is_about_cookies) and any(wording("consent_button").search(label) for label in labels)
 
     def _is_named_as_frame(self, node: Node, names: str) -> bool:
         if named.MENU.search(names) and self._link_share(node) >= 0.5:

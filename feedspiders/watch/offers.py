@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from feedspiders.extract.prices import amount_in
+from feedspiders.extract.prices import stated_price
 from feedspiders.extract.things import Thing, each, local_name, resolved, scalar
 
 IN_STOCK, OUT_OF_STOCK = "in stock", "out of stock"
@@ -110,9 +110,8 @@ def best_offer(offers: Sequence[Offer]) -> Offer:
 
 def _amount(text: str, currency: str) -> Decimal | None:
     """None for zero too, which shops give when they have no price."""
-    is_exact = re.fullmatch(r"\d{1,12}\.\d{3}", text) and currency in _DECIMAL_POINT
-    amount = Decimal(text) if is_exact else amount_in(text) if text else None
-    return round(amount, 4) if amount and 0 < amount < 10**15 else None
+    price = stated_price(text, currency)
+    return price.amount if price else None
 
 
 def _currency(text: str) -> str:

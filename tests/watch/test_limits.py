@@ -1,7 +1,7 @@
 import pytest
 
 from feedspiders.extract.filters import passes_filters
-from feedspiders.extract.prices import amount_in
+from feedspiders.extract.prices import price_in
 from feedspiders.items import FeedItem
 from feedspiders.site import parse_site
 from tests.support.pages import html, stories
@@ -23,7 +23,7 @@ from tests.support.pages import html, stories
     ],
 )
 def test_a_number_is_read_as_people_write_prices(text, amount):
-    assert float(amount_in(text)) == amount
+    assert float(price_in(text).amount) == amount
 
 
 @pytest.mark.parametrize(
