@@ -14,6 +14,7 @@ from feedspiders import __version__
 from feedspiders.site.channel import Channel
 from feedspiders.site.login import Login
 from feedspiders.site.traits import OF_FEED, OF_ITEM, OF_LIST, OF_UPKEEP, OPEN, Trait
+from feedspiders.site.triggers import PRICE_CHANGES, TEXT_CHANGES, ChangeKind, LeastChange
 from feedspiders.site.values import (
     Cron,
     DatedUrl,
@@ -175,7 +176,12 @@ class Site(BaseModel):
     spider_arguments: Annotated[dict[str, str], Trait.LIST | Trait.IDENTITY] = Field(default_factory=dict)
     watch_selector: Annotated[Many[str], OF_LIST] = ()
     ignore: Annotated[Many[FilterWord], OPEN] = ()
+    never_ignore: Annotated[Many[FilterWord], OPEN] = ()
     watch_fields: Annotated[Many[FieldName], OPEN] = ()
+    appears: Annotated[Many[FilterWord], OPEN] = ()
+    disappears: Annotated[Many[FilterWord], OPEN] = ()
+    changes: Annotated[Many[ChangeKind], OPEN] = ()
+    min_change: Annotated[LeastChange | None, OPEN] = None
 
     dynamic: Annotated[bool | Literal["auto"], BeforeValidator(_switch_or_auto), OF_LIST] = "auto"
     wait_for: Annotated[str | None, OPEN] = None
@@ -199,8 +205,28 @@ class Site(BaseModel):
         if self.spider:
             return "spider"
         if self.source in (None, "auto"):
-            return "text" if self.watch_selector else "page" if self.item_selector else "auto"
+            return "text" if self.watch_selector else "page" if self.item_selector else self._triggered_kind or "auto"
         return str(self.source)
+
+    @property
+    def _triggered_kind(self) -> str:
+        """The source that its triggers ask for, where nothing else names one. A list would pass them over."""
+        asked = "text" if self.has_text_triggers else "product" if self.has_price_triggers else ""
+        is_named = self.source not in (None, "auto") or self.watch_selector or self.watch_fields
+        return asked if asked and not is_named and not self.list_selectors else ""
+
+    @property
+    def has_text_triggers(self) -> bool:
+        return bool(self.appears or self.disappears or TEXT_CHANGES.intersection(self.changes))
+
+    @property
+    def has_price_triggers(self) -> bool:
+        return bool(self.min_change or PRICE_CHANGES.intersection(self.changes))
+
+    @property
+    def watches_a_price(self) -> bool:
+        """Whether what `watch_selector` matches is read as a price."""
+        return bool(self.watch_selector) and (self.has_price_triggers or "price" in self.below | self.above)
 
     @property
     def written_url(self) -> tuple[str, ...]:
@@ -267,7 +293,7 @@ class Site(BaseModel):
         """Changes when the user points at a different list."""
         # These rule out a feed or a plain page that was chosen without them.
         needs = bool(self.field_selectors or self.next_selector), self.asks_for_browser
-        return self._digest_of(keys_with(Trait.LIST), *needs)
+        return self._digest_of(keys_with(Trait.LIST), *needs, *filter(None, [self._triggered_kind]))
 
     @cached_property
     def identity_digest(self) -> str:

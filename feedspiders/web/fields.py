@@ -77,6 +77,13 @@ _GROUPS = {
             "watch_selector", "Parts to watch", _LINES, "One selector a line. Without any, the main text is watched."
         ),
         Field("ignore", "Ignore lines with", _LINES, "One word, phrase or /pattern/ a line."),
+        Field("never_ignore", "Never ignore lines with", _LINES, "For a line that was taken for a counter."),
+        Field("appears", "Only when this appears", _LINES, "One word, phrase or /pattern/ a line."),
+        Field("disappears", "Only when this disappears", _LINES, "Such as: sold out"),
+        Field(
+            "changes", "Only these changes", _WORDS, "A text: added, removed. A price: drop, rise, restock, sellout."
+        ),
+        Field("min_change", "Least change of the price", _TEXT, "Such as 10% or 5."),
         Field("watch_fields", "Fields to watch in a list", _WORDS, "Such as price. Each change gives an item."),
     ],
     "Notifications": [
