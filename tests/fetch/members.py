@@ -14,7 +14,7 @@ class Members:
     """/news and the pages added with `guard` need the session that /login gives."""
 
     def __init__(self, web):
-        self.web, self.session = web, token_hex(12)
+        self.web, self.session, self.password = web, token_hex(12), PASSWORD
         self.news = stories("A")
         self.form = f'<form method="post">{{token}}{INPUTS}<button>Enter</button></form>'
         # What a visitor without a session gets for a guarded page.
@@ -37,7 +37,7 @@ class Members:
 
     def _login(self, call):
         sent = dict(parse_qsl(call.body.decode()))
-        expected = {"who": USER, "word": PASSWORD, "once": _cookies(call).get("once")}
+        expected = {"who": USER, "word": self.password, "once": _cookies(call).get("once")}
         if expected.items() <= sent.items():
             return 303, {"Location": "/news", "Set-Cookie": f"member={self.session}; HttpOnly"}, ""
         once = token_hex(4)

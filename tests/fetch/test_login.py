@@ -1,4 +1,5 @@
 import asyncio
+import json
 import time
 
 import pytest
@@ -291,3 +292,105 @@ def test_a_form_to_register_is_not_taken_for_the_login(members, crawl):
     register = f'<form method="post" action="/join">{INPUTS}<button>Register</button></form>'
     members.form = register + members.form.replace("Enter", "Log in")
     assert crawl() == members.news
+
+
+def public_and_members(members, *titles):
+    """A stranger gets the list too, with no sign that it is shorter."""
+    members.refusal, members.news = (200, {}, stories("Open day", "Fees")), stories(*titles, "Open day", "Fees")
+
+
+def test_an_ended_session_that_shows_the_public_list_is_renewed(members, crawl):
+    public_and_members(members, "Dinner")
+    crawl()
+    members.end_session()
+    public_and_members(members, "Regatta", "Dinner")
+    assert (crawl(), len(members.logins)) == (members.news, 2)
+
+
+def test_so_is_one_that_shows_the_public_rows_of_an_api(client, members, fetcher):
+    members.refusal = (200, {"Content-Type": "application/json"}, '[{"title": "Open day"}]')
+    api = members.guard("/api", lambda: '[{"title": "Annual dinner"}, {"title": "Open day"}]')
+    for _ in range(2):
+        assert "Annual dinner" in client.run(fetcher().call(api)).page.text
+        members.end_session()
+
+
+def test_members_items_that_come_and_go_one_by_one_cost_no_request(members, website, crawl):
+    public_and_members(members, "C", "B", "A")
+    crawl()
+    website.calls.clear()
+    public_and_members(members, "D", "C", "B")
+    crawl()
+    assert website.paths == ["/news"]
+
+
+def test_a_text_that_differs_at_each_request_is_no_sign_of_a_session(members, crawl):
+    public_and_members(members)
+    members.guard("/news", lambda: stories("Open day", "Fees", below=f"<p>Request {time.monotonic()}</p>"))
+    for _ in range(3):
+        crawl()
+    assert len(members.logins) == 1
+
+
+def test_where_nothing_tells_a_member_from_a_stranger_the_session_is_renewed_in_time(members, crawl):
+    public_and_members(members)
+    crawl()
+    members.end_session()
+    public_and_members(members, "Dinner")
+    with time_machine.travel(time.time() + 7 * 3600):
+        assert crawl() == members.news
+
+
+@pytest.mark.parametrize("has_ended", [False, True])
+def test_a_session_that_an_earlier_release_stored_is_used(members, crawl, session_file, has_ended):
+    crawl()
+    stored = json.loads(session_file.read_text())
+    session_file.write_text(json.dumps({key: stored[key] for key in stored.keys() - {"account", "comparisons"}}))
+    if has_ended:
+        public_and_members(members, "Dinner")
+        members.end_session()
+    assert (crawl(), len(members.logins)) == (members.news, 1 + has_ended)
+
+
+@pytest.fixture
+def crawl_five(client, members, session_file):
+    """Five sites on one account, side by side. Gives each one's page or error."""
+
+    async def crawl_one(number):
+        url = members.guard(f"/news/{number}", lambda: members.news)
+        fetcher = client.fetcher(url, session_file.with_stem(f"site{number}"), login=members.login)
+        return (await fetcher.get(url)).page.text
+
+    async def crawl_all():
+        return await asyncio.gather(*map(crawl_one, range(5)), return_exceptions=True)
+
+    return lambda: client.run(crawl_all())
+
+
+@pytest.mark.parametrize("shows_public_list", [False, True])
+def test_sites_of_one_account_share_each_login(members, crawl_five, shows_public_list):
+    if shows_public_list:
+        public_and_members(members, "Dinner")
+    for logins in (1, 2):
+        assert (crawl_five(), len(members.logins)) == ([members.news] * 5, logins)
+        members.end_session()
+
+
+def test_sites_of_one_account_share_the_wait_after_a_failed_login(members, crawl_five):
+    crawl_five()
+    members.end_session()
+    members.password = "changed"
+    start = time.time()
+    for hour, tries in ((1, 1), (1.1, 1), (2, 2), (2.5, 2)):
+        with time_machine.travel(start + hour * 3600):
+            assert all("password is probably wrong" in str(error) for error in crawl_five())
+        assert len(members.logins) == 1 + tries
+    members.login["fields"]["word"] = "changed"
+    assert crawl_five() == [members.news] * 5
+
+
+def test_another_account_on_the_same_server_gets_none_of_the_session(client, members, crawl, session_file):
+    crawl()
+    login = members.login | {"fields": {"who": "other", "word": "guesswork"}}
+    with pytest.raises(CrawlError, match="login failed"):
+        client.run(client.fetcher(members.url, session_file.with_stem("other"), login=login).get(members.url))

@@ -2,26 +2,32 @@
 
 import re
 from collections.abc import Collection, Mapping
-from urllib.parse import parse_qsl, urlencode, urlsplit
-
-from form2request import form2request  # type: ignore[import-untyped]
-from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, resolve_encoding
+from urllib.parse import urlsplit
 
 from feedspiders.errors import CrawlError, did_you_mean
 from feedspiders.extract.page import Page
-from feedspiders.extract.wall_signs import LOGIN_WORDS
 from feedspiders.fetch.addresses import Origin, is_same_server, origin_of
-from feedspiders.fetch.secrets import FORM_TYPE
+from feedspiders.fetch.login.submission import (
+    controls_of,
+    encoded,
+    encoding_of,
+    entries_of,
+    is_disabled,
+    setting_of,
+    type_of,
+)
 from feedspiders.fetch.sender import Call
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import Node, text_of
+from feedspiders.markup.vocabulary import wording
+from feedspiders.problems import Reason, as_problem, problem
 
 _POSTBACK = re.compile(r"""(?:__doPostBack|WebForm_PostBackOptions)\(["']([^"']+)""")
 
 
 class LoginError(CrawlError):
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"login failed: {cause}")
+    def __init__(self, cause: Reason) -> None:
+        super().__init__(problem("login-failed", "login failed: {error}", error=as_problem(cause)))
 
 
 class LoginForm:
@@ -29,8 +35,11 @@ class LoginForm:
 
     def __init__(self, page: Page, form: Node, values: Mapping[str, str]) -> None:
         self._page, self._form, self._values = page, form, values
-        controls = form.xpath(".//input[@name] | .//select[@name] | .//textarea[@name] | .//button[@name]")
-        self._types: dict[str, str] = {node.get("name"): node.get("type", "text").lower() for node in controls}
+        controls = controls_of(form)
+        self._types = {node.get("name"): type_of(node) for node in controls if node.get("name")}
+        # ASP.NET's links can send a form too.
+        own = {*controls, *form.iter("a")}
+        self._nodes = [node for node in page.root.iter("button", "input", "a") if node in own]
 
     @classmethod
     def find(cls, page: Page, values: Mapping[str, str]) -> "LoginForm | None":
@@ -60,32 +69,31 @@ class LoginForm:
         page, form = self._page, self._form
         if unknown := self._unknown:
             names = [name for name, kind in self._types.items() if kind != "hidden"]
+            cause, advice = 'the form on {url} has no field "{name}"{hint}', "its fields are {names}"
+            hint, listed = did_you_mean(unknown[0], names), ", ".join(names)[:200]
             raise LoginError(
-                f'the form on {page.url} has no field "{unknown[0]}"{did_you_mean(unknown[0], names)};'
-                f" its fields are {', '.join(names)[:200]}"
+                problem("no-such-field", cause, advice, url=page.url, name=unknown[0], hint=hint, names=listed)
             )
-        form.getroottree().docinfo.URL = page.base_url
-        form.set("action", form.get("action") or page.url)
-        button, pressed = self._button()
-        try:
-            request = form2request(form, pressed | dict(self._values), click=button, enctype=FORM_TYPE)
-        except (ValueError, NotImplementedError):
-            request = None
-        if request is None or request.method != "POST" or not (url := web_url(request.url, page.url)):
-            raise LoginError(
-                f"the form on {page.url} is not sent by POST, so a script probably sends it;"
-                ' set "cookies" to those of a browser that is logged in'
-            )
+        button, added = self._button()
+        action = setting_of(form, button, "action")
+        url = page.url if action in ("", "#") else web_url(action, page.base_url, page.encoding)
+        if url is None or setting_of(form, button, "method").lower() != "post":
+            cause = "the form on {url} is not sent by POST, so a script probably sends it"
+            advice = "set {key.cookies!r} to those of a browser that is logged in"
+            raise LoginError(problem("scripted-login", cause, advice, url=page.url))
         if not is_same_server(origin_of(url), allowed):
-            raise LoginError(
-                f"the form on {page.url} posts to {_origin_text(url)}, which is the origin of neither login.url nor"
-                " url, so nothing was sent; if that site is to get the password, set login.url to its form"
+            cause = (
+                "the form on {url} posts to {target}, which is the origin of neither {key.login}.url nor {key.url},"
+                " so nothing was sent"
             )
-        pairs = parse_qsl(request.body.decode(), keep_blank_values=True)
-        body = urlencode(pairs, encoding=self._encoding, errors="xmlcharrefreplace")
+            advice = "if that site is to get the password, set {key.login}.url to its form"
+            raise LoginError(problem("login-elsewhere", cause, advice, url=page.url, target=_origin_text(url)))
+        encoding = encoding_of(form, page)
+        entries = entries_of(form, button, added | dict(self._values), encoding)
+        content_type, body = encoded(entries, setting_of(form, button, "enctype"), encoding)
         # Sites check these two against forged requests.
-        headers = {"Content-Type": FORM_TYPE, "Referer": page.url, "Origin": _origin_text(page.url)}
-        return Call(url, "POST", body.encode(), headers, may_retry=False)
+        headers = {"Content-Type": content_type, "Referer": page.url, "Origin": _origin_text(page.url)}
+        return Call(url, "POST", body, headers, may_retry=False)
 
     @property
     def _passwords(self) -> list[str]:
@@ -95,44 +103,29 @@ class LoginForm:
     def _unknown(self) -> list[str]:
         return [name for name in self._values if name not in self._types]
 
-    @property
-    def _encoding(self) -> str:
-        """A browser sends a form in the encoding that the form or its page declares."""
-        declared = (
-            resolve_encoding(self._form.get("accept-charset", "").strip() or "none")
-            or http_content_type_encoding(self._page.headers.get("content-type"))
-            or html_body_declared_encoding(self._page.text)
-        )
-        return declared if declared and not declared.startswith("utf") else "utf-8"
-
     def _fit(self) -> tuple[int, bool, bool, int]:
-        says_log_in = any(map(_says_log_in, filter(_sends, self._form.iter("button", "input", "a"))))
+        says_log_in = any(map(_says_log_in, filter(_sends, self._nodes)))
         return -len(self._unknown), len(self._passwords) == 1, says_log_in, -len(self._types)
 
-    def _button(self) -> tuple[Node | bool, dict[str, str]]:
+    def _button(self) -> tuple[Node | None, dict[str, str]]:
         """The button to press, and the values that this adds. ASP.NET puts the whole page into one form."""
-        nodes = list(self._form.iter("button", "input", "a"))
+        nodes = self._nodes
         password = next((at for at, node in enumerate(nodes) if node.get("name") in self.password_fields), 0)
 
-        def fit(at: int) -> tuple[bool, bool, bool, bool]:
+        def fit(at: int) -> tuple[bool, ...]:
             node, name = nodes[at], nodes[at].get("name")
             is_named = name in self._values and self._values[name] == node.get("value")
-            return is_named, at >= password, _says_log_in(node), node.tag != "a"
+            return is_named, at >= password, _says_log_in(node), not is_disabled(node), node.tag != "a"
 
         best = max((at for at, node in enumerate(nodes) if _sends(node)), key=fit, default=None)
         if best is None:
-            return False, {}
-        button = nodes[best]
-        if target := _postback_target(button):
-            return False, {"__EVENTTARGET": target}
-        if button.get("type", "").lower() == "image" and (name := button.get("name")):
-            return button, {f"{name}.x": "0", f"{name}.y": "0"}
-        return button, {}
+            return None, {}
+        target = _postback_target(nodes[best])
+        return (None, {"__EVENTTARGET": target}) if target else (nodes[best], {})
 
 
 def _sends(node: Node) -> bool:
-    kind = node.get("type", "submit" if node.tag == "button" else "").lower()
-    return kind in ("submit", "image") or bool(_postback_target(node))
+    return type_of(node) in ("submit", "image") or bool(_postback_target(node))
 
 
 def _postback_target(node: Node) -> str:
@@ -145,7 +138,7 @@ def _postback_target(node: Node) -> str:
 def _says_log_in(node: Node) -> bool:
     """Not "Log in with ...", which leads to another site."""
     label = f"{node.get('value', '')} {node.get('alt', '')} {text_of(node)}".lower()
-    return bool(re.search(LOGIN_WORDS, label)) and not re.search(r" (with|mit|avec|con) ", label)
+    return bool(wording("login").search(label)) and not re.search(r" (with|mit|avec|con) ", label)
 
 
 def _origin_text(url: str) -> str:

@@ -4,23 +4,34 @@ import asyncio
 import re
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from math import ceil
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import msgspec
 from scrapy.http import Response
 
-from feedspiders.errors import CrawlError, HttpError
+from feedspiders.errors import CrawlError
 from feedspiders.extract.page import Page
 from feedspiders.fetch.addresses import is_same_server, origin_of
-from feedspiders.fetch.answers import NotSent, is_html, redirect_target, what_it_answered
+from feedspiders.fetch.answers import NotSent, http_error, is_html, redirect_target, what_it_answered
 from feedspiders.fetch.browser.task import BrowserTask
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.login.form import LoginError, LoginForm
-from feedspiders.fetch.login.session import credentials_digest, read_session, write_session
-from feedspiders.fetch.login.signs import Signs, is_home_page, is_same_page, signs_on
+from feedspiders.fetch.login.public_list import PublicLists
+from feedspiders.fetch.login.session import (
+    Session,
+    account_digest,
+    credentials_digest,
+    read_session,
+    sessions_beside,
+    turn_to_log_in,
+    write_session,
+)
+from feedspiders.fetch.login.signs import Answer, Signs, is_home_page, is_same_page, signs_on
 from feedspiders.fetch.sender import Call, Sender
+from feedspiders.markup.text import digest
+from feedspiders.problems import Reason, as_problem, problem
 from feedspiders.site.login import Login
 
 # A cookie may also hold a word, a date, a host or a path, which pages use too. An id has a run that none of them has.
@@ -28,20 +39,30 @@ _SESSION_ID = re.compile(r"(?i)[a-z0-9]{16}|(?=[a-z0-9]{8})([a-z]+[0-9]|[0-9]+[a
 # Laravel and IIS have statuses of their own for a session that has ended.
 _REFUSALS = (401, 403, 419, 440)
 
+# Another site's login that is younger than this many seconds is taken to hold, as one's own would be.
+_FRESH_LOGIN = 15 * 60
+
+Fetch = Callable[[], Awaitable[Response]]
+
 
 class LoginKeeper:
     def __init__(self, login: Login, sender: Sender, session_file: Path | None) -> None:
         self._url, self._sender, self._site = login.url, sender, sender.site
         self._values = sender.secrets.login_fields
-        self._lists = sender.reach.urls
+        # Each list's address as it is fetched now, and what it is known by whatever date it holds.
+        self._lists = dict(zip(sender.reach.urls, map(digest, self._site.url), strict=True))
         self._origins = [origin_of(login.url), *sender.reach.origins]
         self._file = session_file
-        self._session = read_session(self._file, credentials_digest(self._site, sender.secrets))
-        self._saved = msgspec.json.encode(self._session)
+        stored, credentials = read_session(session_file), credentials_digest(self._site, sender.secrets)
+        self._is_edited = stored is not None and stored.credentials != credentials
+        self._session = stored if stored and not self._is_edited else Session(credentials)
+        self._saved = msgspec.json.encode(self._session, order="deterministic")
+        self._session.account = self._session.account or account_digest(login.url, sender.secrets)
         self._earlier_failures = self._session.failures
-        self._logging_in, self._saving = asyncio.Lock(), asyncio.Lock()
+        self._public_lists = PublicLists(self._session.comparisons, sender.cookies, self._shows_end)
+        self._turn = asyncio.Lock()
         # What this crawl has done so far.
-        self._has_logged_in = self._has_checked = self._got_new_cookie = self._is_confirmed = False
+        self._has_logged_in = self._has_shared = self._has_checked = self._got_new_cookie = self._is_confirmed = False
         self._lists_with_logout: list[bool] = []
         self._error: CrawlError | None = None
         sender.cookies.update(self._session.cookies)
@@ -51,36 +72,66 @@ class LoginKeeper:
         """A home page or a list that holds the form is more than a login page."""
         return url not in self._lists and not is_home_page(self._url) and is_same_page(url, self._url)
 
+    def add_list(self, url: str) -> None:
+        """A request that stands in for the site's page is one of its lists too."""
+        self._lists.setdefault(url, digest(url))
+
     def reads_whole(self, url: str) -> bool:
         """Whether it takes the page itself to tell an ended session, so that a 304 would not do."""
-        return url in self._lists
+        return url in self._lists and not self._public_lists.refuses_strangers(self._lists[url])
 
-    async def logged_in(self, url: str, fetch: Callable[[], Awaitable[Response]]) -> Response:
+    async def logged_in(self, url: str, fetch: Fetch) -> Response:
         """The answer of `fetch` for `url` within a live session. It is asked again if that took a login."""
         try:
-            # A login that is under way for another request decides this.
-            async with self._logging_in:
-                needs_login = not self._has_logged_in and not self._has_session()
-            if needs_login:
-                await self._log_in(url)
-            is_fresh, response = self._has_logged_in, await fetch()
-            signs = await self._signs_in(url, response)
-            if not is_fresh and (signs.asks_for_login or self._may_have_ended(url, response, signs)):
-                await self._log_in(url, may_be_live=not signs.asks_for_login)
-                if is_fresh := self._has_logged_in:
-                    response = await fetch()
-                    signs = await self._signs_in(url, response)
-            if is_fresh:
-                self._judge_login(url, response, signs)
-            return response
+            answer = await (self._list if url in self._lists else self._other_page)(url, fetch)
+            return answer.response
         finally:
-            await self._save()
+            async with self._turn:
+                await self._save()
+
+    async def _list(self, url: str, fetch: Fetch) -> Answer:
+        """A list is asked for alone, since it may be compared with what a visitor without cookies gets."""
+        ask = partial(self._ask, url, fetch)
+        async with self._turn:
+            answer = await ask() if self._has_session() else None
+            if answer and self._has_logged_in:
+                self._judge_login(answer)
+            elif answer is None or self._shows_end(answer):
+                answer = await self._renewed(url, fetch, answer)
+            elif not self._has_shared:
+                if not await self._public_lists.doubt(answer, ask):
+                    return answer
+                answer = await self._renewed(url, fetch, answer)
+            await self._public_lists.compare(answer, ask)
+            return answer
+
+    async def _other_page(self, url: str, fetch: Fetch) -> Answer:
+        # A login that is under way for another request decides this.
+        async with self._turn:
+            has_session, renewals = self._has_session(), (self._has_logged_in, self._has_shared)
+        answer = await self._ask(url, fetch) if has_session else None
+        if answer and (renewals[0] or not self._shows_end(answer)):
+            return self._judge_login(answer) if renewals[0] else answer
+        async with self._turn:
+            if renewals == (self._has_logged_in, self._has_shared):
+                return await self._renewed(url, fetch, answer)
+        return await self._other_page(url, fetch)
 
     def _has_session(self) -> bool:
-        return any(cookie.name in self._session.login_cookies for cookie in self._sender.cookies)
+        return self._has_logged_in or any(cookie.name in self._session.login_cookies for cookie in self._sender.cookies)
 
-    async def _signs_in(self, url: str, response: Response) -> Signs:
+    # Telling that a session has ended
+
+    async def _ask(self, url: str, fetch: Fetch) -> Answer:
+        document = self._document_of(response := await fetch())
+        key = self._lists.get(url, "")
+        # The browser shows other texts than the same page has without it.
+        key += " in the browser" if key and "playwright" in response.flags else ""
+        return Answer(url, document, await self._signs_in(url, document), key)
+
+    async def _signs_in(self, url: str, document: Document) -> Signs:
         """Only the site's own pages count. Another site's login is none of ours."""
+        response = document.response
         if not is_same_server(origin_of(url), self._origins) and origin_of(response.url) not in self._origins:
             return Signs()
         # Someone who asks for the login page itself gets it, with or without a session.
@@ -90,76 +141,119 @@ class LoginKeeper:
             return Signs(asks_for_login=True)
         if response.status not in (200, 401, 403):
             return Signs()
-        return await asyncio.to_thread(self._signs_on, response)
+        return await asyncio.to_thread(self._signs_on, document)
 
-    def _signs_on(self, response: Response) -> Signs:
-        return signs_on(self._page_of(response), self._url, self._values) if is_html(response) else Signs()
+    def _signs_on(self, document: Document) -> Signs:
+        return signs_on(document.page, self._url, self._values) if is_html(document.response) else Signs()
 
-    def _may_have_ended(self, url: str, response: Response, signs: Signs) -> bool:
-        """Short of a login form, these are the ways in which sites treat a visitor who is not logged in."""
-        session, is_list = self._session, url in self._lists
+    def _shows_end(self, answer: Answer) -> bool:
+        """These are the plain ways in which sites treat a visitor who is not logged in."""
+        session, url, response, signs = self._session, answer.url, answer.response, answer.signs
+        is_list = url in self._lists
         return (
-            (response.status in _REFUSALS and is_same_server(origin_of(response.url), self._origins))
+            signs.asks_for_login
+            or (response.status in _REFUSALS and is_same_server(origin_of(response.url), self._origins))
             # An address with today's date in it may simply not exist yet.
             or (response.status == 404 and url in self._site.url)
             or (signs.links_to_login and not session.shows_login_link)
-            or (is_list and _leads_elsewhere(url, response) and not session.leads_elsewhere)
-            or (session.shows_logout and is_list and _is_plain_page(response) and not signs.offers_logout)
+            or (is_list and answer.leads_elsewhere and not session.leads_elsewhere)
+            or (session.shows_logout and is_list and answer.is_plain_page and not signs.offers_logout)
         )
 
-    def _judge_login(self, url: str, response: Response, signs: Signs) -> None:
-        """A site need not say that a password was wrong. The pages that follow the login show whether it worked."""
-        session, is_list = self._session, url in self._lists
-        if signs.asks_for_login or (signs.links_to_login and is_list and not self._got_new_cookie):
-            # An article may be for other members than this one.
-            cause = f"{url} still asks for a login after the form was sent; check login.fields"
-            raise self._count_failure(cause, is_excused=not is_list)
-        if response.status in (401, 403) and is_list:
-            raise self._count_failure(f"{what_it_answered(response)} after the form was sent; check login.fields")
-        session.shows_login_link |= signs.links_to_login
-        session.leads_elsewhere |= is_list and _leads_elsewhere(url, response)
-        if is_list and _is_plain_page(response):
-            # With several URLs, it takes all of them.
-            self._lists_with_logout.append(signs.offers_logout)
-            session.shows_logout = all(self._lists_with_logout)
-        if not self._is_confirmed:
-            self._is_confirmed, session.failures, session.cause = True, 0, ""
+    # Getting a new one
 
-    async def _log_in(self, url: str, may_be_live: bool = False) -> None:
-        """With `may_be_live`, a login page that shows no form means that the session still holds."""
-        async with self._logging_in:
-            if self._error:
-                raise self._error
-            if self._has_logged_in or (may_be_live and self._has_checked):
-                return
+    async def _renewed(self, url: str, fetch: Fetch, doubted: Answer | None) -> Answer:
+        """The answer in the session of another site of the account, or else after a login."""
+        if self._error:
+            raise self._error
+        if doubted and self._has_checked and not doubted.signs.asks_for_login:
+            return doubted
+        async with turn_to_log_in(self._file, self._url):
             try:
-                if not (self._session.is_excused and url in self._lists):
-                    self._wait_out_failures()
-                page = await self._login_page()
-                self._has_checked = True
-                signs = await asyncio.to_thread(signs_on, page, self._url, self._values)
-                if may_be_live and not signs.asks_for_login:
-                    return
-                await self._submit(LoginForm.find(page, self._values) or await self._form_built_by_scripts(page))
-            except CrawlError as error:
-                self._error = error if isinstance(error, LoginError | NotSent) else LoginError(str(error))
-                raise self._error from None
-            self._has_logged_in = True
+                others = await asyncio.to_thread(sessions_beside, self._file, self._session.account)
+                if shared := self._take_session_from(others):
+                    doubted = await self._ask(url, fetch)
+                    if await self._holds(shared, doubted):
+                        return doubted
+                self._take_wait_from(others)
+                may_be_live = doubted is not None and not doubted.signs.asks_for_login
+                await self._log_in(url, may_be_live and not self._session.has_scripted_form)
+                if doubted and not self._has_logged_in:
+                    return doubted
+                return self._judge_login(await self._ask(url, fetch))
+            finally:
+                await self._save()
+
+    def _take_session_from(self, others: list[Session]) -> Session | None:
+        """The latest that another site of the account has, unless that is no later than this site's own."""
+        session, cookies = self._session, self._sender.cookies
+        other = next((other for other in others if other.login_cookies), None)
+        if other is None or self._has_shared or (other.last_try < session.last_try and self._has_session()):
+            return None
+        values = {(cookie.place, cookie.value) for cookie in cookies}
+        if all((one.place, one.value) in values for one in other.cookies if one.name in other.login_cookies):
+            return None
+        cookies.update(other.cookies, before=cookies)
+        session.login_cookies, session.has_scripted_form = other.login_cookies, other.has_scripted_form
+        session.password_fields, session.user_field = other.password_fields, other.user_field
+        self._has_shared = True
+        self._hide_secrets()
+        return other
+
+    async def _holds(self, shared: Session, answer: Answer) -> bool:
+        """Whether another site's session is live. Unless its login is fresh, that takes a sign."""
+        session = self._session
+        if answer.signs.asks_for_login or answer.response.status in _REFUSALS:
+            return False
+        if not shared.failures and 0 <= time.time() - shared.last_try < _FRESH_LOGIN:
+            self._note_members_signs(answer)
+        elif self._shows_end(answer) or (answer.list_key and not await self._public_lists.vouch_for(answer)):
+            return False
+        session.failures, session.cause, session.last_try = 0, "", shared.last_try
+        self._earlier_failures = 0
+        return True
+
+    def _take_wait_from(self, others: list[Session]) -> None:
+        """The account's last try decides, unless the user has just corrected this site's login."""
+        session = self._session
+        last = next((other for other in others if not other.is_refused_alone), None)
+        if last and last.last_try > session.last_try and not self._is_edited:
+            session.failures, session.last_try = last.failures, last.last_try
+            session.cause, session.is_excused, session.is_refused_alone = last.cause, last.is_excused, False
+            self._earlier_failures = last.failures
+
+    async def _log_in(self, url: str, may_be_live: bool) -> None:
+        """With `may_be_live`, a login page that shows no form means that the session still holds."""
+        try:
+            if not (self._session.is_excused and url in self._lists):
+                self._wait_out_failures()
+            page = await self._login_page()
+            self._has_checked = True
+            signs = await asyncio.to_thread(signs_on, page, self._url, self._values)
+            if may_be_live and not signs.asks_for_login:
+                return
+            form = LoginForm.find(page, self._values)
+            self._session.has_scripted_form = form is None
+            await self._submit(form or await self._form_built_by_scripts(page))
+        except CrawlError as error:
+            self._error = error if isinstance(error, LoginError | NotSent) else LoginError(error.problem)
+            raise self._error from None
+        self._has_logged_in = True
 
     def _wait_out_failures(self) -> None:
         if minutes := ceil(self._session.wait_left(time.time()) / 60):
             wait = f"{minutes} min" if minutes < 120 else f"{round(minutes / 60)} h"
-            raise LoginError(
-                f"{self._session.cause}; so that the account is not locked, the next try is in {wait},"
-                " or as soon as login is changed"
+            advice = (
+                "so that the account is not locked, the next try is in {wait}, or as soon as {key.login} is changed"
             )
+            raise LoginError(problem("login-waits", "{cause}", advice, cause=self._session.cause, wait=wait))
 
     async def _login_page(self, browser: BrowserTask | None = None) -> Page:
         response = await self._sender.follow(Call(self._url, browser=browser))
         # Some sites send their login page with the status of a refusal.
         if response.status >= 400 and not (response.status in (401, 403) and b"<form" in response.body.lower()):
-            raise HttpError(f"{what_it_answered(response)}; check login.url", response.status)
-        return self._page_of(response)
+            raise http_error(response, "check {key.login}.url")
+        return self._document_of(response).page
 
     async def _form_built_by_scripts(self, plain: Page) -> LoginForm:
         def count_forms(url: str, html: str) -> int:
@@ -170,7 +264,8 @@ class LoginKeeper:
             task = BrowserTask(self._site, sender.secrets, sender.reach, sender.cookies, count_forms, has_steps=False)
             form = LoginForm.find(await self._login_page(task), self._values)
         if form is None:
-            raise LoginError(f"{plain.url} has no login form; set login.url to the page that asks for the password")
+            advice = "set {key.login}.url to the page that asks for the password"
+            raise LoginError(problem("no-login-form", "{url} has no login form", advice, url=plain.url))
         return form
 
     async def _submit(self, form: LoginForm) -> None:
@@ -182,10 +277,9 @@ class LoginKeeper:
         response = await self._sender.follow(call)
         if response.status >= 500:
             # Once, the site may just be down.
-            cause = f"{what_it_answered(response)}; it is tried again later"
-            raise self._count_failure(cause, is_excused=not self._earlier_failures)
+            raise self._count_failure(http_error(response).problem, is_excused=not self._earlier_failures)
         cookies = set(self._sender.cookies)
-        if (await asyncio.to_thread(self._signs_on, response)).asks_for_login:
+        if (await asyncio.to_thread(self._signs_on, self._document_of(response))).asks_for_login:
             cause = f"{response.url} showed the form again, so the name or password is probably wrong"
         elif response.status >= 400 and (response.url == call.url or cookies == before):
             cause = str(what_it_answered(response))
@@ -197,20 +291,48 @@ class LoginKeeper:
             session.login_cookies = tuple(sorted({cookie.name for cookie in cookies - before or cookies}))
             return
         session.login_cookies = ()
-        raise self._count_failure(f"{cause}; check login.fields")
+        raise self._count_failure(_check_the_fields(cause))
 
-    def _count_failure(self, cause: str, is_excused: bool = False) -> LoginError:
+    def _judge_login(self, answer: Answer) -> Answer:
+        """A site need not say that a password was wrong. The pages that follow the login show whether it worked."""
+        session, signs, is_list = self._session, answer.signs, answer.url in self._lists
+        if signs.asks_for_login or (signs.links_to_login and is_list and not self._got_new_cookie):
+            # An article may be for other members than this one.
+            cause = f"{answer.url} still asks for a login after the form was sent"
+            raise self._count_failure(_check_the_fields(cause), is_excused=not is_list, is_alone=not is_list)
+        if answer.response.status in (401, 403) and is_list:
+            cause = f"{what_it_answered(answer.response)} after the form was sent"
+            is_alone = answer.response.status == 403 and self._got_new_cookie
+            raise self._count_failure(_check_the_fields(cause), is_alone=is_alone)
+        self._note_members_signs(answer)
+        if not self._is_confirmed:
+            self._is_confirmed, session.failures, session.cause = True, 0, ""
+        return answer
+
+    def _note_members_signs(self, answer: Answer) -> None:
+        session, is_list = self._session, answer.url in self._lists
+        session.shows_login_link |= answer.signs.links_to_login
+        session.leads_elsewhere |= is_list and answer.leads_elsewhere
+        if is_list and answer.is_plain_page:
+            # With several URLs, it takes all of them.
+            self._lists_with_logout.append(answer.signs.offers_logout)
+            session.shows_logout = all(self._lists_with_logout)
+
+    def _count_failure(self, cause: Reason, is_excused: bool = False, is_alone: bool = False) -> LoginError:
         session = self._session
         session.failures, session.last_try = self._earlier_failures + 1, time.time()
-        session.cause, session.is_excused = self._sender.secrets.hide(cause), is_excused
-        return LoginError(session.cause)
+        session.cause, session.is_excused = self._sender.secrets.hide(str(cause)), is_excused
+        session.is_refused_alone = is_alone
+        return LoginError(as_problem(cause).with_texts(self._sender.secrets.hide))
+
+    # Keeping it
 
     def _hide_secrets(self) -> None:
         secrets, session = self._sender.secrets, self._session
         for name, value in self._values.items():
             if name in session.password_fields:
                 secrets.add(value)
-            elif name != session.user_field and session.last_try:
+            elif name != session.user_field and (session.last_try or session.password_fields):
                 secrets.add_variable(value)
         for cookie in self._sender.cookies:
             is_session = cookie.http_only or cookie.name in session.login_cookies
@@ -219,22 +341,15 @@ class LoginKeeper:
 
     async def _save(self) -> None:
         self._hide_secrets()
-        async with self._saving:
-            self._session.cookies = tuple(self._sender.cookies)
-            if self._file and (data := msgspec.json.encode(self._session)) != self._saved:
-                await asyncio.to_thread(write_session, self._file, data)
-                self._saved = data
+        self._session.cookies = tuple(self._sender.cookies)
+        if self._file and (data := msgspec.json.encode(self._session, order="deterministic")) != self._saved:
+            await asyncio.to_thread(write_session, self._file, data)
+            self._saved = data
 
-    def _page_of(self, response: Response) -> Page:
+    def _document_of(self, response: Response) -> Document:
         """The page as it came: remove_selector and the hiding of secrets would spoil the form."""
-        return Document(response, self._sender.limits, self._site.encoding).page
+        return Document(response, self._sender.limits, self._site.encoding)
 
 
-def _leads_elsewhere(url: str, response: Response) -> bool:
-    """Some sites send a stranger to their home page."""
-    return urlsplit(redirect_target(response) or response.url).path.rstrip("/") != urlsplit(url).path.rstrip("/")
-
-
-def _is_plain_page(response: Response) -> bool:
-    """The browser may show other links than the same page has without it."""
-    return response.status == 200 and "playwright" not in response.flags and is_html(response)
+def _check_the_fields(cause: str) -> Reason:
+    return problem("login-refused", "{cause}", "check {key.login}.fields", cause=cause)

@@ -4,17 +4,25 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
+from zlib import crc32
+
+from scrapy.http import Response
+from w3lib.url import safe_url_string
 
 from feedspiders.extract.page import Page
 from feedspiders.extract.walls import wall_on
 from feedspiders.fetch.addresses import is_same_server, origin_of
+from feedspiders.fetch.answers import is_html, redirect_target
+from feedspiders.fetch.document import Document
 from feedspiders.fetch.login.form import LoginForm
 from feedspiders.markup.links import web_url
+from feedspiders.markup.vocabulary import words
 
-_LOGOUT = r"((log|sign)[ _-]?(out|off)|abmelden|ausloggen|d[eé]connexion|se déconnecter|cerrar[ _-]sesi[oó]n|uitloggen)"
 # The word must stand alone, as in "/logout.php" or "?do=logout", and not within a headline or its slug.
-_LOGOUT_ADDRESS = re.compile(rf"(?i)(^|[/=?&]){_LOGOUT}($|[/.=?&#])")
-_LOGOUT_LABEL = re.compile(rf"(?i)\s*{_LOGOUT}\s*")
+_LOGOUT_ADDRESS = re.compile(rf"(?i)(^|[/=?&]){words('logout')}($|[/.=?&#])")
+_LOGOUT_LABEL = re.compile(rf"(?i)\s*{words('logout')}\s*")
+# In JSON, XML or plain text: a run between quotes, tags or line breaks.
+_PHRASE = re.compile(r"""[^"<>\n]+""")
 _SCRIPTED_REDIRECT = re.compile(r"""location(?:\.href|\.replace|\.assign)?\s*[=(]\s*["']([^"']+)""")
 
 
@@ -25,6 +33,41 @@ class Signs:
     links_to_login: bool = False
     # This rules out the other two, since some sites keep their login box on every page.
     offers_logout: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What came for an address that the site asked for."""
+
+    url: str
+    document: Document
+    signs: Signs
+    # For one of the site's lists: what it is known by, whatever date its address holds. Otherwise empty.
+    list_key: str
+
+    @property
+    def response(self) -> Response:
+        return self.document.response
+
+    @property
+    def leads_elsewhere(self) -> bool:
+        """Some sites send a stranger to their home page."""
+        reached = redirect_target(self.response) or self.response.url
+        return urlsplit(reached).path.rstrip("/") != urlsplit(safe_url_string(self.url)).path.rstrip("/")
+
+    @property
+    def is_plain_page(self) -> bool:
+        """The browser may show other links than the same page has without it."""
+        return self.response.status == 200 and "playwright" not in self.response.flags and is_html(self.response)
+
+    def texts(self) -> frozenset[int]:
+        """Checksums of what a reader would see. Attributes and scripts hold tokens, which differ between visitors."""
+        page = self.document.page
+        if is_html(self.response) and page.root_name:
+            texts = page.root.xpath("//body//text()[not(parent::script or parent::style)]")
+        else:
+            texts = [text for text in _PHRASE.findall(page.text) if " " in text.strip() or not text.isascii()]
+        return frozenset(crc32(text.strip().encode(errors="replace")) for text in texts if any(map(str.isalpha, text)))
 
 
 def signs_on(page: Page, login_url: str, values: Mapping[str, str]) -> Signs:
