@@ -81,6 +81,8 @@ class Fetcher:
         since: Snapshot | None = None,
     ) -> Document:
         """Repeat the request of an `ApiAnswer`."""
+        if self._login:
+            self._login.add_list(url)
         return self._document(await self._fetch(Call(url, method, body.encode(), headers or {}, since)))
 
     async def render(self, url: str, count_items: ItemCounter) -> Document:

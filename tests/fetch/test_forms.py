@@ -34,7 +34,7 @@ def besides_the_login(*parts, **values):
         ('<input type="radio" name="a" value="1"><input type="radio" name="a" value="2" checked>', "a=2"),
         ('<select name="a"><option disabled>0<option> one  two <option>3</select>', "a=one two"),
         (
-            '<select name="a"><option disabled selected>0<option>1</select><select name="b" multiple><option>1</select>',
+            '<select name="a"><option disabled selected>0<option>1</select><select name="b" multiple><option>1',
             "",
         ),
         ('<select name="a" multiple><option selected value="">0<option selected>1</select>', "a=&a=1"),
