@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote, urldefrag
 
+from lxml import etree
+
 from feedspiders.extract.media import add_media
 from feedspiders.extract.page import Page
 from feedspiders.extract.prices import is_price_field
@@ -12,9 +14,9 @@ from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.markup import nodes
 from feedspiders.markup.links import web_url
 from feedspiders.markup.safe_html import outer_html, text_to_html
-from feedspiders.markup.text import Node, clean_text, shorten, text_of
+from feedspiders.markup.text import Node, clean_text, html_to_text, shorten, text_of, xml_safe
 from feedspiders.markup.xml import XmlElement
-from feedspiders.site.selectors import REST, Query, compile_selector, evaluate
+from feedspiders.site.selectors import OPENING, REST, Query, compile_selector, evaluate
 
 _READERS: dict[str, Callable[[Node], str]] = {
     "link": nodes.link_of,
@@ -26,6 +28,9 @@ _READERS: dict[str, Callable[[Node], str]] = {
     "guid": lambda node: node.get("href") or nodes.title_of(node),
 }
 _GUESSED_TITLE_LENGTH = 200
+_OPENING_LENGTH = 100
+# The outermost element of a description may be a <blockquote> too, and quotes nothing.
+_QUOTATIONS = "/html/body/div/*//*[self::blockquote or self::aside or contains(@class, 'quote')]"
 _MAIN_FIELDS = frozenset({"title", "link", "description"})
 _TAG = re.compile(r"</\w+>|<(?:br|hr|img|p)\b")
 # What a script would have filled in.
@@ -76,7 +81,7 @@ def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> L
     by_selector: dict[str | None, list[list[Node]]] = {None: [[]] * len(items)}
     describes_rest = selectors.get("description") == REST
     for field, selector in selectors.items():
-        if field == "description" and describes_rest:
+        if (field, selector) in (("description", REST), ("title", OPENING)):
             continue
         query = compile_selector(selector)
         # A title and its link often have one selector.
@@ -90,6 +95,9 @@ def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> L
                 row.values[field] = values
                 count += 1
         listing.matches[field] = count
+    if selectors.get("title") == OPENING:
+        by_selector[OPENING] = by_selector[None]
+        listing.matches["title"] = _title_by_opening(rows)
     titles, dates = by_selector[selectors.get("title")], by_selector[selectors.get("date")]
     titled, linked = listing.matches.get("title"), listing.matches.get("link")
     for row, found, dated in zip(rows, titles, dates, strict=True):
@@ -104,6 +112,19 @@ def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> L
         listing.matches["description"] = sum("description" in row.values for row in listing.rows)
     add_media(listing, page)
     return listing
+
+
+def _title_by_opening(rows: list[Row]) -> int:
+    """Gives the number of rows that got a title. A reply's own words are better than those that it quotes."""
+    for row in rows:
+        if html := " ".join(row.values.get("description", ())):
+            whole = html_to_text(html)
+            text = etree.HTML(f"<div>{xml_safe(html)}</div>")
+            for quoted in text.xpath(_QUOTATIONS):
+                quoted.clear(keep_tail=True)
+            if opening := clean_text(text_of(text)) or whole:
+                row.values["title"] = [shorten(opening, _OPENING_LENGTH)]
+    return sum("title" in row.values for row in rows)
 
 
 def _describe_by_rest(row: Row, titles: list[Node], dates: list[Node]) -> None:

@@ -15,6 +15,8 @@ from feedspiders.site.selector_faults import plain_fault
 
 # As a description's selector: the item's text without its title and date.
 REST = ":rest"
+# As a title's selector: the first words of the item's description, as for a post in a thread.
+OPENING = ":opening"
 
 _MAX_LENGTH = 2_000
 _MAX_OPTIONAL_TBODIES = 4
@@ -146,7 +148,7 @@ def _take_of(part: str) -> str:
 
 
 def _translate(css: str, axis: str) -> str:
-    if css in ("", ".", ":scope", REST):
+    if css in ("", ".", ":scope", REST, OPENING):
         return "."
     css = css.removeprefix(":scope ").strip()
     if css.startswith(">"):

@@ -162,3 +162,10 @@ def test_any_selector_gives_rows_or_a_clear_error(selector, field):
         assert "not valid" in str(error)
     else:
         assert all(type(text) is str for row in rows for texts in row.values.values() for text in texts)
+
+
+def test_a_post_is_titled_by_its_own_opening_words():
+    reply = "<blockquote>Is it safe?</blockquote><p>It is. " + "We tried it. " * 20 + "</p>"
+    page = Page("https://town.example/", f"<article><h4>Sam</h4><div>{reply}</div></article>")
+    (row,) = read_list(page, "article", {"title": ":opening", "description": "div"}).rows
+    assert row.values["title"] == ["It is. " + "We tried it. " * 6 + "We tried it.…"]

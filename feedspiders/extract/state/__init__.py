@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from feedspiders.errors import CrawlError
 from feedspiders.extract.page import Page
 from feedspiders.extract.state.flight import PUSH, read_flight
 from feedspiders.extract.state.literals import end_of, read_members, read_value
-from feedspiders.extract.state.packed import unflatten, untag
+from feedspiders.extract.state.packed import unflatten, unflatten_stream, untag
 from feedspiders.markup.text import Node
 
 # Shorter data holds no list.
@@ -30,11 +31,15 @@ _VALUE_START = re.compile(
 _TARGET = re.compile(r"""(?:window|self|globalThis)\[["']([^"']+)["']\]\s*$|(?<![\w$.])([\w$][\w$.]*)\s*$""")
 _GLOBAL = re.compile(r"^(?:window|self|globalThis)\.")
 _SVELTEKIT_DATA = re.compile(r"node_ids:\s*\[[\d,\s]*\],\s*data:\s*(?=\[)")
-_ROUTER_STREAM = re.compile(r'streamController\.enqueue\((?="\[)')
+_ROUTER_STREAM = re.compile(r'streamController\.enqueue\((?=")')
+_SVELTEKIT_SETTLED = re.compile(r"\.resolve\((?:\{\s*id:\s*(\d+),\s*data:|(\d+),\s*\(\w*\)\s*=>\s*\[)\s*")
+# A page may give one name to a value, and to a function that it hands values to. Those then get this ending.
+_BESIDE_ITS_NAMESAKE = "()"
 
 # A container's key in the document, whether the key holds a list of all such containers, and its decoder.
 _Container = tuple[str, bool, Callable[[], Any]]
-_decode = partial(json.loads, strict=False)
+_JSON = json.JSONDecoder(strict=False)
+_decode = _JSON.decode
 
 
 @dataclass(slots=True)
@@ -50,8 +55,10 @@ def read_state(page: Page, only: str | None = None) -> State:
     if refusal := size_refusal(page):
         state.refusals.append(refusal)
         return state
-    for key, is_one_of_many, decode in _containers(page, only, state):
-        if only not in (None, key):
+    wanted = only and only.removesuffix(_BESIDE_ITS_NAMESAKE)
+    lists: dict[str, list[Any]] = {}
+    for key, is_one_of_many, decode in _containers(page, wanted, state):
+        if wanted not in (None, key):
             continue
         try:
             value = decode()
@@ -59,9 +66,11 @@ def read_state(page: Page, only: str | None = None) -> State:
             state.refusals.append(_refusal(page, key, error))
             continue
         if is_one_of_many:
-            state.document.setdefault(key, []).append(value)
+            lists.setdefault(key, []).append(value)
         elif value or key not in state.document:
             state.document[key] = value
+    for key, values in lists.items():
+        state.document[key + _BESIDE_ITS_NAMESAKE * (key in state.document)] = values
     return state
 
 
@@ -81,23 +90,25 @@ def _refusal(page: Page, key: str, error: Exception) -> CrawlError:
 
 
 def _containers(page: Page, only: str | None, state: State) -> Iterator[_Container]:
-    flight = []
+    flight, router = [], []
     for script in page.root.iter("script"):
         text, kind = script.text or "", script.get("type", "").lower()
         if PUSH in text:
             flight.append(text)
+        elif _ROUTER_STREAM.search(text):
+            router.append(text)
         elif len(text) < _MIN_LENGTH or "ld+json" in kind:
             continue
         elif "json" in kind:
             yield _json_script(script)
         elif data := _SVELTEKIT_DATA.search(text):
-            yield "sveltekit", False, partial(read_members, text, data.end())
-        elif stream := _ROUTER_STREAM.search(text):
-            yield "__reactRouterContext", False, partial(_router_stream, text, stream.end())
+            yield "sveltekit", False, partial(_sveltekit_data, page, text, data.end())
         elif (kind in ("", "module") or "script" in kind) and (only or "") in text:
             yield from _assignments(page, text, state)
     if flight:
         yield "__next_f", False, partial(read_flight, flight)
+    if router:
+        yield "__reactRouterContext", False, partial(_router_stream, router)
     if only not in state.document:
         for value in _JSON_ATTRIBUTES(page.root):
             yield value.attrname, True, partial(_attribute, value)
@@ -105,7 +116,7 @@ def _containers(page: Page, only: str | None, state: State) -> Iterator[_Contain
 
 def _json_script(script: Node) -> _Container:
     if script.get("id") == "__NUXT_DATA__" or script.get("data-nuxt-data") is not None:
-        return "__NUXT_DATA__", False, lambda: unflatten(_table(_decode(script.text)))
+        return "__NUXT_DATA__", False, lambda: unflatten(_decode(script.text))
     if script.get("data-sveltekit-fetched") is not None:
         return "sveltekit_fetched", True, partial(_fetched_body, script.text)
     # Older pages wrap the JSON in a comment.
@@ -113,14 +124,19 @@ def _json_script(script: Node) -> _Container:
     return script.get("id") or "script", not script.get("id"), partial(_decode, text)
 
 
-def _table(value: Any) -> list[Any]:
-    if not isinstance(value, list):
-        raise ValueError("it is no array")
-    return value
+def _router_stream(scripts: list[str]) -> Any:
+    chunks = (_JSON.raw_decode(text, chunk.end())[0] for text in scripts for chunk in _ROUTER_STREAM.finditer(text))
+    return unflatten_stream("".join(chunks))
 
 
-def _router_stream(text: str, start: int) -> Any:
-    return unflatten(_table(read_value(text, start)[0]))
+def _sveltekit_data(page: Page, text: str, start: int) -> Any:
+    """What the page only promises comes in later scripts, and may hold promises itself."""
+    settled: dict[str, Any] = {}
+    scripts = (script.text or "" for script in page.root.iter("script")) if ".defer(" in text else ()
+    for call in reversed([call for script in scripts for call in _SVELTEKIT_SETTLED.finditer(script)]):
+        with suppress(ValueError):
+            settled[call[1] or call[2]] = read_value(call.string, call.end(), settled)[0]
+    return read_members(text, start, settled)
 
 
 def _fetched_body(text: str) -> Any:

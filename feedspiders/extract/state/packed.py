@@ -1,12 +1,23 @@
 """The ways in which frameworks pack state into JSON. A packed value may be used twice, or hold itself."""
 
+import json
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-_ASTRO_ARRAYS = (1, 5)
+_ASTRO_ARRAYS, _ASTRO_MAP = (1, 5), 4
+# The names of types, in Nuxt's spelling and in React Router's.
+_SETS, _MAPS, _TEXTS = ("Set", "S"), ("Map", "M"), ("Date", "D", "BigInt", "B", "URL", "U")
+_SETTLED = re.compile(r"([PE])(\d+):")
 
 
-def unflatten(table: list[Any]) -> Any:
-    """Nuxt 3 and React Router list each value once, and refer to it by its position. The first is the whole."""
+def unflatten(table: Any, promised: Mapping[int, int] | None = None) -> Any:
+    """Nuxt 3 and React Router list each value once, and refer to it by its position. The first is the whole.
+
+    `promised` has the position of each value that came later, by the number of its promise.
+    """
+    if not isinstance(table, list):
+        raise ValueError("it is no array")
     built: dict[int, Any] = {}
 
     def value_at(position: Any) -> Any:
@@ -17,25 +28,58 @@ def unflatten(table: list[Any]) -> Any:
             return built[position]
         packed = table[position]
         if isinstance(packed, dict):
-            members = built[position] = {}
-            members.update({name_of(key): value_at(member) for key, member in packed.items()})
-        elif not isinstance(packed, list):
+            return object_at(position, named(packed))
+        if not isinstance(packed, list):
             return packed
-        elif not packed or not isinstance(packed[0], str) or packed[0] == "Set":
-            built[position] = []
-            built[position] += [value_at(member) for member in packed if member != "Set"]
-        else:
-            # A typed value: ["Date", "2026-03-01"], or a wrapper such as ["Reactive", 7].
-            built[position] = None
-            content = packed[1] if len(packed) == 2 else None
-            built[position] = content if packed[0] in ("Date", "D", "BigInt", "URL") else value_at(content)
+        kind, content = (packed[0], packed[1:]) if packed and isinstance(packed[0], str) else ("Set", packed)
+        if kind in _SETS:
+            members = built[position] = []
+            members += map(value_at, content)
+            return members
+        if kind in _MAPS:
+            return object_at(position, zip(map(key_at, content[::2]), content[1::2], strict=False))
+        # An object without a prototype.
+        if kind == "null":
+            return object_at(position, zip(map(str, content[::2]), content[1::2], strict=False))
+        inner = content[0] if content else None
+        if kind == "N" and isinstance(inner, dict):
+            return object_at(position, named(inner))
+        if kind == "P" and isinstance(inner, int):
+            inner = (promised or {}).get(inner)
+        # What is left is a text such as ["Date", "2026-03-01"], or a wrapper such as ["Reactive", 7].
+        built[position] = None
+        built[position] = inner if kind in _TEXTS else value_at(inner)
         return built[position]
 
-    def name_of(key: str) -> str:
+    def object_at(position: int, pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+        members: dict[str, Any] = {}
+        built[position] = members
+        members.update({name: value_at(member) for name, member in pairs})
+        return members
+
+    def key_at(position: Any) -> str:
+        key = value_at(position)
+        return str(position if isinstance(key, dict | list) else key)
+
+    def named(members: dict[str, Any]) -> Iterable[tuple[str, Any]]:
         """React Router refers to names by position too, as in "_7"."""
-        return str(value_at(int(key[1:]))) if key[:1] == "_" and key[1:].isdecimal() else key
+        for key, member in members.items():
+            yield key_at(int(key[1:])) if key[:1] == "_" and key[1:].isdecimal() else key, member
 
     return value_at(0)
+
+
+def unflatten_stream(stream: str) -> Any:
+    """React Router's first line is a table. Each later one settles a promise, and adds the values that it needs."""
+    first, *later = stream.split("\n")
+    table, promised = json.loads(first, strict=False), {}
+    for line in later:
+        if isinstance(table, list) and (settled := _SETTLED.match(line)):
+            more = json.loads(line[settled.end() :], strict=False)
+            if settled[1] == "P":
+                promised[int(settled[2])] = len(table) if isinstance(more, list) else more
+            table += more if isinstance(more, list) else []
+    return unflatten(table, promised)
 
 
 def untag(props: Any) -> Any:
@@ -47,4 +91,12 @@ def untag(props: Any) -> Any:
     kind, value = props
     if kind in _ASTRO_ARRAYS and isinstance(value, list):
         return [untag(member) for member in value]
+    if kind == _ASTRO_MAP and isinstance(value, list):
+        return from_pairs([untag(pair) for pair in value])
     return untag(value) if isinstance(value, dict) else value
+
+
+def from_pairs(pairs: Any) -> dict[str, Any]:
+    """A Map, as the object that JMESPath can read. A key that is no text or number gives way to its position."""
+    found = (pair for pair in pairs if isinstance(pair, list) and len(pair) == 2) if isinstance(pairs, list) else ()
+    return {str(at if isinstance(key, dict | list) else key): value for at, (key, value) in enumerate(found)}
