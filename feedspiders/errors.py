@@ -1,11 +1,11 @@
 """Errors whose message is meant for the user: what went wrong, where, and what to do next."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from traceback import extract_tb
 
-from feedspiders.problems import Problem, Reason, as_problem
+from feedspiders.problems import Problem, Reason, as_problem, joined, key, problem
 
 
 class FeedspidersError(Exception):
@@ -25,13 +25,21 @@ class UsageError(FeedspidersError):
 
 
 class DefinitionError(UsageError):
-    """A site's definition is wrong. `problems` maps each wrong key to its cause."""
+    """A site's definition is wrong. `reasons` maps each wrong key to its cause, and `lines` to where it stands."""
 
-    def __init__(self, site: str, problems: dict[str, str]) -> None:
-        self.site = site
-        self.problems = problems
-        causes = "; ".join(f"{key}: {cause}" if key else cause for key, cause in problems.items())
-        super().__init__(f'site "{site}" in sites.json: {causes}')
+    def __init__(self, site: str, reasons: Mapping[str, Reason], lines: Mapping[str, int] | None = None) -> None:
+        self.site, self.reasons = site, dict(reasons)
+        causes = [about_key(name, cause) for name, cause in reasons.items()]
+        if lines:
+            located = zip((lines[name] for name in reasons), causes, strict=True)
+            causes = [problem("wrong-key", "line {line}: {cause}", line=line, cause=cause) for line, cause in located]
+        words = 'site "{site}" in sites.json, {causes}' if lines else 'site "{site}" in sites.json: {causes}'
+        super().__init__(problem("wrong-definition", words, site=site, causes=joined(*causes)))
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """The reasons in the words of sites.json."""
+        return {name: str(reason) for name, reason in self.reasons.items()}
 
 
 class CrawlError(FeedspidersError):
@@ -68,6 +76,11 @@ class HttpError(CrawlError):
 
 class StoreError(FeedspidersError):
     """A file of the home cannot be read or written."""
+
+
+def about_key(name: str, cause: Reason) -> Problem:
+    """An empty name stands for the definition as a whole."""
+    return problem("wrong-key", "{key}: {cause}" if name else "{cause}", key=key(name), cause=cause)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

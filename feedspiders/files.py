@@ -9,6 +9,7 @@ from boltons.fileutils import atomic_save
 
 from feedspiders.errors import StoreError, UsageError
 from feedspiders.limits import MB, Limits
+from feedspiders.problems import problem
 
 FileVersion = tuple[int, int, int]
 
@@ -61,7 +62,10 @@ def replace_file(path: str, data: bytes, mode: int | None = None) -> None:
     except OSError as error:
         with suppress(OSError):
             os.unlink(os.path.join(folder, part))
-        raise StoreError(f"cannot write {path}: {error.strerror}; check the disk's space and permissions") from None
+        advice = "check the disk's space and permissions"
+        raise StoreError(
+            problem("cannot-write", "cannot write {path}: {why}", advice, path=path, why=error.strerror)
+        ) from None
 
 
 def open_or_create(path: str) -> int:

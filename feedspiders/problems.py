@@ -36,6 +36,10 @@ class Argument(Struct, frozen=True, array_like=True, omit_defaults=True, gc=Fals
     # A key's value as JSON, or what follows a command's name.
     detail: str = ""
 
+    @property
+    def is_command(self) -> bool:
+        return self.role in ("command", "run")
+
     def __str__(self) -> str:
         match self.role:
             case "key" if self.detail:
@@ -69,7 +73,7 @@ class Problem(Struct, frozen=True):
 
     def without_advice_to(self, command: str) -> "Problem":
         def names_it(clause: Clause) -> bool:
-            return any(_is_command(part, command) for part in clause)
+            return any(isinstance(part, Argument) and part.is_command and part.text == command for part in clause)
 
         return replace(self, clauses=(*self.clauses[:1], *(one for one in self.clauses[1:] if not names_it(one))))
 
@@ -153,7 +157,3 @@ def _argument(name: str, value: Any, spec: str, conversion: str | None) -> Itera
         return [Argument("site", value)]
     text = format(repr(value) if conversion else value, spec)
     return [Argument("address" if name == "url" or name.endswith("_url") else "text", text)]
-
-
-def _is_command(part: str | Argument, name: str) -> bool:
-    return isinstance(part, Argument) and part.role in ("command", "run") and part.text == name

@@ -65,4 +65,4 @@ def test_no_template_is_an_f_string():
         for node in ast.walk(ast.parse(source))
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "problem"
     ]
-    assert [place for place, call in calls if any(isinstance(one, ast.JoinedStr) for one in call.args)] == []
+    assert [place for place, call in calls if any(isinstance(one, ast.JoinedStr) for one in call.args[1:])] == []

@@ -13,6 +13,8 @@ from feedspiders.spiders.finding import HomeSpiderLoader
 from feedspiders.spiders.selector2rss import site_spider_class
 from feedspiders.store.paths import Home
 
+_SHORTEST_USUAL_INTERVAL = 60
+
 
 def check_home(home: Home) -> tuple[int, list[DefinitionError], list[str]]:
     """The number of sites, the errors, and the warnings. Raises UsageError if sites.json or the settings are broken."""
@@ -23,6 +25,9 @@ def check_home(home: Home) -> tuple[int, list[DefinitionError], list[str]]:
     for site in sites:
         # The crawl may well run with another environment than this check, so these are no errors.
         warnings += map(str, _unset_variables(site))
+        if not site.schedule and site.interval < _SHORTEST_USUAL_INTERVAL:
+            hint = f'is only {site.interval:g} s; a number alone means seconds, and minutes are written "30m"'
+            warnings.append(str(definitions.located(DefinitionError(site.name, {"interval": hint}))))
         try:
             if loader and site.spider:
                 site_spider_class(loader, site)

@@ -14,6 +14,7 @@ from contextlib import aclosing, suppress
 from typing import Any
 
 from feedspiders.errors import CrawlError
+from feedspiders.health.state import State
 from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line
 from feedspiders.site import with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
@@ -35,7 +36,7 @@ class Previewer:
         try:
             line = await self._pool.exchange(as_line(question), str(question.definition.get("url")), restart)
         except CrawlError as error:
-            return Answer("failed", str(error))
+            return Answer(State.FAILED, error.problem)
         answer: Answer = from_line(line, Answer)
         return answer
 
@@ -77,7 +78,7 @@ def preview_json(answer: Answer) -> dict[str, Any]:
         "site": answer.site,
         "items": answer.items,
         "outcome": answer.outcome,
-        "message": answer.message,
+        "message": str(answer.message),
         "hints": list(map(str, answer.hints)),
         "others": [{"site": other.selectors, "count": other.count, "titles": other.sample} for other in answer.others],
         "close_call": answer.is_close_call,

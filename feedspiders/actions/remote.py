@@ -57,7 +57,7 @@ def accepted_definition(
     try:
         site = definitions_with(definitions, name, definition).site(name)
     except DefinitionError as error:
-        raise DefinitionError(name, error.problems | problems) from None
+        raise DefinitionError(name, error.reasons | problems) from None
     if problems := problems or receiver_problems(site):
         raise DefinitionError(name, problems)
     return definition, site

@@ -41,16 +41,14 @@ def _summarise(results: list["Result"], home: Home, due: bool) -> None:
     for result in sorted(results, key=lambda result: (result.exit_code, result.name)):
         if result.exit_code:
             complain(result)
-        elif result.outcome == "partial" or len(results) <= LISTED_IN_FULL:
-            say(result, style_of(result.outcome))
+        elif result.state.needs_a_look or len(results) <= LISTED_IN_FULL:
+            say(result, style_of(result.state))
     if not results:
         say(
             "No site is due" if due else "No site is ready to crawl; see `feedspiders status`, or `feedspiders add URL`"
         )
     elif crawled := [result for result in results if result.name]:
-        outcomes = ", ".join(
-            f"{count} {outcome}" for outcome, count in Counter(r.outcome for r in crawled).most_common()
-        )
+        outcomes = ", ".join(f"{count} {outcome}" for outcome, count in Counter(r.state for r in crawled).most_common())
         new_items = counted(sum(result.new_items for result in crawled), "new item")
         folders = {home.private if home.has_private_feed(result.name) else home.output for result in crawled}
         places = " and ".join(sorted(map(str, folders)))

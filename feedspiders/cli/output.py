@@ -10,9 +10,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from feedspiders.health.state import State
+
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_STYLES = {"ok": "green", "paused": "dim"} | dict.fromkeys(("partial", "stale"), "yellow")
-_STYLES |= dict.fromkeys(("empty", "failed", "invalid"), "red")
+_STYLES = {State.OK: "green", State.PAUSED: "dim"}
 _PIPE_WIDTH = 200
 # With more sites than this, only those that need a look get a line.
 LISTED_IN_FULL = 40
@@ -33,7 +34,8 @@ def complain(text: object, style: str = "red") -> None:
 
 
 def style_of(state: str) -> str:
-    return _STYLES.get(state, "")
+    state = State(state)
+    return "red" if state.is_broken else "yellow" if state.needs_a_look else _STYLES.get(state, "")
 
 
 def print_json(value: Any) -> None:
@@ -48,6 +50,19 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
     console = Console()
     (console if console.is_terminal else Console(width=_PIPE_WIDTH)).print(table)
+
+
+def print_rows(headings: Sequence[str], rows: Iterable[Sequence[object]], notes: Iterable[Text]) -> None:
+    """A table of short cells, with each row's note under it. A note is never broken, so its addresses can be copied."""
+    table = [[cell if isinstance(cell, Text) else plain(cell) for cell in row] for row in (headings, *rows)]
+    widths = [max(cell.cell_len for cell in column) for column in zip(*table, strict=True)]
+    lines = []
+    for row, note in zip(table, (Text(), *notes), strict=True):
+        line = Text("  ").join(cell + " " * (width - cell.cell_len) for cell, width in zip(row, widths, strict=True))
+        line.rstrip()
+        lines += [line, Text("    ") + note] if note else [line]
+    lines[0].stylize("bold")
+    Console(soft_wrap=True).print(Text("\n").join(lines))
 
 
 def local_time(moment: float | None) -> str:

@@ -16,10 +16,12 @@ from feedspiders.cli.output import complain, print_json, print_table, say, style
 from feedspiders.cli.upkeep import AsJson, Name
 from feedspiders.errors import DefinitionError, UsageError, did_you_mean
 from feedspiders.files import read_input
+from feedspiders.health.state import State
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted
 from feedspiders.preview.messages import Answer, Question
+from feedspiders.problems import joined
 from feedspiders.site import SOURCES
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.values import check_web_url, lacks_scheme
@@ -101,8 +103,8 @@ def add(
         add_site(home, name, definition)
         _crawl_first(home, name, answer)
     else:
-        answer.message += "; nothing was saved"
-        if answer.outcome == "empty":
+        answer.message = joined(answer.message, "nothing was saved")
+        if answer.outcome is State.EMPTY:
             answer.hints.append("if its list has no items yet, save it with --allow-empty")
     conclude(answer, with_others=answer.is_close_call or not answer.items)
 
@@ -111,8 +113,8 @@ def _crawl_first(home: Home, name: str, answer: Answer) -> None:
     """The first feed comes from a real crawl, so that the home's pipelines apply to it."""
     exit_code, results = crawl_quietly(home, {"site": name})
     for result in results:
-        if result.exit_code or result.message not in ("", answer.message):
-            complain(result, style_of(result.outcome))
+        if result.exit_code or str(result.message) not in ("", str(answer.message)):
+            complain(result, style_of(result.state))
     if exit_code:
         complain(f"{name} is saved, but has no feed yet; try again with `feedspiders crawl {name}`")
         raise typer.Exit(exit_code)
@@ -169,6 +171,6 @@ def _question_for(target: str, file: Path | None, definitions: Definitions) -> Q
 
 def _ask(home: Home, question: Question) -> Answer:
     answer = ask_once(home, question)
-    if answer.outcome == "invalid":
+    if answer.outcome is State.INVALID:
         raise UsageError(answer.message)
     return answer

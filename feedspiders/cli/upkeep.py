@@ -9,7 +9,7 @@ import typer
 
 from feedspiders.actions.editing import delete_sites
 from feedspiders.actions.reporting import status_json
-from feedspiders.cli.output import complain, local_time, plain, print_json, print_table, say, style_of
+from feedspiders.cli.output import complain, local_time, plain, print_json, print_rows, say, style_of
 from feedspiders.errors import DefinitionError, UsageError
 from feedspiders.health.feed import DEFAULT_SERVICE, service_address
 from feedspiders.health.status import SiteStatus, statuses_of
@@ -56,10 +56,8 @@ def status(as_json: AsJson = False) -> None:
     if as_json:
         print_json({one.name: status_json(home, one) for one in statuses})
     elif statuses:
-        print_table(("Site", "State", "Items", "Last success", "Next due"), map(_status_row, statuses))
-        for one in statuses:
-            if one.message:
-                say(one.definition_error or f"{one.name}: {one.message}", style_of(one.state))
+        notes = [plain(one.message, style_of(one.state)) for one in statuses]
+        print_rows(("Site", "State", "Items", "Last success", "Next due"), map(_status_row, statuses), notes)
     else:
         say("There are no sites yet. Next: feedspiders add URL")
 

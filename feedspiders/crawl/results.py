@@ -3,34 +3,35 @@
 import logging
 from dataclasses import dataclass
 
-from feedspiders.history.record import GOOD_OUTCOMES
+from feedspiders.health.state import State
 from feedspiders.markup.text import counted
-
-_LOG_LEVELS = {"ok": logging.INFO, "unchanged": logging.INFO, "partial": logging.WARNING}
 
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """`outcome` is one of a crawl's, or "invalid" for a wrong definition or an unknown site.
-
-    A result without a name is about the home as a whole.
-    """
+    """A result without a name is about the home as a whole."""
 
     name: str
+    # The crawl's outcome, or INVALID for a wrong definition or an unknown site.
     outcome: str
     message: str = ""
     items: int = 0
     new_items: int = 0
+    is_unsure: bool = False
+
+    @property
+    def state(self) -> State:
+        return State.UNSURE if self.is_unsure else State(self.outcome)
 
     @property
     def exit_code(self) -> int:
-        return 0 if self.outcome in GOOD_OUTCOMES else 2 if self.outcome == "invalid" else 1
+        return self.state.exit_code
 
     @property
     def log_level(self) -> int:
-        return _LOG_LEVELS.get(self.outcome, logging.ERROR)
+        return logging.ERROR if self.state.is_broken else logging.WARNING if self.state.needs_a_look else logging.INFO
 
     def __str__(self) -> str:
-        counts = f", {counted(self.items, 'item')}, {self.new_items} new" if self.outcome in GOOD_OUTCOMES else ""
-        summary = f"{self.name}: {self.outcome}{counts}" if self.name and self.outcome != "invalid" else ""
+        counts = "" if self.state.is_broken else f", {counted(self.items, 'item')}, {self.new_items} new"
+        summary = f"{self.name}: {self.state}{counts}" if self.name and self.state is not State.INVALID else ""
         return ": ".join(filter(None, (summary, self.message)))

@@ -14,7 +14,8 @@ from feedspiders.crawl.plan import chosen_sites, merged_feeds_to_write
 from feedspiders.crawl.results import Result
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
 from feedspiders.files import version_of
-from feedspiders.health.findings import Findings
+from feedspiders.health.feed import Findings
+from feedspiders.health.state import State
 from feedspiders.health.status import SiteStatus, status_of
 from feedspiders.history.record import Record, Setback
 from feedspiders.history.schedule import asked_to_wait_until, next_due
@@ -72,7 +73,7 @@ class CrawlRun:
         try:
             self._definitions = self._latest = definitions = self._read_definitions()
         except UsageError as error:
-            self._report(Result("", "invalid", str(error)))
+            self._report(Result("", State.INVALID, str(error)))
             if self.home.state.is_dir():
                 self._findings.note_sites_file(error)
             return []
@@ -88,7 +89,7 @@ class CrawlRun:
         self._insists = bool(names) or force
         self.planned = len(self.results) + len(self._chosen)
         for name, news in place_feeds(self.home, definitions).items():
-            self._report(Result("", "failed" if isinstance(news, StoreError) else "partial", f"{name}: {news}"))
+            self._report(Result("", State.FAILED if isinstance(news, StoreError) else State.PARTIAL, f"{name}: {news}"))
         if not self.planned:
             uses = f' with "spider": "{spider}"' if spider else ""
             logger.info("No site is due" if due else f"There is no enabled site{uses} to crawl in {definitions.path}")
@@ -132,7 +133,7 @@ class CrawlRun:
         elif site:
             self._setbacks[name] = Setback("unstored", error.problem, site.digest)
         self._findings.note_error(name, error)
-        self._report(Result(name, "invalid" if isinstance(error, UsageError) else "failed", str(error)))
+        self._report(Result(name, State.INVALID if isinstance(error, UsageError) else State.FAILED, str(error)))
 
     def finish(self) -> None:
         """Write the merged feeds and the health feed, which depend on all other sites, and wait for the messages."""
@@ -151,7 +152,7 @@ class CrawlRun:
         if self._has_health_messages and self._definitions.data:
             self._send_health_messages()
         if (left := self._unfinished) > 0:
-            self._report(Result("", "failed", f"The crawl was stopped with {counted(left, 'site')} still to do"))
+            self._report(Result("", State.FAILED, f"The crawl was stopped with {counted(left, 'site')} still to do"))
         # The service watches this folder's time, which crawls that changed no store have left as it was.
         with suppress(OSError):
             os.utime(self.home.state)
@@ -195,15 +196,17 @@ class CrawlRun:
             status = status_of(self.home, self._definitions, site.name)
         self._findings.note_status(status)
         # An unsent message, or a merged feed's failing member, makes a good crawl partial.
-        told = status if status.outcome == "partial" else record
-        self._report(Result(site.name, told.outcome or "ok", str(told.message), record.items, published.new_items))
+        standing = status.standing
+        message = standing.cause if standing.state in (State.PARTIAL, State.UNSURE) else record.message
+        outcome, is_unsure = status.outcome or State.OK, standing.state is State.UNSURE
+        self._report(Result(site.name, outcome, str(message), record.items, published.new_items, is_unsure))
 
     def _write_health(self) -> None:
         if self._findings and (self.results or self.home.state.is_dir()):
             try:
                 self._has_health_messages = self._findings.report(self._latest_definitions())
             except StoreError as error:
-                self._report(Result("", "failed", str(error)))
+                self._report(Result("", State.FAILED, str(error)))
                 send_without_storing(self.home, self._latest_definitions(), self._crawled, error)
 
     def _send_health_messages(self) -> None:
@@ -212,7 +215,7 @@ class CrawlRun:
         except StoreError as error:
             cause = str(error)
         if cause:
-            self._report(Result("", "partial", str(cause)))
+            self._report(Result("", State.PARTIAL, str(cause)))
 
     def _write_merged(self, site: Site) -> None:
         self._expect(site.name not in self._chosen)

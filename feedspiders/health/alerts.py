@@ -7,37 +7,37 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from feedspiders.health.entries import Group, News, entries_for
-from feedspiders.health.state import TROUBLE, Condition
+from feedspiders.health.entries import Event, Group, News, entries_for
+from feedspiders.health.state import State
+from feedspiders.health.status import SiteStatus
 from feedspiders.history.messages import Message, still_worth_sending
 from feedspiders.history.model import Entry
-from feedspiders.history.record import Record
 from feedspiders.history.schedule import usual_wait
 from feedspiders.markup.text import digest
-from feedspiders.site import Site
+from feedspiders.problems import Reason, as_problem, joined
 
 _DAY = 86400
 _KEPT_ENTRIES, _KEPT_SECONDS = 200, 7 * _DAY
 _KEPT_CHANGES_SECONDS = 30 * _DAY
 _STEADY_CRAWLS = 4
+_NO_MORE = "nothing more is said until it is steady"
 # Trouble that comes and goes without anybody's doing.
-_CAN_FLAP = ("failed", "empty", "partial", "unstored", "down")
+_CAN_FLAP = (State.FAILED, State.EMPTY, State.PARTIAL, Event.UNSTORED, Event.NODE_DOWN)
 
 
 class Finding(NamedTuple):
-    # One of TROUBLE, or "well", "unstored", or "down" for a node.
-    state: str
-    cause: str = ""
+    state: State | Event
+    cause: Reason = ""
     link: str = ""
     # Trouble that returns within this time is flapping, which ends when a state has lasted as long.
     steady_after: float = _DAY
     # See `SiteDone.notice`.
-    notice: str = ""
+    notice: Reason = ""
 
 
 # Trouble with the file as a whole is reported under this name.
 SITES_FILE = "sites.json"
-SITES_FILE_IS_WELL = Finding("well", "It can be read again.")
+SITES_FILE_IS_WELL = Finding(Event.RECOVERED, "It can be read again.")
 
 
 class Change(Struct, array_like=True):
@@ -65,20 +65,32 @@ class Health(Struct, omit_defaults=True):
     subjects: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # The guids of the entries about private sites. They stay unpublished after such a site is removed.
     withheld: list[str] = field(default_factory=list)
+    # By the guid of an entry about one site: its cause, for the pages to word.
+    causes: dict[str, Reason] = field(default_factory=dict)
+    # The codes of the problems that were told of each `partial` site.
+    codes: dict[str, list[str]] = field(default_factory=dict)
 
 
-def finding_of(site: Site, condition: Condition, record: Record) -> Finding | None:
-    """None while it is open how the site is, as before its first crawl or after a single failure."""
-    if not condition.is_settled or condition.state == "new":
+def finding_of(status: SiteStatus) -> Finding | None:
+    """What the health feed should hold true of a site. None while that is open, as after a single failure."""
+    site, record, (state, cause, is_settled) = status.site, status.record, status.standing
+    if site is None:
+        return Finding(state, cause)
+    # The last crawl says nothing about a definition that was edited since.
+    if not is_settled or state is State.NEW or (record.setback or record).definition != site.digest:
         return None
-    state, cause = (condition.state, condition.cause) if condition.state in TROUBLE else ("well", "It works again.")
     steady_after = max(_DAY, _STEADY_CRAWLS * usual_wait(site, record.last_attempt or 0))
-    return Finding(state, cause, site.url[0] if site.url else "", steady_after, str(record.notice))
+    finding = Finding(state, cause, site.url[0] if site.url else "", steady_after, record.notice)
+    return finding if state.needs_a_look else finding._replace(state=Event.RECOVERED, cause="It works again.")
 
 
 def is_news(health: Health, name: str, finding: Finding) -> bool:
     """Whether `announce` may do anything about it."""
-    return finding.state != health.alerts.get(name, "well") or _notice_digest(finding) != health.notices.get(name, "")
+    return (
+        finding.state != health.alerts.get(name, Event.RECOVERED)
+        or _has_new_cause(health, name, finding)
+        or _notice_digest(finding) != health.notices.get(name, "")
+    )
 
 
 def announce(
@@ -94,8 +106,11 @@ def announce(
         if news := _news_of(health, name, finding, now):
             by_state[news.state][name] = News(news.cause, news.link)
             health.alerts[name] = news.state
+            told = health.codes.pop(name, [])
+            if news.state is State.PARTIAL:
+                health.codes[name] = sorted({*told, *as_problem(news.cause).codes})
         if finding.notice and _notice_digest(finding) != health.notices.get(name):
-            by_state["notice"][name] = News(finding.notice, finding.link)
+            by_state[Event.NOTICE][name] = News(finding.notice, finding.link)
         health.notices[name] = _notice_digest(finding)
     for state, sites in by_state.items():
         add_entries(health, state, sites, now, overview, private)
@@ -111,39 +126,47 @@ def add_entries(
         for entry, message in entries_for(groups, state, alike, now, overview) if alike else ():
             health.entries = [entry, *(other for other in health.entries if other.guid != entry.guid)]
             health.subjects[entry.guid] = message.earlier_sites + message.sites
+            if len(health.subjects[entry.guid]) == 1:
+                health.causes[entry.guid] = alike[message.sites[0]].cause
             health.unsent.append(message)
 
 
 def without_site(before: Health, name: str) -> Health:
     health = deepcopy(before)
-    for by_name in (health.alerts, health.changes, health.notices):
+    for by_name in (health.alerts, health.changes, health.notices, health.codes):
         by_name.pop(name, None)
     return health
 
 
 def _notice_digest(finding: Finding) -> str:
-    return finding.notice and digest(finding.notice)
+    return digest(str(finding.notice)) if finding.notice else ""
+
+
+def _has_new_cause(health: Health, name: str, finding: Finding) -> bool:
+    """A site may stay `partial` for years over a trifle, which must not hide that it now loses items."""
+    told = health.codes.get(name)
+    return finding.state is State.PARTIAL and told is not None and not set(as_problem(finding.cause).codes) <= set(told)
 
 
 def _news_of(health: Health, name: str, finding: Finding, now: float) -> Finding | None:
     """Notes a change of state, and gives what there is to say about it."""
-    told, changes = health.alerts.get(name, "well"), health.changes.get(name, [])
+    told, changes = health.alerts.get(name, Event.RECOVERED), health.changes.get(name, [])
     lately = [change for change in changes if 0 <= now - change.at < finding.steady_after]
-    if told == "flapping" and finding.state in (*_CAN_FLAP, "well"):
+    if told == Event.FLAPPING and finding.state in (*_CAN_FLAP, Event.RECOVERED):
         if changes and changes[-1].state == finding.state:
             return None if lately else finding
         health.changes[name] = [Change(finding.state, now)]
         return None
     if finding.state == told:
-        return None
+        return finding if _has_new_cause(health, name, finding) else None
     health.changes[name] = [*lately, Change(finding.state, now)]
     if finding.state in _CAN_FLAP and any(change.state == finding.state for change in lately):
-        return finding._replace(state="flapping", cause=f"{finding.cause}; nothing more is said until it is steady")
+        return finding._replace(state=Event.FLAPPING, cause=joined(finding.cause, _NO_MORE))
     return finding
 
 
 def _tidy(health: Health, now: float) -> None:
-    health.alerts = {name: state for name, state in health.alerts.items() if state != "well"}
+    health.alerts = {name: state for name, state in health.alerts.items() if state != Event.RECOVERED}
     health.notices = {name: notice for name, notice in health.notices.items() if notice}
     health.changes = {
         name: changes
@@ -157,5 +180,6 @@ def _tidy(health: Health, now: float) -> None:
     ]
     kept = {entry.guid for entry in health.entries}
     health.subjects = {guid: names for guid, names in health.subjects.items() if guid in kept}
+    health.causes = {guid: cause for guid, cause in health.causes.items() if guid in kept}
     health.withheld = [guid for guid in health.withheld if guid in kept]
     health.unsent = still_worth_sending(health.unsent, now)

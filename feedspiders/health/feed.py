@@ -1,19 +1,34 @@
-"""The health feed's files."""
+"""The health feed's files, and what a crawl has to tell them."""
 
 import logging
+import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from copy import deepcopy
 
 from msgspec.structs import replace
 
+from feedspiders.errors import DefinitionError, FeedspidersError, StoreError
 from feedspiders.exporters.feed import Feed
 from feedspiders.exporters.rss import render_rss
 from feedspiders.files import read_if_present, replace_file
-from feedspiders.health.alerts import SITES_FILE, Finding, Health, add_entries, announce, is_news, without_site
-from feedspiders.health.entries import News
+from feedspiders.health.alerts import (
+    SITES_FILE,
+    SITES_FILE_IS_WELL,
+    Finding,
+    Health,
+    add_entries,
+    announce,
+    finding_of,
+    is_news,
+    without_site,
+)
+from feedspiders.health.entries import Event, News
+from feedspiders.health.state import State
+from feedspiders.health.status import SiteStatus, status_of
 from feedspiders.health.withholding import PrivateSites, public_entries
 from feedspiders.history.model import STORE_VERSION, Entry
-from feedspiders.problems import Problem
+from feedspiders.problems import Problem, Reason
 from feedspiders.site import NAME
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.histories import DamagedStore, decode_store, save_store, set_aside
@@ -24,6 +39,7 @@ from feedspiders.store.recovery import history_from_feed
 
 logger = logging.getLogger(__name__)
 
+_NO_TROUBLE = (Event.RECOVERED, Event.NOTICE, Event.MADE_PRIVATE)
 TITLE = "feedspiders: health"
 DEFAULT_SERVICE = "http://127.0.0.1:8080"
 
@@ -54,8 +70,8 @@ def report_health(
         health = announce(before, news, now, overview, private)
         if moved:
             health = deepcopy(health)
-            told = {name: News(str(why), _page_of(name, service or DEFAULT_SERVICE)) for name, why in moved.items()}
-            add_entries(health, "moved", told, now, overview, private)
+            told = {name: News(why, _page_of(name, service or DEFAULT_SERVICE)) for name, why in moved.items()}
+            add_entries(health, Event.MADE_PRIVATE, told, now, overview, private)
         health = replace(health, withheld=[entry.guid for entry in health.entries if private.are_in(entry, health)])
         if health != before or not is_sound:
             save_store(home.store_file(HEALTH), health)
@@ -92,6 +108,15 @@ def amend_health(home: Home, now: float, change: Callable[[Health], Health]) -> 
         if (health := change(before)) != before:
             save_store(home.store_file(HEALTH), health)
         return health
+
+
+def causes_by_description(home: Home) -> dict[str, Reason]:
+    """The problems behind the entries that are about one site."""
+    with suppress(StoreError):
+        path = home.store_file(HEALTH)
+        health = decode_store(read_if_present(path) or b"", Health, path)
+        return {entry.description: health.causes.get(entry.guid, "") for entry in health.entries}
+    return {}
 
 
 def forget_alert(home: Home, name: str, now: float) -> None:
@@ -132,6 +157,44 @@ def _read(home: Home, now: float) -> tuple[Health, bool]:
     entries = history_from_feed(read_if_present(home.feed_file(HEALTH)) or b"", now).entries
     # An entry that several sites share does not say which, so they are announced once more at worst.
     states = {entry.title.partition(" ")[0]: entry.categories[0] for entry in reversed(entries) if entry.categories}
-    alerts = {name: state for name, state in states.items() if state not in ("well", "notice", "moved")}
+    alerts = {name: state for name, state in states.items() if state not in _NO_TROUBLE}
     withheld = [entry.guid for entry in entries] if home.has_private_feed(HEALTH) else []
     return Health(STORE_VERSION, alerts, entries, withheld=withheld), False
+
+
+class Findings:
+    """What one crawl has found, gathered so that sites which break together share an entry."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._findings: dict[str, Finding] = {}
+        # The sites whose stores hold what was found.
+        self._recorded: set[str] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._findings)
+
+    def note_sites_file(self, error: FeedspidersError | None) -> None:
+        self._findings[SITES_FILE] = Finding(State.INVALID, error.problem) if error else SITES_FILE_IS_WELL
+
+    def note_status(self, status: SiteStatus) -> None:
+        if finding := finding_of(status):
+            self._findings[status.name] = finding
+            self._recorded.add(status.name)
+
+    def note_error(self, name: str, error: FeedspidersError) -> None:
+        if isinstance(error, DefinitionError | StoreError):
+            state = State.INVALID if isinstance(error, DefinitionError) else Event.UNSTORED
+            self._findings[name] = Finding(state, error.problem)
+
+    def report(self, definitions: Definitions) -> bool:
+        """Write the health feed, and say whether any of its entries wait to be sent."""
+        findings, self._findings = self._findings, {}
+
+        def look_again(name: str) -> Finding | None:
+            """Another crawl may have visited the site since this one did, or the user may have edited it."""
+            if name not in self._recorded:
+                return findings[name]
+            return finding_of(status_of(self._home, definitions, name)) if name in definitions.written else None
+
+        return bool(report_health(self._home, findings, time.time(), definitions, look_again))

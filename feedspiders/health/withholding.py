@@ -4,6 +4,7 @@ from functools import cache
 
 from feedspiders.errors import DefinitionError
 from feedspiders.health.alerts import Health
+from feedspiders.health.entries import Event
 from feedspiders.history.model import Entry
 from feedspiders.site import NAME
 from feedspiders.site.file.definitions import Definitions
@@ -42,7 +43,7 @@ def public_entries(health: Health, link: str) -> list[Entry]:
     return [
         _needs_a_look(entry, link) if entry.guid in withheld else entry
         for entry in health.entries
-        if entry.guid not in withheld or "well" not in entry.categories
+        if entry.guid not in withheld or Event.RECOVERED not in entry.categories
     ]
 
 

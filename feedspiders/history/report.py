@@ -151,7 +151,7 @@ def _news(before: History, done: SiteDone, arrived: list[Entry]) -> list[Entry]:
 
 def _found_nothing(crawl: Crawl) -> bool:
     """Whether the page was empty or missing. Of one that did not answer, nobody knows what it held."""
-    return crawl.outcome == "empty" or "page-gone" in as_problem(crawl.message).codes
+    return crawl.outcome == "empty" or not {"http-404", "http-410"}.isdisjoint(as_problem(crawl.message).codes)
 
 
 def _digest_of(entry: Entry) -> str:

@@ -13,6 +13,7 @@ from feedspiders.extract.html_list import select_items
 from feedspiders.extract.page import Page
 from feedspiders.extract.sitemap import is_sitemap
 from feedspiders.extract.walls import wall_on
+from feedspiders.health.state import State
 from feedspiders.history.about import About
 from feedspiders.history.notes import Choice
 from feedspiders.history.report import SiteDone
@@ -32,7 +33,7 @@ async def repair_answer(done: SiteDone, reading: Reading) -> Answer:
     proposal = await propose_repair(done, reading)
     items = shown_items(proposal.entries, done.site.timezone)
     return Answer(
-        proposal.outcome, str(proposal.message), found=proposal.changes, items=items, hints=list(proposal.hints)
+        State(proposal.outcome), proposal.message, found=proposal.changes, items=items, hints=list(proposal.hints)
     )
 
 
@@ -43,9 +44,9 @@ def preview_answer(question: Question, done: SiteDone, reading: Reading) -> Answ
     found = {key: selector for key, selector in choice.selectors.items() if key not in site.list_selectors}
     matches = first.listing.matches if first else {}
     answer = Answer(
-        done.outcome,
+        State(done.outcome),
         # A crawl may advise a look at the preview, which this is.
-        str(as_problem(done.message).without_advice_to("preview")),
+        as_problem(done.message).without_advice_to("preview"),
         site=_written_out(question.definition, site, first, found),
         found=found,
         unmatched=[key for key in site.list_selectors if matches.get(field_of(key)) == 0],

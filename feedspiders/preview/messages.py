@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct, field
 
 from feedspiders.exporters.feed import description_of, rfc3339
+from feedspiders.health.state import State
 from feedspiders.history.model import Entry
 from feedspiders.problems import Reason
 from feedspiders.site import with_canonical_keys
@@ -58,9 +59,9 @@ class PickerPage(Struct):
 
 
 class Answer(Struct):
-    # A crawl's outcome, or "invalid".
-    outcome: str
-    message: str = ""
+    # A crawl's outcome, or INVALID.
+    outcome: State
+    message: Reason = ""
     # The definition with all that was detected or repaired written out.
     site: dict[str, Any] = field(default_factory=dict)
     # The selectors that were detected or, for a repair, the keys to change.

@@ -10,16 +10,18 @@ from scrapy.http import Response
 
 from feedspiders.crawl.saved_page import SavedPage
 from feedspiders.crawl.visit import Visit
-from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, UsageError
+from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, UsageError, about_key
 from feedspiders.fetch.document import ApiAnswer
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.sender import Call
+from feedspiders.health.state import State
 from feedspiders.history.joining import join
 from feedspiders.history.model import History
 from feedspiders.markup.text import digest
 from feedspiders.preview.answers import preview_answer, repair_answer
 from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items
 from feedspiders.preview.picking import pick
+from feedspiders.problems import joined
 from feedspiders.runner import project_settings, run_spider
 from feedspiders.site import Site, parse_site, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
@@ -85,9 +87,9 @@ class PreviewSpider(FeedSpider):
         try:
             return pick(asked, self.run.limits) if isinstance(asked, Pick) else await self._answer(asked)
         except DefinitionError as error:
-            return Answer("invalid", "; ".join(f"{key}: {cause}" for key, cause in error.problems.items()))
+            return Answer(State.INVALID, joined(*(about_key(*wrong) for wrong in error.reasons.items())))
         except FeedspidersError as error:
-            return Answer("invalid" if isinstance(error, UsageError) else "failed", str(error))
+            return Answer(State.INVALID if isinstance(error, UsageError) else State.FAILED, error.problem)
 
     async def _answer(self, question: Question) -> Answer:
         definition, saved = question.definition, None
@@ -125,7 +127,7 @@ class PreviewSpider(FeedSpider):
         home = self.run.home
         done = join(site, History.new(), members_of(home, site, Definitions.read(home.sites_file)), time.time())
         items = shown_items(done.listed or (), site.timezone, is_stored=True)
-        return Answer("ok", site=question.definition, source="merge", items=items)
+        return Answer(State.OK, site=question.definition, source="merge", items=items)
 
 
 def answer_all(home: Home, questions: BinaryIO, answers: BinaryIO) -> None:
@@ -135,5 +137,5 @@ def answer_all(home: Home, questions: BinaryIO, answers: BinaryIO) -> None:
     except UsageError as error:
         # The home's settings are wrong. Whoever asks should learn that.
         questions.readline()
-        answers.write(as_line(Answer("invalid", str(error))))
+        answers.write(as_line(Answer(State.INVALID, error.problem)))
         answers.flush()

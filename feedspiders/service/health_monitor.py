@@ -4,9 +4,10 @@ import logging
 import time
 
 from feedspiders.errors import StoreError
-from feedspiders.health.alerts import SITES_FILE, SITES_FILE_IS_WELL, Finding
+from feedspiders.health.alerts import SITES_FILE, SITES_FILE_IS_WELL, Finding, finding_of
+from feedspiders.health.entries import Event
 from feedspiders.health.feed import report_health
-from feedspiders.health.state import TROUBLE
+from feedspiders.health.state import State
 from feedspiders.notify.courier import Courier, send_health_messages
 from feedspiders.notify.outboxes import SiteOutbox
 from feedspiders.service.dispatcher import Dispatcher
@@ -71,22 +72,22 @@ class HealthMonitor:
         if not error:
             return {SITES_FILE: SITES_FILE_IS_WELL}
         # An editor that saves in place leaves half a file for a moment, which is no news.
-        return {SITES_FILE: Finding("invalid", error)} if error == before else {}
+        return {SITES_FILE: Finding(State.INVALID, error)} if error == before else {}
 
     def _of_nodes(self) -> dict[str, Finding]:
         findings = {}
         for node in self._dispatcher.nodes:
             if node.is_up and not node.problem:
-                findings[node.title] = Finding("well", "It takes jobs again.")
+                findings[node.title] = Finding(Event.RECOVERED, "It takes jobs again.")
             elif node.problem and time.monotonic() - node.down_since >= _NODE_GRACE:
-                findings[node.title] = Finding("down", node.problem)
+                findings[node.title] = Finding(Event.NODE_DOWN, node.problem)
         return findings
 
     def _new_troubles(self) -> dict[str, Finding]:
-        unwell = {name: one for name, one in self._statuses.sites.items() if one.state in TROUBLE}
+        unwell = {name: one for name, one in self._statuses.sites.items() if one.state.needs_a_look}
         # A job tells of all its sites at its end, so that those that fail together share an entry.
         in_jobs = {name for job in self._dispatcher.jobs for name in job.names}
-        findings = ((name, one.finding) for name, one in unwell.items() if name not in in_jobs or one.site is None)
+        findings = ((name, finding_of(one)) for name, one in unwell.items() if name not in in_jobs or one.site is None)
         news = {name: finding for name, finding in findings if finding and finding.state != self._told.get(name)}
         self._told = {name: state for name, state in self._told.items() if name in unwell}
         self._told |= {name: finding.state for name, finding in news.items()}

@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from feedspiders.health.state import STATES
+from feedspiders.health.state import State
 from feedspiders.markup.text import xml_safe
 from feedspiders.service.scheduler import Scheduler
 
@@ -27,7 +27,7 @@ class _ServiceCollector(Collector):
         sites, dispatcher = self._statuses.sites, self._dispatcher
         state_of = {name: one.state for name, one in sites.items()}
         states = Counter(state_of.values())
-        yield _gauge("sites", "Sites by state.", "state", {state: states[state] for state in STATES})
+        yield _gauge("sites", "Sites by state.", "state", {state: states[state] for state in State})
         yield _gauge(
             "site_up",
             "Whether the site's last crawl gave a feed.",

@@ -7,10 +7,9 @@ from collections.abc import Callable, Sequence
 from feedspiders.home.upkeep import clean_sites
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
-from feedspiders.service.last_good import start_sites_file
 from feedspiders.service.nodes import Node
 from feedspiders.service.own_scrapyd import OwnScrapyd
-from feedspiders.service.status_cache import StatusCache
+from feedspiders.service.status_cache import StatusCache, start_sites_file
 from feedspiders.store.paths import Home
 from feedspiders.store.publishing import restore_feeds
 

@@ -5,22 +5,23 @@ import threading
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from msgspec import structs
 
-from feedspiders.errors import StoreError
-from feedspiders.files import FileVersion, version_of
+from feedspiders.errors import StoreError, UsageError
+from feedspiders.files import FileVersion, replace_file, version_of
 from feedspiders.health.feed import save_service_address
 from feedspiders.health.status import SiteStatus, build_status
 from feedspiders.history.record import Setback
+from feedspiders.home.editing import EMPTY_FILE
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
 from feedspiders.home.privacy import place_feeds
-from feedspiders.service.last_good import LastGood
 from feedspiders.site import NAME
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.histories import Summary, read_summary, record_setback
-from feedspiders.store.paths import Home
+from feedspiders.store.paths import SITES_LOCK, Home
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +80,7 @@ class StatusCache:
             record_setback(self.home, name, setback)
         except StoreError as error:
             # The crawl met the same error, and has told the health feed.
-            setback = Setback("unstored", str(error), setback.definition)
+            setback = Setback("unstored", error.problem, setback.definition)
         with self._lock:
             self._read_stores([name])
             if summary := self._summaries.get(name):
@@ -135,3 +136,45 @@ class StatusCache:
 
     def _status(self, name: str) -> SiteStatus:
         return build_status(self.home, self.definitions, name, self._summaries.get(name) or Summary(), self._status)
+
+
+def start_sites_file(home: Home) -> None:
+    """Give a new home an empty sites.json. One that had sites must not lose its last good copy to that."""
+    with home.locked(SITES_LOCK):
+        if not home.sites_file.exists() and not home.last_good_sites.exists():
+            replace_file(str(home.sites_file), EMPTY_FILE.encode())
+
+
+class LastGood:
+    """What the service goes by while sites.json is missing or wrong. It is kept on disk, so it outlasts a restart."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self.definitions = Definitions({}, home.sites_file)
+        # Why sites.json cannot be read.
+        self.error = ""
+
+    def read(self) -> Definitions:
+        """The definitions in sites.json, or else the last ones that could be read."""
+        path, copy = self._home.sites_file, self._home.last_good_sites
+        try:
+            self.definitions, self.error = Definitions.read(path), ""
+        except UsageError as error:
+            is_gone = not path.exists() and copy.exists()
+            self.error = f"{path} is gone; put it back, or copy {copy} there" if is_gone else str(error)
+            logger.error("%s", self.error)
+            if not self.definitions.written:
+                with suppress(UsageError):
+                    self.definitions = Definitions.read(copy)
+        else:
+            # The file may hold secrets, so its copy is no more open than it is.
+            with suppress(FileNotFoundError):
+                _save(copy, self.definitions.data, path.stat().st_mode & 0o777)
+        return self.definitions
+
+
+def _save(path: Path, data: bytes, mode: int) -> None:
+    try:
+        replace_file(str(path), data, mode)
+    except StoreError as error:
+        logger.warning("%s", error)

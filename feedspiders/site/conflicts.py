@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from feedspiders.errors import did_you_mean
+from feedspiders.problems import Argument, Reason, problem
 from feedspiders.site.model import (
     BUILT_IN_NAMES,
     FIELD_ALIASES,
@@ -18,21 +19,22 @@ from feedspiders.site.templates import placeholders
 _KEYS_THAT_NAME_FIELDS = ("patterns", "include", "exclude", "below", "above", "watch_fields")
 # A product and a detected list may have these without a selector.
 _FOUND_FIELDS = ("price", "stock")
+_KEEP_ONE = "keep one of the two"
 
 
-def conflicts_in(site: Site) -> dict[str, str]:
+def conflicts_in(site: Site) -> dict[str, Reason]:
     """The cause, by key."""
     problems = _selector_problems(site) | _field_problems(site)
     if site.merge and site.url:
-        problems["merge"] = 'a merged feed has no "url"; keep one of the two'
+        problems["merge"] = problem("merged-with-url", "a merged feed has no {key.url!r}", _KEEP_ONE)
     elif not site.merge and not site.url:
         problems["url"] = "is required: the address of the page to follow"
     if site.schedule and "interval" in site.model_fields_set:
-        problems["schedule"] = 'says when to crawl, and so does "interval"; keep one of the two'
+        problems["schedule"] = problem("two-timings", "says when to crawl, and so does {key.interval!r}", _KEEP_ONE)
     if site.spider_arguments and not site.spider:
         problems["spider_arguments"] = 'needs "spider"'
     if site.json_selector and site.kind != "json":
-        problems["json_selector"] = 'needs "source": "json"'
+        problems["json_selector"] = problem("not-json", 'needs {key.source:"json"}')
     if site.wants_full_text and "content" in site.include | site.exclude:
         problems["full_text"] = 'articles are fetched after the filters, so a filter cannot look in "content"'
     if site.date_format and "%" not in site.date_format:
@@ -49,7 +51,7 @@ def conflicts_in(site: Site) -> dict[str, str]:
     return problems
 
 
-def _selector_problems(site: Site) -> dict[str, str]:
+def _selector_problems(site: Site) -> dict[str, Reason]:
     of_items = [("item_selector", site.item_selector), ("next_selector", site.next_selector)]
     of_items += [(key_of(field), selector) for field, selector in site.field_selectors.items()]
     of_html = [(key, getattr(site, key)) for key in ("json_selector", "content_selector", "wait_for")]
@@ -58,7 +60,7 @@ def _selector_problems(site: Site) -> dict[str, str]:
     ]
     checked = [(key, _selector_problem(text, site.kind == "json")) for key, text in of_items if text]
     checked += [(key, _selector_problem(text, False)) for key, text in of_html if text]
-    return {key: problem for key, problem in checked if problem}
+    return {key: fault for key, fault in checked if fault}
 
 
 @lru_cache(maxsize=2048)
@@ -78,18 +80,19 @@ def _selector_problem(selector: str, for_json: bool) -> str | None:
     return None
 
 
-def _field_problems(site: Site) -> dict[str, str]:
-    problems = {}
+def _field_problems(site: Site) -> dict[str, Reason]:
+    problems: dict[str, Reason] = {}
     for name in site.fields.keys() & BUILT_IN_NAMES:
-        key = SELECTOR_KEYS.get(FIELD_ALIASES.get(name, name), "content_selector")
-        problems[f"fields.{name}"] = f'is a built-in field; use "{key}"'
+        own = Argument("quoted-key", SELECTOR_KEYS.get(FIELD_ALIASES.get(name, name), "content_selector"))
+        problems[f"fields.{name}"] = problem("built-in-field", "is a built-in field", "use {own}", own=own)
     known = {*BUILT_IN_NAMES, *site.fields, *site.templates, *(() if site.item_selector else _FOUND_FIELDS)}
     used = [(f"{key}.{name}", name) for key in _KEYS_THAT_NAME_FIELDS for name in getattr(site, key) if name]
     used += [(f"templates.{field}", name) for field, text in site.templates.items() for name in placeholders(text)]
     # A per-site spider may give fields that sites.json does not list.
     for key, name in used if not site.spider else ():
         if name not in known:
-            problems[key] = f'there is no field "{name}"{did_you_mean(name, known)}; add it to "fields"'
+            cause, hint = 'there is no field "{name}"{hint}', did_you_mean(name, known)
+            problems[key] = problem("unknown-field", cause, "add it to {key.fields!r}", name=name, hint=hint)
     named = {
         "fields": site.fields,
         "templates": site.templates,
@@ -99,5 +102,6 @@ def _field_problems(site: Site) -> dict[str, str]:
         for name in names:
             prefix, colon, _ = name.partition(":")
             if colon and prefix not in site.all_namespaces:
-                problems[f"{key}.{name}"] = f'the prefix "{prefix}" is unknown; add it to "namespaces"'
+                cause, advice = 'the prefix "{prefix}" is unknown', "add it to {key.namespaces!r}"
+                problems[f"{key}.{name}"] = problem("unknown-prefix", cause, advice, prefix=prefix)
     return problems

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from feedspiders.errors import DefinitionError, did_you_mean
+from feedspiders.problems import Reason
 from feedspiders.site.conflicts import conflicts_in
 from feedspiders.site.model import KEYS, NAME, NAME_RULE, Site, canonical_key, keys_with
 from feedspiders.site.secret_arguments import hidden_arguments, with_arguments
@@ -21,7 +22,7 @@ def parse_site(name: str, definition: Any, defaults: Mapping[str, Any] | None = 
         raise DefinitionError(name, {"name": NAME_RULE})
     if not isinstance(definition, Mapping):
         raise DefinitionError(name, {"": 'a site is an object such as {"url": "https://example.org/news"}'})
-    problems: dict[str, str] = {}
+    problems: dict[str, Reason] = {}
     own = _canonical(definition, problems)
     values = _canonical(defaults or {}, problems, "defaults.")
     if any(own.get(key) is not None for key in _TIMING_KEYS):
@@ -49,7 +50,7 @@ def parse_site(name: str, definition: Any, defaults: Mapping[str, Any] | None = 
     return site
 
 
-def _canonical(definition: Mapping[str, Any], problems: dict[str, str], where: str = "") -> dict[str, Any]:
+def _canonical(definition: Mapping[str, Any], problems: dict[str, Reason], where: str = "") -> dict[str, Any]:
     values: dict[str, Any] = {}
     for written, value in definition.items():
         key = canonical_key(written)

@@ -15,6 +15,7 @@ from feedspiders.history.about import About
 from feedspiders.history.model import STORE_VERSION, History
 from feedspiders.history.record import Origin, Record, Setback
 from feedspiders.markup.text import digest
+from feedspiders.store.marks import marked_at, set_mark
 from feedspiders.store.migration import migrated
 from feedspiders.store.paths import Home
 from feedspiders.store.recovery import caught_up, history_from_feed
@@ -133,7 +134,16 @@ def amend_record(home: Home, name: str, change: Callable[[Record], Record]) -> R
 
 
 def record_setback(home: Home, name: str, setback: Setback) -> None:
-    amend_record(home, name, lambda record: replace(record, setback=setback))
+    """If the store cannot take it, as on a full disk, `last_unstored` still tells."""
+    try:
+        amend_record(home, name, lambda record: replace(record, setback=setback))
+    except StoreError:
+        set_mark(home, f"unstored-{name}", time.time())
+        raise
+
+
+def last_unstored(home: Home, name: str) -> float:
+    return marked_at(home, f"unstored-{name}")
 
 
 def _stored(home: Home, name: str) -> History | None:

@@ -42,7 +42,7 @@ def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambd
         before, damage = open_history(home, site.name, done.basis)
         if damage:
             outcome = "partial" if done.outcome in GOOD_OUTCOMES else done.outcome
-            done = replace(done, outcome=outcome, message=str(joined(done.message, damage)))
+            done = replace(done, outcome=outcome, message=joined(done.message, damage))
         after, new_entries = apply(before, done)
         keep_atom_id(site, before, after)
         files = FeedFiles(home, site, before)

@@ -13,6 +13,7 @@ from feedspiders.actions.previewing import preview_json
 from feedspiders.actions.remote import accepted_definition, shown_definition
 from feedspiders.actions.reporting import status_json, stored_items
 from feedspiders.errors import DefinitionError
+from feedspiders.health.state import State
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.web.service import named_site, service_of
 
@@ -58,7 +59,7 @@ async def preview(request: Request) -> Response:
     name = name_for_new_site(definitions, None, "")
     definition, _ = await run_in_threadpool(accepted_definition, definitions, name, {}, wanted)
     answer = await service.previewer.ask(service.preview_question(name, definition, afresh=True))
-    if answer.outcome == "invalid":
+    if answer.outcome is State.INVALID:
         raise DefinitionError(name, {"": answer.message})
     return JSONResponse(preview_json(answer) | {"site": shown_definition(answer.site)})
 

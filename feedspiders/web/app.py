@@ -18,6 +18,7 @@ from starlette.types import Scope
 from feedspiders.actions.previewing import Previewer
 from feedspiders.errors import DefinitionError, FeedspidersError, UsageError
 from feedspiders.limits import MB, Limits
+from feedspiders.problems import as_problem
 from feedspiders.service.metrics import metrics_of
 from feedspiders.service.scheduler import Scheduler
 from feedspiders.web import api, dashboard, editor, feeds, importing, managing, picker, repair, site_page
@@ -115,14 +116,14 @@ async def _healthz(request: Request) -> Response:
 
 def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
+        status, message = error.status_code, as_problem(error.detail)
     else:
-        status, message = 409 if isinstance(error, UsageError) else 500, str(error)
+        status, message = 409 if isinstance(error, UsageError) else 500, as_problem(error)
     service = service_of(request)
     if request.url.path.startswith(f"{service.root}/api/"):
         if isinstance(error, DefinitionError):
             return JSONResponse({"errors": error.problems}, 422)
-        return JSONResponse({"errors": {"": message}}, status)
+        return JSONResponse({"errors": {"": str(message)}}, status)
     # A page, or a message about the home's files, is not for all to see.
     if service.gatekeeper.is_open(request.scope):
         return PlainTextResponse(f"{HTTPStatus(status).phrase}\n", status)

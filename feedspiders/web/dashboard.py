@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 from starlette.responses import Response
 
-from feedspiders.health.state import TROUBLE
+from feedspiders.health.state import State
 from feedspiders.health.status import SiteStatus
 from feedspiders.markup.text import xml_safe
 from feedspiders.web.service import service_of
@@ -23,9 +23,13 @@ def show(request: Request) -> Response:
     query, tag, view = (xml_safe(given.get(key, "")).strip() for key in ("q", "tag", "show"))
     words, sites = query.casefold().split(), statuses.sites.values()
     found = [one for one in sites if _matches(one, words) and (not tag or tag in _tags_of(one))]
-    troubled = {one.name for one in found if one.state in TROUBLE}
+    troubled = {one.name for one in found if one.state.needs_a_look}
     found.sort(key=lambda one: (one.name not in troubled, one.title.casefold()))
-    views = {"": found, "trouble": found[: len(troubled)], "paused": [one for one in found if one.state == "paused"]}
+    views = {
+        "": found,
+        "trouble": found[: len(troubled)],
+        "paused": [one for one in found if one.state is State.PAUSED],
+    }
     view = view if view in views else ""
     pages = max(1, -(-len(views[view]) // _PER_PAGE))
     asked = given.get("page", "")[:9]

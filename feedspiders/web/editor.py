@@ -13,6 +13,7 @@ from feedspiders.errors import FeedspidersError, UsageError
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.notify import send_test
 from feedspiders.preview.messages import Answer
+from feedspiders.problems import as_problem, key, problem
 from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.privacy import why_private
@@ -32,7 +33,7 @@ def _form(request: Request, posted: Mapping[str, str]) -> SiteForm:
 
 
 def show(request: Request) -> Response:
-    given = {key: request.query_params.get(key, "") for key in ("url", "merge")}
+    given = {name: request.query_params.get(name, "") for name in ("url", "merge")}
     form = _form(request, {} if "name" in request.path_params else given)
     # A link on another site must not make the service fetch an address.
     return page(request, "editor.html", form=form, starts_at_once=not is_from_elsewhere(request.headers))
@@ -53,7 +54,7 @@ def _save(request: Request, posted: Mapping[str, str]) -> Response:
     try:
         name, is_new = save_site(service.home, decide)
     except FeedspidersError as error:
-        form.problems = form.problems or {"": str(error)}
+        form.problems = form.problems or {"": error.problem}
         return page(request, "editor.html", 422, form=form, starts_at_once=True)
     return service.go_to(name, done="add" if is_new else "edit")
 
@@ -100,13 +101,14 @@ def _twin_of(service: Service, site: Site) -> tuple[str, str] | None:
 
 
 def _problems(form: SiteForm) -> dict[str, str]:
-    return {key: in_plain_words(problem) for key, problem in form.problems.items()}
+    return {name: in_plain_words(reason) for name, reason in form.problems.items()}
 
 
 def _doubt(answer: Answer) -> str:
     """Why the user should be asked before this is saved, or nothing."""
     if answer.outcome not in GOOD_OUTCOMES:
-        return in_page_words(answer.message.partition("; ")[0]).striptags()
+        return in_page_words(as_problem(answer.message).cause).striptags()
     if answer.unmatched:
-        return in_page_words(f"{' and '.join(answer.unmatched)} found nothing in the items").striptags()
+        keys = [key(name) for name in answer.unmatched]
+        return in_page_words(problem("unmatched", "{keys: and } found nothing in the items", keys=keys)).striptags()
     return ""

@@ -9,6 +9,7 @@ from feedspiders.actions.editing import name_for_new_site
 from feedspiders.actions.remote import accepted_definition, shown_definition
 from feedspiders.errors import DefinitionError
 from feedspiders.markup.text import xml_safe
+from feedspiders.problems import Reason, problem
 from feedspiders.site import Site, Trait, keys_with, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.values import as_list
@@ -43,7 +44,7 @@ class SiteForm:
         self.values = {key: _posted_value(FIELDS[key], posted, self.shown[key]) for key in FIELDS}
         self.values["name"] = posted.get("name", "")
         # By field; "" holds what belongs to none.
-        self.problems: dict[str, str] = {}
+        self.problems: dict[str, Reason] = {}
 
     @property
     def is_merged(self) -> bool:
@@ -126,10 +127,12 @@ class SiteForm:
 
     def _note(self, error: DefinitionError) -> None:
         elsewhere = []
-        for path, cause in error.problems.items():
+        for path, cause in error.reasons.items():
             key, _, member = path.partition(".")
             if key in FIELDS or (key == "name" and not self.name):
-                self.problems.setdefault(key, f"{member}: {cause}" if member else cause)
+                self.problems.setdefault(
+                    key, problem("wrong-member", "{member}: {cause}", member=member, cause=cause) if member else cause
+                )
             else:
                 elsewhere.append(f"{path}: {cause}")
         if elsewhere:

@@ -5,6 +5,7 @@ from starlette.responses import Response
 
 from feedspiders.actions.editing import set_enabled
 from feedspiders.actions.reporting import stored_items
+from feedspiders.errors import about_key
 from feedspiders.home.upkeep import clean_sites, reset_site
 from feedspiders.notify import receiver_problems
 from feedspiders.site import NAME
@@ -23,7 +24,7 @@ def show(request: Request) -> Response:
     is_updating = service.is_updating(one)
     one = service.status_of(one.name)
     formats = one.site.all_formats if one.site else ("rss",)
-    warnings = [f"{key}: {cause}" for key, cause in receiver_problems(one.site).items()] if one.site else []
+    warnings = [about_key(key, cause) for key, cause in receiver_problems(one.site).items()] if one.site else []
     return page(
         request,
         "site.html",

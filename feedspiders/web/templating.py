@@ -16,6 +16,7 @@ from feedspiders.exporters.feed import rfc3339
 from feedspiders.history.report import CHART_DAYS, day_of
 from feedspiders.markup.links import absolute
 from feedspiders.markup.text import counted, html_to_text, shorten, xml_safe
+from feedspiders.problems import Reason
 from feedspiders.site import NAME
 from feedspiders.web.advice import in_form_words, in_page_words, in_plain_words
 from feedspiders.web.fields import FIELDS, FORMAT_NAMES, NAME_FIELD
@@ -78,11 +79,11 @@ def excerpt(html: str) -> Markup:
 
 
 @pass_context
-def advice(context: Context, message: str, site_name: str = "") -> Markup:
+def advice(context: Context, message: Reason, site_name: str = "") -> Markup:
     """A message in the words of this page. `site_name` says whose controls it names."""
     if not site_name:
-        return in_page_words(str(message))
-    return in_page_words(str(message), context["service"].path_of(site_name), context["path"])
+        return in_page_words(message)
+    return in_page_words(message, context["service"].path_of(site_name), context["path"])
 
 
 def _encodable(value: object) -> object:

@@ -21,7 +21,7 @@ def answers_to(home, *questions, seconds=None, at_once=False):
 def test_previews_are_bounded_in_time_and_number(workspace, website):
     question = Question("town", {"url": website.serve("/", wait=30)}, QUICK)
     *slow, last = answers_to(workspace.home, *[question] * 9, seconds=0.1, at_once=True)
-    assert all("within 0.1 s" in answer.message for answer in slow)
+    assert all("within 0.1 s" in str(answer.message) for answer in slow)
     assert "too many" in last.message
 
 
@@ -43,7 +43,7 @@ def test_a_merged_feed_shows_what_its_members_have(offline):
 def test_wrong_settings_are_the_answer(workspace):
     (workspace.root / "scrapy.cfg").write_text("[settings]\ndefault = nowhere\n")
     answer = ask_once(workspace.home, Question("town", {}, saved_page=html("").encode()))
-    assert answer.outcome == "invalid" and "nowhere" in answer.message
+    assert answer.outcome == "invalid" and "nowhere" in str(answer.message)
 
 
 def test_json_gives_its_paths_and_its_other_lists(workspace, website):

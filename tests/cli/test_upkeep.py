@@ -91,10 +91,10 @@ def test_check_refuses_a_wrong_receiver_without_showing_it(workspace):
     assert done.returncode == 2 and "notify" in done.output and SECRET not in done.output
 
 
-def test_check_warns_of_a_public_merge_of_a_private_feed(workspace):
-    workspace.write_sites(town={"url": "https://town.example/", "private": True}, all={"merge": ["town"]})
+def test_check_points_out_an_interval_under_a_minute(workspace):
+    workspace.write_sites(town={"url": "https://town.example/", "interval": 30})
     done = workspace.cli("check")
-    assert done.returncode == 0 and '"all" is public' in done.stderr
+    assert done.returncode == 0 and "interval: is only 30 s" in done.stderr
 
 
 def test_notify_tells_of_each_receiver(workspace, website):

@@ -1,12 +1,20 @@
 """What the health feed, a crawl and `status` say of the same sites."""
 
+import errno
 from dataclasses import replace
 
+import pytest
+
 from feedspiders.crawl.run import CrawlRun
+from feedspiders.health.alerts import Finding, Health, announce
+from feedspiders.health.state import State
+from feedspiders.history.schedule import next_due
 from feedspiders.home.upkeep import delete_site_files
+from feedspiders.problems import joined, problem
 from feedspiders.store.publishing import publish
 from tests.support.offline import DAY, HOUR
 from tests.support.pages import html, stories
+from tests.support.receivers import Webhook
 
 
 def follow(runs, *pages, after=HOUR, **keys):
@@ -129,6 +137,61 @@ def test_a_crawl_that_ends_after_a_mistake_was_made_tells_of_no_recovery(runs):
     runs.run()
     slow.finish()
     assert runs.alerts[-1] == "a has a wrong definition"
+
+
+def test_a_doubt_is_one_entry_and_leaves_the_crawl_good(runs):
+    runs.web.serve("/", stories("Fair"))
+    runs.write_sites(town=runs.definition)
+    states = []
+    for doubt in ("it may be the other list", None, ""):
+        run = CrawlRun(runs.home, runs.limits)
+        (site,) = run.plan([], None, due=False, force=False)
+        run.succeed(site, publish(runs.home, replace(runs.visit(), doubt=doubt)))
+        run.finish()
+        states.append((runs.status("town").state, runs.status("town").outcome, run.exit_code, run.results[0].message))
+    assert states[1:] == [("unsure", "unchanged", 0, "it may be the other list"), ("unchanged", "unchanged", 0, "")]
+    assert runs.alerts == ["town may follow the wrong thing", "town has recovered"]
+
+
+def test_a_lasting_trifle_does_not_hide_new_trouble():
+    health, trifle, gap = Health(1), problem("trifle", "no dates"), problem("gap", "items were missed")
+    for now, cause in enumerate((trifle, trifle, joined(trifle, gap), trifle, gap)):
+        health = announce(health, {"a": Finding(State.PARTIAL, cause)}, now)
+    assert [entry.description for entry in health.entries] == ["no dates; items were missed", "no dates"]
+
+
+@pytest.mark.parametrize(("keys", "days"), [({"interval": "6h"}, 2), ({"schedule": "0 8 * * *"}, 5)])
+def test_a_site_that_nothing_crawls_is_not_well_for_long(runs, keys, days):
+    follow(runs, ["Fair"], **keys)
+    runs.now += (days - 1) * DAY - 1
+    assert runs.status("a").state == "ok"
+    runs.now += DAY + 2
+    status = runs.status("a")
+    assert (status.state, status.is_up, "no good crawl since" in status.message) == ("stale", False, True)
+
+
+def test_a_full_disk_shows_at_once_and_is_told_once_a_day(runs, website, monkeypatch):
+    def refuse(path, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    hook = Webhook(website)
+    follow(runs, ["Fair"], notify_health=hook.url)
+    runs.site("a", "Flood", "Fair")
+    with monkeypatch.context() as full:
+        full.setattr("feedspiders.files.atomic_save", refuse)
+        for _ in range(4):
+            runs.run(after=10 * HOUR)
+            assert runs.status("a").state == "failed"
+    assert hook.titles() == ["feedspiders cannot store anything"] * 2
+    runs.run()
+    assert (runs.status("a").state, runs.titles("a")[0]) == ("ok", "Flood")
+
+
+def test_a_gap_brings_the_next_crawl_forward(runs):
+    runs.web.serve("/", stories("Fair"))
+    record = publish(runs.home, replace(runs.visit(), has_gap=True)).record
+    site = runs.visit().site
+    assert 0 < next_due(site, record, runs.now) - runs.now <= site.interval / 4
 
 
 def test_a_notice_gives_one_entry_and_leaves_the_site_well(runs):

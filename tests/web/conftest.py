@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from starlette.testclient import TestClient
 
@@ -5,6 +7,7 @@ from feedspiders.service.nodes import Node
 from feedspiders.service.scheduler import Scheduler
 from feedspiders.web.access import Gatekeeper
 from feedspiders.web.app import create_app
+from tests.support.offline import HOUR
 from tests.support.pages import stories
 from tests.support.workspace import QUICK, unused_port
 
@@ -14,6 +17,7 @@ def visit(offline):
     """Gives a client of the routes, over a home with the crawled site "town". The scheduler does not run."""
 
     def client(password="", defaults=QUICK, others=None, base_path="", **keys):
+        offline.now = time.time() - HOUR
         offline.crawl(stories("Fair", "Flood"), formats=["atom", "json", "rdf"])
         offline.write_sites(defaults, town=offline.definition | keys, **others or {})
         scheduler = Scheduler(offline.home, [Node(f"http://127.0.0.1:{unused_port()}")])

@@ -8,6 +8,7 @@ from typing import Any
 from feedspiders.errors import DefinitionError, UsageError, did_you_mean
 from feedspiders.files import FileVersion, read_input, version_of
 from feedspiders.limits import Limits
+from feedspiders.problems import problem
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
 from feedspiders.site.file.decoding import all_pairs, decode, repeated_keys, text_of
 from feedspiders.site.file.lines import KeyLines
@@ -91,15 +92,13 @@ class Definitions:
         sites = self._lines.keys.get("sites", KeyLines())
         if not (entry := sites.keys.get(error.site)):
             return error
-        causes = []
-        for key, cause in error.problems.items():
+        lines = {}
+        for key in error.reasons:
             inherited = self._lines.find(key if key.startswith("defaults.") else f"defaults.{key}")
             is_inherited = inherited and inherited is not self._lines.keys["defaults"]
             place = entry.find(key) or (inherited if inherited and is_inherited else entry)
-            causes.append(f"line {place.line}: {key}: {cause}" if key else f"line {place.line}: {cause}")
-        located = DefinitionError(error.site, error.problems)
-        located.args = (f'site "{error.site}" in sites.json, {"; ".join(causes)}',)
-        return located
+            lines[key] = place.line
+        return DefinitionError(error.site, error.reasons, lines)
 
     def as_written(self, name: str, key: str) -> Any:
         """A key's value without validation: the site's own, or else that of the defaults."""
@@ -107,8 +106,9 @@ class Definitions:
 
     def require(self, name: str) -> None:
         if name not in self.written:
-            hint = did_you_mean(name, self.written) or "; `feedspiders status` lists the sites"
-            raise UsageError(f'there is no site "{name}" in sites.json{hint}')
+            cause, hint = 'there is no site "{name}" in sites.json{hint}', did_you_mean(name, self.written)
+            advice = "" if hint else "{command.status} lists the sites"
+            raise UsageError(problem("unknown-site", cause, advice, name=name, hint=hint))
 
     def site(self, name: str) -> Site:
         """Raises UsageError for an unknown name, and DefinitionError for a wrong definition."""
