@@ -22,7 +22,7 @@ def test_previews_are_bounded_in_time_and_number(workspace, website):
     question = Question("town", {"url": website.serve("/", wait=30)}, QUICK)
     *slow, last = answers_to(workspace.home, *[question] * 9, seconds=0.1, at_once=True)
     assert all("within 0.1 s" in str(answer.message) for answer in slow)
-    assert "too many" in last.message
+    assert "too many" in str(last.message)
 
 
 def test_a_page_is_fetched_again_only_when_asked_or_when_a_key_about_fetching_changes(workspace, website):
