@@ -11,7 +11,8 @@ from feedspiders.cli import crawling, importing, previewing, serving, upkeep
 from feedspiders.cli.output import complain
 from feedspiders.errors import FeedspidersError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# The framed help would show "<bool>" after each switch.
+app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     upkeep.init,
     previewing.add,
@@ -27,7 +28,7 @@ for command in (
     upkeep.reset,
     upkeep.clean,
 ):
-    app.command()(command)
+    app.command(short_help=(command.__doc__ or "").partition(". ")[0].removesuffix(".") + ".")(command)
 app.command("import")(importing.import_files)
 app.command()(importing.xpath2rss)
 

@@ -149,7 +149,7 @@ class CrawlRun:
         for site, published in self._sending.values():
             self._conclude(site, replace(published, record=self._record_after_sending(site)))
         self._write_health()
-        if self._has_health_messages and self._definitions.data:
+        if self._has_health_messages:
             self._send_health_messages()
         if (left := self._unfinished) > 0:
             self._report(Result("", State.FAILED, f"The crawl was stopped with {counted(left, 'site')} still to do"))

@@ -10,7 +10,7 @@ from contextlib import suppress
 from feedspiders.errors import StoreError
 from feedspiders.history.messages import Message
 from feedspiders.markup.text import digest
-from feedspiders.notify.outboxes import HealthOutbox, Outbox, health_receivers
+from feedspiders.notify.outboxes import BrokenFileOutbox, HealthOutbox, Outbox, health_receivers
 from feedspiders.notify.sending import SendError, masked, send
 from feedspiders.problems import Reason
 from feedspiders.site.file.definitions import Definitions
@@ -91,7 +91,7 @@ class Courier:
 
 def send_health_messages(home: Home, definitions: Definitions) -> Reason:
     """Send what waits, and give the cause if any of it failed. Raises StoreError."""
-    outbox, courier = HealthOutbox(home, definitions), Courier()
+    outbox, courier = HealthOutbox(home, definitions) if definitions.data else BrokenFileOutbox(home), Courier()
     courier.take(outbox, outbox.waiting())
     courier.wait()
     return outbox.error

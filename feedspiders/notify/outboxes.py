@@ -6,13 +6,17 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
+from feedspiders.files import read_if_present
+from feedspiders.health.alerts import SITES_FILE
 from feedspiders.health.feed import amend_health
 from feedspiders.history.messages import Message, still_worth_sending
 from feedspiders.history.record import Record
 from feedspiders.markup.text import digest
 from feedspiders.problems import Reason, key, problem
 from feedspiders.site import Site
+from feedspiders.site.file.decoding import text_of
 from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.file.json_text import strings_under
 from feedspiders.site.values import as_list
 from feedspiders.store.histories import amend_record
 from feedspiders.store.paths import HEALTH, Home
@@ -106,6 +110,22 @@ class HealthOutbox(Outbox):
 
     def _amend(self, change: Change) -> list[Message]:
         return amend_health(self.home, time.time(), lambda health: replace(health, unsent=change(health.unsent))).unsent
+
+
+class BrokenFileOutbox(HealthOutbox):
+    """While sites.json cannot be read, no site is crawled. Every `notify_health` that can be made out hears of that."""
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home, Definitions({}, home.sites_file))
+        text = text_of(read_if_present(str(home.sites_file)) or b"")
+        self._receivers = list(filter(None, map(str.strip, strings_under(self.key, text))))
+
+    def _receivers_of(self, message: Message) -> Iterable[str]:
+        return self._receivers if message.sites == (SITES_FILE,) else ()
+
+    def _still_awaited(self, messages: Iterable[Message]) -> list[Message]:
+        """Who waits for the others is known only once the file is mended."""
+        return list(messages)
 
 
 def health_receivers(definitions: Definitions, names: Iterable[str]) -> list[str]:

@@ -12,7 +12,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat
 
 from feedspiders import __version__
 from feedspiders.site.channel import Channel
-from feedspiders.site.login import Login
 from feedspiders.site.traits import OF_FEED, OF_ITEM, OF_LIST, OF_UPKEEP, OPEN, Trait
 from feedspiders.site.triggers import PRICE_CHANGES, TEXT_CHANGES, ChangeKind, LeastChange
 from feedspiders.site.values import (
@@ -24,6 +23,7 @@ from feedspiders.site.values import (
     FilterWord,
     Host,
     Language,
+    Login,
     Lower,
     Many,
     Namespace,

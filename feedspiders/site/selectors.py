@@ -11,8 +11,6 @@ from lxml import etree
 from lxml.builder import E
 from parsel.csstranslator import HTMLTranslator
 
-from feedspiders.site.selector_faults import plain_fault
-
 # As a description's selector: the item's text without its title and date.
 REST = ":rest"
 # As a title's selector: the first words of the item's description, as for a post in a thread.
@@ -36,6 +34,15 @@ _NOT_LIST = re.compile(r""":not\(([^()"']*,[^()"']*)\)""")
 _UTILITY_CLASS = re.compile(r"\.[a-z][\w-]*[:/\[]\w")
 _TRANSLATOR = HTMLTranslator()
 _PROBE = etree.HTML("<p>")
+_QUOTED_OR_ESCAPED = re.compile(r""""[^"]*"|'[^']*'|\\.""")
+_FAULTS = (
+    (r"[\"']", "a quotation mark is not closed"),
+    (r"[“”‘’]", 'it needs straight quotation marks (")'),
+    (r"^<|</", 'leave out "<" and ">": <div class="post"> is written div.post'),
+    (r"[.#:>+~,/@|=]\s*$", "something is missing at its end"),
+    (r"[.#]-?\d", 'a name cannot start with a digit; write [class~="2col"] or [id="2col"]'),
+    (r"\[[\w-]+[~|^$*]?=[\w-]*[^\w\]_ -]", "put the value after = in quotation marks"),
+)
 
 
 class SelectorError(ValueError):
@@ -217,3 +224,12 @@ def _with_optional_tbody(path: str) -> list[str]:
         return _TBODY.sub(step, path)
 
     return [spell(list(skips)) for skips in choices]
+
+
+def plain_fault(selector: str) -> str:
+    """What is wrong with a selector that does not compile, in plain words instead of a parser's."""
+    bare = _QUOTED_OR_ESCAPED.sub("_", selector)
+    for opening, closing in ("[]", "()"):
+        if surplus := bare.count(opening) - bare.count(closing):
+            return f'a "{opening}" is not closed' if surplus > 0 else f'it has a "{closing}" too many'
+    return next((words for sign, words in _FAULTS if re.search(sign, bare)), 'a valid one looks like "div.post h2"')

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 import durationpy
-from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from feedspiders.errors import did_you_mean
 from feedspiders.site.secret_arguments import hide_arguments
@@ -203,3 +203,12 @@ Cron = Annotated[str, AfterValidator(_cron)]
 FieldName = Annotated[str, AfterValidator(_field_name)]
 Prefix = Annotated[str, AfterValidator(_prefix)]
 Namespace = Annotated[str, AfterValidator(_namespace)]
+
+
+class Login(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    # The page that holds the form.
+    url: WebUrl
+    # What to fill in, by the names of the form's fields.
+    fields: Annotated[dict[str, str], Field(min_length=1)]

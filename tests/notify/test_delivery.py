@@ -248,6 +248,17 @@ def test_a_wrong_definition_is_told_too(runs, hook):
     assert hook.titles() == ["a has a wrong definition"]
 
 
+def test_a_broken_sites_file_is_told_once_without_the_service(runs, hook, website):
+    runs.write_sites(QUICK | {"notify_health": [hook.url]}, a=runs.site("a", "Fair"))
+    runs.run()
+    sound = runs.home.sites_file.read_text()
+    for text in (sound[:-1], sound[:-1], sound):
+        runs.home.sites_file.write_text(text)
+        runs.run()
+        assert website.calls
+    assert hook.titles() == ["sites.json has a wrong definition", "sites.json has recovered"]
+
+
 def test_a_failed_health_message_is_reported_and_sent_later(runs, hook):
     runs.write_sites(a=runs.site("a", notify_health=hook.url))
     hook.answer(503)

@@ -1,6 +1,6 @@
 import pytest
 
-from feedspiders.site.selector_faults import plain_fault
+from feedspiders.site.selectors import plain_fault
 
 
 @pytest.mark.parametrize(

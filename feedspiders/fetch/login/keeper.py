@@ -32,7 +32,7 @@ from feedspiders.fetch.login.signs import Answer, Signs, is_home_page, is_same_p
 from feedspiders.fetch.sender import Call, Sender
 from feedspiders.markup.text import digest
 from feedspiders.problems import Reason, as_problem, problem
-from feedspiders.site.login import Login
+from feedspiders.site.values import Login
 
 # A cookie may also hold a word, a date, a host or a path, which pages use too. An id has a run that none of them has.
 _SESSION_ID = re.compile(r"(?i)[a-z0-9]{16}|(?=[a-z0-9]{8})([a-z]+[0-9]|[0-9]+[a-z])|^[\w+=-]{20,}$")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
@@ -34,6 +35,14 @@ def without_comments(text: str) -> str:
 def strings_and_brackets(code: str) -> Iterator[re.Match[str]]:
     """`code` has no comments, and need not be well formed."""
     return _STRING_OR_BRACKET.finditer(code)
+
+
+def strings_under(key: str, text: str) -> Iterator[str]:
+    """What a text that may be broken gives for this key, at any depth, as one string or a list of them."""
+    for found in re.finditer(rf'"{key}"\s*:\s*({_STRING}|\[(?:{_STRING}|[\s,])*)', without_comments(text)):
+        for string in re.findall(_STRING, found[1]):
+            with suppress(ValueError):
+                yield json.loads(string)
 
 
 def _joined(before: str, after: str) -> str:
