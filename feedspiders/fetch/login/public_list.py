@@ -72,9 +72,10 @@ class PublicLists:
             if (status := stranger.response.status) >= 500 or status == 429:
                 return
             comparison = Comparison(time.time(), is_refused=status != 200 or self._shows_end(stranger))
-            if not comparison.is_refused and (texts := await _texts_in(answer) - await _texts_in(stranger)):
-                # What differs at each request is no sign of anything.
-                comparison.members_texts = frozenset(sorted(texts & await _texts_in(await ask()))[:_MAX_TEXTS])
+            if not comparison.is_refused:
+                # What differs at each request is no sign of anything, so the member asks again.
+                steady = await _texts_in(answer) & await _texts_in(await ask())
+                comparison.members_texts = frozenset(sorted(steady - await _texts_in(stranger))[:_MAX_TEXTS])
         except NotSent:
             return
         except CrawlError:
