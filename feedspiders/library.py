@@ -16,7 +16,8 @@ _NAME = "find_items"
 def find_items(html: str | bytes, url: str, **keys: Any) -> list[FeedItem]:
     """The cleaned items of the page at `url`. The keys are those of a site in sites.json.
 
-    An item's `date` is a datetime, or None where the page gives none. A wrong key raises DefinitionError, and a page
+    An item's `date` is a datetime, or None where the page gives none. A page without a list has no items.
+    A wrong key raises DefinitionError, and a page
     that cannot be read CrawlError.
     """
     if keys.get("spider"):
@@ -29,5 +30,7 @@ def find_items(html: str | bytes, url: str, **keys: Any) -> list[FeedItem]:
         done = thread.submit(asyncio.run, visit.run()).result()
     if done.outcome == "failed":
         raise CrawlError(done.message)
+    if done.site.kind == "auto" and any(choice.source == "text" for choice in done.notes.choices.values()):
+        return []
     items = ((entry.as_item(""), entry.dating == "page") for entry in done.listed or ())
     return [replace(item, site=None, date=item.date if is_dated else None) for item, is_dated in items]

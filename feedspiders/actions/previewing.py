@@ -82,6 +82,8 @@ def preview_json(answer: Answer) -> dict[str, Any]:
         "hints": list(map(str, answer.hints)),
         "others": [{"site": other.selectors, "count": other.count, "titles": other.sample} for other in answer.others],
         "close_call": answer.is_close_call,
+        "doubt": str(answer.doubt),
+        "why": answer.why,
     }
 
 

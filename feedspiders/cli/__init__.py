@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from feedspiders import __version__
-from feedspiders.cli import crawling, importing, previewing, serving, upkeep
+from feedspiders.cli import choosing, crawling, importing, previewing, serving, upkeep
 from feedspiders.cli.output import complain
 from feedspiders.errors import FeedspidersError
 
@@ -21,6 +21,7 @@ for command in (
     serving.serve,
     upkeep.status,
     upkeep.check,
+    choosing.choose,
     previewing.repair,
     upkeep.notify,
     upkeep.key,

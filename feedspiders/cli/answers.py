@@ -37,10 +37,7 @@ def conclude(answer: Answer, with_others: bool) -> None:
     if answer.can_watch and not answer.items:
         complain("- to get an item whenever the page's text changes, use --source text", "yellow")
     if with_others and answer.others:
-        if answer.is_close_call:
-            say("\nIt was a close call. If you meant the other list, use its options:", "yellow")
-        else:
-            say("\nOther lists on the page:" if answer.items else "\nLists on the page:")
+        say("\nOther lists on the page:" if answer.items else "\nLists on the page:")
         for other in answer.others:
             say(f"  {counted(other.count, 'item')}: {shorten(' | '.join(other.sample), 110)}")
             say(f"    {_as_options(other.selectors)}")

@@ -7,11 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
+from feedspiders.actions.choosing import choose
 from feedspiders.actions.crawling import crawl_quietly
 from feedspiders.actions.editing import add_site, apply_repair, name_for_new_site, site_following
 from feedspiders.actions.previewing import ask_once, preview_json, question_about, repair_question
 from feedspiders.actions.reporting import stored_items
 from feedspiders.cli.answers import conclude, show_items
+from feedspiders.cli.choosing import ask_at_a_terminal
 from feedspiders.cli.output import complain, print_json, print_table, say, style_of
 from feedspiders.cli.upkeep import AsJson, Name
 from feedspiders.errors import DefinitionError, UsageError, did_you_mean
@@ -21,7 +23,7 @@ from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted
 from feedspiders.preview.messages import Answer, Question
-from feedspiders.problems import joined
+from feedspiders.problems import as_problem, joined
 from feedspiders.site import SOURCES
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.values import check_web_url, lacks_scheme
@@ -58,6 +60,7 @@ def preview(
     file: Annotated[
         Path | None, typer.Option(metavar="PAGE", help="Read this saved page, as if it came from the address.")
     ] = None,
+    why: Annotated[bool, typer.Option("--why", help="Say why this source and list were taken.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show a page's items, and store nothing. Selectors that are left out are detected."""
@@ -71,6 +74,12 @@ def preview(
         show_items(answer.items)
         say(f"\n{counted(len(answer.items), 'item')}, with this definition:")
         say(json.dumps(answer.site, indent=2, ensure_ascii=False))
+    if why and not as_json:
+        say("\nWhy:", "bold")
+        for reason in answer.why:
+            say(f"- {reason}")
+    if answer.doubt:
+        complain(answer.doubt if question.is_saved else as_problem(answer.doubt).cause, "yellow")
     conclude(answer, with_others=not as_json)
 
 
@@ -100,13 +109,19 @@ def add(
     definition |= {"allow_empty": True} if allow_empty else {}
     answer = _ask(home, question_about(definitions, name, definition, sample=_SHOWN_AFTER_SAVING))
     if answer.outcome in GOOD_OUTCOMES:
+        option = ask_at_a_terminal(answer)
         add_site(home, name, definition)
+        if option:
+            choose(home, name, option)
+            answer.message, answer.others = "", []
         _crawl_first(home, name, answer)
+        if answer.doubt and not option:
+            complain(answer.doubt, "yellow")
     else:
         answer.message = joined(answer.message, "nothing was saved")
         if answer.outcome is State.EMPTY:
             answer.hints.append("if its list has no items yet, save it with --allow-empty")
-    conclude(answer, with_others=answer.is_close_call or not answer.items)
+    conclude(answer, with_others=not answer.items)
 
 
 def _crawl_first(home: Home, name: str, answer: Answer) -> None:

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from feedspiders.crawl.drafts import Draft
-from feedspiders.crawl.paging import Reading
+from feedspiders.crawl.reading import Reading
 from feedspiders.extract.loader import narrowed
 from feedspiders.history.model import Entry
 from feedspiders.markup.text import clean_text, counted, shorten
+from feedspiders.problems import Reason, key, problem
 from feedspiders.site import SELECTOR_KEYS, Site, key_of
 
 # The fields that an Entry holds under other or further names.
@@ -39,13 +40,16 @@ class FieldCheck:
         common = [field for field, count in matches.items() if count * 2 >= rows]
         self.watched = (*common, *self.lost) if rows else watched
 
-    def problems(self, site: Site) -> list[str]:
+    def problems(self, site: Site) -> list[Reason]:
         if not self.lost:
             return []
         if site.spider:
-            return [f'the spider "{site.spider}" no longer gives a {" or ".join(self.lost)}; compare it with the page']
-        keys = ", ".join(map(key_of, self.lost))
-        return [f"{keys} stopped matching; correct it, or run `feedspiders repair {site.name}`"]
+            cause, advice = 'the spider "{spider}" no longer gives a {fields: or }', "compare it with the page"
+            return [problem("fields-lost", cause, advice, spider=site.spider, fields=self.lost)]
+        keys = [key(key_of(field)) for field in self.lost]
+        return [
+            problem("fields-lost", "{keys} stopped matching", "correct it, or {run.repair}", keys=keys, site=site.name)
+        ]
 
     def keep_lost_values(self, entry: Entry, stored: Entry) -> None:
         """A selector that stopped matching takes nothing away from the items that it gave values to."""
@@ -56,15 +60,15 @@ class FieldCheck:
             elif field in stored.fields:
                 entry.fields[field] = stored.fields[field]
 
-    def remarks(self, site: Site) -> list[str]:
+    def remarks(self, site: Site) -> list[Reason]:
         return [
-            f"{key_of(field)} matches nothing"
+            problem("never-matched", "{name} matches nothing", name=key(key_of(field)))
             for field in self.never_matched
             if field in site.field_selectors or field.startswith("patterns.")
         ]
 
 
-def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry], is_order_known: bool) -> list[str]:
+def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry], is_order_known: bool) -> list[Reason]:
     """An odd unreadable date among many is a badge such as "New" in the date's place, and no fault."""
     texts: dict[str, list[str]] = {"ambiguous": [], "unreadable": []}
     dated = 0
@@ -73,45 +77,52 @@ def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry], is_order_kno
             dated += 1
             if entry.dating in texts:
                 texts[entry.dating].append(shorten(clean_text(draft.dates[-1]), 60))
-    problems = []
+    problems: list[Reason] = []
     if (ambiguous := texts["ambiguous"]) and not is_order_known:
-        problems.append(f'the date "{ambiguous[0]}" could be day or month first; set date_order to "DMY" or "MDY"')
+        cause, advice = 'the date "{text}" could be day or month first', 'set {key.date_order} to "DMY" or "MDY"'
+        problems.append(problem("ambiguous-date", cause, advice, text=ambiguous[0]))
     if (unreadable := texts["unreadable"]) and len(unreadable) * 2 >= dated:
+        cause = '{count} of {dated} dates could not be read, such as "{text}"'
+        advice = "check {key.date_selector}, or set {key.date_format} or {key.language}"
         problems.append(
-            f'{len(unreadable)} of {dated} dates could not be read, such as "{unreadable[0]}";'
-            " check date_selector, or set date_format or language"
+            problem("unreadable-dates", cause, advice, count=len(unreadable), dated=dated, text=unreadable[0])
         )
     return problems
 
 
-def id_problems(reading: Reading, distinct: Sequence[Draft]) -> list[str]:
+def id_problems(reading: Reading, distinct: Sequence[Draft]) -> list[Reason]:
     site = reading.site
     if not site.has_own_ids:
         return []
     links = {draft.entry.link for page in reading.pages for draft in page.drafts}
     if len(links) <= 2 * len(distinct):
         return []
-    key = "guid_selector" if site.guid_selector else "the guid"
-    return [f"{key} makes {counted(len(distinct), 'item')} of {len(links)} with different links; give each its own id"]
+    name = key("guid_selector") if site.guid_selector else "the guid"
+    cause, items = "{name} makes {items} of {links} with different links", counted(len(distinct), "item")
+    return [problem("shared-ids", cause, "give each its own id", name=name, items=items, links=len(links))]
 
 
-def filter_problems(reading: Reading, kept: Sequence[Draft]) -> list[str]:
+def filter_problems(reading: Reading, kept: Sequence[Draft]) -> list[Reason]:
     """A filter that needs a field which nothing gives would keep the feed empty for good."""
     site, rows = reading.site, [row for page in reading.pages for row in page.found.listing.rows]
     if kept or not rows:
         return []
     # A field with a selector may be a badge that no item has today.
     given = {"", "title", "link", *site.field_selectors, *site.templates}.union(*(row.values for row in rows))
-    lacking = {key: [field for field in getattr(site, key) if field not in given] for key in ("below", "above")}
+    lacking = {name: [field for field in getattr(site, name) if field not in given] for name in ("below", "above")}
     if given.isdisjoint(site.include):
         lacking["include"] = list(site.include)
+    cause = 'no item has the field "{field}", so "{name}" turns them all away'
     return [
-        f'no item has the field "{fields[0]}", so "{key}" turns them all away; correct it, or give the field a selector'
-        for key, fields in lacking.items()
+        problem(
+            "filter-lacks-field", cause, "correct it, or give the field a selector", field=fields[0], name=key(name)
+        )
+        for name, fields in lacking.items()
         if fields
     ]
 
 
-def paging_remarks(reading: Reading) -> list[str]:
+def paging_remarks(reading: Reading) -> list[Reason]:
     first = reading.pages[0].found.listing if reading.pages else None
-    return ["next_selector gives no link"] if reading.site.next_selector and first and not first.next_url else []
+    is_lost = reading.site.next_selector and first and not first.next_url
+    return [problem("no-next-link", "{key.next_selector} gives no link")] if is_lost else []

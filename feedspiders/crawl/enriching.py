@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from feedspiders.crawl.articles import add_articles
 from feedspiders.crawl.enclosures import describe_enclosures
 from feedspiders.crawl.matching import Matching
-from feedspiders.crawl.paging import Reading
+from feedspiders.crawl.reading import Reading
 from feedspiders.history.model import Entry
+from feedspiders.watch.fields import announce_changes
 
 
 @dataclass(slots=True)
@@ -22,7 +23,7 @@ class Enriched:
 
 
 async def enrich(matching: Matching, reading: Reading) -> Enriched:
-    site, history, reader = reading.site, reading.history, reading.readers[0]
+    site, history, reader = reading.site, reading.history, reading.urls[0].reader
     listed = list(matching.listed)
     enriched = Enriched(
         listed, {entry.guid for entry, draft in zip(listed, matching.kept, strict=True) if draft.is_fresh}
@@ -35,8 +36,6 @@ async def enrich(matching: Matching, reading: Reading) -> Enriched:
         asked, enriched.is_unfinished = await describe_enclosures(listed, stored, reader.fetch)
         enriched.fresh |= asked
     if site.watch_fields:
-        from feedspiders.watch.fields import announce_changes
-
         pairs = zip(matching.drafts, matching.matches, strict=True)
         turned_away = {match.guid: draft.entry for draft, match in pairs if match and not draft.is_wanted}
         changes, enriched.watched = announce_changes(site, history, listed, enriched.fresh, turned_away, reader.now)

@@ -7,7 +7,7 @@ from feedspiders import __version__
 from feedspiders.crawl.checks import FieldCheck
 from feedspiders.crawl.dating import date_lookup, read_dates, stamp_short_dates
 from feedspiders.crawl.drafts import Draft
-from feedspiders.crawl.paging import Reading
+from feedspiders.crawl.reading import Reading
 from feedspiders.history.identity.evidence import recognise
 from feedspiders.history.identity.listed_twice import first_mentions
 from feedspiders.history.identity.pairing import Rules
@@ -33,12 +33,12 @@ class Matching:
 
 def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) -> Matching:
     """`is_edited` says that the same item could have got another link, title or id since the last crawl."""
-    site, history, now = reading.site, reading.history, reading.readers[0].now
+    site, history, now = reading.site, reading.history, reading.now
     notes, known = history.notes, history.known
     drafts = [draft for page in reading.pages for draft in page.drafts]
     stamp_short_dates(drafts, site, now)
     drafts = [drafts[at] for at in first_mentions([draft.entry for draft in drafts], reading.has_own_ids)]
-    if site.reverse:
+    if reading.has_newest_last:
         drafts.reverse()
 
     is_redefined = is_edited or _is_read_differently(reading, fields.lost)
@@ -62,8 +62,8 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
 def _is_read_differently(reading: Reading, lost_fields: Sequence[str]) -> bool:
     notes = reading.history.notes
     has_moved = any(
-        found.choice and not found.choice.reads_like(notes.choices.get(url, found.choice))
-        for url, found in reading.firsts.items()
+        (choice := url.first.choice) and not choice.reads_like(notes.choices.get(url.reader.written_url, choice))
+        for url in reading.urls
     )
     # A later release may read a feed's faulty links in another way.
     is_upgraded = notes.release != __version__ and any(source.name == "feed" for source in reading.sources)

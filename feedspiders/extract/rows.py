@@ -41,3 +41,7 @@ class Listing:
     matches: dict[str, int] = field(default_factory=dict)
     # That of the page, which the queries of its links keep.
     encoding: str = "utf-8"
+
+    @property
+    def is_dated(self) -> bool:
+        return 2 * sum("date" in row.values for row in self.rows) >= len(self.rows)

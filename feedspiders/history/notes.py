@@ -26,13 +26,59 @@ class Choice(Struct, omit_defaults=True):
     stood_alone: bool = False
     # Whatever else its source needs to read it again.
     settings: dict[str, str] = field(default_factory=dict)
+    # Its items are the posts of a thread.
+    is_thread: bool = False
+    # The user chose it in place of another.
+    is_chosen: bool = False
 
     def reads_like(self, other: Self) -> bool:
         """Whether the same page gives the same values with both."""
-        return replace(self, earlier=other.earlier, stood_alone=other.stood_alone) == other
+        return replace(self, earlier=other.earlier, stood_alone=other.stood_alone, is_chosen=other.is_chosen) == other
 
     def in_browser(self) -> Self:
         return replace(self, browser=True)
+
+
+class Lookout(Struct, omit_defaults=True):
+    """What one of the site's pages held at the last look; see `sources/lookout.py`. Marks stand for texts."""
+
+    # 0 where the user has chosen another list, and the page has not been looked at since.
+    at: float = 0
+    looks: int = 0
+    # The digest of its body.
+    body: str = ""
+    # One mark for all its links, and one for each link and heading that could be an item.
+    links: str = ""
+    seen: str = ""
+    # The marks of the places that held such things beside the followed list.
+    beside: str = ""
+    # By place: at how many looks it has gained items since the followed list last did.
+    gains: dict[str, int] = field(default_factory=dict)
+    # Since when the list has had no new item, and the longest time after which it did have one.
+    still_since: float = 0
+    longest_rest: float = 0
+    # The path to which the address was redirected, if it was.
+    landing: str = ""
+    # A notice that nothing was found stood above the list's items, so it means nothing.
+    says_no_results: bool = False
+    # The page had a list when a feed was chosen in its place.
+    shows_list: bool = False
+    # Why the wrong thing may be followed, and the selectors of the list that may be the right one.
+    doubt: Reason = ""
+    rival: dict[str, str] = field(default_factory=dict)
+    # The user has said what to follow.
+    is_settled: bool = False
+
+
+class Bookmark(Struct, omit_defaults=True):
+    """Where the reading of a list that has several pages stood."""
+
+    # The marks of the first page's items, with those that filters turned away. A later crawl reads on to one of them.
+    top: str = ""
+    # The crawls since then that a failing page kept from getting there.
+    tries: int = 0
+    # Only for a list that grows at its end: the address of its last page.
+    last_page: str = ""
 
 
 class Robots(Struct, omit_defaults=True):
@@ -64,6 +110,8 @@ class Notes(Struct, omit_defaults=True):
     robots: dict[str, Robots] = field(default_factory=dict)
     # By the site's URL.
     choices: dict[str, Choice] = field(default_factory=dict)
+    lookouts: dict[str, Lookout] = field(default_factory=dict)
+    bookmarks: dict[str, Bookmark] = field(default_factory=dict)
     # What its source wants to know next time, in a form of the source's own.
     memories: dict[str, Raw] = field(default_factory=dict)
     # The address that was last read, for a URL with a date in it.
@@ -84,8 +132,14 @@ class Notes(Struct, omit_defaults=True):
     date_order: str | None = None
     # A page could not be read, so paging must not stop early.
     incomplete: bool = False
+    # How often the user has said what to follow. A visit that began before an answer must not undo it.
+    answers: int = 0
     # Release 1.0 kept `memories` under this name.
     sitemaps: dict[str, Raw] = field(default_factory=dict)
+
+    @property
+    def doubt(self) -> Reason:
+        return next((lookout.doubt for lookout in self.lookouts.values() if lookout.doubt), "")
 
     def __post_init__(self) -> None:
         if self.sitemaps:

@@ -79,6 +79,9 @@ def apply(history: History, done: SiteDone) -> tuple[History, list[Entry]]:
     # Notes describe the entries beside them, so those of an overtaken visit count only with its items.
     notes = done.notes if listed is not None or not overtaken else history.notes
     record = _recorded(history.record, done, len(after.entries), len(arrived))
+    if history.notes.answers != done.basis.notes.answers:
+        # The user has said meanwhile what to follow, and the next crawl sees to that.
+        notes, record.doubt, record.definition = history.notes, history.record.doubt, history.record.definition
     if done.site.notify:
         news = _news(history, done, arrived)
         messages = [_message(done, after.about or About(), news)] if news else []

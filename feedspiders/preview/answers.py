@@ -3,8 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-from feedspiders.crawl.paging import Reading
 from feedspiders.crawl.repairing import propose_repair
+from feedspiders.crawl.visit import Visit
 from feedspiders.detect import Candidate, detect_lists
 from feedspiders.errors import CrawlError
 from feedspiders.extract.diagnosis import explain_no_match
@@ -18,28 +18,31 @@ from feedspiders.history.about import About
 from feedspiders.history.notes import Choice
 from feedspiders.history.report import SiteDone
 from feedspiders.preview.messages import Answer, OtherList, PickerPage, Question, shown_items, with_selectors
+from feedspiders.preview.options import options_at
 from feedspiders.preview.picking import inert_copy
 from feedspiders.problems import Problem, as_problem, key, problem
 from feedspiders.site import Site, field_of
-from feedspiders.sources import json
+from feedspiders.sources.detection import json_lists
 from feedspiders.sources.reader import Found
 from feedspiders.sources.shortcut.model import is_shortcut
 
 _RUNNERS_UP = 3
 
 
-async def repair_answer(done: SiteDone, reading: Reading) -> Answer:
+async def repair_answer(done: SiteDone, visit: Visit) -> Answer:
     """The outcome is "ok" with a proposal in `found`, "unchanged" when none is needed, and else why there is none."""
-    proposal = await propose_repair(done, reading)
+    proposal = await propose_repair(done, visit)
     items = shown_items(proposal.entries, done.site.timezone)
     return Answer(
         State(proposal.outcome), proposal.message, found=proposal.changes, items=items, hints=list(proposal.hints)
     )
 
 
-def preview_answer(question: Question, done: SiteDone, reading: Reading) -> Answer:
+def preview_answer(question: Question, done: SiteDone, visit: Visit) -> Answer:
     site, about = done.site, done.about or About()
-    first = reading.firsts.get(site.url[0])
+    reading = visit.reading
+    firsts = {url.reader.written_url: url.first for url in reading.urls}
+    first = firsts.get(site.url[0])
     choice = (first.choice if first else None) or Choice("")
     found = {key: selector for key, selector in choice.selectors.items() if key not in site.list_selectors}
     matches = first.listing.matches if first else {}
@@ -55,16 +58,22 @@ def preview_answer(question: Question, done: SiteDone, reading: Reading) -> Answ
         title=about.title,
         description=about.description,
         items=shown_items(done.listed or (), site.timezone),
+        doubt=done.doubt or "",
+        why=[reason for reader in visit.readers for reason in reader.reasons],
     )
+    if (answer.doubt or question.with_options) and done.outcome != "failed":
+        doubted = (url for url, lookout in done.notes.lookouts.items() if lookout.doubt)
+        reader = visit.readers[list(dict.fromkeys(site.url)).index(next(doubted, site.url[0]))]
+        answer.options = options_at(reader, firsts.get(reader.written_url))
     is_framed = choice.source == "frame"
-    document = first.document if first and is_framed else reading.readers[0].document
+    document = first.document if first and is_framed else visit.readers[0].document
     if document is None or done.outcome == "failed":
         return answer
     page = document.page
     is_web_page = bool(page.root_name) and not is_feed(page) and not is_sitemap(page)
     if choice.source == "json" or (not choice.source and site.kind in ("auto", "json")):
         _add_json_lists(answer, page, site)
-    if is_web_page and choice.source in ("", "page", "jsonld") and site.kind in ("auto", "page", "jsonld"):
+    if is_web_page and choice.source in ("", "page", "jsonld", "text") and site.kind in ("auto", "page", "jsonld"):
         answer.title = answer.title or page.title
         _add_html_lists(answer, page, site)
         _add_hints(answer, page, site, was_rendered=choice.browser or question.saved_page is not None)
@@ -111,7 +120,7 @@ def _add_json_lists(answer: Answer, page: Page, site: Site) -> None:
     shown = site.item_selector or answer.found.get("item_selector")
     # The crawl has told of broken JSON already.
     with suppress(CrawlError):
-        lists = json.lists_on(page, site.json_selector, _RUNNERS_UP + 1)
+        lists = json_lists(page, site.json_selector, _RUNNERS_UP + 1)
         _offer(answer, lists, [one for one in lists if one.selectors["item_selector"] != shown], source="json")
 
 

@@ -13,6 +13,8 @@ from msgspec import Struct, field
 from feedspiders.exporters.feed import description_of, rfc3339
 from feedspiders.health.state import State
 from feedspiders.history.model import Entry
+from feedspiders.history.notes import Choice
+from feedspiders.markup.text import counted
 from feedspiders.problems import Reason
 from feedspiders.site import with_canonical_keys
 
@@ -39,6 +41,27 @@ class Question(Struct, tag=True):
     # Fetch again what the worker has fetched before.
     afresh: bool = False
     for_picker: bool = False
+    # List what else could be followed, even if there is no doubt.
+    with_options: bool = False
+
+
+class Option(Struct):
+    """Something that a site could follow behind one of its URLs."""
+
+    url: str
+    choice: Choice
+    # The keys that would say the same in a definition.
+    keys: dict[str, str]
+    count: int = 0
+    sample: tuple[str, ...] = ()
+    is_followed: bool = False
+
+    @property
+    def label(self) -> str:
+        source = self.choice.source
+        if source in ("text", "product"):
+            return "the page's text, for changes" if source == "text" else "the product's price and stock"
+        return f"{f'the {source}' if source in ('feed', 'sitemap') else 'a list'} of {counted(self.count, 'item')}"
 
 
 class OtherList(Struct):
@@ -74,6 +97,11 @@ class Answer(Struct):
     description: str = ""
     # See `shown_items`.
     items: list[dict[str, Any]] = field(default_factory=list)
+    # Why the wrong thing may be followed. With a doubt, or `with_options`, the options have what is followed first.
+    doubt: Reason = ""
+    options: list[Option] = field(default_factory=list)
+    # Why this source and list were taken, and the others were not.
+    why: list[str] = field(default_factory=list)
     others: list[OtherList] = field(default_factory=list)
     # Whether the first of the others is nearly as likely as the list that was taken.
     is_close_call: bool = False

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from typing import Any, BinaryIO
 
 from boltons.cacheutils import LRU
+from msgspec.structs import replace
 from scrapy.http import Response
 
 from feedspiders.crawl.saved_page import SavedPage
@@ -105,12 +106,23 @@ class PreviewSpider(FeedSpider):
             keys = with_canonical_keys(question.defaults) | definition | {"schedule": None}
             visit = saved.visit(site.name, keys, self.run.limits, self.code_of(site))
         else:
-            history = read_history(self.run.home, site.name) if question.repair else History.new()
+            history = self._history(site, question)
             visit = Visit(history, self._fetcher(site, question), time.time(), force=True, code=self.code_of(site))
         done = await visit.run()
         if question.repair:
-            return await repair_answer(done, visit.reading)
-        return preview_answer(question, done, visit.reading)
+            return await repair_answer(done, visit)
+        return preview_answer(question, done, visit)
+
+    def _history(self, site: Site, question: Question) -> History:
+        """A saved site is shown with the list that it follows, and what it watches as that is now."""
+        if question.repair:
+            return read_history(self.run.home, site.name)
+        history = read_history(self.run.home, site.name) if question.is_saved else History.new()
+        if history.notes.list_digest != site.list_digest:
+            return History.new()
+        is_watched = any(choice.source in ("text", "product") for choice in history.notes.choices.values())
+        notes = replace(history.notes, memories={}, watched={})
+        return replace(History.new() if is_watched else history, notes=notes)
 
     def _fetcher(self, site: Site, question: Question) -> RememberingFetcher:
         session = self.run.home.session_file(site.name) if site.login and question.is_saved else None

@@ -1,4 +1,4 @@
-"""The kinds of list that a site may have, and choosing among them.
+"""The kinds of list that a site may have, and finding the one behind a URL. Start at `finding.find_list`.
 
-To add one, write a module with a `SOURCE` (see base.py), and list it in `feedspiders.site.SOURCES`.
+A source proposes a list and reads it; see `base.Source`. It never asks another source: `choosing.py` ranks them.
 """

@@ -1,16 +1,40 @@
 """What a source is. Each method has a default, so a source writes only those that apply to it."""
 
-from collections.abc import AsyncIterator
-from functools import cache
-from importlib import import_module
+from dataclasses import dataclass
 from typing import ClassVar
+from urllib.parse import urlsplit
 
+from feedspiders.errors import CrawlError, HttpError
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
-from feedspiders.site import SOURCES, Site
+from feedspiders.problems import Reason, problem
+from feedspiders.site import Site
 from feedspiders.sources.reader import Found, UrlReader
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """The site's page, as the sources are asked about it."""
+
+    document: Document
+    in_browser: bool = False
+    # The list in its HTML, against which a source weighs its own.
+    shown: Found | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Declined:
+    """A source has no list to propose."""
+
+    # For the log and `preview --why`.
+    why: str
+    # What kept it from looking. The user is told if no other source has a list.
+    problems: tuple[Reason, ...] = ()
+
+
+Proposal = Found | Declined
 
 
 class Source:
@@ -25,8 +49,10 @@ class Source:
     # Whether its rows tell of changes that it saw, and are not the page's own items. It then decides how long they
     # stay, and they have no articles.
     lists_changes: ClassVar[bool] = False
+    # Whether what it proposes for a site with items is the same list for sure, even if it holds none of them.
+    finds_again: ClassVar[bool] = False
 
-    # Finding a list that nothing is known about.
+    # Proposing a list.
 
     def given_by(self, site: Site) -> Choice | None:
         """The choice, where the definition leaves nothing to look for."""
@@ -39,18 +65,16 @@ class Source:
         return await reader.get(reader.url)
 
     def fits(self, page: Page) -> bool:
-        """Whether the whole document is of this kind. No other source is then tried on it."""
+        """Whether the whole document is of this kind. No other source is then asked for a list in it."""
         return False
 
-    async def lists_in(self, reader: UrlReader, document: Document, in_browser: bool) -> AsyncIterator[Found]:
-        """The lists in a document that fits or in an HTML page, likeliest first."""
-        return
-        yield
+    async def propose(self, reader: UrlReader, view: View) -> Proposal:
+        """Its list in a document that fits, or in an HTML page."""
+        return Declined("the page is of another kind")
 
-    async def lists_elsewhere(self, reader: UrlReader, page: Page) -> AsyncIterator[Found]:
-        """The lists at other addresses of the site, for when its page holds none."""
-        return
-        yield
+    async def propose_elsewhere(self, reader: UrlReader, page: Page) -> Proposal:
+        """Its list at another address of the site, for when the page holds none."""
+        return Declined("it has no other address")
 
     # Reading a list that was chosen.
 
@@ -65,16 +89,14 @@ class Source:
         return await self.found_in(document, reader, choice)
 
     async def found_in(self, document: Document, reader: UrlReader, choice: Choice) -> Found:
-        if document.is_small and self.parses_quickly(reader, choice):
-            return Found(self.parse(document.page, reader, choice), choice, document)
-        return Found(await reader.compute(lambda: self.parse(document.page, reader, choice)), choice, document)
+        return await reader.compute(lambda: self.examine(document, reader, choice))
 
-    def parses_quickly(self, reader: UrlReader, choice: Choice) -> bool:
-        """Whether a small document cannot take long, so that `parse` needs no thread."""
-        return False
+    def examine(self, document: Document, reader: UrlReader, choice: Choice) -> Found:
+        """One page's rows, compared with the stored items. Like `parse`, it runs in a thread and fetches nothing."""
+        listing = self.parse(document.page, reader, choice)
+        return Found(listing, choice, document, comparison=reader.known.compare(listing))
 
     def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:
-        """The rows of one page. This may run in a thread, and fetches nothing."""
         raise NotImplementedError
 
     def count_items(self, page: Page, reader: UrlReader, choice: Choice) -> int:
@@ -92,18 +114,50 @@ class Source:
         rendered = await self.found_in(document, reader, rendering) if document else found
         return rendered if rendered.listing.rows else found
 
-    def why_empty(self, reader: UrlReader) -> str:
+    def why_empty(self, reader: UrlReader) -> Reason:
         """Why there are no items, and what to do."""
         if reader.remembered and reader.known:
-            return (
-                f"the list that was followed is gone from {reader.url}, and no other holds its items;"
-                f" if the site really changed, run `feedspiders reset {reader.site.name}`"
+            return problem(
+                "list-gone",
+                "the list that was followed is gone from {url}, and no other holds its items",
+                "if the site really changed, {run.choose} or {command.reset}",
+                url=reader.url,
+                site=reader.site.name,
             )
-        return f"no {self.sought} was found at {reader.url}; check the address, or set item_selector"
+        advice = "check the address, or set {key.item_selector}"
+        return problem("nothing-found", "no {sought} was found at {url}", advice, sought=self.sought, url=reader.url)
 
 
-@cache
-def source_named(name: str) -> Source:
-    """A source is imported when it is first needed, so a crawl loads only those that its sites use."""
-    source: Source = import_module(f"feedspiders.sources.{SOURCES.get(name, name)}").SOURCE
-    return source
+class SiteFileSource(Source):
+    """A feed or a sitemap: a file that a site publishes for programs, often at an address of its own."""
+
+    reads_html = False
+    # The name of the limit on the file's size.
+    limit: ClassVar[str] = "page_mb"
+
+    async def first_document(self, reader: UrlReader) -> Document | None:
+        try:
+            return await reader.get(reader.url, limit=self.limit)
+        except HttpError as error:
+            # A site without a front page may still have a feed or a sitemap.
+            if error.is_gone and urlsplit(reader.url).path in ("", "/"):
+                return None
+            raise
+
+    async def look_at(self, url: str, reader: UrlReader) -> Document | None:
+        """A document that may well not exist. Other errors count only where the user asked for this source."""
+        try:
+            return await reader.get(url, limit=self.limit)
+        except CrawlError as error:
+            is_absent = isinstance(error, HttpError) and error.status < 500 and error.status != 429
+            if reader.site.kind == "auto" or is_absent:
+                return None
+            raise
+
+    async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
+        try:
+            return await super().follow(reader, choice)
+        except HttpError as error:
+            if choice.urls and error.is_gone:
+                return None
+            raise

@@ -1,125 +1,121 @@
-"""Finding the list behind one of a site's URLs: where it was last time, else where it is likeliest."""
+"""Choosing a source for a URL. `_proposals` is the order of precedence."""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
-from feedspiders.errors import CrawlError, HttpError, LimitError, WallError
 from feedspiders.extract.page import Page
-from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
-from feedspiders.site import SOURCES
-from feedspiders.sources.base import Source, source_named
+from feedspiders.markup.text import counted
+from feedspiders.problems import Reason, problem
+from feedspiders.sources.base import Declined, Proposal, Source, View
+from feedspiders.sources.detection import doubt_about, main_list
+from feedspiders.sources.feed import FeedSource
+from feedspiders.sources.frame import FrameSource
+from feedspiders.sources.html import HtmlSource
+from feedspiders.sources.json import JsonSource
+from feedspiders.sources.jsonld import JsonLdSource
 from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.sources.sitemap import SitemapSource
+from feedspiders.sources.watching import ProductSource, TextSource
+
+PRODUCT, JSONLD, FEED, JSON, PAGE = ProductSource(), JsonLdSource(), FeedSource(), JsonSource(), HtmlSource()
+FRAME, SITEMAP, TEXT = FrameSource(), SitemapSource(), TextSource()
+BY_NAME = {source.name: source for source in (PRODUCT, JSONLD, FEED, JSON, PAGE, FRAME, SITEMAP, TEXT)}
 
 
-async def find_list(reader: UrlReader) -> Found:
-    """The list's first page, without rows if there is none. Raises NotModified and WallError."""
-    try:
-        found = await _found_in_the_cheapest_way(reader)
-    except HttpError as error:
-        last_read = reader.history.notes.addresses.get(reader.written_url)
-        if not error.is_gone or reader.url in (reader.written_url, last_read):
-            raise
-        remark = f"{reader.url} does not exist yet"
-        return Found(Listing(reader.url, reader.url), reader.remembered, remarks=[remark], is_awaited=True)
-    except CrawlError as error:
-        # An answer that is no longer JSON may be a wall.
-        if not isinstance(error, LimitError | WallError):
-            await reader.refuse_wall(reader.document)
-        raise
-    # A wall may hold something that the selectors match, but not the known items.
-    if reader.document and not reader.known.go_on_in(found.listing):
-        await reader.refuse_wall(found.document or (None if found.listing.rows else reader.document))
-    return found
+async def choose(reader: UrlReader, shown_only: bool = False) -> Found:
+    """The first proposal that can be taken, or no rows. With `shown_only`, nothing may stand in for the page."""
+    reader, last_resort, problems = reader.afresh(), None, list[Reason]()
+    async for label, source, proposal in _proposals(reader, shown_only):
+        if isinstance(proposal, Declined):
+            reader.explain(f"{label}: not taken, since {proposal.why}")
+            problems += proposal.problems
+        elif proposal.comparison.is_filler:
+            reader.explain(f"{label}: not taken, since its rows are suggestions for a search without results")
+            return replace(reader.nothing(), comparison=proposal.comparison)
+        elif not proposal.listing.rows:
+            reader.explain(f"{label}: not taken, since it has no items")
+            problems += proposal.problems
+        elif reader.known and not (source.finds_again or proposal.comparison.holds_known):
+            reader.explain(f"{label}: not taken, since it lacks the known items")
+        elif proposal.is_last_resort:
+            reader.explain(f"{label}: kept as a last resort, since it is only a box, or its items have no links")
+            last_resort = last_resort or proposal
+        elif source is not TEXT or not (last_resort or problems):
+            reader.explain(f"{label}: taken, with {counted(len(proposal.listing.rows), 'item')}")
+            return proposal
+    return last_resort or reader.nothing(*problems)
 
 
-def why_empty(reader: UrlReader) -> str:
-    """In the words of the source that was asked for, that fits the page, or that was followed."""
-    document, name = reader.document, reader.remembered.source if reader.remembered else "page"
-    fitting = [source for source in _sources_for(reader) if document and source.fits(document.page)]
-    source = next(iter(fitting), None) or source_named(name if reader.site.kind == "auto" else reader.site.kind)
-    return source.why_empty(reader)
-
-
-async def _found_in_the_cheapest_way(reader: UrlReader) -> Found:
-    """What needs the browser is read by a plain request where one is known. Other sites are spared the import."""
-    if reader.remembered and reader.remembered.browser:
-        from feedspiders.sources.shortcut import find_by_shortcut
-
-        return await find_by_shortcut(reader, _found_on_page)
-    found = await _found_on_page(reader)
-    if found.choice and found.choice.browser:
-        from feedspiders.sources.shortcut import with_shortcut
-
-        return await with_shortcut(found, reader)
-    return found
-
-
-async def _found_on_page(reader: UrlReader) -> Found:
-    return await _followed(reader) or await _discovered(reader)
-
-
-async def _followed(reader: UrlReader) -> Found | None:
+async def _proposals(reader: UrlReader, shown_only: bool) -> AsyncIterator[tuple[str, Source, Proposal]]:
+    """Each with a label for the log, the likeliest first. Nothing is fetched before its turn."""
     site = reader.site
-    choice = reader.remembered or (None if site.kind == "auto" else source_named(site.kind).given_by(site))
-    return await source_named(choice.source).follow(reader, choice) if choice else None
-
-
-async def _discovered(reader: UrlReader) -> Found:
-    """A site that has items switches only to a list that goes on from them."""
-    last_resort, problems = None, []
-    async for found in _candidates(reader):
-        problems += [] if found.listing.rows else found.problems
-        if found.listing.rows and (not reader.known or reader.known.are_in(found.listing) or found.is_vouched_for):
-            if not found.is_last_resort:
-                return found
-            last_resort = last_resort or found
-    return last_resort or Found(Listing(reader.url, reader.url), reader.remembered, problems=problems)
-
-
-def _sources_for(reader: UrlReader) -> list[Source]:
-    names = list(SOURCES) if reader.site.kind == "auto" else [reader.site.kind]
-    if "page" in names:
-        # A frame is a part of the page, and no source for a definition to name.
-        names.insert(names.index("page") + 1, "frame")
-    return [source_named(name) for name in names]
-
-
-async def _candidates(reader: UrlReader) -> AsyncIterator[Found]:
-    """Likeliest first. Each is fetched only when it is asked for."""
-    site, sources = reader.site, _sources_for(reader)
-    first = source_named("page") if site.kind == "auto" else sources[0]
+    first = PAGE if site.kind == "auto" else BY_NAME[site.kind]
     document = await first.first_document(reader)
     page = await reader.compute(lambda: document.page) if document else Page(reader.url, "")
     in_browser = first.reads_html and site.asks_for_browser
-    fitting = await reader.compute(lambda: next((source for source in sources if source.fits(page)), None))
+    whole = await reader.compute(lambda: source_of_whole(page, reader))
+    on_page = _allowed(reader, PRODUCT, JSONLD, *(() if shown_only else (FEED,)), JSON, PAGE, FRAME)
     is_in_state = False
-    if document:
-        async for found in _lists_in(document, [fitting] if fitting else sources, reader, in_browser):
-            is_in_state |= found.choice is not None and found.choice.source == "json"
-            yield found
-    if fitting:
+
+    # 1. A document that is a feed, a sitemap or JSON is read as one.
+    if document and whole:
+        yield whole.name, whole, await whole.propose(reader, View(document, in_browser))
+
+    # 2. What the page holds, or advertises for its list.
+    elif document and first.reads_html:
+        view = await _view_of(document, reader, in_browser)
+        for source in on_page:
+            yield source.name, source, (proposal := await source.propose(reader, view))
+            is_in_state |= source is JSON and isinstance(proposal, Found)
+
+        # 3. The same in the browser.
+        if not in_browser and (rendered := await reader.try_browser(document)):
+            if first is PAGE and not reader.known:
+                yield "a list that loads late", PAGE, await PAGE.propose_late(reader, page, rendered)
+            view = await _view_of(rendered, reader, True)
+            # The links of a list in the page's state are learned from the list that the browser shows.
+            for source in (JSON, PAGE) if first is JSON else on_page:
+                yield f"{source.name} in the browser", source, await source.propose(reader, view)
+
+    # The page's own list, even without addresses, is nearer to what was asked for than the whole site's feed.
+    if shown_only or is_in_state:
         return
-    if first.reads_html and not in_browser and (rendered := await reader.try_browser(document)):
-        from feedspiders.sources.late_list import late_list
 
-        if first.name == "page" and not reader.known and (late := await late_list(page, rendered, reader)):
-            yield late
-        async for found in _lists_in(rendered, sources, reader, True):
-            yield found
-    if is_in_state:
-        # The page's own list, even without addresses, is nearer to what was asked for than the whole site's feed.
-        return
-    if first.reads_html:
-        # The list may well be behind the wall, so the site's feed must not be chosen in its place.
-        await reader.refuse_wall(reader.document)
-    for source in sources:
-        async for found in source.lists_elsewhere(reader, page):
-            yield found
+    # 4. The site's feed or sitemap, as far as it belongs to this page. Behind a wall there may well be a list.
+    if not whole:
+        await reader.refuse_wall(reader.document if first.reads_html else None)
+        for source in _allowed(reader, FEED, SITEMAP):
+            yield f"the site's {source.name}", source, await source.propose_elsewhere(reader, page)
+
+    # 5. The text of a page that has never had a list.
+    is_about_a_list = reader.remembered or site.field_selectors or site.next_selector
+    if document and site.kind == "auto" and whole in (None, JSON) and not is_about_a_list:
+        proposal = await TEXT.propose(reader, View(document, in_browser))
+        yield TEXT.name, TEXT, proposal if whole or isinstance(proposal, Declined) else await _doubted(proposal, reader)
 
 
-async def _lists_in(
-    document: Document, sources: list[Source], reader: UrlReader, in_browser: bool
-) -> AsyncIterator[Found]:
-    for source in sources:
-        async for found in source.lists_in(reader, document, in_browser):
-            yield found
+def source_of_whole(page: Page, reader: UrlReader) -> Source | None:
+    """The source for a document that is no web page."""
+    return next((source for source in _allowed(reader, *BY_NAME.values()) if source.fits(page)), None)
+
+
+def _allowed(reader: UrlReader, *sources: Source) -> list[Source]:
+    """A frame is a part of the page, and no source for a definition to name."""
+    kind = reader.site.kind
+    return [source for source in sources if kind in ("auto", source.name) or (source is FRAME and kind == PAGE.name)]
+
+
+async def _view_of(document: Document, reader: UrlReader, in_browser: bool) -> View:
+    shown = None if reader.site.json_selector else await PAGE.list_on(document, reader, in_browser)
+    return View(document, in_browser, shown)
+
+
+async def _doubted(text: Found, reader: UrlReader) -> Found:
+    """A watched text, with any doubt that its page has no list."""
+    if reader.browser_error:
+        cause = "the text of {url} is watched, but its scripts may build a list, and {error}"
+        return replace(text, doubt=problem("unsure-no-browser", cause, url=reader.url, error=reader.browser_error))
+    document = reader.document
+    box = await reader.compute(lambda: main_list(document.page)) if document else None
+    return replace(text, doubt=doubt_about([box], reader.url, reader.site.name)) if box and box.is_minor else text

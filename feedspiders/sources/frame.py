@@ -4,19 +4,20 @@ The frame's address is taken from the page at each crawl, since it may hold a ke
 """
 
 import re
-from collections.abc import AsyncIterator
+from dataclasses import replace
 from urllib.parse import urlsplit
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from feedspiders.errors import CrawlError
 from feedspiders.extract.page import Page
-from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import Node
+from feedspiders.problems import problem
 from feedspiders.site import Site
+from feedspiders.sources.base import Declined, Proposal, View
 from feedspiders.sources.html import HtmlSource
 from feedspiders.sources.reader import Found, UrlReader
 
@@ -65,18 +66,19 @@ class FrameSource(HtmlSource):
     def given_by(self, site: Site) -> Choice | None:
         return None
 
-    async def lists_in(self, reader: UrlReader, document: Document, in_browser: bool) -> AsyncIterator[Found]:
-        founds = []
-        urls = await reader.compute(lambda: frames_in(document.page))
+    async def propose(self, reader: UrlReader, view: View) -> Proposal:
+        founds, problems = [], []
+        urls = await reader.compute(lambda: frames_in(view.document.page))
         for url in urls:
             try:
-                if found := await self._list_at(url, reader, in_browser, may_render=url == urls[0]):
+                if found := await self._list_at(url, reader, view.in_browser, may_render=url == urls[0]):
                     founds.append(found)
             except CrawlError as error:
-                yield Found(Listing(url, url), problems=[f"a frame of the page was tried too, but {error}"])
+                problems.append(problem("frame-failed", "a frame of the page was tried too, but {error}", error=error))
+        if not founds:
+            return Declined("no frame of the page holds a list", tuple(problems))
         # Of a frameset's menu and its content, the content has more to say.
-        for found in sorted(founds, key=lambda one: -sum(len(str(row.values)) for row in one.listing.rows)):
-            yield found
+        return max(founds, key=lambda one: sum(len(str(row.values)) for row in one.listing.rows))
 
     async def _list_at(self, url: str, reader: UrlReader, in_browser: bool, may_render: bool) -> Found | None:
         document = await reader.get(url)
@@ -86,8 +88,7 @@ class FrameSource(HtmlSource):
         if not (found and found.choice) or found.is_last_resort:
             return None
         await reader.refuse_wall(found.document)
-        found.choice = replace(found.choice, settings={"host": urlsplit(url).hostname or ""})
-        return found
+        return replace(found, choice=structs.replace(found.choice, settings={"host": urlsplit(url).hostname or ""}))
 
     async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
         return await super().follow(reader, choice) if await self._frames(reader, choice) else None
@@ -95,7 +96,7 @@ class FrameSource(HtmlSource):
     async def read(self, reader: UrlReader, choice: Choice, later_url: str | None = None) -> Found:
         """Of several frames from the same host, the first that the selectors fit."""
         for url in [later_url] if later_url else await self._frames(reader, choice):
-            at_frame = replace(choice, urls=(url,))
+            at_frame = structs.replace(choice, urls=(url,))
             # A frame that the browser fills stays the same while its list changes.
             found = await (
                 self.found_in(await reader.get(url), reader, choice)
@@ -106,8 +107,7 @@ class FrameSource(HtmlSource):
                 found = await super().read(reader, at_frame, later_url)
             if found.listing.rows:
                 break
-        found.choice = choice
-        return found
+        return replace(found, choice=choice)
 
     async def _frames(self, reader: UrlReader, choice: Choice) -> list[str]:
         if not reader.site.asks_for_browser:
@@ -120,6 +120,3 @@ class FrameSource(HtmlSource):
 
 async def _may_show_more(document: Document, reader: UrlReader) -> bool:
     return reader.site.dynamic is not False and await reader.compute(lambda: document.page.has_scripts)
-
-
-SOURCE = FrameSource()

@@ -1,44 +1,24 @@
 """A list in a page's HTML, by written or detected selectors."""
 
-import re
-from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
+from dataclasses import replace
 
+from msgspec import structs
+
+from feedspiders.detect import detect_lists, find_again
+from feedspiders.detect.json import dates_of
 from feedspiders.extract.feed import is_feed
-from feedspiders.extract.html_list import next_page, read_list
+from feedspiders.extract.html_list import read_list
 from feedspiders.extract.page import Page
+from feedspiders.extract.pager import with_next_page
 from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
+from feedspiders.markup.vocabulary import wording
+from feedspiders.problems import Reason, problem
+from feedspiders.sources.base import Declined, Proposal, View
+from feedspiders.sources.by_selectors import SelectorSource, selectors_of
+from feedspiders.sources.detection import Selectors, doubt_about, main_list, named, state_of
 from feedspiders.sources.reader import Found, UrlReader
-from feedspiders.sources.selected import Selectors, SelectorSource, selectors_of
-
-if TYPE_CHECKING:
-    from feedspiders.detect import Candidate
-
-# Up to three steps of tags, classes and ids. Other selectors can take minutes, even on a small page.
-_SIMPLE_CSS = re.compile(r"(?:[\w.#-]++(?: > | |$)){1,3}|:rest")
-# Other sources compare their lists with the page's, and detection is slow.
-_main_lists: "WeakKeyDictionary[Page, Candidate | None]" = WeakKeyDictionary()
-
-
-def main_list(page: Page) -> "Candidate | None":
-    if page not in _main_lists:
-        most = page.limits.items
-        if page.root.xpath("count(//a) > $most and //*[count(*[descendant-or-self::a]) > $most]", most=most):
-            raise page.limits.exceeded("items", f"a list on {page.url}")
-        # Most crawls detect nothing, so they are spared the import.
-        from feedspiders.detect import detect_lists
-
-        _main_lists[page] = next(iter(detect_lists(page, 1)), None)
-    return _main_lists[page]
-
-
-def with_next_page(listing: Listing, page: Page, reader: UrlReader) -> Listing:
-    if reader.site.next_selector:
-        listing.next_url = next_page(page, reader.site.next_selector)
-    return listing
 
 
 class HtmlSource(SelectorSource):
@@ -48,57 +28,100 @@ class HtmlSource(SelectorSource):
         return found.selectors if (found := main_list(page)) and not found.is_minor else None
 
     def find_again(self, page: Page, reader: UrlReader) -> Selectors | None:
-        from feedspiders.detect import find_again
-
         return found.selectors if (found := find_again(page, reader.known.to_search_for)) else None
 
     async def list_on(self, document: Document, reader: UrlReader, in_browser: bool = False) -> Found | None:
         """The list that goes on from the known items or, without any, the page's main list."""
+        choice = Choice(self.name, browser=in_browser)
         if reader.known:
-            return await self.known_list_in(document, reader, Choice(self.name, browser=in_browser))
-        site, main = reader.site, await reader.compute(lambda: main_list(document.page))
-        # A box of related links is taken only where the definition asks for a list in the page's HTML.
-        if main is None or (main.is_minor and site.kind != self.name and not site.field_selectors):
-            return None
-        found = await self.found_in(document, reader, Choice(self.name, selectors=main.selectors, browser=in_browser))
-        found.is_last_resort = main.is_minor
-        return found
+            return await self.known_list_in(document, reader, choice)
+        return await reader.compute(lambda: self._main_list_on(document, reader, choice))
 
-    async def lists_in(self, reader: UrlReader, document: Document, in_browser: bool) -> AsyncIterator[Found]:
-        if found := await self.list_on(document, reader, in_browser):
-            yield found
+    def _main_list_on(self, document: Document, reader: UrlReader, choice: Choice) -> Found | None:
+        site, page = reader.site, document.page
+        if (main := main_list(page)) is None:
+            return None
+        weighed = "".join(
+            f"; {side}: {', '.join(why)}" for side, why in (("for", main.pros), ("against", main.cons)) if why
+        )
+        reader.explain(f"the likeliest list in the HTML has {named(main)}, at {main.confidence:.0%}{weighed}")
+        # A box of related links is taken only where the definition asks for a list in the page's HTML.
+        if main.is_minor and site.kind != self.name and not site.field_selectors:
+            return None
+        found = self.examine(
+            document, reader, structs.replace(choice, selectors=main.selectors, is_thread=main.is_thread)
+        )
+        is_in_doubt = main.doubt == "list" or (main.doubt == "titles" and not site.title_selector)
+        doubt = doubt_about(detect_lists(page, 2), reader.url, site.name) if is_in_doubt else ""
+        return replace(found, is_last_resort=main.is_minor, doubt=doubt)
+
+    async def propose(self, reader: UrlReader, view: View) -> Proposal:
+        if (shown := view.shown) is None:
+            return Declined("no list holds the known items" if reader.known else "the HTML has no list of its own")
+        if reader.known or reader.site.kind != "auto" or reader.site.field_selectors or shown.listing.is_dated:
+            return shown
+        return await reader.compute(lambda: self._with_dates_in_state(shown, reader))
+
+    def _with_dates_in_state(self, shown: Found, reader: UrlReader) -> Found:
+        assert shown.document and shown.choice
+        for container, value in state_of(shown.document.page).document.items():
+            if 2 * len(dates_of(value, shown.listing)) > len(shown.listing.rows):
+                choice = structs.replace(shown.choice, settings={"dates_in_state": container})
+                return replace(self.examine(shown.document, reader, choice), doubt=shown.doubt)
+        return shown
+
+    async def propose_late(self, reader: UrlReader, plain: Page, rendered: Document) -> Proposal:
+        """A list that only the browser brought, where the teasers of the plain page would still rank above it."""
+        if selectors := await reader.compute(lambda: _late_selectors(plain, rendered.page)):
+            return await self.found_in(rendered, reader, Choice(self.name, selectors=selectors, browser=True))
+        return Declined("none loads beside a box of teasers")
 
     async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
         found = await super().follow(reader, choice)
         if found and found.document and found.listing.rows and is_feed(found.document.page):
-            found.problems.append(f'{reader.url} is a feed, which selectors misread; set "source" to "feed"')
+            cause, advice = "{url} is a feed, which selectors misread", 'set {key.source!r} to "feed"'
+            return replace(found, problems=(*found.problems, problem("is-feed", cause, advice, url=reader.url)))
         return found
 
-    def parses_quickly(self, reader: UrlReader, choice: Choice) -> bool:
-        site = reader.site
-        if choice != reader.remembered or choice.settings or site.remove_selector or site.next_selector:
-            return False
-        item_selector, selectors = selectors_of(site, choice)
-        return all(map(_SIMPLE_CSS.fullmatch, (item_selector, *selectors.values())))
+    def examine(self, document: Document, reader: UrlReader, choice: Choice) -> Found:
+        found = super().examine(document, reader, choice)
+        if not found.listing.rows:
+            return found
+        return replace(found, choice=structs.replace(choice, stood_alone=found.comparison.stands_alone))
 
     def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:
         listing = read_list(page, *selectors_of(reader.site, choice))
+        listing.rows = [row for row in listing.rows if not _is_placeholder(row.values)]
         if container := choice.settings.get("dates_in_state"):
-            from feedspiders.sources.json_state import add_dates
+            # The rows are lined up anew each time, so it does not matter where in its container the state keeps them.
+            for at, date in dates_of(state_of(page, container).document.get(container), listing).items():
+                listing.rows[at].values.setdefault("date", [date])
+        return with_next_page(listing, page, reader.site.next_selector)
 
-            add_dates(listing, page, container)
-        return with_next_page(listing, page, reader)
-
-    def why_empty(self, reader: UrlReader) -> str:
-        site, url, page = reader.site, reader.url, reader.document.page if reader.document else None
+    def why_empty(self, reader: UrlReader) -> Reason:
+        url, page = reader.url, reader.document.page if reader.document else None
         if page and not page.root_name and page.text.lstrip().startswith(("{", "[")):
-            return f'{url} is JSON; set "source" to "json", and item_selector to the JMESPath of its list'
-        if site.item_selector and reader.history.known:
-            return f"{self.no_match(reader)}; if the page was redesigned, run `feedspiders repair {site.name}`"
-        if site.kind == "auto" and not reader.known:
-            advice = 'set item_selector if it has one; set "source" to "text" to watch the page for changes'
-            return f"no list was found at {url}; {advice}"
+            advice = 'set {key.source!r} to "json", and {key.item_selector} to the JMESPath of its list'
+            return problem("is-json", "{url} is JSON", advice, url=url)
+        if reader.site.kind == "auto" and not reader.known:
+            advice = "check the address, or set {key.item_selector} if it has one"
+            return problem("no-list", "no list was found at {url}", advice, url=url)
         return super().why_empty(reader)
 
 
-SOURCE = HtmlSource()
+def _is_placeholder(values: dict[str, list[str]]) -> bool:
+    """What stands in an item's place until a script has loaded it: it leads nowhere, and says "Loading" or nothing."""
+    link = values.get("link", [""])[0]
+    if len(link) > 1 and not link.startswith("javascript:"):
+        return False
+    title = values.get("title", [""])[0].strip(" \n\t\xa0\u200c.…")
+    return bool(wording("loading").fullmatch(title)) if title else values.keys() <= {"title", "link"}
+
+
+def _late_selectors(plain: Page, rendered: Page) -> Selectors | None:
+    box, main = main_list(plain), main_list(rendered)
+    # A box that stays minor stands beside an article, where what loads late is comments or adverts.
+    if not (box and main) or main.is_minor or main.sample != box.sample:
+        return None
+    before = {found.sample for found in detect_lists(plain)}
+    return next((found.selectors for found in detect_lists(rendered) if found.sample not in before), None)

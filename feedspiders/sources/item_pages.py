@@ -2,8 +2,10 @@
 
 from feedspiders.errors import CrawlError, HttpError, WallError
 from feedspiders.extract.page import Page
+from feedspiders.extract.walls import wall_on
 from feedspiders.fetch.answers import NotSent
 from feedspiders.fetch.document import Document
+from feedspiders.problems import problem
 
 
 def is_put_off(error: CrawlError) -> bool:
@@ -13,8 +15,6 @@ def is_put_off(error: CrawlError) -> bool:
 
 def page_without_wall(document: Document) -> Page:
     """Raises WallError for a login form or a notice that stands in the page's place. Call it in a thread."""
-    from feedspiders.extract.walls import wall_on
-
     if wall := wall_on(document.page):
-        raise WallError(f"{document.page.url} shows {wall.phrase}")
+        raise WallError(problem("wall", "{url} shows {wall}", url=document.page.url, wall=wall.phrase))
     return document.page

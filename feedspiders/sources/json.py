@@ -1,51 +1,59 @@
 """A list in a JSON answer, or in the state that a page embeds."""
 
-from collections.abc import AsyncIterator
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
+from msgspec import structs
 
-from feedspiders.extract.json_list import document_of, is_json, members_of, read_json
-from feedspiders.extract.json_paths import search
+from feedspiders.detect.json import find_again, find_shown
+from feedspiders.extract.json_list import is_json, members_of, read_json, read_rows
+from feedspiders.extract.json_paths import first_key, search
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
-from feedspiders.extract.state import size_refusal
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
-from feedspiders.sources import html, json_state
+from feedspiders.markup.text import clean_text, text_of
+from feedspiders.problems import Reason, problem
+from feedspiders.site import Site
+from feedspiders.sources.base import Declined, Proposal, View
+from feedspiders.sources.by_selectors import SelectorSource, selectors_of
+from feedspiders.sources.detection import (
+    Selectors,
+    data_to_search,
+    doubt_about,
+    json_lists,
+    main_list,
+    may_have_main_list,
+    state_of,
+)
 from feedspiders.sources.reader import Found, UrlReader
-from feedspiders.sources.selected import Selectors, SelectorSource, selectors_of
 
-if TYPE_CHECKING:
-    from feedspiders.detect import Candidate
+_TITLES_LOOKED_FOR = 40
+_MUCH_OF_THE_TEXT = 0.1
 
-NO_ADDRESSES = (
-    'the items hold no address, so they link to their page; to build one, set "templates" to'
-    ' {"link": "/items/{id}"} or the like, and "fields" to {"id": "id"}'
+_NO_ADDRESSES = problem(
+    "no-addresses",
+    "the items hold no address, so they link to their page",
+    'to build one, set {key.templates!r} to {{"link": "/items/{{id}}"}} or the like,'
+    ' and {key.fields!r} to {{"id": "id"}}',
 )
 
 
-def lists_on(page: Page, json_selector: str | None = None, most: int = 1) -> "list[Candidate]":
-    """The main list of a JSON answer or of a page's state, then the runners-up."""
-    # Most crawls detect nothing, so they are spared the import.
-    from feedspiders.detect.json import detect_in_answer, detect_in_state
-
-    detect = detect_in_answer if is_json(page) or json_selector else detect_in_state
-    return detect(*data_to_search(page, json_selector), most)
+def remarks_on_addresses(listing: Listing, site: Site) -> tuple[Reason, ...]:
+    """One remark if the rows of a detected list have no links, and else none."""
+    has_links = "link" in site.templates or any("link" in row.values for row in listing.rows)
+    return () if has_links or site.item_selector or not listing.rows else (_NO_ADDRESSES,)
 
 
-def data_to_search(page: Page, json_selector: str | None = None) -> tuple[Any, str]:
-    """All of a page's JSON, and what its links are resolved against."""
-    if not is_json(page) and not json_selector:
-        return json_state.state_of(page).document, page.base_url
-    if refusal := size_refusal(page):
-        raise refusal
-    return document_of(page, json_selector), page.url if is_json(page) else page.base_url
-
-
-def lacks_addresses(listing: Listing, reader: UrlReader) -> bool:
-    return "link" not in reader.site.templates and not any("link" in row.values for row in listing.rows)
+def read_state_list(
+    page: Page, item_selector: str, selectors: Mapping[str, str], next_selector: str | None = None
+) -> Listing:
+    """Has no rows where the page has lost its state. Raises CrawlError where the state cannot be read."""
+    state = state_of(page, None if next_selector else first_key(item_selector))
+    if state.refusals and not state.document:
+        raise state.refusals[0]
+    return read_rows(page, state.document, item_selector, selectors, next_selector)
 
 
 class JsonSource(SelectorSource):
@@ -54,25 +62,26 @@ class JsonSource(SelectorSource):
     def fits(self, page: Page) -> bool:
         return is_json(page)
 
+    def is_api(self, choice: Choice) -> bool:
+        return not choice.settings
+
     def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:
         site = reader.site
         # A page that has lost its state was redesigned. An API that answers with a page has failed.
         if choice.settings.get("in_state") and not is_json(page):
-            return json_state.read_list(page, *selectors_of(site, choice), site.next_selector)
+            return read_state_list(page, *selectors_of(site, choice), site.next_selector)
         return read_json(page, *selectors_of(site, choice), site.json_selector, site.next_selector)
 
-    async def found_in(self, document: Document, reader: UrlReader, choice: Choice) -> Found:
-        found = await super().found_in(document, reader, choice)
-        if found.listing.rows and not reader.site.item_selector and lacks_addresses(found.listing, reader):
-            found.remarks.append(NO_ADDRESSES)
-        return found
+    def examine(self, document: Document, reader: UrlReader, choice: Choice) -> Found:
+        listing = self.parse(document.page, reader, choice)
+        comparison = reader.known.compare(listing, selectors_of(reader.site, choice)[0])
+        remarks = remarks_on_addresses(listing, reader.site)
+        return Found(listing, choice, document, comparison=comparison, remarks=remarks)
 
     def detect(self, page: Page, reader: UrlReader) -> Selectors | None:
-        return next((found.selectors for found in lists_on(page, reader.site.json_selector)), None)
+        return next((found.selectors for found in json_lists(page, reader.site.json_selector)), None)
 
     def find_again(self, page: Page, reader: UrlReader) -> Selectors | None:
-        from feedspiders.detect.json import find_again
-
         site = reader.site
         data, base_url = data_to_search(page, site.json_selector)
         found = find_again(data, base_url, reader.known.to_search_for)
@@ -87,100 +96,92 @@ class JsonSource(SelectorSource):
             selectors.pop("link_selector", None)
         return selectors
 
-    async def lists_in(self, reader: UrlReader, document: Document, in_browser: bool) -> AsyncIterator[Found]:
-        if self.fits(document.page) or reader.site.json_selector:
-            found = await self._list_in(document, reader, Choice(self.name, browser=in_browser))
-        else:
-            found = await self._list_in_state(document, reader, in_browser)
-        if found:
-            yield found
+    async def propose(self, reader: UrlReader, view: View) -> Proposal:
+        site, page = reader.site, view.document.page
+        if self.fits(page) or site.json_selector:
+            found = await self._list_in(view.document, reader, Choice(self.name, browser=view.in_browser))
+            return found or Declined("the JSON has no such list")
+        if view.in_browser and not site.asks_for_browser:
+            return Declined("the page was rendered for its links, and the way to its state is learned from them")
+        state = await reader.compute(lambda: state_of(page))
+        found = await self._list_in_state(reader, view) if state.document else None
+        if found is None:
+            why = "the page's state has no better list than its HTML" if state.document else "the page embeds no state"
+            return Declined(why, tuple(refusal.problem for refusal in state.refusals[:1]))
+        if not all(found.listing.matches.get(field) for field in site.field_selectors):
+            return Declined("the written selectors are meant for the page's HTML")
+        return replace(found, is_last_resort=bool(remarks_on_addresses(found.listing, site)))
 
     async def _list_in(self, document: Document, reader: UrlReader, choice: Choice) -> Found | None:
         if reader.known:
             return await self.known_list_in(document, reader, choice)
-        selectors = await reader.compute(lambda: self.detect(document.page, reader))
-        return await self.found_in(document, reader, replace(choice, selectors=selectors)) if selectors else None
+        lists = await reader.compute(lambda: json_lists(document.page, reader.site.json_selector, 2))
+        if not lists:
+            return None
+        found = await self.found_in(document, reader, structs.replace(choice, selectors=lists[0].selectors))
+        return replace(found, doubt=doubt_about(lists, reader.url, reader.site.name))
 
-    async def _list_in_state(self, document: Document, reader: UrlReader, in_browser: bool) -> Found | None:
-        site, page = reader.site, document.page
-        if in_browser and not site.asks_for_browser:
-            # The page was rendered for its links. The way back to the state is learned from the list that it shows.
-            return await html.SOURCE.list_on(document, reader, in_browser) if site.kind == self.name else None
-        state = await reader.compute(lambda: json_state.state_of(page))
-        choice = Choice(self.name, browser=in_browser, settings={"in_state": "yes"})
-        found = await self._weighed_against_html(document, reader, choice) if state.document else None
-        if found is None:
-            return Found(Listing(page.url, page.url), problems=list(map(str, state.refusals[:1])))
-        found.is_last_resort = NO_ADDRESSES in found.remarks
-        # Selectors in the definition may well be written for the page's HTML.
-        return found if all(found.listing.matches.get(field) for field in site.field_selectors) else None
-
-    async def _weighed_against_html(self, document: Document, reader: UrlReader, choice: Choice) -> Found | None:
-        """The state's list where the HTML has none or only a part of it, or the HTML's list with the state's dates."""
-        page, is_named = document.page, reader.site.kind == self.name
-        shown = await html.SOURCE.list_on(document, reader, choice.browser)
+    async def _list_in_state(self, reader: UrlReader, view: View) -> Found | None:
+        """The state's list, where the HTML has none or only a part of it."""
+        document, page, shown = view.document, view.document.page, view.shown
+        choice = Choice(self.name, browser=view.in_browser, settings={"in_state": "yes"})
+        is_asked_for = reader.site.kind == self.name
         if reader.known:
-            return None if shown and not is_named else await self._list_in(document, reader, choice)
-        if shown and (selectors := await reader.compute(lambda: json_state.whole_list(page, shown.listing, is_named))):
-            return await self.found_in(document, reader, replace(choice, selectors=selectors))
-        if is_named:
+            return None if shown and not is_asked_for else await self._list_in(document, reader, choice)
+        if shown and (selectors := await reader.compute(lambda: _longer_list(page, shown.listing, is_asked_for))):
+            found = await self.found_in(document, reader, structs.replace(choice, selectors=selectors))
+            return replace(found, doubt=shown.doubt)
+        if is_asked_for:
             return await self._list_in(document, reader, choice)
-        if await reader.compute(lambda: json_state.may_have_main_list(page)):
-            found = await self._list_in(document, reader, choice)
-            if found is not None and await reader.compute(partial(json_state.is_main_list, found.listing, page)):
-                return found
-        if not (shown and shown.choice) or shown.is_last_resort or reader.site.field_selectors:
+        if not await reader.compute(lambda: may_have_main_list(page)):
             return None
-        container = await reader.compute(lambda: json_state.container_of_dates(shown.listing, page))
-        if container is None:
-            return None
-        return await html.SOURCE.found_in(
-            document, reader, replace(shown.choice, settings={"dates_in_state": container})
-        )
+        own = await self._list_in(document, reader, choice)
+        is_main = own is not None and await reader.compute(partial(_is_main_list, own.listing, page))
+        return own if is_main else None
 
-    async def follow(self, reader: UrlReader, choice: Choice) -> Found | None:
-        found = await super().follow(reader, choice)
-        if found is None and not choice.settings:
-            # Unlike a page, an API seldom gives another kind of thing under the same names.
-            as_before = await self.read(reader, choice)
-            if as_before.listing.matches.get("title") or _is_empty_today(as_before, reader):
-                return as_before
-        return found
-
-    async def better_list(self, found: Found, reader: UrlReader) -> Found | None:
-        """A list that is still in its place may shrink. Another that holds more of the old items is an archive."""
-        better = None if _is_empty_today(found, reader) else await super().better_list(found, reader)
-        is_in_place = found.listing.rows and (
-            reader.known.are_in(found.listing) or reader.known.resemble(found.listing)
-        )
-        return None if better and is_in_place and _item_path(better, reader) != _item_path(found, reader) else better
-
-    def why_empty(self, reader: UrlReader) -> str:
-        site, document = reader.site, reader.document
-        if site.item_selector:
-            repair = f"; if the answer changed, run `feedspiders repair {site.name}`" if reader.history.known else ""
-            return super().why_empty(reader) + repair
-        followed = reader.remembered if reader.remembered and reader.remembered.source == self.name else None
-        if _is_empty_today(Found(Listing(reader.url, reader.url), followed, document), reader):
-            return f"the list at {reader.url} is empty; set allow_empty if that is normal"
-        if reader.known or not (document and self.fits(document.page)):
+    def why_empty(self, reader: UrlReader) -> Reason:
+        page = reader.document.page if reader.document else None
+        if reader.site.item_selector or not (page and self.fits(page)):
             return super().why_empty(reader)
-        advice = 'set "source" to "json", and item_selector to the JMESPath of the list'
-        return f"no list was found in the JSON at {reader.url}; {advice}"
+        followed = reader.remembered if reader.remembered and reader.remembered.source == self.name else None
+        path = selectors_of(reader.site, followed)[0].removesuffix("[*]") if followed else ""
+        # A projection is empty too when a key in it was renamed.
+        if path and "[" not in path and "*" not in path and search(path, page.json) == []:
+            advice = "set {key.allow_empty} if that is normal"
+            return problem("empty-list", "the list at {url} is empty", advice, url=reader.url)
+        if reader.known:
+            return super().why_empty(reader)
+        advice = 'set {key.source!r} to "json", and {key.item_selector} to the JMESPath of the list'
+        return problem("no-json-list", "no list was found in the JSON at {url}", advice, url=reader.url)
 
 
-def _item_path(found: Found, reader: UrlReader) -> str:
-    assert found.choice
-    return selectors_of(reader.site, found.choice)[0].removesuffix("[*]")
+def _longer_list(page: Page, shown: Listing, even_if_no_longer: bool) -> Selectors | None:
+    """The state's list of which the HTML shows the beginning."""
+    document = state_of(page).document
+    found = find_shown(document, shown, shown.base_url, with_more=True)
+    if found is None or even_if_no_longer:
+        return found.selectors if found else None
+    titles = _titles(
+        read_rows(page, document, found.selectors["item_selector"], {"title": found.selectors["title_selector"]})
+    )
+    more = list(dict.fromkeys(titles))[len(shown.rows) :]
+    # Rows that stand elsewhere on the page belong to another of its parts.
+    return found.selectors if more and _share_visible(more, page) < 0.5 else None
 
 
-def _is_empty_today(found: Found, reader: UrlReader) -> bool:
-    """Whether the array is still in its place, with nothing in it."""
-    if found.listing.rows or not (found.choice and found.document and is_json(found.document.page)):
-        return False
-    path = _item_path(found, reader)
-    # A projection is empty too when a key in it was renamed.
-    return "[" not in path and "*" not in path and search(path, found.document.page.json) == []
+def _is_main_list(listing: Listing, page: Page) -> bool:
+    """Whether a list in the state is what the page is about, rather than the short one in its HTML."""
+    in_html, titles = main_list(page), _titles(listing)
+    if _share_visible(titles, page) < 0.5:
+        return not in_html or in_html.is_minor or 2 * in_html.count < len(titles)
+    # The HTML's detection has seen these items and passed them over, which is right unless they are much of the page.
+    return not in_html and sum(map(len, titles)) >= _MUCH_OF_THE_TEXT * len(clean_text(text_of(page.root)))
 
 
-SOURCE = JsonSource()
+def _titles(listing: Listing) -> list[str]:
+    return [clean_text(row.values["title"][0]) for row in listing.rows if "title" in row.values]
+
+
+def _share_visible(titles: list[str], page: Page) -> float:
+    text, sought = clean_text(text_of(page.root)), titles[:_TITLES_LOOKED_FOR]
+    return sum(title in text for title in sought) / max(len(sought), 1)

@@ -1,29 +1,26 @@
-"""Telling whether a list is the one whose items are stored."""
+"""The stored items of one of a site's URLs, and how a list compares with them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Literal
+from urllib.parse import urlsplit
 
+from feedspiders.detect import KnownItem
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.rows import Listing, Row
 from feedspiders.history.identity.link_parts import leads_to_one_article
 from feedspiders.history.model import Entry
+from feedspiders.history.notes import Choice, Lookout
 from feedspiders.markup.links import clean_link, link_key, link_shape
 from feedspiders.markup.text import clean_text
 from feedspiders.site import Site
-from feedspiders.sources.surroundings import is_aside
+from feedspiders.sources import placement
+from feedspiders.sources.verdict import Comparison
 from feedspiders.threads import cached_property
 
-if TYPE_CHECKING:
-    from feedspiders.detect import KnownItem
-
+# Bounds that keep a long history, and a page of items with one title, quick.
 _ENOUGH_TO_SEARCH_FOR = 300
-_ENOUGH_TO_AGREE = 3
-_USUAL_LENGTH = 0.75
-_TOO_LONG_FOR_A_BOX = 12
-# A bound, so that a page of items with one title stays quick.
 _NAMESAKES = 20
 
 
@@ -44,40 +41,71 @@ def _title_and_link(row: Row, listing: Listing, site: Site) -> tuple[str, str]:
     return title or "", link or listing.home_url or listing.url
 
 
-class KnownItems:
-    """The stored items of one of a site's URLs. It is false if there are none."""
+def landing_of(asked: str, answered: str) -> str:
+    """The path to which an address led, or "" if that is its own."""
+    paths = [urlsplit(url).path.rstrip("/") + "/" for url in (asked, answered)]
+    return "" if paths[0] == paths[1] else paths[1]
 
-    def __init__(self, entries: Sequence[Entry], site: Site, page_name: str) -> None:
+
+class KnownItems:
+    """It is false if there are none. `fields`, `choice` and `lookout` tell how their list was last time."""
+
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        site: Site,
+        url: str,
+        page_name: str,
+        fields: Sequence[str] = (),
+        choice: Choice | None = None,
+        lookout: Lookout | None = None,
+    ) -> None:
         self._entries = [entry.as_on_page() for entry in entries if not entry.change_of]
-        self._site, self._page_name = site, page_name
-        self._last_going_on: Listing | None = None
+        self._site, self._url, self._page_name, self._fields = site, url, page_name, fields
+        self._stood_alone = bool(choice and choice.stood_alone)
+        self._lookout = lookout if lookout and lookout.at else None
 
     def __bool__(self) -> bool:
         return bool(self._entries)
+
+    def compare(self, listing: Listing, json_path: str = "") -> Comparison:
+        """`json_path` is the item selector of a list in JSON, which stands for its place."""
+        rows = set(self._cleaned(listing))
+        agreeing = {row for row in rows if self._agrees(*row)}
+        new = sum(title not in self._links_by_title and not self.has_link(link) for title, link in rows - agreeing)
+        is_mostly_known = 2 * len(agreeing) > len(rows)
+        links = [link for _, link in rows]
+        is_aside, left_out = placement.is_aside(listing), list(placement.left_out(listing))
+        passed_over = "" if new else self._passed_over(left_out)
+        return Comparison(
+            rows=len(listing.rows),
+            stored=len(self._entries),
+            usual=len(self.listed),
+            shared=len(rows) - new,
+            agreeing=len(agreeing),
+            new=new,
+            links_alike=is_mostly_known or self._resemble(links),
+            links_tell=is_mostly_known or self._links_tell,
+            leads_away=not is_mostly_known and self._lead_away(links, listing.url),
+            lost_fields=tuple(field for field in self._fields if listing.matches.get(field) == 0),
+            is_aside=is_aside,
+            went_aside=is_aside and self._stood_alone,
+            passed_over=passed_over,
+            stands_alone=bool(passed_over) or not (is_aside or left_out),
+            starts_bygone=placement.is_bygone(listing.rows[:1], json_path),
+            ends_bygone=placement.is_bygone(listing.rows[-1:], json_path),
+            stood_beside=bool(self._lookout) and self._stood_beside(listing, json_path),
+            is_filler=bool(new) and self._is_filler(listing, is_mostly_known),
+            redirect=self._redirect(listing.url),
+        )
 
     @cached_property
     def listed(self) -> list[Entry]:
         """Those that were on this page at the last good crawl."""
         return [entry for entry in self._entries if entry.last_seen is None and entry.page == self._page_name]
 
-    @cached_property
-    def _links_by_title(self) -> dict[str, list[str]]:
-        links: dict[str, list[str]] = {}
-        for entry in self._entries:
-            links.setdefault(entry.title, []).append(entry.link)
-        return links
-
-    @cached_property
-    def _likeliest(self) -> list[Entry]:
-        def distance(entry: Entry) -> tuple[bool, bool]:
-            return entry.last_seen is not None, entry.page != self._page_name
-
-        return sorted(self._entries, key=distance)[:_ENOUGH_TO_SEARCH_FOR]
-
     @property
-    def to_search_for(self) -> "list[KnownItem]":
-        from feedspiders.detect import KnownItem
-
+    def to_search_for(self) -> list[KnownItem]:
         def date_of(entry: Entry) -> datetime | None:
             return datetime.fromtimestamp(entry.date, UTC) if entry.dating == "page" else None
 
@@ -86,55 +114,47 @@ class KnownItems:
             for entry in self._likeliest
         ]
 
-    def _agreeing(self, listing: Listing) -> Iterator[str]:
-        """The titles of the rows that have both the title and the link of a known item."""
+    def has_link(self, link: str) -> bool:
+        return link_key(link) in self._link_keys
+
+    def could_have_link(self, link: str) -> bool:
+        """Whether it is built as the items' links are, where that says something."""
+        return self._links_tell and self._is_built_alike(link)
+
+    # Titles and links.
+
+    def _cleaned(self, listing: Listing) -> Iterator[tuple[str, str]]:
         for row in listing.rows:
             title, href = (row.values.get(field, ("",))[0] for field in ("title", "link"))
-            # Most rows need no cleaning to be known, which saves a twentieth of a crawl.
-            if len(href) > 1 and any(link.endswith(href) for link in self._links_by_title.get(title, ())[:_NAMESAKES]):
-                yield title
-                continue
-            title, link = _title_and_link(row, listing, self._site)
-            if (links := self._links_by_title.get(title)) and link_key(link) in map(link_key, links[:_NAMESAKES]):
-                yield title
+            stored = self._links_by_title.get(title, ()) if len(href) > 1 else ()
+            # A row that spells a stored item needs no cleaning, which costs more than all the rest.
+            link = next((link for link in stored if link.endswith(href)), None)
+            yield (title, link) if link else _title_and_link(row, listing, self._site)
+
+    def _agrees(self, title: str, link: str) -> bool:
+        stored = self._links_by_title.get(title, [])
+        return link in stored or (bool(stored) and link_key(link) in map(link_key, stored))
+
+    @cached_property
+    def _links_by_title(self) -> dict[str, list[str]]:
+        links: dict[str, list[str]] = {}
+        for entry in self._entries:
+            if len(namesakes := links.setdefault(entry.title, [])) < _NAMESAKES:
+                namesakes.append(entry.link)
+        return links
 
     @cached_property
     def _link_keys(self) -> set[str]:
         return {link_key(entry.link) for entry in self._entries if not entry.linkless}
 
-    def has_link(self, link: str) -> bool:
-        return link_key(link) in self._link_keys
+    @cached_property
+    def _likeliest(self) -> list[Entry]:
+        def distance(entry: Entry) -> tuple[bool, bool]:
+            return entry.last_seen is not None, entry.page != self._page_name
 
-    def _sharing(self, listing: Listing) -> int:
-        """The number of rows that have the title or the link of a known item."""
-        rows = set(titles_and_links(listing, self._site))
-        return sum(title in self._links_by_title or self.has_link(link) for title, link in rows)
+        return sorted(self._entries, key=distance)[:_ENOUGH_TO_SEARCH_FOR]
 
-    def go_on_in(self, listing: Listing) -> bool:
-        """The quick test that most crawls pass: the list has its usual length, and a few items are as they were."""
-        # Every crawl asks this twice of the same list.
-        if listing is self._last_going_on:
-            return True
-        needed = max(1, min(_ENOUGH_TO_AGREE, len(self.listed) // 2))
-        is_long_enough = len(listing.rows) >= _USUAL_LENGTH * len(self.listed)
-        if is_long_enough and len(list(islice(self._agreeing(listing), needed))) == needed:
-            self._last_going_on = listing
-        return listing is self._last_going_on
-
-    def are_in(self, listing: Listing) -> bool:
-        shared = self._sharing(listing)
-        return shared > 0 and shared >= min(2, len(self._entries), len(listing.rows))
-
-    def count_new(self, listing: Listing) -> int:
-        return len(set(titles_and_links(listing, self._site))) - self._sharing(listing)
-
-    def are_unlike(self, listing: Listing) -> bool:
-        """For a list with other items and other links: whether it is also placed, linked or as short as adverts are."""
-        rows = set(titles_and_links(listing, self._site))
-        hosts = {link_shape(listing.url)[0], *(shape[0] for shape in self._shapes)}
-        leads_away = not self._link_anywhere and hosts.isdisjoint(link_shape(link)[0] for _, link in rows)
-        is_short = len(self.listed) > _ENOUGH_TO_AGREE and len(rows) < _USUAL_LENGTH * len(self.listed)
-        return bool(rows and self.listed) and (is_short or leads_away or is_aside(listing))
+    # How links are built.
 
     @cached_property
     def _shapes(self) -> set[tuple[object, ...]]:
@@ -150,41 +170,55 @@ class KnownItems:
                 return host
         return None
 
+    @cached_property
+    def _link_anywhere(self) -> bool:
+        return not self._host_with_sections and len(self._shapes) > max(1, len(self.listed or self._likeliest) / 3)
+
+    @property
+    def _links_tell(self) -> bool:
+        return bool(self._link_keys) and not self._link_anywhere
+
     def _is_built_alike(self, link: str) -> bool:
         shape = link_shape(link)
         return shape in self._shapes or (shape[0] == self._host_with_sections and leads_to_one_article(link))
 
-    @property
-    def _link_anywhere(self) -> bool:
-        return not self._host_with_sections and len(self._shapes) > max(1, len(self.listed or self._likeliest) / 3)
-
-    def resemble(self, listing: Listing) -> bool:
-        """Whether its links lead where the known ones do. A list that links all over the web allows any."""
-        links = [link for _, link in titles_and_links(listing, self._site)]
+    def _resemble(self, links: list[str]) -> bool:
+        """Whether they lead where the known ones do. A list that links all over the web allows any."""
+        if not (links and self._entries):
+            return False
         if self._link_anywhere:
             shapes = list(map(link_shape, links))
             return len(set(shapes)) > 1 or len(shapes) > len(self.listed) / 2 or not self._shapes.isdisjoint(shapes)
-        return bool(links) and sum(map(self._is_built_alike, links)) * 2 >= len(links)
+        return sum(map(self._is_built_alike, links)) * 2 >= len(links)
 
-    def are_followed_by(self, listing: Listing) -> bool:
-        """Whether a page's main list is the known one after a full turnover: as long, with links built alike."""
-        if self._link_anywhere or all(entry.linkless for entry in self._likeliest):
-            return False
-        return len(listing.rows) >= min(_USUAL_LENGTH * len(self.listed), _TOO_LONG_FOR_A_BOX) and self.resemble(
-            listing
-        )
+    def _lead_away(self, links: list[str], page_url: str) -> bool:
+        hosts = {link_shape(page_url)[0], *(shape[0] for shape in self._shapes)}
+        return not self._link_anywhere and hosts.isdisjoint(link_shape(link)[0] for link in links)
 
-    def have_moved(self, old: Listing, new: Listing) -> bool:
-        """Whether `new` is the known list, and `old`, which the selectors still give, is something else."""
-        shared = self._sharing(old)
-        if not old.rows or (not self.are_in(old) and not self.resemble(old)):
-            return True
-        agreeing = len(set(self._agreeing(new)))
-        if agreeing <= len(set(self._agreeing(old))):
+    # Where the list stands.
+
+    def _passed_over(self, left_out: list[str]) -> str:
+        # A selector with a condition leaves things out on purpose.
+        if not self._stood_alone or any(sign in (self._site.item_selector or "") for sign in "[:"):
+            return ""
+        return next((link for link in left_out if not self.has_link(link)), "")
+
+    def _stood_beside(self, listing: Listing, json_path: str) -> bool:
+        assert self._lookout
+        places = placement.places_of(listing, json_path)
+        return 2 * sum(place in self._lookout.beside for place in places) > len(places)
+
+    def _is_filler(self, listing: Listing, is_mostly_known: bool) -> bool:
+        """Many pages keep the notice ready for a script to show, so it counts only if it is new or has suggestions."""
+        if not placement.follows_no_results(listing):
             return False
-        # These are the right items, but their title or link is now read from a category label or the like.
-        if agreeing * 2 > shared >= 2 and agreeing <= shared and len(new.rows) >= _USUAL_LENGTH * len(old.rows):
-            return True
-        # A list that turned over keeps its length, while some of its old items may linger in a "most read" box.
-        usual = min(len(new.rows), len(self.listed))
-        return len(old.rows) < _USUAL_LENGTH * usual and agreeing * 2 >= usual
+        is_new_notice = self._lookout is not None and not self._lookout.says_no_results
+        return placement.is_under_teaser_heading(listing.rows[0].node) or (is_new_notice and not is_mostly_known)
+
+    def _redirect(self, answered: str) -> Literal["", "up", "aside"]:
+        if not self._lookout or (landing := landing_of(self._url, answered)) in ("", self._lookout.landing):
+            return ""
+        before = self._lookout.landing or urlsplit(self._url).path
+        if before.startswith(landing):
+            return "up"
+        return "" if before.split("/")[1:2] == landing.split("/")[1:2] else "aside"

@@ -70,10 +70,9 @@ class OrdinaryCrawl:
             raise self._refusal or failures[0]
         # Answers come in any order, but items must keep that of the pages that led to them.
         self._rows.sort(key=lambda pair: (len(pair[0]), pair[0]))
-        found = Found(Listing(self._reader.url, self._reader.url, [row for _, row in self._rows]), Choice("spider"))
-        if failures:
-            found.problems.append(f"the crawl had {counted(len(failures), 'failure')}, the first that {failures[0]}")
-        return found
+        listing = Listing(self._reader.url, self._reader.url, [row for _, row in self._rows])
+        problems = [f"the crawl had {counted(len(failures), 'failure')}, the first that {one}" for one in failures[:1]]
+        return Found(listing, Choice("spider"), problems=tuple(problems))
 
     async def _crawl(self) -> None:
         try:

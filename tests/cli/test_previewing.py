@@ -46,7 +46,7 @@ def test_add_saves_only_what_was_given_and_never_overwrites(workspace, website, 
     assert workspace.cli("add", url, "--name", "town").returncode == 0
     saved = workspace.home.sites_file.read_text()
     assert json.loads(saved)["sites"] == {"town": {"url": url}} and workspace.titles() == TITLES
-    refused = [[url], [url, "--name", "town"], [url, "--name", "../up"], [website.serve("/about", html("<p>Us</p>"))]]
+    refused = [[url], [url, "--name", "town"], [url, "--name", "../up"], [website.serve("/blank", html(""))]]
     assert [workspace.cli("add", *arguments).returncode for arguments in refused] == [2, 2, 2, 1]
     assert workspace.home.sites_file.read_text() == saved
     assert "town: unchanged" in workspace.cli("crawl").stdout
@@ -85,11 +85,11 @@ def test_a_saved_definition_reads_a_saved_page_as_if_it_came_from_its_address(wo
     assert not website.calls
 
 
-def test_add_offers_to_watch_a_page_without_a_list(workspace, website):
+def test_add_watches_a_page_without_a_list(workspace, website):
     workspace.write_sites()
     url = website.serve("/", html("<main><h1>Opening hours</h1><p>The pool is open from nine to five.</p></main>"))
-    assert "--source text" in workspace.cli("add", url).stderr
-    assert workspace.cli("add", url, "--name", "town", "--source", "text").returncode == 0
+    added = workspace.cli("add", url, "--name", "town")
+    assert added.returncode == 0 and "its text is watched" in added.stderr
     assert "nine to five" in workspace.feed().entries[0].description
 
 

@@ -33,7 +33,7 @@ def proposal(offline):
     visit = offline.new_visit(force=True)
 
     async def propose():
-        return await propose_repair(await visit.run(), visit.reading)
+        return await propose_repair(await visit.run(), visit)
 
     return asyncio.run(propose())
 
@@ -112,12 +112,11 @@ def test_auto_repair_goes_on_with_the_same_guids(offline):
     assert offline.guids[1:] == before
 
 
-def test_auto_repair_says_so_once_and_keeps_its_repair(offline, monkeypatch):
+def test_auto_repair_says_so_once_and_keeps_its_repair(offline):
     offline.crawl(old_look(numbered(1, 8)), auto_repair=True)
     offline.web.serve("/", new_look(numbered(2, 9)))
-    assert "feedspiders repair town --apply" in offline.visit().notice
+    assert "feedspiders repair town --apply" in str(offline.visit().notice)
     offline.crawl()
-    monkeypatch.setattr("feedspiders.detect.find_again", None)
     offline.web.serve("/", new_look(numbered(3, 10)))
     later = offline.visit()
     assert (later.outcome, later.notice) == ("ok", "")

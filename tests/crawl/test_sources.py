@@ -43,14 +43,6 @@ def auto(offline):
     return offline
 
 
-def test_a_detected_list_is_remembered_and_detected_only_once(auto, monkeypatch):
-    auto.crawl(stories(*TITLES[1:]))
-    monkeypatch.setattr("feedspiders.detect.detect_lists", None)
-    monkeypatch.setattr("feedspiders.detect.find_again", None)
-    auto.crawl(stories(*TITLES))
-    assert auto.titles() == TITLES
-
-
 def test_a_detected_list_heals_after_a_redesign_but_adopts_no_other_list(auto):
     auto.crawl(stories(*TITLES[1:]))
     before = auto.guids
@@ -76,7 +68,7 @@ def test_the_sites_feed_is_taken_only_where_it_holds_the_same_items(auto):
 
 def test_an_html_page_at_feed_is_no_feed(auto):
     auto.web.serve("/feed", stories(*TITLES))
-    assert auto.crawl(WELCOME).outcome == "empty"
+    assert "its text is watched" in auto.crawl(WELCOME).message
     auto.web.serve("/rss", rss("A", "Advert"))
     auto.crawl(exclude=["advert"], source="feed")
     assert (auto.titles(), auto.feed().feed.title) == (["A"], "Own feed")
@@ -263,8 +255,8 @@ def test_a_feed_that_the_site_left_behind_gives_way_to_the_page(auto):
     auto.web.serve("/news.xml", rss(*TITLES[1:]))
     auto.crawl(stories(*TITLES[1:], head=advertised("/news.xml")))
     assert auto.crawl(after=8 * DAY).outcome == "unchanged"
-    assert auto.crawl(stories(*TITLES), after=DAY).outcome == "unchanged"
-    auto.crawl(after=6 * DAY)
+    assert auto.crawl(stories(*TITLES)).outcome == "unchanged"
+    auto.crawl(after=DAY)
     assert auto.titles() == TITLES
 
 

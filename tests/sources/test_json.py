@@ -59,7 +59,7 @@ def test_a_template_gives_rows_their_addresses(auto):
 
 
 def test_an_answer_without_a_list_says_so(auto):
-    assert "no list was found in the JSON" in auto.crawl('{"status": "fine"}').message
+    assert "no list was found in the JSON" in auto.crawl('{"status": "fine"}', source="json").message
 
 
 @pytest.mark.parametrize(("answer", "cause"), [('{"posts": [', "is not JSON"), ("[" * 9_000, "levels of nesting")])
@@ -139,7 +139,7 @@ def test_dates_that_only_the_state_holds(auto):
 
 def test_the_state_of_an_article_is_not_its_list(auto):
     article = "".join(f"<p>{text(n)}</p>" for n in range(40))
-    assert auto.crawl(html(f"<article>{article}</article>{state(POSTS)}")).outcome == "empty"
+    assert "its text is watched" in auto.crawl(html(f"<article>{article}</article>{state(POSTS)}")).message
 
 
 DEEP_STATE = f"<script>window.store = {'[' * 9_000}{']' * 9_000}</script>"

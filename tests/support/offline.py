@@ -4,6 +4,7 @@ import asyncio
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
 from scrapy.http import Response
 
 from feedspiders.crawl.visit import Visit
@@ -50,12 +51,13 @@ class Offline(Folder):
         return asyncio.run(self.new_visit(force, code).run())
 
     def crawl(self, page=None, after=HOUR, force=False, code=None, **keys):
-        """Serve `page` at the site's root, change `keys`, crawl, and give the crawl's record."""
+        """Serve `page` at the site's root, change `keys`, crawl, and give the record with its problems in words."""
         if page is not None:
             self.web.serve("/", page)
         self.define(**keys)
         self.now += after
-        return publish(self.home, self.visit(force, code)).record
+        record = publish(self.home, self.visit(force, code)).record
+        return replace(record, message=str(record.message), doubt=str(record.doubt), notice=str(record.notice))
 
     @property
     def entries(self):

@@ -2,13 +2,15 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from feedspiders.errors import CrawlError
 from feedspiders.markup.text import digest
+from feedspiders.problems import problem
 from feedspiders.sources.reader import Found, UrlReader
-from feedspiders.sources.selected import is_sound
+from feedspiders.sources.shortcut.learning import learn
 from feedspiders.sources.shortcut.model import Memory, fetch, read
 
 _LISTS_IN_HTML = ("page", "frame")
@@ -27,10 +29,10 @@ async def find_by_shortcut(reader: UrlReader, find_on_page: Callable[[UrlReader]
     if not is_due and memory.shortcut is None:
         return await find_on_page(reader)
     spare = None if is_due else await _read(memory, reader)
-    if spare and (is_sound(spare, reader) or not reader.known):
+    if spare and (spare.comparison.is_sound or not reader.known):
         return spare
     # Content that has not changed would end the crawl before anything is learned or noted.
-    reader.since = None
+    reader = reader.afresh()
     try:
         found = await find_on_page(reader)
     except CrawlError:
@@ -46,11 +48,8 @@ async def with_shortcut(found: Found, reader: UrlReader) -> Found:
     """For a list that the browser showed, the same list by a plain request if there is one."""
     if not (found.choice and found.choice.browser and found.choice.source in _LISTS_IN_HTML and found.listing.rows):
         return found
-    from feedspiders.sources.shortcut.learning import learn
-
-    shortcut, found = await learn(found, reader) or (None, found)
-    found.memory = Memory(shortcut, _digest(reader), tried=reader.now, confirmed=reader.now)
-    return found
+    shortcut, found = await learn(found, reader.afresh()) or (None, found)
+    return replace(found, memory=Memory(shortcut, _digest(reader), tried=reader.now, confirmed=reader.now))
 
 
 def _digest(reader: UrlReader) -> str:
@@ -64,23 +63,23 @@ async def _read(memory: Memory, reader: UrlReader) -> Found | None:
         return None
     with suppress(CrawlError):
         found = await read(memory.shortcut, await fetch(memory.shortcut.request, reader), reader, reader.remembered)
-        found.memory = memory
         if reader.now - memory.confirmed >= _LONGEST_UNCONFIRMED and memory.tried > memory.confirmed:
-            days = (reader.now - memory.confirmed) // _DAY
-            found.problems.append(
-                f"the browser has not shown the list on {reader.url} for {days:.0f} days,"
-                " so the request that stands in for it may be out of date; try the page with `feedspiders preview`"
+            unconfirmed = problem(
+                "unconfirmed-request",
+                "the browser has not shown the list on {url} for {days:.0f} days,"
+                " so the request that stands in for it may be out of date",
+                "try the page with {command.preview}",
+                url=reader.url,
+                days=(reader.now - memory.confirmed) // _DAY,
+                site=reader.site.name,
             )
-        return found if found.listing.rows else None
+            found = replace(found, problems=(unconfirmed,))
+        return replace(found, memory=memory) if found.listing.rows else None
     return None
 
 
 async def _instead_of_browser(spare: Found | None, memory: Memory, reader: UrlReader) -> Found | None:
     """A browser that fails must not break a feed whose plain request works."""
-    noted = replace(memory, tried=reader.now)
+    noted = structs.replace(memory, tried=reader.now)
     spare = spare or await _read(noted, reader)
-    known = reader.known
-    if spare is None or (known and not known.are_in(spare.listing) and not known.resemble(spare.listing)):
-        return None
-    spare.memory = noted
-    return spare
+    return replace(spare, memory=noted) if spare and (spare.comparison.fits or not reader.known) else None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -22,10 +23,8 @@ from feedspiders.extract.rows import Listing
 from feedspiders.items import FeedItem
 from feedspiders.markup.text import html_to_text
 from feedspiders.site import Site
-from feedspiders.sources.json import data_to_search
-from feedspiders.sources.json_state import is_dated
+from feedspiders.sources.detection import Selectors, data_to_search
 from feedspiders.sources.reader import Found, UrlReader
-from feedspiders.sources.selected import Selectors
 from feedspiders.sources.shortcut.model import Request, Shortcut, fetch, read
 from feedspiders.sources.shortcut.requests import names_a_secret, storable
 
@@ -40,15 +39,16 @@ async def learn(shown: Found, reader: UrlReader) -> tuple[Shortcut, Found] | Non
     # Only the rendered page has the link to the next one.
     if reader.site.next_selector:
         return None
-    reader.since, tried = None, 0
+    tried = 0
     with suppress(CrawlError):
         async for shortcut in _shortcuts(shown, reader):
             with suppress(CrawlError):
                 found = await read(shortcut, await fetch(shortcut.request, reader), reader, shown.choice)
                 if await reader.compute(partial(_are_same, found.listing, shown.listing, reader)):
                     found.listing.title, found.listing.description = shown.listing.title, shown.listing.description
-                    found.notice, found.is_vouched_for = shown.notice, shown.is_vouched_for
-                    return shortcut, found
+                    return shortcut, replace(
+                        shown, listing=found.listing, document=found.document, remarks=found.remarks
+                    )
             if (tried := tried + 1) == _MAX_TRIED:
                 break
     return None
@@ -105,7 +105,7 @@ def _asks_for_each(request: Request, rows: list[Any]) -> bool:
 
 def _are_same(plain: Listing, shown: Listing, reader: UrlReader) -> bool:
     site = reader.site
-    if is_dated(shown) and not is_dated(plain):
+    if shown.is_dated and not plain.is_dated:
         return False
 
     def items(listing: Listing) -> list[object]:

@@ -2,15 +2,16 @@
 
 from msgspec import Struct, field
 
+from feedspiders.extract.html_list import read_list
 from feedspiders.extract.json_list import document_of, is_json, read_rows
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
-from feedspiders.sources import html, json_state
-from feedspiders.sources.json import NO_ADDRESSES, lacks_addresses
+from feedspiders.sources.by_selectors import selectors_of
+from feedspiders.sources.detection import Selectors
+from feedspiders.sources.json import read_state_list, remarks_on_addresses
 from feedspiders.sources.reader import Found, NotModified, UrlReader
-from feedspiders.sources.selected import Selectors, selectors_of
 
 
 class Request(Struct, omit_defaults=True):
@@ -63,18 +64,21 @@ async def fetch(request: Request, reader: UrlReader) -> Document:
 
 async def read(shortcut: Shortcut, document: Document, reader: UrlReader, choice: Choice) -> Found:
     """The list keeps the browser's choice, which is what a later crawl falls back on."""
-    found = Found(await reader.compute(lambda: _parse(shortcut, document.page, reader, choice)), choice, document)
-    if shortcut.selectors and not reader.site.item_selector and lacks_addresses(found.listing, reader):
-        found.remarks.append(NO_ADDRESSES)
-    return found
+
+    def examine() -> Found:
+        listing = _parse(shortcut, document.page, reader, choice)
+        remarks = remarks_on_addresses(listing, reader.site) if shortcut.selectors else ()
+        return Found(listing, choice, document, comparison=reader.known.compare(listing), remarks=remarks)
+
+    return await reader.compute(examine)
 
 
 def _parse(shortcut: Shortcut, page: Page, reader: UrlReader, choice: Choice) -> Listing:
     if not shortcut.selectors:
-        return html.SOURCE.parse(page, reader, choice)
+        return read_list(page, *selectors_of(reader.site, choice))
     # They stand in for the written selectors too, as a repair's do.
     paths = selectors_of(reader.site, Choice("json", repaired=shortcut.selectors))
-    listing = read_rows(page, document_of(page, None), *paths) if is_json(page) else json_state.read_list(page, *paths)
+    listing = read_rows(page, document_of(page, None), *paths) if is_json(page) else read_state_list(page, *paths)
     listing.url = listing.base_url = shortcut.page_url or reader.url
     listing.language = shortcut.language
     return listing

@@ -92,7 +92,7 @@ TERMS = "<h1>Terms</h1><p>" + "Boats moor here at their own risk. " * 9 + "</p>"
 def test_a_page_without_a_list_gets_only_a_feed_that_belongs_to_it(town, path, body, link, keys, is_taken):
     town.web.serve("/feed", f"<rss><channel><item><title>Ebb</title><link>{link}</link></item></channel></rss>")
     record = town.crawl(url=town.web.serve(path, html(body)), **keys)
-    assert record.outcome == ("ok" if is_taken else "empty")
+    assert (record.outcome, town.titles() == ["Ebb"]) == ("ok", is_taken)
     assert ("/feed is followed" in record.message) == (is_taken and not keys)
 
 
