@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from feedspiders.components import refused_settings
 from feedspiders.errors import DefinitionError
 from feedspiders.fetch.secrets import Secrets
+from feedspiders.home.privacy import still_published
 from feedspiders.notify import receiver_problems, unset_variables
 from feedspiders.runner import project_settings
 from feedspiders.site import Site
@@ -21,6 +22,8 @@ def check_home(home: Home) -> tuple[int, list[DefinitionError], list[str]]:
     definitions, settings = Definitions.read(home.sites_file), project_settings(home)
     sites, errors = definitions.validate()
     warnings = list(refused_settings(settings))
+    for name, reason in still_published(home, definitions).items():
+        warnings.append(f'the next crawl moves the feed "{name}" from output/ to private/, since {reason}')
     loader = HomeSpiderLoader(settings) if any(site.spider for site in sites) else None
     for site in sites:
         # The crawl may well run with another environment than this check, so these are no errors.

@@ -3,6 +3,8 @@
 Whoever uses them must not be able to read the environment, run code or learn a secret from sites.json.
 """
 
+import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -12,7 +14,7 @@ from feedspiders.fetch.addresses import Origin, origin_of
 from feedspiders.notify import masked, receiver_problems
 from feedspiders.site import KEYS, Site, Trait, keys_with, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.secret_arguments import hidden_arguments, with_arguments
+from feedspiders.site.secret_arguments import HIDDEN, hidden_arguments, with_arguments
 from feedspiders.site.secret_keys import secrets_for_server, without_inherited_secrets
 from feedspiders.site.values import as_list
 
@@ -20,6 +22,7 @@ EDITABLE, SHOWN = keys_with(Trait.EDITABLE), keys_with(Trait.SHOWN)
 # Lists of secret addresses: they can be set, and are then shown only by their beginnings.
 MASKED = EDITABLE - SHOWN
 
+_PASSWORD_IN_URL = re.compile(r'//[^/?#"]*@')
 _LONGEST_TEXT, _LONGEST_VALUE = 4_000, 40_000
 
 
@@ -31,7 +34,9 @@ def shown_definition(written: Any) -> dict[str, Any]:
 
 def _shown(key: str, value: Any) -> Any:
     if key == "url":
-        return _with_arguments_in(value, _secret_arguments(value))
+        shown = _with_arguments_in(value, _secret_arguments(value))
+        # A password before the host is refused, but stays in sites.json until that is mended.
+        return json.loads(_PASSWORD_IN_URL.sub(f"//{HIDDEN}@", json.dumps(shown)))
     return list(_by_mask(value)) if key in MASKED and value else value
 
 

@@ -26,7 +26,7 @@ from feedspiders.preview.messages import Answer, Question
 from feedspiders.problems import as_problem, joined
 from feedspiders.site import SOURCES
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.values import check_web_url, lacks_scheme
+from feedspiders.site.values import check_site_url, lacks_scheme
 from feedspiders.store.paths import Home
 
 _SHOWN_AFTER_SAVING = 5
@@ -165,7 +165,7 @@ def _web_url(text: str) -> str:
     """An address as people type it, where "https://" goes without saying."""
     text = text.strip()
     try:
-        return check_web_url(f"https://{text}" if "://" not in text and lacks_scheme(text) else text)
+        return check_site_url(f"https://{text}" if "://" not in text and lacks_scheme(text) else text)
     except ValueError as error:
         raise UsageError(str(error)) from None
 

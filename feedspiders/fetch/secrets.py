@@ -2,7 +2,6 @@
 
 import json
 import re
-from functools import partial
 from html import escape
 from typing import Any
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, unquote_plus, urlsplit
@@ -13,12 +12,18 @@ from feedspiders.errors import DefinitionError
 from feedspiders.fetch.addresses import Origin, is_same_server, origin_of, proxy_problem
 from feedspiders.site import Site
 from feedspiders.site.model import PLAIN_HEADERS
-from feedspiders.site.secret_arguments import HIDDEN, SHORTEST_SECRET, hidden_arguments, is_named_secret, with_arguments
+from feedspiders.site.secret_arguments import (
+    HIDDEN,
+    SHORTEST_SECRET,
+    as_sent,
+    hidden_arguments,
+    is_named_secret,
+    with_arguments,
+)
 from feedspiders.site.variables import VARIABLE, UnsetVariable, value_of
 
 FORM_TYPE, _JSON_TYPE = "application/x-www-form-urlencoded", "application/json"
 
-_PERCENT_ENCODED = re.compile(r"(?=.*%)(?:[A-Za-z0-9_.~*!'()+-]|%[0-9A-Fa-f]{2})+")
 # Where the address that an argument belongs to ends, or its next argument begins.
 _END_OF_ARGUMENT = r"(?![\w%~+-]|\.\w)"
 _JSON_MEMBER = re.compile(r'"([^"]+)"\s*:\s*"([^"]+)"')
@@ -78,6 +83,8 @@ class Secrets:
     def add(self, secret: str, in_pages: bool = True) -> None:
         """Hide this value from now on, in each way that it may be escaped."""
         spellings = {secret, quote(secret), quote(secret, safe=""), quote_plus(secret), json.dumps(secret)[1:-1]}
+        # An address that is itself an argument, as in ?next=, is encoded once more.
+        spellings |= {quote(once, safe="") for once in (quote_plus(secret), quote(secret, safe=""))}
         spellings |= {escape(secret), escape(secret, quote=False)}
         spellings.discard("")
         self._in_messages |= spellings
@@ -91,7 +98,6 @@ class Secrets:
 
     def _add_arguments(self, site: Site) -> None:
         for written, hidden in hidden_arguments(site.secret_url).items():
-            self._expand("url", written)
             sent = safe_url_string(f"/?{self._form_pair(written, 'url')}").removeprefix("/?")
             self._hidden_arguments[sent] = hidden
             for url in (url for url in site.secret_url if written in url):
@@ -124,18 +130,12 @@ class Secrets:
         return text.encode(), body_type
 
     def _form_pair(self, pair: str, key: str = "body") -> str:
-        """Only variables after the "=" are encoded. One that stands alone holds whole pairs, and is sent as it is."""
-        name, equals, value = pair.partition("=")
-        return str(self._expand(key, name)) + equals + VARIABLE.sub(partial(self._form_value, key), value)
-
-    def _form_value(self, key: str, found: re.Match[str]) -> str:
-        value = self._value_of(key, found)
-        if not found[1]:
-            return value
-        if not _PERCENT_ENCODED.fullmatch(value):
-            return quote_plus(value)
-        self.add_variable(unquote_plus(value))
-        return value
+        for found in VARIABLE.finditer(pair):
+            value = self._value_of(key, found)
+            self.add_variable(value)
+            if "%" in value:
+                self.add_variable(unquote_plus(value))
+        return as_sent(pair)
 
     def _login_value(self, text: str) -> str:
         """Only the form tells which field is the password, so the login adds that one for pages later."""

@@ -5,7 +5,9 @@ Everywhere outside a request, such an argument stands as `api_key=REDACTED`.
 
 import re
 from collections.abc import Iterable, Mapping
-from urllib.parse import unquote
+from urllib.parse import quote_plus, unquote
+
+from feedspiders.site.variables import VARIABLE, expand, value_of
 
 HIDDEN = "REDACTED"
 # A shorter value, such as "1" or "en", would be found all over a page.
@@ -19,6 +21,7 @@ _SECRET_NAME = re.compile(
 _MAYBE_SECRET_NAME = re.compile(r"key$|\bsid\b|\bsession\b")
 _RANDOM_VALUE = re.compile(r"(?=.*[A-Za-z])(?=.*(\d|[a-z][A-Z].*[a-z][A-Z])).{8,}")
 _BETWEEN_WORDS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_PERCENT_ENCODED = re.compile(r"(?=.*%)(?:[A-Za-z0-9_.~*!'()+-]|%[0-9A-Fa-f]{2})+")
 _HIDDEN_ARGUMENT = re.compile(rf"([^=]*=)?{HIDDEN}\d*")
 
 
@@ -54,6 +57,20 @@ def with_arguments(url: str, replacements: Mapping[str, str]) -> str:
 
 def hide_arguments(url: str) -> str:
     return with_arguments(url, hidden_arguments([url]))
+
+
+def as_sent(argument: str) -> str:
+    """An argument of a query or a form, with its variables filled in. Raises UnsetVariable.
+
+    Only a variable after the "=" is encoded. One that stands alone holds whole arguments.
+    """
+
+    def encoded(found: re.Match[str]) -> str:
+        value = value_of(found)
+        return quote_plus(value) if found[1] and not _PERCENT_ENCODED.fullmatch(value) else value
+
+    name, equals, value = argument.partition("=")
+    return expand(name) + equals + VARIABLE.sub(encoded, value)
 
 
 def without_hidden_arguments(url: str) -> str:

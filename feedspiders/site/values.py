@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from feedspiders.errors import did_you_mean
 from feedspiders.site.secret_arguments import hide_arguments
+from feedspiders.site.variables import VARIABLE
 
 T = TypeVar("T")
 
@@ -70,9 +71,12 @@ def with_date(url: str, today: datetime) -> str:
     return _DATE_IN_URL.sub(lambda found: today.strftime(found[1]), url)
 
 
-def _dated_url(written: str) -> str:
+def check_site_url(written: str) -> str:
+    """It may hold a date, and variables in its query."""
     if "{" not in written:
         return check_web_url(written)
+    if "${" in VARIABLE.sub("", written):
+        raise ValueError('a variable is written like ${API_KEY}; close it with "}"')
     url = hide_arguments(written)
     for date_format in _DATE_IN_URL.findall(url):
         if "%" not in date_format or "%" in _DAY_CODE.sub("", date_format):
@@ -192,7 +196,7 @@ Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 Duration = Annotated[float, BeforeValidator(_seconds), _DURATION_SCHEMA]
 PositiveDuration = Annotated[float, BeforeValidator(_seconds), AfterValidator(_positive), _DURATION_SCHEMA]
 WebUrl = Annotated[str, AfterValidator(check_web_url)]
-DatedUrl = Annotated[str, AfterValidator(_dated_url)]
+DatedUrl = Annotated[str, AfterValidator(check_site_url)]
 Host = Annotated[str, AfterValidator(_host)]
 Zone = Annotated[str, AfterValidator(_zone)]
 Encoding = Annotated[str, AfterValidator(_codec)]

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from feedspiders.errors import StoreError
 from feedspiders.exporters import RENDERERS
 from feedspiders.exporters.feed import SUFFIXES, Feed
@@ -11,7 +13,7 @@ from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.site import Site
 from feedspiders.store.histories import save_store
 from feedspiders.store.paths import Home
-from feedspiders.store.privacy import OWNER_ONLY, prepare_folder
+from feedspiders.store.privacy import OWNER_ONLY, prepare_folder, with_usable_links
 
 
 class FeedFiles:
@@ -41,7 +43,8 @@ class FeedFiles:
         """The store goes first and names the feeds, so a crash in between heals at the next crawl."""
         home, site = self._home, self._site
         is_private = prepare_folder(home, site)
-        feed = Feed.of(site, history, is_private) if formats and history.about else None
+        shown = replace(history, entries=with_usable_links(home, site, history.entries))
+        feed = Feed.of(site, shown, is_private) if formats and history.about else None
         files = {name: RENDERERS[name](feed) for name in formats} if feed else {}
         dropped = history.published.keys() - set(site.all_formats) if files else set()
         for name in dropped & SUFFIXES.keys():

@@ -1,13 +1,25 @@
 """Which feeds are private, and keeping their files where only the home's owner can read them."""
 
 import os
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from feedspiders.errors import DefinitionError
 from feedspiders.exporters.feed import SUFFIXES
 from feedspiders.files import close_folder, delete_file, read_if_present, replace_file
+from feedspiders.history.model import Entry
 from feedspiders.problems import Problem, problem
 from feedspiders.site import NAME, Site
 from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.secret_arguments import (
+    HIDDEN,
+    as_sent,
+    hidden_arguments,
+    with_arguments,
+    without_hidden_arguments,
+)
+from feedspiders.site.variables import UnsetVariable
 from feedspiders.store.paths import Home
 
 OWNER_ONLY = 0o600
@@ -65,6 +77,34 @@ def prepare_folder(home: Home, site: Site) -> bool:
         mark_as_secret(home, site.name)
     move_feeds(home, site.name, to_private=True)
     return True
+
+
+def with_usable_links(home: Home, site: Site, entries: list[Entry]) -> list[Entry]:
+    """For a feed. A store holds no secret arguments, but a paid podcast's files cannot be had without them.
+
+    So a private feed's enclosures get them back, and links go without.
+    """
+    if not any(HIDDEN in entry.link or HIDDEN in entry.enclosure for entry in entries):
+        return entries
+    sent = {}
+    for written, hidden in hidden_arguments(site.secret_url if must_be_private(home, site) else ()).items():
+        with suppress(UnsetVariable):
+            sent[hidden] = as_sent(written)
+    return [
+        replace(entry, link=without_hidden_arguments(entry.link), enclosure=with_arguments(entry.enclosure, sent))
+        for entry in entries
+    ]
+
+
+def unplayable_files(home: Home, site: Site, entries: list[Entry]) -> Problem | None:
+    if not any(f"={HIDDEN}" in entry.enclosure for entry in with_usable_links(home, site, entries)):
+        return None
+    can_be_mended = site.secret_url and not must_be_private(home, site)
+    return problem(
+        "enclosures-without-key",
+        "the addresses of its files hold a secret, which this feed leaves out, so they cannot be downloaded",
+        "set {key.private:true} to keep it in" if can_be_mended else "",
+    )
 
 
 def close_private_folders(home: Home) -> None:

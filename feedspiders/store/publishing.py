@@ -19,7 +19,7 @@ from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.feed_files import FeedFiles
 from feedspiders.store.histories import is_current, open_history, read_history
 from feedspiders.store.paths import Home, Locked
-from feedspiders.store.privacy import mark_as_secret, move_feeds, must_be_private, why_private
+from feedspiders.store.privacy import mark_as_secret, move_feeds, must_be_private, unplayable_files, why_private
 from feedspiders.store.repeats import note_if_repeat
 
 
@@ -40,9 +40,11 @@ def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambd
         if not is_wanted(site.name):
             return None
         before, damage = open_history(home, site.name, done.basis)
-        if damage:
+        if trouble := joined(
+            damage, unplayable_files(home, site, before.entries if done.listed is None else done.listed)
+        ):
             outcome = "partial" if done.outcome in GOOD_OUTCOMES else done.outcome
-            done = replace(done, outcome=outcome, message=joined(done.message, damage))
+            done = replace(done, outcome=outcome, message=joined(done.message, trouble))
         after, new_entries = apply(before, done)
         keep_atom_id(site, before, after)
         files = FeedFiles(home, site, before)
@@ -57,7 +59,7 @@ def publish_repeat(home: Home, done: SiteDone, is_wanted: Callable[[str], bool])
     if done.outcome != "unchanged" or not is_wanted(site.name):
         return None
     with suppress(Locked), home.locked(site.name, wait=0):
-        if is_current(home, site.name, before):
+        if before.record.outcome != "partial" and is_current(home, site.name, before):
             after, _ = apply(before, done)
             keep_atom_id(site, before, after)
             if not FeedFiles(home, site, before).outdated_by(after) and note_if_repeat(home, site.name, before, after):

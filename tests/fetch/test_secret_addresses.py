@@ -33,7 +33,10 @@ def test_hidden_arguments_can_be_told_apart_and_put_back(queries):
     assert [with_arguments(url, {new: old for old, new in hidden.items()}) for url in shown] == urls
 
 
-@pytest.mark.parametrize("url", ["https://${HOST}/", "https://a.example/${PATH}", "https://a.example/#${PART}"])
+@pytest.mark.parametrize(
+    "url",
+    ["https://${HOST}/", "https://a.example/${PATH}", "https://a.example/#${PART}", "https://a.example/?q=${OPEN"],
+)
 def test_a_variable_may_stand_only_in_the_query(url):
     with pytest.raises(DefinitionError, match="url"):
         parse_site("town", {"url": url})

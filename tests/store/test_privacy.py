@@ -4,7 +4,7 @@ import pytest
 
 from feedspiders.actions.editing import delete_sites
 from feedspiders.actions.reporting import status_json
-from tests.support.pages import html
+from tests.support.pages import STORY, html, stories, story
 
 COOKIE = {"cookies": "auth=Zk93hQ7pLw"}
 
@@ -121,3 +121,14 @@ def test_removing_a_site_takes_its_private_feed_and_its_key(runs):
     assert not list(runs.home.private.iterdir())
     runs.write_sites(club=club)
     assert key_of(runs) != key
+
+
+def test_a_paid_podcast_plays_only_from_a_private_feed_and_a_public_one_says_so(runs):
+    episode = story("Pilot", "/pilot?token=Zk93hQ7pLw", '<audio src="/pilot.mp3?token=Zk93hQ7pLw"></audio>')
+    show = {"url": runs.web.serve("/show?token=Zk93hQ7pLw", stories(episode)), **STORY, "enclosure_selector": "audio"}
+    runs.write_sites(show=show | {"private": True})
+    assert runs.run()["show"].outcome == "ok" and "Zk93" not in runs.store("show").read_text()
+    (item,) = runs.feed("show").entries
+    assert (item.link[-6:], item.enclosures[0].href[-20:]) == ("/pilot", "mp3?token=Zk93hQ7pLw")
+    runs.write_sites(show=show)
+    assert [runs.run()["show"].outcome for _ in range(2)] == ["partial"] * 2 and "Zk93" not in published(runs)
