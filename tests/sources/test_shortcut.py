@@ -8,7 +8,7 @@ from feedspiders.fetch.document import ApiAnswer
 from feedspiders.sources.shortcut.model import Request
 from feedspiders.sources.shortcut.requests import storable
 from tests.detect.json.answers import TITLES, text
-from tests.support.offline import DAY, Offline
+from tests.support.offline import DAY, HOUR, Offline
 from tests.support.pages import STORY, html, stories, story
 
 JOBS = [{"id": 400 + n, "name": name, "at": f"2026-03-0{4 - n}T09:00:00Z"} for n, name in enumerate(TITLES)]
@@ -143,7 +143,7 @@ def test_a_request_that_fails_or_loses_the_items_is_learned_anew(site, answer):
     assert (site.opened, site.titles()) == (2, TITLES)
 
 
-def test_the_daily_check_notices_a_request_that_has_gone_stale(site):
+def test_a_check_notices_a_request_that_has_gone_stale(site):
     site.crawl()
     site.offer(JOBS, "/v2")
     site.crawl(after=DAY)
@@ -157,7 +157,7 @@ def test_a_check_that_finds_nothing_new_counts(site):
     assert site.opened == 2
 
 
-def test_a_failed_check_breaks_no_feed_and_is_not_repeated_that_day(site):
+def test_a_failed_check_breaks_no_feed_and_is_not_repeated_at_once(site):
     site.crawl()
     site.has_browser = False
     site.offer(JOBS)
@@ -171,6 +171,72 @@ def test_a_request_that_stays_unconfirmed_is_reported_until_a_check_passes(site)
     outcomes = [site.crawl(after=DAY).outcome, site.crawl(after=DAY).outcome, site.crawl().outcome]
     site.has_browser = True
     assert [*outcomes, site.crawl(after=DAY).outcome] == ["unchanged", "partial", "partial", "ok"]
+
+
+def jobs(*numbers, **more):
+    return [{"id": 400 + n, "name": f"{TITLES[n % 4]}, grade {n}", "status": "open", **more} for n in numbers]
+
+
+def numbers(site):
+    return sorted(int(entry.link[-2:]) for entry in site.entries)
+
+
+@pytest.mark.parametrize(
+    "sign", [{"status": "draft"}, {"hidden": True}, {"meta": {"live": 0}}, {"from": None}, {"from": "2031-01-01"}]
+)
+def test_a_row_that_the_page_hides_is_not_published_until_it_shows_it(site, sign):
+    usual = {"meta": {"live": 1}, "from": "2026-01-01"}
+    site.offer(jobs(3, 2, 1, **usual))
+    site.crawl()
+    site.offer(jobs(4, **usual | sign) + site.shown, shown=site.shown)
+    site.crawl()
+    assert numbers(site) == [1, 2, 3]
+    site.offer(jobs(4, 3, 2, 1, **usual))
+    site.crawl()
+    assert numbers(site) == [1, 2, 3, 4]
+
+
+def test_a_new_kind_of_row_that_the_page_shows_needs_the_browser_once(site):
+    for more in ([], jobs(4, status="urgent"), jobs(5, 4, status="urgent")):
+        site.offer(more + jobs(3, 2, 1))
+        site.crawl()
+    assert (numbers(site), site.opened) == ([1, 2, 3, 4, 5], 2)
+
+
+@pytest.mark.parametrize("are_last", [False, True])
+def test_open_rows_are_not_cut_off_where_closed_ones_once_began(site, are_last):
+    shown, closed = jobs(1, 2, 3, 4, 5), jobs(11, 12, status="closed")
+    site.offer(shown + closed, shown=shown)
+    site.crawl()
+    site.offer(shown + closed + jobs(6, 7) if are_last else shown + jobs(6, 7) + closed, shown=shown + jobs(6, 7))
+    site.crawl()
+    assert numbers(site) == [1, 2, 3, 4, 5, 6, 7]
+
+
+@pytest.mark.parametrize(("new", "after"), [(3, HOUR), (8, HOUR), (8, DAY)])
+def test_rows_that_passed_through_a_page_of_five_arrive_and_older_ones_do_not(site, new, after):
+    for newest in (20, 20 + new):
+        rows = jobs(*range(newest, newest - 15, -1))
+        site.offer(rows, shown=rows[:5])
+        site.crawl(after=after)
+    assert numbers(site) == [*range(16, 21 + new)]
+
+
+def test_a_new_build_is_noticed_at_once_where_the_page_names_it(site):
+    for build, rows in (("b41", JOBS[1:]), ("b41", JOBS[1:]), ("b42", JOBS)):
+        site.beside = f"<script>start('{build}')</script>"
+        site.offer(rows, f"/data/{build}/jobs.json")
+        site.crawl(SHELL.replace("</main>", f"</main>{site.beside}"))
+    assert (site.titles(), site.opened) == (TITLES, 2)
+
+
+@pytest.mark.parametrize(("hours_an_item", "most_opened"), [(1, 60), (6, 15), (1000, 8)])
+def test_no_item_passes_unseen_while_a_request_is_stale(site, hours_an_item, most_opened):
+    for hour in range(80):
+        newest = 5 + hour // hours_an_item
+        site.offer(jobs(*range(newest, newest - 5, -1)), "/old" if hour < 50 else "/new")
+        site.crawl(retention="30d")
+    assert numbers(site)[: newest - 2] == [*range(1, newest - 1)] and site.opened <= most_opened
 
 
 def test_an_edit_is_tried_in_the_browser(site):

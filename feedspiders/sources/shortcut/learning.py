@@ -7,8 +7,10 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
+
+from msgspec import structs
 
 from feedspiders.detect.json import find_shown
 from feedspiders.detect.json.columns import columns_of
@@ -20,22 +22,26 @@ from feedspiders.extract.json_list import members_of
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
+from feedspiders.fetch.document import Document
 from feedspiders.items import FeedItem
 from feedspiders.markup.text import html_to_text
 from feedspiders.site import Site
 from feedspiders.sources.detection import Selectors, data_to_search
 from feedspiders.sources.reader import Found, UrlReader
-from feedspiders.sources.shortcut.model import Request, Shortcut, fetch, read
+from feedspiders.sources.shortcut.model import Request, Shortcut, fetch, found_in, rows_in
 from feedspiders.sources.shortcut.requests import names_a_secret, storable
+from feedspiders.sources.shortcut.shown_rows import ShownRows
 
 _MAX_TRIED = 3
+_FIRST_ONES = re.compile(r" \| \[:(\d+)\]$")
+# In a request: a build's id, a version or a date. The "v2" of an API lasts, and a short number is a page's size.
+_CHANGING_PART = re.compile(r"(?<![\w.-])(?!v\d\b)(?=[\w.-]*\d)[\w.-]{3,}")
 _VALUE = re.compile(r"[\w-]+")
 _LINK_OR_PICTURE = re.compile(r"<(?:a|img)\s")
 
 
-async def learn(shown: Found, reader: UrlReader) -> tuple[Shortcut, Found] | None:
-    """A shortcut that was tried out, and the list as it gives it."""
-    assert shown.choice
+async def learn(shown: Found, reader: UrlReader, before: Shortcut | None) -> tuple[Shortcut, Found] | None:
+    """A shortcut that was tried out, and the list as it gives it. `before` is the one that the site had so far."""
     # Only the rendered page has the link to the next one.
     if reader.site.next_selector:
         return None
@@ -43,15 +49,44 @@ async def learn(shown: Found, reader: UrlReader) -> tuple[Shortcut, Found] | Non
     with suppress(CrawlError):
         async for shortcut in _shortcuts(shown, reader):
             with suppress(CrawlError):
-                found = await read(shortcut, await fetch(shortcut.request, reader), reader, shown.choice)
-                if await reader.compute(partial(_are_same, found.listing, shown.listing, reader)):
-                    found.listing.title, found.listing.description = shown.listing.title, shown.listing.description
-                    return shortcut, replace(
-                        shown, listing=found.listing, document=found.document, remarks=found.remarks
-                    )
+                document = await fetch(shortcut.request, reader)
+                if learned := await reader.compute(partial(_tried_out, shortcut, document, shown, reader, before)):
+                    shortcut, found = learned
+                    return structs.replace(shortcut, named_by_page=await _named_by_page(shortcut, shown, reader)), found
             if (tried := tried + 1) == _MAX_TRIED:
                 break
     return None
+
+
+def _tried_out(
+    shortcut: Shortcut, document: Document, shown: Found, reader: UrlReader, before: Shortcut | None
+) -> tuple[Shortcut, Found] | None:
+    """None unless the answer gives what the page shows."""
+    assert shown.choice
+    # How many rows the page shows is no part of the path, since that may change.
+    path = shortcut.selectors.get("item_selector", "")
+    if first_ones := _FIRST_ONES.search(path):
+        shortcut.selectors["item_selector"] = path[: first_ones.start()]
+    rows = rows_in(document.page, shortcut, reader, shown.choice)
+    count = int(first_ones[1]) if first_ones else len(rows.listing.rows)
+    if not _are_same(rows.first(count), shown.listing, reader):
+        return None
+    known = before.shown if before and before.selectors == shortcut.selectors else ShownRows()
+    shortcut.shown = ShownRows.of(rows.members, rows.marks, count, reader.now, known)
+    found = found_in(rows, document, shortcut, reader, shown.choice)
+    found.listing.title, found.listing.description = shown.listing.title, shown.listing.description
+    return shortcut, replace(shown, listing=found.listing, document=document, remarks=found.remarks)
+
+
+async def _named_by_page(shortcut: Shortcut, shown: Found, reader: UrlReader) -> tuple[str, ...]:
+    assert shown.document
+    request = shortcut.request
+    asked = unquote(f"{urlsplit(request.url)._replace(netloc='').geturl()} {request.body}")
+    parts = [
+        part for part in _CHANGING_PART.findall(asked) if part not in reader.url and part in shown.document.page.text
+    ]
+    plain = (await reader.get(reader.url)).page.text if parts else ""
+    return tuple(part for part in parts if part in plain)
 
 
 async def _shortcuts(shown: Found, reader: UrlReader) -> AsyncIterator[Shortcut]:
