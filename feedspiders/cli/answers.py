@@ -6,25 +6,50 @@ from typing import Any
 
 import typer
 
-from feedspiders.cli.output import complain, print_table, say
+from feedspiders.cli.output import complain, say
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.markup.text import counted, html_to_text, shorten
 from feedspiders.preview.messages import Answer
+from feedspiders.problems import as_problem
 
 _OPTIONS = {"source": "--source"} | {
     f"{part}_selector": f"--{part}" for part in ("item", "title", "link", "desc", "date")
 }
+_FOUND = {
+    "feed": "{items} in the site's own feed",
+    "sitemap": "{items} in the sitemap",
+    "json": "{items} in JSON",
+    "jsonld": "{items} in the page's structured data",
+    "frame": "{items} in a frame of the page",
+    "spider": "{items} with the site's spider",
+    "merge": "{items} in the merged feeds",
+    "text": "a text to watch for changes",
+    "product": "a product, whose price and stock are watched",
+}
+_DESCRIPTION_LENGTH = 100
+
+
+def show_finding(answer: Answer, is_saved: bool) -> None:
+    """What was found, and how sure that is."""
+    what = _FOUND.get(answer.source, "a list of {items}").format(items=counted(len(answer.items), "item"))
+    say(f"Found {what}{', in the browser' if answer.in_browser else ''}.", "bold")
+    if answer.doubt:
+        # Only a saved site has a name for the command that the advice gives.
+        say(f"Unsure: {answer.doubt if is_saved else as_problem(answer.doubt).cause}", "yellow")
+    elif "item_selector" in answer.found:
+        say("Fairly sure: it was detected, and nothing on the page speaks against it.")
+    elif "item_selector" in answer.site:
+        say("It is what your selectors give.")
+    say()
 
 
 def show_items(items: list[dict[str, Any]]) -> None:
-    columns = {
-        "Title": [item["title"] for item in items],
-        "Date": [(item["local_date"] or "")[:16].replace("T", " ").removesuffix(" 00:00") for item in items],
-        "Link": [item["link"] for item in items],
-        "Description": [shorten(html_to_text(item["description"] or ""), 60) for item in items],
-    }
-    if filled := {heading: cells for heading, cells in columns.items() if any(cells)}:
-        print_table(list(filled), zip(*filled.values(), strict=True))
+    """A link has a line of its own, so that it can be clicked and copied."""
+    for item in items:
+        date = (item["local_date"] or "")[:16].replace("T", " ").removesuffix(" 00:00")
+        say(f"{item['title']}  ({date})" if date else item["title"])
+        for line in filter(None, (item["link"], shorten(html_to_text(item["description"] or ""), _DESCRIPTION_LENGTH))):
+            say(f"    {line}", "dim")
 
 
 def conclude(answer: Answer, with_others: bool) -> None:

@@ -12,7 +12,7 @@ from feedspiders.actions.crawling import crawl_quietly
 from feedspiders.actions.editing import add_site, apply_repair, name_for_new_site, site_following
 from feedspiders.actions.previewing import ask_once, preview_json, question_about, repair_question
 from feedspiders.actions.reporting import stored_items
-from feedspiders.cli.answers import conclude, show_items
+from feedspiders.cli.answers import conclude, show_finding, show_items
 from feedspiders.cli.choosing import ask_at_a_terminal
 from feedspiders.cli.output import complain, print_json, print_table, say, style_of
 from feedspiders.cli.upkeep import AsJson, Name
@@ -29,7 +29,7 @@ from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.values import check_site_url, lacks_scheme
 from feedspiders.store.paths import Home
 
-_SHOWN_AFTER_SAVING = 5
+_SHOWN_IN_PREVIEW, _SHOWN_AFTER_SAVING = 10, 5
 _PREVIEW_SAMPLE = 50
 
 
@@ -60,6 +60,7 @@ def preview(
     file: Annotated[
         Path | None, typer.Option(metavar="PAGE", help="Read this saved page, as if it came from the address.")
     ] = None,
+    every_item: Annotated[bool, typer.Option("--all", help="Show every item, not only the first ten.")] = False,
     why: Annotated[bool, typer.Option("--why", help="Say why this source and list were taken.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -71,14 +72,17 @@ def preview(
     if as_json:
         print_json(preview_json(answer))
     elif answer.items:
-        show_items(answer.items)
-        say(f"\n{counted(len(answer.items), 'item')}, with this definition:")
+        show_finding(answer, question.is_saved)
+        show_items(shown := answer.items[: None if every_item else _SHOWN_IN_PREVIEW])
+        if more := len(answer.items) - len(shown):
+            say(f"and {more:,} more; --all shows them")
+        say("\nThe definition:")
         say(json.dumps(answer.site, indent=2, ensure_ascii=False))
     if why and not as_json:
         say("\nWhy:", "bold")
         for reason in answer.why:
             say(f"- {reason}")
-    if answer.doubt:
+    if answer.doubt and (as_json or not answer.items):
         complain(answer.doubt if question.is_saved else as_problem(answer.doubt).cause, "yellow")
     conclude(answer, with_others=not as_json)
 

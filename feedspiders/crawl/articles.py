@@ -14,6 +14,7 @@ from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.model import Entry
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import digest
+from feedspiders.problems import problem
 from feedspiders.site import Site
 from feedspiders.sources.item_pages import is_put_off, page_without_wall
 from feedspiders.threads import off_loop
@@ -98,9 +99,10 @@ async def _article(url: str, fetch: Fetcher) -> Article:
         document = await fetch.render(url, lambda at, text: bool(read_article(Page(at, text), site.content_selector)))
         article = await off_loop(_read, document, site)
     if not article.html and site.content_selector:
-        raise CrawlError(f'content_selector "{site.content_selector}" matches nothing on {url}')
+        cause = '{key.content_selector} "{selector}" matches nothing on {url}'
+        raise CrawlError(problem("no-article", cause, selector=site.content_selector, url=url))
     if not article.html and not article.enclosure:
-        raise CrawlError(f"no article was found on {url}; set content_selector")
+        raise CrawlError(problem("no-article", "no article was found on {url}", "set {key.content_selector}", url=url))
     return article
 
 

@@ -15,6 +15,7 @@ from feedspiders.limits import Limits
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import Node, clean_text
 from feedspiders.markup.xml import parse_xml
+from feedspiders.problems import problem
 from feedspiders.site.selectors import compile_selector, evaluate
 from feedspiders.threads import cached_property
 
@@ -179,4 +180,5 @@ def parse_json(text: str, where: str, limits: Limits) -> Any:
     except RecursionError:
         raise limits.exceeded("nesting", where) from None
     except ValueError as error:
-        raise CrawlError(f"{where} is not JSON ({error}); for JSON inside a page, set json_selector") from None
+        cause, advice = "{where} is not JSON ({error})", "for JSON inside a page, set {key.json_selector}"
+        raise CrawlError(problem("not-json", cause, advice, where=where, error=error)) from None

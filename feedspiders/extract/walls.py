@@ -10,15 +10,24 @@ from lxml import etree
 from feedspiders.extract.page import Page
 from feedspiders.markup.text import Node, clean_text, text_of
 from feedspiders.markup.vocabulary import names_of, naming, wording
+from feedspiders.problems import Problem, problem
 from feedspiders.threads import cached_property
 
 WallKind = Literal["login", "consent", "browser check", "maintenance"]
 
-_PHRASES: dict[WallKind, str] = {
-    "login": 'a login form; set the "login" key, or check it if it is set',
-    "consent": 'a consent page; set "click" to its button, or "cookies" to those of a browser that has accepted',
-    "browser check": 'a browser check; try "dynamic": true, or set "cookies" to those of a browser that has passed it',
-    "maintenance": "a maintenance or error notice; the feed goes on when the site is back",
+_PHRASES: dict[WallKind, Problem] = {
+    "login": problem("login-wall", "a login form", "set the {key.login!r} key, or check it if it is set"),
+    "consent": problem(
+        "consent-wall",
+        "a consent page",
+        "set {key.click!r} to its button, or {key.cookies!r} to those of a browser that has accepted",
+    ),
+    "browser check": problem(
+        "browser-check",
+        "a browser check",
+        "set {key.dynamic:true}, or set {key.cookies!r} to those of a browser that has passed it",
+    ),
+    "maintenance": problem("maintenance", "a maintenance or error notice", "the feed goes on when the site is back"),
 }
 _FEED_ROOTS = frozenset({"rss", "feed", "rdf", "urlset", "sitemapindex"})
 _NOT_OWN_TAGS = frozenset(
@@ -45,7 +54,7 @@ class Wall:
     kind: WallKind
 
     @property
-    def phrase(self) -> str:
+    def phrase(self) -> Problem:
         """Completes "URL shows ...": what the wall is, and what to do."""
         return _PHRASES[self.kind]
 

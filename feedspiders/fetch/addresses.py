@@ -12,6 +12,7 @@ from urllib.request import getproxies_environment, proxy_bypass_environment  # t
 from w3lib.url import safe_url_string
 
 from feedspiders.errors import CrawlError
+from feedspiders.problems import problem
 from feedspiders.site import Site
 
 _NAT64 = ip_network("64:ff9b::/96")
@@ -22,10 +23,9 @@ Origin = tuple[str, str, int]
 
 class PrivateAddress(CrawlError):
     def __init__(self, host: str) -> None:
-        super().__init__(
-            f"the page leads to {host}, a private address that is not the site's own;"
-            " add it to allow_private_hosts if that is intended"
-        )
+        cause = "the page leads to {host}, a private address that is not the site's own"
+        advice = "add it to {key.allow_private_hosts} if that is intended"
+        super().__init__(problem("private-address", cause, advice, host=host))
 
 
 def is_private(address: str) -> bool:
@@ -70,8 +70,8 @@ def _system_proxy_for(origin: Origin) -> str | None:
     if any(proxy_bypass_environment(spelling, proxies) for spelling in spellings):
         return None
     proxy = proxies[variable] if "://" in proxies[variable] else f"http://{proxies[variable]}"
-    if problem := proxy_problem(proxy):
-        raise CrawlError(f"the environment variable {variable.upper()}_PROXY {problem}")
+    if fault := proxy_problem(proxy):
+        raise CrawlError(f"the environment variable {variable.upper()}_PROXY {fault}")
     return proxy
 
 

@@ -32,6 +32,16 @@ def test_preview_of_a_url_a_name_and_a_file_stores_nothing(workspace, url):
     assert not workspace.home.state.exists() and not workspace.home.output.exists()
 
 
+def test_preview_starts_with_what_it_found_and_shows_ten_whole_links(workspace, website):
+    links = [f"/news/{'long-' * 50}{number}" for number in range(12)]
+    cards = (f'<article><h2><a href="{link}">The ferry is late on day {link[-2:]}</a></h2></article>' for link in links)
+    url = website.serve("/", f"<main>{''.join(cards)}</main>")
+    for options, count in (((), 10), (("--all",), 12)):
+        lines = workspace.cli("preview", url, "--item", "article", *options).stdout.splitlines()
+        assert lines[0] == "Found a list of 12 items."
+        assert sum(f"    {website.origin}{link}" in lines for link in links) == count
+
+
 def test_preview_says_why_a_selector_fails_and_offers_the_pages_lists(workspace, url):
     done = workspace.cli("preview", url, "--item", "div.storie")
     assert done.returncode == 1 and 'did you mean "story"' in done.output and "--item div.story" in done.output

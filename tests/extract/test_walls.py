@@ -84,4 +84,4 @@ def test_json_that_quotes_a_wall_is_none():
 
 
 def test_a_login_wall_points_to_the_key():
-    assert '"login" key' in wall(LOGIN_FORM).phrase
+    assert '"login" key' in str(wall(LOGIN_FORM).phrase)

@@ -102,6 +102,26 @@ def test_the_first_items_of_a_corrected_selector_are_not_sent(runs, hook):
     assert (runs.titles("a"), hook.take()) == (["Fair"], [])
 
 
+def test_a_page_that_was_missing_sends_its_first_items(runs, hook):
+    runs.write_sites(a=runs.site("a", notify=hook.url))
+    runs.web.serve("/a", status=404)
+    runs.run()
+    runs.site("a", "Fair")
+    runs.run()
+    assert len(hook.take()) == 1
+
+
+@pytest.mark.parametrize("keys", [{"exclude": ["Fair", "Flood"]}, {"limit": 1}])
+def test_a_filter_that_is_removed_sends_only_what_is_new_on_the_site(runs, hook, keys):
+    runs.write_sites(a=runs.site("a", "Flood", "Ball", "Fair", notify=hook.url, **keys))
+    runs.run()
+    runs.run()
+    runs.write_sites(a=runs.site("a", "Fire", "Flood", "Ball", "Fair", notify=hook.url))
+    runs.run()
+    assert len(runs.titles("a")) == 4
+    assert [item["title"] for message in hook.take() for item in message["items"]] == ["Fire"]
+
+
 def test_a_webhook_gets_the_items_as_data(runs, hook):
     with_news(runs, hook.url)
     runs.run()
