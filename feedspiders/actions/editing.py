@@ -1,9 +1,11 @@
-"""Adding, changing, pausing, renaming and deleting sites."""
+"""Adding, changing, pausing, tagging, renaming and deleting sites."""
 
+import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
+from feedspiders.crawl.plan import merged_feeds_to_write
 from feedspiders.errors import DefinitionError, UsageError
 from feedspiders.home.editing import editing_sites
 from feedspiders.home.upkeep import delete_site_files
@@ -14,7 +16,7 @@ from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.naming import free_name, name_for_url
 from feedspiders.site.values import as_list
 from feedspiders.store.paths import Home
-from feedspiders.store.publishing import rewrite_feeds
+from feedspiders.store.publishing import has_feed, publish_merged, rewrite_feeds
 
 
 def name_for_new_site(definitions: Definitions, wanted: str | None, url: str) -> str:
@@ -50,7 +52,9 @@ def save_site(home: Home, decide: Callable[[Definitions], tuple[str, Mapping[str
             editor.replace(name, definition)
     if not is_new:
         # A paused or failing site has no crawl that would give its feed a new title or format.
-        rewrite_feeds(home, parse_site(name, definition, editor.defaults))
+        rewrite_feeds(home, site := parse_site(name, definition, editor.defaults))
+        if not site.enabled and site.merge != tuple(_members_of(editor.before, name)):
+            _rejoin(home, [name])
     return name, is_new
 
 
@@ -68,6 +72,17 @@ def set_enabled(home: Home, names: Collection[str], enabled: bool) -> None:
             editor.update(name, {"enabled": None if enabled else False})
 
 
+def set_tag(home: Home, names: Collection[str], tag: str, is_wanted: bool) -> list[str]:
+    """Put the tag on the sites, or take it off. Gives those that now have it, or that lost it."""
+    with editing_sites(home) as editor:
+        tags = {name: list(editor.before.site(name).tags) for name in names}
+        changed = [name for name in names if (tag in tags[name]) != is_wanted]
+        for name in changed:
+            edited = [*tags[name], tag] if is_wanted else [one for one in tags[name] if one != tag]
+            editor.update(name, {"tags": edited or None})
+    return list(names) if is_wanted else changed
+
+
 def rename_site(home: Home, old: str, new: str) -> str:
     """For a site whose name is not valid, which has no files or subscribers yet. Gives the name that it got."""
     with editing_sites(home) as editor:
@@ -79,16 +94,16 @@ def rename_site(home: Home, old: str, new: str) -> str:
     return new
 
 
+def _members_of(definitions: Definitions, name: str) -> list[str]:
+    return list(as_list(with_canonical_keys(definitions.written[name]).get("merge")))
+
+
 def merged_feeds_losing(definitions: Definitions, names: Collection[str]) -> dict[str, list[str]]:
     """The other merged feeds that lose members when these sites go, each with the members that it keeps.
 
     One that keeps none goes too, and so is lost to the merged feeds that it is part of.
     """
-    members = {
-        name: as_list(with_canonical_keys(definitions.written[name]).get("merge"))
-        for name in definitions.merged_names
-        if name not in names
-    }
+    members = {name: _members_of(definitions, name) for name in definitions.merged_names if name not in names}
     gone = list(names)
     while True:
         kept = {name: [one for one in own if one not in gone] for name, own in members.items()}
@@ -105,7 +120,8 @@ def delete_sites(home: Home, names: Collection[str], from_merged_feeds: bool = F
     """
     with editing_sites(home) as editor:
         doomed = [name for name in dict.fromkeys(names) if name in editor.written]
-        for merged, kept in merged_feeds_losing(editor.before, doomed).items():
+        losing = merged_feeds_losing(editor.before, doomed)
+        for merged, kept in losing.items():
             if not from_merged_feeds:
                 raise UsageError(f'"{doomed[0]}" is part of the merged feed "{merged}"; take it out of "merge" first')
             if kept:
@@ -116,3 +132,12 @@ def delete_sites(home: Home, names: Collection[str], from_merged_feeds: bool = F
             editor.remove(name)
     for name in doomed:
         delete_site_files(home, name)
+    _rejoin(home, losing)
+
+
+def _rejoin(home: Home, names: Collection[str]) -> None:
+    """Write these merged feeds from the members that they have now. A paused one has no crawl that would."""
+    definitions = Definitions.read(home.sites_file)
+    for site in merged_feeds_to_write(definitions, (), names):
+        if has_feed(home, site.name):
+            publish_merged(home, site, definitions, time.time())

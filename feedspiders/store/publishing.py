@@ -1,13 +1,14 @@
 """Publishing a site. One lock covers reading, merging and both writes."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters.feed import SUFFIXES, keep_atom_id
-from feedspiders.files import delete_file, names_in
+from feedspiders.files import delete_file, names_in, read_if_present
 from feedspiders.history.joining import join
 from feedspiders.history.merge import expire
 from feedspiders.history.model import Entry, History
@@ -20,6 +21,7 @@ from feedspiders.store.feed_files import FeedFiles
 from feedspiders.store.histories import is_current, open_history, read_history
 from feedspiders.store.paths import Home, Locked
 from feedspiders.store.privacy import mark_as_secret, move_feeds, must_be_private, unplayable_files, why_private
+from feedspiders.store.recovery import history_from_feed
 from feedspiders.store.repeats import note_if_repeat
 
 
@@ -93,8 +95,15 @@ def members_of(home: Home, site: Site, definitions: Definitions) -> list[tuple[S
         except DefinitionError:
             # Its items stay in the merged feed, as they do in its own.
             member = Site(name=name)
-        members.append((member, read_history(home, name) if NAME.fullmatch(name) else History.new()))
+        members.append((member, _as_published(home, name) if NAME.fullmatch(name) else History.new()))
     return members
+
+
+def _as_published(home: Home, name: str) -> History:
+    """A site that was reset has no history, but its feed stays until its next good crawl."""
+    history = read_history(home, name)
+    rss = None if history.about else read_if_present(home.feed_file(name))
+    return history_from_feed(rss, time.time()) if rss else history
 
 
 def clean(home: Home, site: Site, now: float) -> int:

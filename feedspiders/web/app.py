@@ -67,7 +67,7 @@ def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
         Route("/notify", editor.test_message, methods=_POST),
         Route("/import", importing.show),
         Route("/import", importing.take, methods=_POST, max_body_size=Limits.load().file_mb * MB),
-        Route("/selected", managing.act_on_many, methods=_POST),
+        Route("/selected", managing.act_on_many, methods=_POST, max_body_size=Limits.load().file_mb * MB),
         Route("/rename", managing.show_rename),
         Route("/rename", managing.rename, methods=_POST),
         Route("/picker/{token}", picker.frame),

@@ -1,6 +1,7 @@
 """The list of all sites."""
 
 from collections import Counter
+from collections.abc import Iterable
 from urllib.parse import urlencode
 
 from starlette.requests import Request
@@ -15,21 +16,24 @@ from feedspiders.web.templating import page
 _PER_PAGE = 100
 
 
+def views_of(sites: Iterable[SiteStatus], query: str, tag: str) -> dict[str, list[SiteStatus]]:
+    """The sites that a search and a tag leave, under each tab. Those that need a look come first."""
+    words = query.casefold().split()
+    found = [one for one in sites if _matches(one, words) and (not tag or tag in _tags_of(one))]
+    troubled = {one.name for one in found if one.state.needs_a_look}
+    found.sort(key=lambda one: (one.name not in troubled, one.title.casefold()))
+    paused = [one for one in found if one.state is State.PAUSED]
+    return {"": found, "trouble": found[: len(troubled)], "paused": paused}
+
+
 def show(request: Request) -> Response:
     service, given = service_of(request), request.query_params
     statuses = service.statuses
     statuses.note_address(str(request.base_url).rstrip("/"))
     statuses.refresh()
     query, tag, view = (xml_safe(given.get(key, "")).strip() for key in ("q", "tag", "show"))
-    words, sites = query.casefold().split(), statuses.sites.values()
-    found = [one for one in sites if _matches(one, words) and (not tag or tag in _tags_of(one))]
-    troubled = {one.name for one in found if one.state.needs_a_look}
-    found.sort(key=lambda one: (one.name not in troubled, one.title.casefold()))
-    views = {
-        "": found,
-        "trouble": found[: len(troubled)],
-        "paused": [one for one in found if one.state is State.PAUSED],
-    }
+    sites = statuses.sites.values()
+    views = views_of(sites, query, tag)
     view = view if view in views else ""
     pages = max(1, -(-len(views[view]) // _PER_PAGE))
     asked = given.get("page", "")[:9]

@@ -23,6 +23,7 @@ from feedspiders.web.form import SiteForm, posted_text
 from feedspiders.web.picker import picker_path
 from feedspiders.web.service import Service, service_of
 from feedspiders.web.templating import fragment, page
+from feedspiders.web.update_result import request_marks
 
 
 def _form(request: Request, posted: Mapping[str, str]) -> SiteForm:
@@ -51,12 +52,13 @@ def _save(request: Request, posted: Mapping[str, str]) -> Response:
         form = SiteForm(form.name, definitions, posted)
         return form.decide()
 
+    marks = request_marks(service.statuses.sites.get(form.name or ""))
     try:
         name, is_new = save_site(service.home, decide)
     except FeedspidersError as error:
         form.problems = form.problems or {"": error.problem}
         return page(request, "editor.html", 422, form=form, starts_at_once=True)
-    return service.go_to(name, done="add" if is_new else "edit")
+    return service.go_to(name, done="add" if is_new else "edit", **marks)
 
 
 async def preview(request: Request) -> Response:

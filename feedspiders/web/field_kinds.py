@@ -1,5 +1,6 @@
 """The kinds of field in the form. Each turns a key's value into the text that its control holds, and back."""
 
+import csv
 import json
 import re
 from contextlib import suppress
@@ -60,11 +61,16 @@ class Addresses(Text):
 
 
 class Words(Text):
+    """With commas between them. One that holds a comma stands in quotes."""
+
     def text_of(self, value: Any) -> str:
-        return super().text_of(", ".join(map(str, as_list(value))))
+        words = map(str, as_list(value))
+        quoted = ('"{}"'.format(word.replace('"', '""')) if re.search('^"|,', word) else word for word in words)
+        return super().text_of(", ".join(quoted))
 
     def value_of(self, text: str) -> Any:
-        return list(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
+        words = next(csv.reader([text[: csv.field_size_limit()]], skipinitialspace=True))
+        return list(dict.fromkeys(filter(None, map(str.strip, words))))
 
 
 class Choice(Text):

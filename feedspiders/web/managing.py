@@ -7,12 +7,15 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from feedspiders.actions.editing import delete_sites, merged_feeds_losing, rename_site, set_enabled
+from feedspiders.actions.editing import delete_sites, merged_feeds_losing, rename_site, set_enabled, set_tag
 from feedspiders.errors import DefinitionError
+from feedspiders.markup.text import clean_text
 from feedspiders.site.naming import free_name, slug
+from feedspiders.web.dashboard import views_of
 from feedspiders.web.form import posted_text
 from feedspiders.web.service import named_site, service_of
 from feedspiders.web.templating import page
+from feedspiders.web.update_result import request_marks
 
 # What the dashboard was showing, and shows again afterwards.
 _VIEW = ("q", "show", "tag", "page")
@@ -30,18 +33,24 @@ def delete(request: Request) -> Response:
 
 
 async def act_on_many(request: Request) -> Response:
-    async with request.form(max_files=0, max_fields=10_000) as form:
-        action, names = str(form.get("action")), list(map(str, form.getlist("site")))
-    return await run_in_threadpool(_act, request, action, names)
+    async with request.form(max_files=0, max_fields=100_000) as form:
+        action, tag = str(form.get("action")), clean_text(str(form.get("tag_name", "")))
+        names = None if "all" in form else list(map(str, form.getlist("site")))
+    return await run_in_threadpool(_act, request, action, names, tag)
 
 
-def _act(request: Request, action: str, names: list[str]) -> Response:
+def _act(request: Request, action: str, names: list[str] | None, tag: str) -> Response:
+    """Without names, it acts on all that the dashboard listed, on any of its pages."""
     service = service_of(request)
     view = {key: text for key, text in request.query_params.items() if key in _VIEW}
     service.statuses.refresh()
     sites = service.statuses.sites
+    if names is None:
+        views = views_of(sites.values(), view.get("q", ""), view.get("tag", ""))
+        names = [one.name for one in views.get(view.get("show", ""), ())]
     present = [name for name in names if name in sites]
     sound = [name for name in present if sites[name].site]
+    skipped = len(present) - len(sound)
     if action == "delete":
         delete_sites(service.home, names, from_merged_feeds=True)
         return service.go_to(None, done=action, count=len(names), **view)
@@ -56,9 +65,13 @@ def _act(request: Request, action: str, names: list[str]) -> Response:
             service.update(name)
     elif action in ("pause", "resume"):
         set_enabled(service.home, sound, action == "resume")
+    elif action in ("tag", "untag"):
+        if not tag:
+            return service.go_to(None, done="no-tag", **view)
+        sound = set_tag(service.home, sound, tag, action == "tag")
     else:
-        raise HTTPException(400, "The action must be update, pause, resume, merge or delete.")
-    return service.go_to(None, done=action, count=len(sound), skipped=len(present) - len(sound), **view)
+        raise HTTPException(400, "The action must be update, pause, resume, tag, untag, merge or delete.")
+    return service.go_to(None, done=action, count=len(sound), skipped=skipped, **view)
 
 
 def _ask_before_deleting(request: Request, names: Sequence[str]) -> Response:
@@ -83,4 +96,4 @@ async def rename(request: Request) -> Response:
         new = await run_in_threadpool(rename_site, service.home, one.name, new)
     except DefinitionError as error:
         return page(request, "rename.html", 422, one=one, new=new, problem=error.problems["name"])
-    return service.go_to(new, done="add")
+    return service.go_to(new, done="add", **request_marks(None))

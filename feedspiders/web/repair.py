@@ -36,5 +36,4 @@ async def apply(request: Request) -> Response:
     await run_in_threadpool(apply_repair, service.home, one.name, {key: posted[key] for key in keys if posted[key]})
     await run_in_threadpool(service.statuses.refresh)
     # A paused site would otherwise never show that the repair worked.
-    service.update(one.name)
-    return service.go_to(one.name, done="repair")
+    return service.go_to(one.name, done="repair", **service.update(one.name))

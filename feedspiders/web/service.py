@@ -20,6 +20,7 @@ from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.keys import key_of_feed
 from feedspiders.store.paths import HEALTH, Home
 from feedspiders.web.access import Gatekeeper
+from feedspiders.web.update_result import request_marks
 
 # The most articles or sitemap pages that a preview reads.
 _PREVIEW_SAMPLE = 5
@@ -63,10 +64,12 @@ class Service:
         due = self.dispatcher.next_crawl(one)
         return self.dispatcher.is_busy_with(one.name) or (due is not None and due < time.time() + 1)
 
-    def update(self, name: str) -> None:
-        """Crawl the site soon. Raises UsageError if its definition is wrong."""
+    def update(self, name: str) -> dict[str, float]:
+        """Crawl the site soon. Gives the query that asks how that went. Raises UsageError for a wrong definition."""
         self.definitions.site(name)
+        marks = request_marks(self.statuses.sites.get(name))
         self.dispatcher.request(name)
+        return marks
 
     def preview_question(self, name: str, definition: dict[str, Any], afresh: bool) -> Question:
         return question_about(self.definitions, name, definition, sample=_PREVIEW_SAMPLE, afresh=afresh)

@@ -12,6 +12,7 @@ from feedspiders.site import NAME
 from feedspiders.web.feeds import feed_address
 from feedspiders.web.service import named_site
 from feedspiders.web.templating import page
+from feedspiders.web.update_result import update_result
 
 _SHOWN_ITEMS = 50
 
@@ -30,6 +31,7 @@ def show(request: Request) -> Response:
         "site.html",
         one=one,
         is_updating=is_updating,
+        update=update_result(one, request.query_params, is_updating),
         warnings=warnings,
         items=stored_items(service.home, one.name, one.site, _SHOWN_ITEMS),
         addresses={format_name: feed_address(request, one, format_name) for format_name in formats},
@@ -38,8 +40,7 @@ def show(request: Request) -> Response:
 
 def update(request: Request) -> Response:
     service, one = named_site(request)
-    service.update(one.name)
-    return service.go_to(one.name, done="update")
+    return service.go_to(one.name, done="update", **service.update(one.name))
 
 
 def pause(request: Request) -> Response:

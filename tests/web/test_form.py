@@ -194,6 +194,7 @@ def test_every_key_that_may_be_set_has_a_field_with_words(visit):
         ("fields", "dc:subject = a[rel=tag]", {"dc:subject": "a[rel=tag]"}),
         ("templates", '{"link": "/items/{title}"}', {"link": "/items/{title}"}),
         ("tags", "Sea & port,  town ,town", ["Sea & port", "town"]),
+        ("tags", '"Sea, port", 12" records', ["Sea, port", '12" records']),
         ("limit", "20", 20),
         ("formats", ["", "rss", "atom"], ["rss", "atom"]),
         ("robots", "false", False),

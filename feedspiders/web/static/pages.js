@@ -1,4 +1,4 @@
-// What all pages share: the copy button, buttons that say they are working, selecting, and following crawls.
+// What all pages share: the copy button, buttons that say they are working, the keyboard's place, and following crawls.
 
 const BUSY_MS = 1500, IDLE_MS = 10_000;
 
@@ -24,25 +24,27 @@ document.addEventListener("submit", ({ submitter: button }) => {
   addEventListener("pageshow", () => Object.assign(button, { textContent: label, disabled: false }), { once: true });
 });
 
-document.addEventListener("change", ({ target }) => {
-  if (target.id === "select-all") for (const box of document.getElementsByName("site")) box.checked = target.checked;
-  countSelected();
+// A button that leads back to its own page has the focus there again.
+const FOCUS = `focus ${location.pathname}`;
+document.addEventListener("submit", ({ submitter }) => sessionStorage.setItem(FOCUS, submitter?.dataset.focus ?? submitter?.id ?? ""));
+addEventListener("DOMContentLoaded", () => {
+  if (new URLSearchParams(location.search).has("done")) document.getElementById(sessionStorage.getItem(FOCUS))?.focus({ preventScroll: true });
+  sessionStorage.removeItem(FOCUS);
 });
 
-function countSelected() {
-  const count = document.getElementById("selected-count");
-  if (count) count.textContent = `${document.querySelectorAll("[name=site]:checked").length} selected`;
-}
-
-// Replaces what a region holds, and keeps its ticks and the keyboard's place in it.
+// Replaces what a region holds, and keeps its ticks, its open folds and the keyboard's place in it.
 function renew(region, fresh) {
-  const ticked = [...region.querySelectorAll(":checked")].map(box => box.id);
+  const idsOf = selector => [...region.querySelectorAll(selector)].map(control => control.id);
+  const ticked = idsOf(":checked"), open = idsOf("[open]");
   const focused = region.contains(document.activeElement) && document.activeElement;
+  const holder = focused && focused.closest("[id]").id;
   region.innerHTML = fresh.innerHTML;
   for (const box of region.querySelectorAll("[type=checkbox]")) box.checked = ticked.includes(box.id);
-  const isSame = control => control.id === focused.id && control.href === focused.href;
-  if (focused) [...region.querySelectorAll("a, button, input")].find(isSame)?.focus({ preventScroll: true });
-  countSelected();
+  for (const fold of region.querySelectorAll("details[id]")) fold.open = open.includes(fold.id);
+  const place = focused && document.getElementById(holder);
+  const isSame = control => control.tagName === focused.tagName && control.href === focused.href && control.value === focused.value;
+  if (place) (focused.id ? place : [...place.querySelectorAll("*")].find(isSame))?.focus({ preventScroll: true });
+  region.dispatchEvent(new Event("renewed", { bubbles: true }));
 }
 
 async function follow() {
@@ -63,5 +65,4 @@ async function follow() {
   }
 }
 
-countSelected();
 follow();

@@ -21,7 +21,7 @@ expect.set_options(timeout=PATIENCE_MS)
 def folder(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("home"))
     workspace.env["TOWN_TOKEN"] = "not-for-strangers"
-    workspace.write_sites({"delay": 0, "headers": {"X-Token": "${TOWN_TOKEN}"}})
+    workspace.write_sites({"delay": 0, "private": False, "headers": {"X-Token": "${TOWN_TOKEN}"}})
     return workspace
 
 

@@ -1,12 +1,14 @@
 import json
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
 from feedspiders.actions.editing import add_site
+from tests.service.serving import serving
 from tests.support.pages import STORY, html, stories, story
-from tests.support.workspace import eventually
+from tests.support.workspace import Workspace, eventually
 from tests.web.chromium.steps import (
     CARDS,
     NEWS,
@@ -41,6 +43,51 @@ def test_an_update_that_fails_tells_the_cause(page, website, crawled):
     press(page, "Update now")
     expect(result(page).locator(".notice.bad")).to_contain_text("404")
     expect(page.locator(".notice.good")).to_have_count(0)
+
+
+def held_back(website, body):
+    """The page is served only once the event is set."""
+    gate = threading.Event()
+    website.serve_by("/", lambda call: (gate.wait(60), (200, {}, body))[1])
+    return gate
+
+
+def test_a_second_update_tells_of_what_the_first_found_meanwhile(page, website, crawled):
+    page.goto(crawled())
+    gate = held_back(website, stories("Storm", *CARDS))
+    press(page, "Update now")
+    eventually(lambda: len(website.calls_to("/")) == 2)
+    with page.expect_navigation():
+        press(page, "Update now")
+    gate.set()
+    expect(result(page)).to_have_text("Updated: 1 new item.")
+    expect(page.get_by_role("button", name="Update now")).to_be_focused()
+
+
+def test_an_update_that_a_restart_lost_is_not_told_as_done(page, website, tmp_path):
+    other = Workspace(tmp_path)
+    other.write_sites(town={"url": website.serve("/", NEWS), **STORY})
+    other.cli("crawl")
+    with serving(other, "--scrapyd", website.origin) as first:
+        page.goto(f"{first.origin}/sites/town")
+        press(page, "Update now")
+        expect(result(page)).to_contain_text("being read")
+    with serving(other, "--scrapyd", website.origin) as second:
+        page.goto(page.url.replace(first.origin, second.origin))
+        expect(result(page)).to_contain_text("The update was not made")
+
+
+def test_a_paused_site_whose_address_is_mended_tells_of_no_old_failure(page, website, crawled):
+    page.goto(crawled(url=website.origin + "/typo"))
+    press(page, "Pause")
+    expect(result(page)).to_contain_text("404")
+    page.get_by_role("link", name="Edit").click()
+    field(page, "URL").fill(website.origin + "/")
+    press(page, "Save feed")
+    expect(result(page)).to_contain_text("Saved. The site is paused, and has not been read with these settings.")
+    expect(result(page)).not_to_contain_text("404")
+    press(page, "Update now")
+    expect(result(page)).to_have_text("Updated: 3 new items.")
 
 
 @pytest.mark.parametrize("state", ["Paused", "Failed"])
@@ -101,6 +148,28 @@ def test_deleting_a_member_of_a_merged_feed_says_so_first(page, folder, crawled,
     assert written(folder)["both"]["merge"] == ["spare"]
 
 
+def test_a_merged_feed_keeps_the_items_of_a_reset_member_and_loses_those_of_a_deleted_one(
+    page, website, folder, served, crawled, name
+):
+    path = crawled()
+    add_site(folder.home, "pier", {"url": website.serve("/pier", stories("Tide")), **STORY})
+    add_site(folder.home, "joined", {"merge": [name, "pier"]})
+    eventually(lambda: len(served.titles("joined")) == 4)
+    website.serve("/", status=404)
+    page.goto(path + "/reset")
+    press(page, "Start afresh")
+    expect(result(page)).to_contain_text("404")
+    page.goto("/sites/joined")
+    press(page, "Update now")
+    expect(result(page)).to_contain_text("Updated")
+    expect(shown_titles(page)).to_have_count(4)
+    press(page, "Pause")
+    page.goto(path + "/delete")
+    press(page, "Delete for good")
+    expect(page.get_by_role("status")).to_contain_text("deleted")
+    assert served.titles("joined") == ["Tide"]
+
+
 def test_the_dashboards_row_follows_a_crawl_and_keeps_its_tick(page, website, crawled, name):
     crawled()
     website.serve("/", stories("Storm", *CARDS), wait=2)
@@ -140,15 +209,15 @@ def test_imported_feeds_are_paused_merged_and_deleted_by_their_tag(page, website
     press(page, "Import")
     page.get_by_role("link", name="See the feeds").click()
     page.get_by_label("Tags").get_by_role("link", name="Sea & port").click()
-    field(page, "Select all on this page").check()
+    field(page, "Select all").check()
     press(page, "Pause")
     expect(page.locator(".badge")).to_have_text(["Paused"] * 2)
-    field(page, "Select all on this page").check()
+    field(page, "Select all").check()
     press(page, "Merge")
     save_as(page, "ports")
     assert written(folder)["ports"]["merge"] == ["port-1", "port-2"]
     page.goto("/?tag=Sea+%26+port")
-    field(page, "Select all on this page").check()
+    field(page, "Select all").check()
     press(page, "Delete")
     press(page, "Delete for good")
     expect(page.get_by_role("status")).to_have_text("2 feeds are deleted.")
