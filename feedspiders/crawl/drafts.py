@@ -1,18 +1,21 @@
 """From rows to entries. A row whose raw values are known skips the loader, the filters and its date."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from hashlib import blake2b
+from html import escape
 
 from msgspec.json import encode
 
+from feedspiders.extract.attachments import attachments_of
 from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.rows import Listing, Row
+from feedspiders.history.identity.titles import without_numbers
 from feedspiders.history.model import Entry, History, description_digest_of
 from feedspiders.markup.links import clean_link, link_key
-from feedspiders.markup.text import clean_text, digest, text_of
+from feedspiders.markup.text import Node, clean_text, digest, text_of
 from feedspiders.site import Site
 
 # A date with a year stays the same from day to day, unlike "2 hours ago".
@@ -28,6 +31,11 @@ class Draft:
     # False for an entry that is taken from the store as it is.
     is_fresh: bool = False
     is_wanted: bool = True
+    # Its element, if it came from HTML, and the title of its page.
+    node: Node = None
+    page_title: str = ""
+    # The markup of a link to each of the entry's `documents`.
+    document_links: Mapping[str, str] = field(default_factory=dict)
 
 
 class Drafter:
@@ -41,12 +49,18 @@ class Drafter:
         drafts = []
         salt = self._revision + f"{listing.base_url} {page}".encode()
         for row in listing.rows:
-            fingerprint = blake2b(salt + _serialised(row), digest_size=8).hexdigest()
+            attachments = attachments_of(row)
+            fingerprint = blake2b(salt + _serialised(row, attachments), digest_size=8).hexdigest()
             if known := self._known.get(fingerprint):
-                drafts.append(Draft(known, row.values.get("date", ()), self._site.language or listing.language))
-            elif draft := self._load(row, listing):
+                draft = Draft(known, row.values.get("date", ()), self._site.language or listing.language)
+            elif loaded := self._load(row, listing):
+                draft = loaded
                 draft.entry.fingerprint, draft.entry.page = fingerprint, page
-                drafts.append(draft)
+                _add_documents(draft, attachments, row.base_url or listing.base_url, listing.encoding)
+            else:
+                continue
+            draft.node, draft.page_title = row.node, listing.title
+            drafts.append(draft)
         return drafts
 
     def _load(self, row: Row, listing: Listing) -> Draft | None:
@@ -70,8 +84,20 @@ class Drafter:
         return Draft(entry, dates, site.language or listing.language, True, passes_filters(item, site))
 
 
-def _serialised(row: Row) -> bytes:
+def _add_documents(draft: Draft, attachments: Mapping[str, str], base_url: str, encoding: str) -> None:
+    labels, links = {}, {}
+    for href, label in attachments.items():
+        if link := clean_link(href, base_url, (), encoding):
+            mark = digest(link_key(link))[:8]
+            # A label may give the file's size, or how often it was downloaded.
+            labels[mark], links[mark] = without_numbers(label), f'<a href="{escape(link)}">{escape(label)}</a>'
+    draft.entry.documents, draft.document_links = labels, links
+
+
+def _serialised(row: Row, attachments: Mapping[str, str]) -> bytes:
+    # Their addresses may carry a token that changes at each request.
+    values = (row.values, list(attachments.values()))
     try:
-        return encode(row.values)
+        return encode(values)
     except UnicodeEncodeError:
-        return ascii(row.values).encode()  # JSON sources can hold half a surrogate pair.
+        return ascii(values).encode()  # JSON sources can hold half a surrogate pair.

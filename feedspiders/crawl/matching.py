@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from feedspiders import __version__
 from feedspiders.crawl.checks import FieldCheck
-from feedspiders.crawl.dating import date_lookup, read_dates, stamp_short_dates
+from feedspiders.crawl.dating import date_lookup, is_among_upcoming, read_dates, stamp_short_dates
 from feedspiders.crawl.drafts import Draft
 from feedspiders.crawl.reading import Reading
 from feedspiders.history.identity.evidence import recognise
@@ -13,6 +13,8 @@ from feedspiders.history.identity.listed_twice import first_mentions
 from feedspiders.history.identity.pairing import Rules
 from feedspiders.history.merge import adopt
 from feedspiders.history.model import Entry
+from feedspiders.history.updates import Sighting, mark_if_update
+from feedspiders.store.migration import former_spellings
 
 _EVIDENCE_FIELDS = frozenset({"title", "link", "guid", "description"})
 
@@ -35,28 +37,64 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
     """`is_edited` says that the same item could have got another link, title or id since the last crawl."""
     site, history, now = reading.site, reading.history, reading.now
     notes, known = history.notes, history.known
-    drafts = [draft for page in reading.pages for draft in page.drafts]
-    stamp_short_dates(drafts, site, now)
-    drafts = [drafts[at] for at in first_mentions([draft.entry for draft in drafts], reading.has_own_ids)]
-    if reading.has_newest_last:
-        drafts.reverse()
+    on_page = [draft for page in reading.pages for draft in page.drafts]
+    stamp_short_dates(on_page, site, now)
+    on_page = [on_page[at] for at in first_mentions([draft.entry for draft in on_page], reading.has_own_ids)]
+    drafts = on_page[::-1] if reading.has_newest_last else on_page
 
-    is_redefined = is_edited or _is_read_differently(reading, fields.lost)
-    date_of = date_lookup(drafts, site, now, notes.date_order)
-    rules = Rules(notes.tokens, reading.has_own_ids, is_redefined, now, date_of)
+    rules = Rules(
+        tokens=notes.tokens,
+        strict_ids=reading.has_own_ids,
+        redefined=is_edited or _is_read_differently(reading, fields.lost),
+        now=now,
+        read_date=date_lookup(drafts, site, now, notes.date_order),
+        was_steady=(history.record.last_new or now) < (history.record.last_success or 0),
+        former_spellings=former_spellings,
+    )
     matches, tokens = recognise([draft.entry for draft in drafts], known, rules)
 
     pairs = [(draft, match) for draft, match in zip(drafts, matches, strict=True) if draft.is_wanted][: site.limit]
+    changed = [(draft, match) for draft, match in pairs if match and draft.is_fresh]
     redate = notes.date_digest not in ("", site.date_digest)
-    fresh = [(draft, match) for draft, match in pairs if draft.is_fresh]
-    undated = [draft for draft, match in fresh if match is None or redate or match.dating != "page"]
-    date_order = read_dates(undated, drafts, site, now, notes.date_order)
-    for draft, match in fresh:
-        if match:
-            fields.keep_lost_values(draft.entry, match)
+    undated = [draft for draft, match in pairs if match is None and draft.is_fresh]
+    undated += [draft for draft, _ in changed] if redate else _with_date_in_doubt(changed, on_page, reading)
+    date_order = read_dates(undated, on_page, site, now, notes.date_order)
+    for draft, match in changed:
+        fields.keep_lost_values(draft.entry, match)
+    _mark_updates(changed, reading, len(drafts) == 1, rules.redefined or redate)
     kept = [draft for draft, _ in pairs]
     listed = adopt([draft.entry for draft in kept], [match for _, match in pairs], known, now, redate)
     return Matching(drafts, matches, kept, listed, rules, tokens, date_order)
+
+
+def _with_date_in_doubt(changed: Sequence[tuple[Draft, Entry]], on_page: list[Draft], reading: Reading) -> list[Draft]:
+    """Reading a date is slow, so that of a known item is read again only where it could be another."""
+    dated = [(draft, match) for draft, match in changed if draft.dates]
+    has_events = bool(dated) and (any(entry.due for entry in reading.history.entries) or is_among_upcoming(on_page))
+    return [
+        draft
+        for draft, match in dated
+        if has_events
+        or match.dating != "page"
+        or match.last_seen is not None
+        or draft.entry.date_text_digest != match.date_text_digest
+    ]
+
+
+def _mark_updates(
+    changed: Sequence[tuple[Draft, Entry]], reading: Reading, has_one_item: bool, is_read_differently: bool
+) -> None:
+    if not {"title", "date"}.isdisjoint(reading.site.watch_fields):
+        return  # Each of these changes gets an item anyway.
+    others = sum(entry.last_seen is None for entry in reading.history.entries) - 1
+    for draft, match in changed:
+        # An id that the user chose decides alone what is new.
+        if not (reading.has_own_ids and draft.entry.site_id):
+            is_only_item = has_one_item and not others and match.last_seen is None
+            sighting = Sighting(
+                draft.entry, match.as_on_page(), reading.now, draft.document_links, is_only_item, is_read_differently
+            )
+            mark_if_update(sighting)
 
 
 def _is_read_differently(reading: Reading, lost_fields: Sequence[str]) -> bool:
@@ -65,6 +103,6 @@ def _is_read_differently(reading: Reading, lost_fields: Sequence[str]) -> bool:
         (choice := url.first.choice) and not choice.reads_like(notes.choices.get(url.reader.written_url, choice))
         for url in reading.urls
     )
-    # A later release may read a feed's faulty links in another way.
-    is_upgraded = notes.release != __version__ and any(source.name == "feed" for source in reading.sources)
+    # Another release may read the same page in another way.
+    is_upgraded = notes.release != __version__
     return has_moved or is_upgraded or not _EVIDENCE_FIELDS.isdisjoint(lost_fields)

@@ -94,10 +94,11 @@ def keep_atom_id(site: Site, before: History, after: History) -> None:
 
 
 def description_of(entry: Entry) -> str:
-    """With the date of an upcoming event, which the item's own date cannot show."""
-    if entry.upcoming and entry.upcoming not in entry.title + entry.description:
-        return f"<p>{text_to_html(entry.upcoming)}</p>{entry.description}"
-    return entry.description
+    """With what changed in an update, and the date of an upcoming event, which the item's own date cannot show."""
+    description = entry.news + entry.description
+    if entry.upcoming and entry.upcoming not in entry.title + description:
+        return f"<p>{text_to_html(entry.upcoming)}</p>{description}"
+    return description
 
 
 def enclosure_of(entry: Entry) -> tuple[str, int]:

@@ -70,7 +70,7 @@ class Sender:
         hop, reloads = call, 0
         for _ in range(self.limits.redirects + 1):
             crawl_delay = await obey_robots(hop.url) if obey_robots else 0
-            conditions = self._conditions(hop, is_first=hop is call)
+            conditions = self._conditions(hop)
             cookies = set(self.cookies)
             response = await self._with_retry(hop, conditions, crawl_delay)
             if response.status == 304 and not conditions:
@@ -112,12 +112,12 @@ class Sender:
         request.meta.update(sent.meta)
         return response.replace(url=self.secrets.hide_arguments(response.url), request=request)
 
-    def _conditions(self, hop: Call, is_first: bool) -> dict[str, str]:
-        """Validators mean something only to the address that gave them. Older stores did not note which that was."""
+    def _conditions(self, hop: Call) -> dict[str, str]:
+        """Validators mean something only to the address that gave them."""
         since = hop.since
         if since is None or hop.method != "GET":
             return {}
-        if not (since.url == self.secrets.hide_in_page(_without_fragment(hop.url)) if since.url else is_first):
+        if since.url != self.secrets.hide_in_page(_without_fragment(hop.url)):
             return {}
         conditions = {"If-None-Match": since.etag} if since.etag else {}
         if since.last_modified and is_usable_date(since.last_modified):

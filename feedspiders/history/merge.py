@@ -6,10 +6,9 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from feedspiders.history.arrivals import arrival_dates
-from feedspiders.history.identity.namesakes import differ
+from feedspiders.history.identity.pairing import differ
 from feedspiders.history.model import Content, Entry, History
-from feedspiders.history.wrong_clock import corrected, leap_to
+from feedspiders.history.wrong_clock import CLOCK_SKEW, corrected, leap_to
 from feedspiders.markup.links import link_key
 from feedspiders.markup.text import digest, html_to_text
 
@@ -19,7 +18,7 @@ REMEMBERED = 1_000
 _content_of = attrgetter(*Content.__struct_fields__)
 _REMEMBERED_FIELDS = (
     *("title", "link", "guid", "date", "dating", "utc_offset", "updated", "last_seen"),
-    *("original", "site_id", "linkless", "description_digest", "date_text_digest"),
+    *("original", "site_id", "linkless", "description_digest", "date_text_digest", "announced", "due"),
 )
 
 
@@ -31,14 +30,19 @@ def adopt(
     redate: bool = False,
 ) -> list[Entry]:
     """The drafts with their lasting guids and dates. With `redate`, the page's date replaces the stored one."""
+    # An update is a new item under a known link.
+    matches = [
+        None if match and draft.replaces == match.guid != draft.guid else match
+        for draft, match in zip(drafts, matches, strict=True)
+    ]
     has_new = not all(matches)
     taken = {entry.guid for entry in stored} if has_new else set()
     mentions = Counter(link_key(draft.link) for draft in drafts if has_new and not draft.change_of)
-    arrivals = arrival_dates(drafts, matches, stored, now)
+    arrivals = _arrival_dates(drafts, matches, stored, now)
     listed = []
     for position, (draft, match) in enumerate(zip(drafts, matches, strict=True)):
         if match is None:
-            guid = _new_guid(draft, taken, bool(draft.change_of) or mentions[link_key(draft.link)] > 1)
+            guid = _new_guid(draft, taken, bool(draft.change_of or draft.replaces) or mentions[link_key(draft.link)] > 1)
             entry = replace(draft, guid=guid, date=draft.date or arrivals[position])
             taken.add(guid)
         elif draft is match:
@@ -51,9 +55,9 @@ def adopt(
 
 def _new_guid(draft: Entry, taken: set[str], link_is_shared: bool) -> str:
     guid = draft.guid or ("" if draft.linkless or link_is_shared else draft.link)
-    attempt = 0
+    values, attempt = (draft.title, draft.description_digest, draft.date_text_digest), 0
     while not guid or guid in taken:
-        suffix = digest(draft.site_id or (draft.title, draft.description_digest, draft.date_text_digest), attempt)
+        suffix = digest(draft.replaces or draft.site_id or values, attempt)
         guid, attempt = f"{draft.link}{'-' if '#' in draft.link else '#'}{suffix}", attempt + 1
     return guid
 
@@ -62,6 +66,8 @@ def _continued(draft: Entry, match: Entry, now: float, redate: bool) -> Entry:
     # A draft with a guid was compared with its past before, in a member of a merged feed or earlier in this crawl.
     is_edited = not draft.guid and _is_edited(draft, match)
     entry = replace(draft, guid=match.guid, updated=int(now) if is_edited else max(draft.updated, match.updated))
+    entry.announced, entry.due = draft.announced or match.announced, draft.due or match.due
+    entry.news = draft.news or match.news
     if not (redate and draft.dating == "page"):
         entry.date, entry.utc_offset = match.date, match.utc_offset
         if match.dating == "page" and not redate:
@@ -104,15 +110,18 @@ def merge(
     current = {entry.guid: entry for entry in listed}
     in_feed = {entry.guid for entry in history.entries}
     entries = [entry for entry in listed if entry.guid not in in_feed]
+    successors = {entry.replaces: entry.guid for entry in listed if entry.replaces}
     for entry in history.entries:
         if entry.guid in current:
             entry = current[entry.guid]
+        elif entry.guid in successors and not entry.change_of:
+            entry = replace(entry, change_of=successors[entry.guid], fingerprint="", last_seen=entry.last_seen or now)
         elif entry.last_seen is None and (pages_read is None or entry.page in pages_read or entry.guid in withdrawn):
             entry = replace(entry, last_seen=history.record.last_success or now)
         entries.append(entry)
     # The sort is stable, so items of one date keep the page's order, with later arrivals on top.
     entries.sort(key=attrgetter("date"), reverse=True)
-    remembered = [entry for entry in history.remembered if entry.guid not in current]
+    remembered = [entry for entry in history.remembered if entry.guid not in current and entry.guid not in successors]
     longest = max(history.longest_list, len(listed), sum(entry.last_seen is None for entry in history.entries))
     merged = replace(history, entries=entries, remembered=remembered, longest_list=longest)
     return _dated(expire(merged, now, retention, withdrawn), history, now)
@@ -146,3 +155,41 @@ def _dated(merged: History, before: History, now: float) -> History:
         for new, old in zip(merged.entries, before.entries, strict=True)
     )
     return replace(merged, updated=merged.updated if same and before.updated else int(now))
+
+
+def _arrival_dates(
+    drafts: Sequence[Entry], matches: Sequence[Entry | None], stored: Sequence[Entry], now: float
+) -> dict[int, int]:
+    """The date of each new and undated draft, by its position. They are a second apart, to keep the page's order."""
+    undated = [at for at, match in enumerate(matches) if match is None and not drafts[at].date]
+    if not undated:
+        return {}
+    older = _older_items(undated, drafts, matches, stored)
+    newer = undated[: len(undated) - len(older)]
+    # A long run of arrivals may itself reach into the future.
+    horizon = now + CLOCK_SKEW + len(stored)
+    latest = max((entry.date for entry in stored if entry.date <= horizon), default=0)
+    top = max(int(now), latest + len(newer))
+    bottom = min([int(now), *(match.date for match in matches if match)]) - 1
+    dates = {position: top - rank for rank, position in enumerate(newer)}
+    return dates | {position: max(bottom - rank, 1) for rank, position in enumerate(older)}
+
+
+def _older_items(
+    undated: list[int], drafts: Sequence[Entry], matches: Sequence[Entry | None], stored: Sequence[Entry]
+) -> list[int]:
+    """The undated drafts that a longer page shows below all known ones, on a site that adds at the top."""
+    known = {position: match for position, match in enumerate(matches) if match}
+    last = max(known, default=len(drafts))
+    below = [position for position in undated if position > last and not drafts[position].replaces]
+    if len(below) < 2 or any(drafts[position].dating == "future" for position in below):
+        return []
+    listed = [entry for entry in stored if entry.last_seen is None and not entry.change_of]
+    # Below a few pinned items, or on a page that lost all of its own, the list has only turned over.
+    emptied_pages = {entry.page for entry in listed} - {drafts[position].page for position in known}
+    if 2 * len(known) <= len(listed) or any(drafts[position].page in emptied_pages for position in below):
+        return []
+    first_date, last_date = known[min(known)].date, known[last].date
+    # Items that arrived together are a second apart, so a wider gap shows that the upper ones came later.
+    grew_at_top = first_date - last_date >= sum(last_date <= entry.date <= first_date for entry in stored)
+    return below if last_date <= first_date and (grew_at_top or min(known) > 0) else []

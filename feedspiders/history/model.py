@@ -40,6 +40,8 @@ class Content(Struct, omit_defaults=True, gc=False):
     source: tuple[str, str] | None = None
     # A date in the future, as the page spells it.
     upcoming: str = ""
+    # Of an update: what changed since the item that it follows, as HTML.
+    news: str = ""
     # When the site last edited it, or 0 if it never did.
     updated: int = 0
 
@@ -84,8 +86,16 @@ class Entry(Content, gc=False):
     last_seen: float | None = None
     # The page that lists it, unless that is the site's first.
     page: str = ""
-    # The guid of the item whose change this entry announces. It shares that item's link, and is on no page itself.
+    # This entry is on no page. It tells of a change in the item with that guid, or is an earlier state of that item.
     change_of: str = ""
+
+    # Of an update: the guid of the entry that it takes over from, and digests of the latest changes that were news.
+    replaces: str = ""
+    announced: tuple[str, ...] = ()
+    # Its date, if that lay in the future when it was read, and was not given as "in 3 days".
+    due: int = 0
+    # The documents that its row links to: each one's label, by the digest of its link. None if that is not known.
+    documents: dict[str, str] | None = None
 
     # Its title and link as the page gave them, if a pipeline changed either.
     original: tuple[str, str] | None = None

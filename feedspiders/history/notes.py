@@ -134,13 +134,7 @@ class Notes(Struct, omit_defaults=True):
     incomplete: bool = False
     # How often the user has said what to follow. A visit that began before an answer must not undo it.
     answers: int = 0
-    # Release 1.0 kept `memories` under this name.
-    sitemaps: dict[str, Raw] = field(default_factory=dict)
 
     @property
     def doubt(self) -> Reason:
         return next((lookout.doubt for lookout in self.lookouts.values() if lookout.doubt), "")
-
-    def __post_init__(self) -> None:
-        if self.sitemaps:
-            self.memories, self.sitemaps = self.sitemaps, {}

@@ -11,9 +11,12 @@ from w3lib.url import safe_url_string
 
 from feedspiders.markup.text import xml_safe
 
+# Only names that are known to track. One that merely looks like them, such as pk_id, may say which item it is.
 _TRACKING = re.compile(
-    r"(utm|mtm|pk|hsa|vero)_\w+|[a-z]{1,3}clid|[gw]braid|gclsrc|gad_source|srsltid|mc_[ce]id|_ga|_gl|_hs(enc|mi)|igshid"
-    r"|mkt_tok|oly_(anon|enc)_id|ref_src|xtor|wt_z?mc|wt\.mc_id|trk|trackingid|phpsessid|jsessionid|aspsessionid\w*",
+    r"utm_\w+|(mtm|pk)_(campaign|cpn|kwd|keyword|source|medium|content|cid|vid|group|placement)"
+    r"|hsa_(acc|cam|grp|ad|src|tgt|kw|mt|net|ver|ol|la)|vero_(id|conv)|(g|d|fb|y|ys|tt|tw|rb)clid"
+    r"|[gw]braid|gclsrc|gad_source|srsltid|mc_[ce]id|_ga|_gl|_hs(enc|mi)|igshid|mkt_tok|oly_(anon|enc)_id|ref_src|xtor"
+    r"|wt_z?mc|wt\.mc_id|trk|trackingid|phpsessid|jsessionid|aspsessionid\w*",
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
@@ -24,9 +27,8 @@ _NOT_IN_A_URI = re.compile(r"^(\w+://[^/?#]*)|[\[\]{}|^`\\]|%(?![0-9A-Fa-f]{2})"
 _INDEX_FILE = re.compile(r"/index\.html?$")
 _SCHEMES = ("http://", "https://", "ftp://", "mailto:", "magnet:")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_ESCAPED_NOT_ASCII = re.compile(r"%[89A-Fa-f]")
 # The encodings of the web besides Unicode, by Python's names.
-_LEGACY_ENCODINGS = (
+LEGACY_ENCODINGS = (
     *(f"cp{number}" for number in (*range(1250, 1259), 866, 874, 932, 949, 950)),
     *(f"iso8859-{number}" for number in range(1, 17) if number != 12),
     *("koi8-r", "koi8-u", "mac-roman", "mac-cyrillic", "shift_jis", "euc_jp", "euc_kr", "gbk", "gb18030"),
@@ -58,7 +60,7 @@ def _escaped_query(query: str, encoding: str) -> str:
     """A browser sends a query in the encoding of the page, and the rest of the address in UTF-8."""
     arguments, hash_mark, fragment = query.partition("#")
     with suppress(UnicodeEncodeError):
-        if codecs.lookup(encoding).name in _LEGACY_ENCODINGS:
+        if codecs.lookup(encoding).name in LEGACY_ENCODINGS:
             arguments = _NOT_ASCII.sub(lambda found: quote(found[0], safe="", encoding=encoding), arguments)
     return arguments + hash_mark + fragment
 
@@ -101,18 +103,6 @@ def link_key(link: str, errors: str = "backslashreplace") -> str:
     if query:
         key += "?" + "&".join(sorted(unquote(pair.replace("+", " "), errors=errors) for pair in query.split("&")))
     return f"{key}#{fragment}" if fragment else key
-
-
-def utf8_spellings(link: str) -> set[str]:
-    """What a link would be with its query in UTF-8, for each encoding that the query could be in."""
-    path, _, query = link.partition("?")
-    arguments, hash_mark, fragment = query.partition("#")
-    spellings = set()
-    for encoding in _LEGACY_ENCODINGS if _ESCAPED_NOT_ASCII.search(arguments) else ():
-        with suppress(UnicodeDecodeError):
-            pairs = (quote(unquote(pair, encoding, "strict"), safe="=+") for pair in arguments.split("&"))
-            spellings.add(f"{path}?{'&'.join(pairs)}{hash_mark}{fragment}")
-    return spellings
 
 
 def link_shape(link: str) -> tuple[object, ...]:

@@ -16,7 +16,7 @@ from feedspiders.history.model import STORE_VERSION, History
 from feedspiders.history.record import Origin, Record, Setback
 from feedspiders.markup.text import digest
 from feedspiders.store.marks import marked_at, set_mark
-from feedspiders.store.migration import migrated
+from feedspiders.store.migration import migrated, migrated_record
 from feedspiders.store.paths import Home
 from feedspiders.store.recovery import caught_up, history_from_feed
 from feedspiders.store.repeats import with_repeats
@@ -80,7 +80,7 @@ def read_summary(home: Home, name: str) -> Summary:
         return Summary(Record(outcome="failed", message=f"{error}; the next crawl rebuilds it from the feed"))
     except StoreError as error:
         return Summary(Record(outcome="failed", message=str(error)))
-    summary.record, _ = with_repeats(home, name, summary.record)
+    summary.record, _ = with_repeats(home, name, migrated_record(summary.record))
     return summary
 
 
@@ -152,7 +152,7 @@ def _stored(home: Home, name: str) -> History | None:
     version, data = version_of(path), read_if_present(path)
     if data is None:
         return None
-    history = migrated(decode_store(data, History, path))
+    history = migrated(decode_store(data, History, path), data)
     history.record, repeats = with_repeats(home, name, history.record)
     rss, expected = read_if_present(home.feed_file(name)), history.published.get("rss", "")
     if version and checksum(rss) == expected:

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from feedspiders.crawl import articles, dating, drafts
+from feedspiders.crawl import articles
 from tests.support.offline import DAY, HOUR
 from tests.support.pages import html, stories, story
 
@@ -55,14 +55,13 @@ def test_no_items_are_fine_when_allowed_or_filtered_away(offline):
     assert offline.titles() == []
 
 
-def test_known_items_skip_the_loader_and_their_dates(offline, monkeypatch):
+def test_only_new_and_changed_items_are_fresh_and_known_ones_keep_their_dates(offline):
     offline.crawl(stories(dated("A", "2 hours ago"), dated("B", "1 May 2026")), date_selector="time")
-    first, loaded, read = offline.entry("A").date, [], []
-    load_item, read_date = drafts.load_item, dating._read_date
-    monkeypatch.setattr(drafts, "load_item", lambda *args: loaded.append(args[0]["link"]) or load_item(*args))
-    monkeypatch.setattr(dating, "_read_date", lambda *args: read.append(args[0].entry.title) or read_date(*args))
-    offline.crawl(stories(dated("C", "now"), dated("A", "yesterday"), dated("B", "1 May 2026")), after=7 * HOUR)
-    assert (loaded, read, offline.entry("A").date) == ([["/story/c"], ["/story/a"]], ["C"], first)
+    first = offline.entry("A").date
+    offline.web.serve("/", stories(dated("C", "now"), dated("A", "yesterday"), dated("B", "1 May 2026")))
+    assert offline.visit().fresh == {"https://town.example/story/c", "https://town.example/story/a"}
+    offline.crawl(after=7 * HOUR)
+    assert offline.entry("A").date == first
 
 
 def test_ambiguous_dates_are_reported_until_date_order_settles_them(offline):
@@ -91,9 +90,9 @@ def test_dates_are_read_again_only_when_a_key_about_dates_changes(offline):
 
 def test_a_future_date_stays_readable_and_the_item_is_dated_when_first_seen(offline):
     offline.crawl(stories(dated("Regatta", "4 July 2026")), date_selector="time")
-    offline.crawl(stories(dated("Regatta", "5 July 2026")), after=DAY)
+    offline.crawl(stories(dated("Regatta", "July 4, 2026")), after=DAY)
     (entry,) = offline.feed().entries
-    assert (entry.summary, entry.published_parsed[:3]) == ("<p>5 July 2026</p>", (2026, 6, 15))
+    assert (entry.summary, entry.published_parsed[:3]) == ("<p>July 4, 2026</p>", (2026, 6, 15))
 
 
 def test_unreadable_dates_are_reported_but_an_odd_badge_is_not(offline):

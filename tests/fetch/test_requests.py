@@ -23,10 +23,10 @@ def refresh(content):
     return f'<meta http-equiv="Refresh" content="{content}">'
 
 
-@pytest.mark.parametrize(("stored", "asked"), [("/end", ["/end"]), ("/old", []), (None, ["/"])])
+@pytest.mark.parametrize(("stored", "asked"), [("/end", ["/end"]), ("/old", [])])
 def test_validators_go_only_to_the_address_that_gave_them(client, website, stored, asked):
     url = website.serve("/", status=302, Location=website.serve("/end", "text"))
-    client.run(client.fetcher(url).get(url, snapshot(etag='"1"', url=website.origin + stored if stored else "")))
+    client.run(client.fetcher(url).get(url, snapshot(etag='"1"', url=website.origin + stored)))
     assert [call.path for call in website.calls if "if-none-match" in call.headers] == asked
 
 

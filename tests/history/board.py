@@ -1,16 +1,21 @@
-"""Identity and merging without pages or files, for tests that need many crawls."""
+"""The real drafting, matching and merging, on rows in place of pages, for tests that need many crawls."""
 
+from datetime import UTC, datetime
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from msgspec.structs import replace
 
-from feedspiders.history.identity.evidence import recognise
-from feedspiders.history.identity.listed_twice import first_mentions
-from feedspiders.history.identity.pairing import Rules
-from feedspiders.history.merge import adopt, merge
-from feedspiders.history.model import Entry, History, description_digest_of
-from feedspiders.markup.text import digest
+from feedspiders import __version__
+from feedspiders.crawl.checks import FieldCheck
+from feedspiders.crawl.drafts import Drafter
+from feedspiders.crawl.matching import match_with_history
+from feedspiders.crawl.reading import ListPage, Reading, UrlReading
+from feedspiders.extract import rows as extracted
+from feedspiders.history.model import History
+from feedspiders.history.notes import Notes
+from feedspiders.history.report import SiteDone, apply
+from feedspiders.site import parse_site
+from feedspiders.sources.reader import Found
 from tests.support.offline import DAY, HOUR, START
 
 PAGE = "https://town.example/"
@@ -31,25 +36,22 @@ class Board:
     """One site, crawled every hour."""
 
     def __init__(self, strict_ids=False, retention=3 * DAY):
-        self.history, self.tokens, self.now = History.new(), (), START
-        self.strict_ids, self.retention = strict_ids, retention
+        ids = {"guid_selector": ".id"} if strict_ids else {}
+        self.site = parse_site("town", {"url": PAGE, "retention": f"{retention}s", **ids}, {})
+        self.history, self.tokens, self.now, self._layout = History.new(), (), START, 0
 
     def crawl(self, *rows, redefined=False, after=HOUR):
         """Gives the entries that are announced. Each layout spells its dates in its own way."""
         self.now += after
-        drafts = [_draft(Row(*row), spelling=self.now if redefined else None) for row in rows]
-        dates = {id(draft): draft.date for draft in drafts}
-        for draft in drafts:
-            draft.date = 0
-        drafts = [drafts[position] for position in first_mentions(drafts, self.strict_ids)]
-        known = self.history.known
-        rules = Rules(self.tokens, self.strict_ids, redefined, self.now, lambda draft: dates[id(draft)])
-        matches, self.tokens = recognise(drafts, known, rules)
-        dated = [replace(draft, date=dates[id(draft)]) for draft in drafts]
-        self.listed = adopt(dated, matches, known, self.now)
-        self.history = merge(self.history, self.listed, self.now, self.retention)
-        self.history.record = replace(self.history.record, last_success=self.now)
-        return [entry for entry, match in zip(self.listed, matches, strict=True) if match is None]
+        self._layout += redefined
+        site, history = self.site, replace(self.history, notes=Notes(tokens=self.tokens, release=__version__))
+        found = Found(extracted.Listing(PAGE, PAGE, [_raw(Row(*row), self._layout) for row in rows]))
+        drafts = Drafter(site, history, str(self._layout), reuse=True).draft(found.listing, "")
+        reading = Reading(site, history, self.now, [UrlReading(None, None, found, [ListPage(found, drafts, "")])])
+        matching = match_with_history(reading, FieldCheck(reading), redefined)
+        self.listed, self.tokens = matching.listed, matching.tokens
+        self.history, arrived = apply(history, SiteDone(site, history, self.now, "ok", Notes(), listed=self.listed))
+        return arrived
 
     def news(self, *rows, **how):
         return [entry.title for entry in self.crawl(*rows, **how)]
@@ -67,17 +69,14 @@ def news_after(*pages, **how):
     return board.news(*pages[-1], **how)
 
 
-def _draft(row, spelling):
-    is_dated = row.age is not None
-    return Entry(
-        row.title,
-        urljoin(PAGE, row.href),
-        date=int(START - row.age * DAY) if is_dated else 0,
-        dating="page" if is_dated else "none",
-        description=row.description,
-        comments=row.truth,
-        site_id=row.site_id,
-        linkless=not row.href,
-        description_digest=description_digest_of(row.description),
-        date_text_digest=digest(row.age, spelling) if is_dated else "",
-    )
+def _raw(row, layout):
+    day = None if row.age is None else datetime.fromtimestamp(START - row.age * DAY, UTC)
+    values = {
+        "title": row.title,
+        "link": row.href,
+        "date": day and day.isoformat("T "[layout % 2]),
+        "description": row.description,
+        "guid": row.site_id,
+        "truth": row.truth,
+    }
+    return extracted.Row({field: [value] for field, value in values.items() if value})

@@ -113,7 +113,7 @@ def test_what_expired_under_a_clock_that_leapt_ahead_is_back_when_the_clock_is()
     assert board.titles == ["Story 1"]
 
 
-@pytest.mark.parametrize("edited", [story("B", "/a", "<p>Text</p>"), story("A", "/a", "<p>More text</p>")])
+@pytest.mark.parametrize("edited", [story("A, corrected", "/a", "<p>Text</p>"), story("A", "/a", "<p>More text</p>")])
 def test_an_edit_on_the_site_is_dated(offline, edited):
     offline.crawl(stories(story("A", "/a", "<p>Text</p>")), desc_selector="p")
     offline.crawl(stories(edited))
@@ -133,18 +133,18 @@ def with_announced_change():
     board = Board()
     (item,) = board.crawl(("Rope", "/rope"))
     change = Entry("Rope: 5 to 4", item.link, item.link + "#1", int(board.now) + 1, change_of=item.guid)
-    board.history = merge(board.history, [item, change], board.now, board.retention)
+    board.history = merge(board.history, [item, change], board.now, board.site.retention)
     return board
 
 
 def test_an_announced_change_does_not_make_its_items_link_a_shared_one():
     board = with_announced_change()
-    assert board.news(("Hemp line", "/rope")) == []
-    assert board.titles == ["Rope: 5 to 4", "Hemp line"]
+    assert board.news(("Hemp rope", "/rope")) == []
+    assert board.titles == ["Rope: 5 to 4", "Hemp rope"]
 
 
 def test_an_announced_change_stays_for_the_retention_and_is_then_forgotten():
     board = with_announced_change()
-    assert len(expire(board.history, board.now + 2 * DAY, board.retention).entries) == 2
-    after = expire(board.history, board.now + 4 * DAY, board.retention)
+    assert len(expire(board.history, board.now + 2 * DAY, board.site.retention).entries) == 2
+    after = expire(board.history, board.now + 4 * DAY, board.site.retention)
     assert [entry.title for entry in after.known] == ["Rope"]

@@ -24,10 +24,10 @@ class Reader:
 
     def read(self, rows, redefined):
         self.board.crawl(*rows, redefined=redefined)
-        assert {entry.comments for entry in self.board.listed} == {row.truth for row in rows}
+        assert {entry.fields["truth"] for entry in self.board.listed} == {row.truth for row in rows}
         for entry in self.board.listed:
-            assert self.guids.setdefault(entry.comments, entry.guid) == entry.guid, f"doubled: {entry}"
-            assert self.items.setdefault(entry.guid, entry.comments) == entry.comments, f"lost: {entry}"
+            assert self.guids.setdefault(entry.fields["truth"], entry.guid) == entry.guid, f"doubled: {entry}"
+            assert self.items.setdefault(entry.guid, entry.fields["truth"]) == entry.fields["truth"], f"lost: {entry}"
 
 
 def headline(random):

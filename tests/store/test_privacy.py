@@ -4,6 +4,7 @@ import pytest
 
 from feedspiders.actions.editing import delete_sites
 from feedspiders.actions.reporting import status_json
+from feedspiders.files import checksum
 from tests.support.pages import STORY, html, stories, story
 
 COOKIE = {"cookies": "auth=Zk93hQ7pLw"}
@@ -132,3 +133,18 @@ def test_a_paid_podcast_plays_only_from_a_private_feed_and_a_public_one_says_so(
     assert (item.link[-6:], item.enclosures[0].href[-20:]) == ("/pilot", "mp3?token=Zk93hQ7pLw")
     runs.write_sites(show=show)
     assert [runs.run()["show"].outcome for _ in range(2)] == ["partial"] * 2 and "Zk93" not in published(runs)
+
+
+def test_a_key_that_an_earlier_release_published_goes_even_from_a_paused_site(runs):
+    town = runs.site("news?api_key=Zk93hQ7pLw", story("Fair", ""), story("Flood", "/flood?api_key=Zk93hQ7pLw"))
+    sites = {"other": runs.site("other", "Tides"), "all": {"merge": ["other", "town"]}}
+    runs.write_sites(town=town, **sites)
+    runs.run()
+    for name in ("town", "all"):
+        feed = runs.home.output / f"{name}.xml"
+        written = checksum(feed.read_bytes())
+        feed.write_text(feed.read_text().replace("REDACTED", "Zk93hQ7pLw"))
+        store = runs.store(name).read_text().replace(written, checksum(feed.read_bytes()))
+        runs.store(name).write_text(store.replace("REDACTED", "Zk93hQ7pLw"))
+    runs.write_sites(town=town | {"enabled": False}, **sites)
+    assert runs.run()["all"].new_items == 0 and "Zk93" not in published(runs)

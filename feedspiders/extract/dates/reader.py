@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from feedspiders.extract.dates.numeric import AmbiguousDate, clear_order, has_numeric_date, read_numeric
@@ -20,6 +21,9 @@ _BARE_NUMBER = re.compile(r"[\d\W]*")
 _LETTER = re.compile(r"[^\W\d]")
 _MAX_TEXT = 400
 _YEARS = range(1900, 2200)
+
+# "3 June 2026" and "Wed 3 June" are full dates, "3 June" is yearless, and "tomorrow" is relative.
+Basis = Literal["full", "yearless", "relative"]
 
 
 @dataclass(slots=True)
@@ -56,6 +60,16 @@ class DateReader:
         if ambiguous:
             raise AmbiguousDate
         return None
+
+    def basis_of(self, spellings: Sequence[str], moment: datetime) -> Basis:
+        """What the `moment` that was read rests on. Reading the same words over a year later shows that."""
+        if has_full_year(spellings[0]):
+            return "full"
+        with suppress(AmbiguousDate):
+            later = replace(self, now=self.now + timedelta(days=400)).read_as_given(spellings)
+            if later and (later.month, later.day) == (moment.month, moment.day):
+                return "yearless" if later.year - moment.year in (1, 2) else "full"
+        return "relative"
 
     def _read_with_weekday(self, text: str) -> datetime | None:
         """A date without a year is in the past, unless its weekday tells another year: "Sat 9 Jan" may be to come."""

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from feedspiders.history.identity.link_changes import is_next_issue
-from feedspiders.history.identity.namesakes import differ
-from feedspiders.history.identity.pairing import Pairing
+from feedspiders.history.identity import thresholds
+from feedspiders.history.identity.link_parts import is_next_issue
+from feedspiders.history.identity.pairing import Pairing, differ
 from feedspiders.history.model import Entry
 
 _NUMBER = re.compile(
@@ -14,8 +14,6 @@ _NUMBER = re.compile(
     r"|(?<![^\W_])(?=[a-zA-Z]*\d+[a-zA-Z]+\d)[0-9a-zA-Z]{10,}"  # A code in which letters and digits take turns.
     r"|\d{3,}"
 )
-# A shorter number may be a counter that starts again, so it needs nearly the same title too.
-_LONG = 5
 _MONTH, _DAY, _YEAR = r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])", r"(19|20)\d\d"
 _DATE = re.compile(
     rf"{_YEAR}({_MONTH}({_DAY}(\d{{4}}|\d{{6}})?)?)?|({_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR}|[23]\d{_MONTH}{_DAY}"
@@ -25,8 +23,6 @@ _DATE = re.compile(
 _OTHER_THING = re.compile(
     r"(?<![a-z])(page|offset|start|row|pos|zip|plz|cat|category|company|employer|org|user|author)_?(id)?[=/_-]?$"
 )
-_LONGEST_AMOUNT = 6
-_FEW_NUMBERS = 50
 _DATE_IN_PATH = re.compile(rf"/{_YEAR}(/\d\d?){{0,2}}(?=/)")
 _COUNTER = re.compile(r"(?<=[/=])\d+(?=[/&.?#]|$)")
 _DIGIT_GROUPING = re.compile(r"(?<=\d)[., ](?=\d)")
@@ -40,7 +36,7 @@ class ArticleNumber:
 
     @property
     def is_long(self) -> bool:
-        return len(self.values[0]) >= _LONG
+        return len(self.values[0]) >= thresholds.ARTICLE_NUMBER_DIGITS
 
 
 def by_article_number(pairing: Pairing) -> None:
@@ -51,15 +47,14 @@ def by_article_number(pairing: Pairing) -> None:
     # Most crawls end here: no number in a new link occurs in a stored one.
     wanted = {value for number in map(key, pairing.open_drafts.values()) if number for value in number.values}
     stored_links = " ".join(entry.link for entry in pairing.open_entries.values())
-    if len(wanted) <= _FEW_NUMBERS and not any(value in stored_links for value in wanted):
+    if len(wanted) <= thresholds.NUMBERS_SEARCHED_FOR and not any(value in stored_links for value in wanted):
         return
     # Beside an article's own number, a link may have one that all of its section share.
     for side in (pairing.drafts, pairing.stored):
         numbers = Counter(value for number in set(map(key, side)) if number for value in number.values)
         shared |= {value for value, count in numbers.items() if count > 1}
     uses = Counter(filter(None, map(key, pairing.drafts)))
-    if sum(count > 1 for count in uses.values()) > max(1, len(uses) // 10):
-        # Many links of the page share their numbers, so these stand for firms or places, and not for items.
+    if sum(count > 1 for count in uses.values()) > max(1, len(uses) * thresholds.SHARED_NUMBERS):
         return
 
     def is_same_article(draft: Entry, entry: Entry) -> bool:
@@ -86,7 +81,7 @@ def _article_number(link: str, title: str, shared: set[str]) -> ArticleNumber | 
     for text, is_in_query in ((path, False), (query, True)):
         values = [found[0] for found in _NUMBER.finditer(text) if _could_identify(found, title)]
         if values:
-            values = [one for one in values if len(one) >= _LONG] or values
+            values = [one for one in values if len(one) >= thresholds.ARTICLE_NUMBER_DIGITS] or values
             return ArticleNumber(host, tuple([one for one in values if one not in shared] or values), is_in_query)
     return None
 
@@ -96,7 +91,7 @@ def _could_identify(found: re.Match[str], title: str) -> bool:
     if _DATE.fullmatch(number) or _OTHER_THING.search(found.string, max(found.start() - 12, 0), found.start()):
         return False
     # A number may be part of what the slug says, as in /iso-27001 or /city-pays-250000-for-a-bridge.
-    if before.count("-") > 1 and after.startswith("-") and len(number) <= _LONGEST_AMOUNT:
+    if before.count("-") > 1 and after.startswith("-") and len(number) <= thresholds.AMOUNT_DIGITS:
         return False
     return not ((before.endswith("-") or after.startswith("-")) and number in _DIGIT_GROUPING.sub("", title))
 

@@ -8,16 +8,17 @@ import logging
 from collections.abc import Callable, Sequence
 
 from feedspiders.history.identity.article_numbers import by_article_number
-from feedspiders.history.identity.moves import by_move
+from feedspiders.history.identity.moves import by_move, by_title_date_and_summary
 from feedspiders.history.identity.pairing import Pairing, Rules
 from feedspiders.history.identity.redefinition import by_content_after_redefinition
-from feedspiders.history.identity.row_numbers import ids_number_rows
 from feedspiders.history.identity.same_link import (
     by_link,
     by_link_without_tokens,
     by_respelled_link,
+    by_thread,
     by_values_at_shared_link,
 )
+from feedspiders.history.identity.tokens import ids_number_rows
 from feedspiders.history.model import Entry
 
 logger = logging.getLogger(__name__)
@@ -48,13 +49,24 @@ def _by_site_id(pairing: Pairing) -> None:
 
 EVIDENCE: Evidence = {
     "its unchanged row": by_guid,
+    # One that the user or a spider chose always decides. A feed's own can be overruled.
     "the site's id": _by_site_id,
+    # Whatever the title, the scheme, a "www." or the order of arguments.
     "its link": by_link,
+    # Notices that all lead to /status, or have no link.
     "its values at a shared link": by_values_at_shared_link,
+    # /post/7?sid=a1b2 is /post/7?sid=c3d4.
     "its link without tokens": by_link_without_tokens,
+    # /budget?ref=hero is /budget?ref=list.
     "another spelling of its link": by_respelled_link,
+    # /t/4711#reply3 is /t/4711#reply19.
+    "its thread": by_thread,
+    # /news/talks-91267535.html is /town/mayor-91267535.html.
     "its article number": by_article_number,
+    "its title, date and summary": by_title_date_and_summary,
+    # /posts/3 is /articles/story-3/ when the other posts moved too.
     "its title after a move": by_move,
+    # After an edit, a repair, another layout or an upgrade.
     "its content under new selectors": by_content_after_redefinition,
 }
 

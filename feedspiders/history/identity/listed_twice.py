@@ -4,18 +4,13 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
+from feedspiders.history.identity import thresholds
 from feedspiders.history.identity.link_parts import key_without_placement, leads_to_one_article
-from feedspiders.history.identity.namesakes import differ
-from feedspiders.history.identity.pairing import NAMESAKES_COMPARED
+from feedspiders.history.identity.pairing import differ
 from feedspiders.history.identity.titles import is_nearly_same
 from feedspiders.history.model import Entry
 
 logger = logging.getLogger(__name__)
-
-# A link that is listed more often than this is a page such as /status, on which many items appear.
-_MOST_MENTIONS = 3
-# A front page may have an article in more boxes than that.
-_MOST_MENTIONS_OF_ARTICLE = 8
 
 
 def first_mentions(drafts: Sequence[Entry], strict_ids: bool) -> list[int]:
@@ -28,14 +23,17 @@ def first_mentions(drafts: Sequence[Entry], strict_ids: bool) -> list[int]:
     positions = []
     mentions: dict[Hashable, list[Entry]] = defaultdict(list)
     for position, (draft, link) in enumerate(zip(drafts, links, strict=True)):
-        most = _MOST_MENTIONS_OF_ARTICLE if uses[link] > 1 and leads_to_one_article(draft.link) else _MOST_MENTIONS
+        is_article = uses[link] > 1 and leads_to_one_article(draft.link)
+        most = thresholds.MOST_MENTIONS_OF_ARTICLE if is_article else thresholds.MOST_MENTIONS
         is_shared = draft.linkless or uses[link] > most or len(uses) == 1
         if draft.site_id:
             # Some feeds give one id to many items.
             earlier = mentions["id", draft.site_id, "" if strict_ids else draft.title]
         else:
             earlier = mentions["link", link, draft.title if is_shared else ""]
-        if earlier and any(_repeats(draft, other, is_shared) for other in earlier[-NAMESAKES_COMPARED:]):
+        if earlier and any(
+            _is_same_item(draft, other, is_shared) for other in earlier[-thresholds.NAMESAKES_COMPARED :]
+        ):
             logger.debug("%r at %s is left out: the page lists it twice", draft.title, draft.link)
         else:
             earlier.append(draft)
@@ -43,7 +41,7 @@ def first_mentions(drafts: Sequence[Entry], strict_ids: bool) -> list[int]:
     return positions
 
 
-def _repeats(draft: Entry, other: Entry, link_is_shared: bool) -> bool:
+def _is_same_item(draft: Entry, other: Entry, link_is_shared: bool) -> bool:
     if draft.site_id:
         return True
     if draft.linkless:

@@ -9,25 +9,21 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
-from feedspiders.history.identity.link_changes import (
+from feedspiders.history.identity import thresholds
+from feedspiders.history.identity.link_parts import (
     LinkChange,
     are_a_day_apart,
     change_between,
     date_in,
     is_next_issue,
+    key_without,
+    parts_of,
     terms_of,
 )
-from feedspiders.history.identity.link_parts import key_without
 from feedspiders.history.identity.pairing import Key, Pairing
-from feedspiders.history.identity.titles import MONTH, plain
+from feedspiders.history.identity.titles import has_telling_description, is_month, plain
 from feedspiders.history.model import Entry
 
-# A title of this length is a headline, which two items seldom share by chance.
-_HEADLINE = 30
-# One of this length is no job's title either, so it counts against another slug.
-_LONG_HEADLINE = 60
-# So many headlines do not all come again as next month's issue.
-_MANY = 5
 _DOCUMENT = re.compile(r"/([^/?#]+)\.(?:pdf|docx?|xlsx?|odt)$", re.I)
 # The last segment of a path, without the date that some permalinks put first and without an extension.
 _SLUG = re.compile(r"/(?:\d{4}-\d\d-\d\d-)?([^/?#]+?)(?:\.(?:html?|php|aspx?))?(?:[?#]|$)")
@@ -46,11 +42,20 @@ class _Candidate:
     is_redated: bool
 
 
+def by_title_date_and_summary(pairing: Pairing) -> None:
+    """No new item repeats all three, whatever became of the link."""
+
+    def key(entry: Entry) -> Hashable | None:
+        return (entry.title, entry.description_digest) if entry.description_digest else None
+
+    pairing.pair(key, lambda draft, entry: has_telling_description(draft) and pairing.dates.fit(draft, entry))
+
+
 def by_move(pairing: Pairing) -> None:
     if not (pairing.could_pair(_title) or pairing.could_pair(_telling_slug)):
         return
     candidates = list(_candidates(pairing))
-    if not candidates:
+    if not candidates or _are_replacements(pairing, candidates):
         return
     moves = _moves_of_whole_list(pairing, candidates)
     # Where most links keep their numbers through the move, one with another number is another item.
@@ -64,6 +69,27 @@ def by_move(pairing: Pairing) -> None:
             has_moved = _follows(candidate, earlier_moves) or _moved_alone(candidate, pairing)
         if has_moved:
             pairing.join(candidate.position, candidate.entry)
+
+
+def _are_replacements(pairing: Pairing, candidates: list[_Candidate]) -> bool:
+    """Whether lasting links gave way to others of the same form, as this month's "Agenda" does to next month's.
+
+    In a move the form changes. And links that are drawn anew at each request do not last from crawl to crawl.
+    """
+
+    def has_only_another_code(candidate: _Candidate) -> bool:
+        draft, entry = candidate.draft, candidate.entry
+        if candidate.has_same_date or len(draft.title) >= thresholds.HEADLINE or entry.guid != entry.link:
+            return False
+        old, new = parts_of(entry.link), parts_of(draft.link)
+        changed = [name for name in old if old[name] != new.get(name)]
+        if old.keys() != new.keys() or len(changed) != 1 or uses[changed[0], old[changed[0]]] > 1:
+            return False
+        return set(terms_of(draft.title)).isdisjoint(terms_of(f"{old[changed[0]]} {new[changed[0]]}"))
+
+    uses = Counter(part for candidate in candidates for part in parts_of(candidate.entry.link).items())
+    is_steady = pairing.rules.was_steady and not pairing.rules.redefined
+    return is_steady and len(candidates) > 1 and all(map(has_only_another_code, candidates))
 
 
 def _moves_of_whole_list(pairing: Pairing, candidates: list[_Candidate]) -> list[LinkChange]:
@@ -105,7 +131,7 @@ def _follows(candidate: _Candidate, moves: Counter[LinkChange]) -> bool:
     change = candidate.change
     if moves[change] < 2:
         return False
-    is_telling = candidate.has_same_date or len(candidate.draft.title) >= _HEADLINE
+    is_telling = candidate.has_same_date or len(candidate.draft.title) >= thresholds.HEADLINE
     return not change.is_renumbered or (is_telling and not change.is_like_a_repost)
 
 
@@ -114,8 +140,7 @@ def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:
     draft, entry, change = candidate.draft, candidate.entry, candidate.change
     old, new = pairing.link_of(entry), pairing.link_of(draft)
     is_same_day = candidate.has_same_date or (len(date_in(old)) == 3 and date_in(old) == date_in(new))
-    # A redesign is a reason to move, so a short title will do there if the date bears it out.
-    is_telling = len(draft.title) >= _HEADLINE or (is_same_day and pairing.rules.redefined)
+    is_telling = len(draft.title) >= thresholds.HEADLINE
     if entry.last_seen is not None or _title(draft) != _title(entry) or not is_telling or _host(old) != _host(new):
         return False
     # It may have been published under a provisional link such as /?p=972269.
@@ -123,7 +148,9 @@ def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:
         return True
     if change.gained_number:
         return is_same_day and not change.is_renumbered and not is_next_issue(old, new)
-    return is_same_day or len(draft.title) >= _LONG_HEADLINE or not (change.lost_words and change.gained_words)
+    return (
+        is_same_day or len(draft.title) >= thresholds.LONG_HEADLINE or not (change.lost_words and change.gained_words)
+    )
 
 
 def _candidates(pairing: Pairing) -> Iterator[_Candidate]:
@@ -146,15 +173,15 @@ def _candidates(pairing: Pairing) -> Iterator[_Candidate]:
 
 def _is_stream_of_headlines(pairing: Pairing, entries: list[Entry]) -> bool:
     """Whether many headlines changed links, none kept its own, and titles come and go, unlike those of an agenda."""
-    headlines = [one for one in entries if len(one.title) >= _HEADLINE and not _DOCUMENT.search(one.link)]
-    if len(headlines) < max(_MANY, len(entries) / 2) or any(pairing.pairs()):
+    headlines = [one for one in entries if len(one.title) >= thresholds.HEADLINE and not _DOCUMENT.search(one.link)]
+    if len(headlines) < max(thresholds.MANY_HEADLINES, len(entries) / 2) or any(pairing.pairs()):
         return False
     titles = Counter(map(_title, pairing.stored))
     return max(titles.values()) == 1 and set(map(_title, pairing.drafts)) != set(titles)
 
 
 def _names_a_time(link: str) -> bool:
-    return bool(date_in(link)) or any(map(MONTH.fullmatch, terms_of(link)))
+    return bool(date_in(link)) or any(map(is_month, terms_of(link)))
 
 
 def _is_other_document(old: str, new: str, title: str) -> bool:
@@ -167,7 +194,7 @@ def _is_other_document(old: str, new: str, title: str) -> bool:
 
 
 def _lookalikes(pairing: Pairing) -> Iterator[tuple[int, Entry]]:
-    """Each open draft with the one open entry of its title. The slug, date or description tells namesakes apart."""
+    """Each open draft with the one open entry of its title. The slug or the date tells namesakes apart."""
     drafts, entries = dict(pairing.open_drafts), dict(pairing.open_entries)
     uses = Counter(map(_title, pairing.drafts))
 
@@ -180,10 +207,8 @@ def _lookalikes(pairing: Pairing) -> Iterator[tuple[int, Entry]]:
 
     keys: tuple[Key, ...] = (
         title_and(_slug),
-        title_and(lambda entry: entry.date_text_digest),
         lambda entry: title if uses[title := _title(entry)] == 1 else None,
         title_and(lambda entry: pairing.dates.of(entry) // 86400 if uses[_title(entry)] > 1 else None),
-        title_and(lambda entry: entry.description_digest),
         _telling_slug,
     )
     for key in keys:

@@ -5,24 +5,24 @@ A draft is an item as the page gives it, before it has a guid. Drafts and entrie
 
 import logging
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from feedspiders.history.identity import thresholds
 from feedspiders.history.identity.link_parts import key_without
-from feedspiders.history.identity.namesakes import Dates, differ
 from feedspiders.history.identity.titles import is_nearly_same
 from feedspiders.history.model import Entry
+from feedspiders.threads import cached_property
 
 logger = logging.getLogger(__name__)
 
 # What a draft and an entry must have in common, or None for one that lacks it.
 Key = Callable[[Entry], Hashable | None]
 # A further test of a draft and an entry.
-Condition = Callable[[Entry, Entry], bool]
+PairTest = Callable[[Entry, Entry], bool]
 
-# A bound, so that a page of namesakes stays quick.
-NAMESAKES_COMPARED = 20
+_HOUR, _DAY = 3600, 86400
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +37,16 @@ class Rules:
     now: float = 0
     # The date that the page gives a draft, or 0. Reading one is slow, so only namesakes are asked for theirs.
     read_date: Callable[[Entry], int] = lambda draft: 0
+    # The last crawl found nothing new, so the links of the listed items outlast a request.
+    was_steady: bool = False
+    # How earlier releases would have stored a link.
+    former_spellings: Callable[[str], Collection[str]] = lambda link: ()
 
 
 class Pairing:
     def __init__(self, drafts: Sequence[Entry], stored: Sequence[Entry], rules: Rules) -> None:
         self.drafts, self.stored, self.rules = drafts, stored, rules
-        self.dates = Dates(drafts, stored, rules.read_date, rules.now, rules.redefined)
+        self.dates = Dates(drafts, stored, rules)
         self.matches: list[Entry | None] = [None] * len(drafts)
         self.open_drafts = dict(enumerate(drafts))
         # Those that are still listed get the first chance.
@@ -66,7 +70,7 @@ class Pairing:
         """The drafts and entries that are paired so far."""
         return ((draft, entry) for draft, entry in zip(self.drafts, self.matches, strict=True) if entry)
 
-    def pair(self, key: Key, allowed: Condition | None = None) -> None:
+    def pair(self, key: Key, allowed: PairTest | None = None) -> None:
         """Pair the open drafts and entries whose keys are equal."""
         if self.settled:
             return
@@ -76,13 +80,13 @@ class Pairing:
             candidates[key(entry)].append(entry)
         for position, value in wanted.items():
             draft, queue = self.drafts[position], candidates[value]
-            for entry in islice(queue, NAMESAKES_COMPARED):
+            for entry in islice(queue, thresholds.NAMESAKES_COMPARED):
                 if self.may_be(draft, entry) and (allowed is None or allowed(draft, entry)):
                     queue.remove(entry)
                     self.join(position, entry)
                     break
 
-    def pair_unique(self, key: Key, allowed: Condition | None = None) -> None:
+    def pair_unique(self, key: Key, allowed: PairTest | None = None) -> None:
         """Like `pair`, for a key that counts only where no other item on the page or in the history has it."""
         if self.could_pair(key):
             on_page, in_store = Counter(map(key, self.drafts)), Counter(map(key, self.stored))
@@ -111,3 +115,65 @@ class Pairing:
         del self.open_entries[entry.guid]
         self.matches[position] = entry
         logger.debug("%r at %s is known by %s, as %s", draft.title, draft.link, self.evidence, entry.guid)
+
+
+def differ(one: object, other: object) -> bool:
+    """A missing value contradicts nothing."""
+    return bool(one and other and one != other)
+
+
+class Dates:
+    """Compares the date of an item on the page with that of a stored one. Without two dates, no test holds."""
+
+    def __init__(self, drafts: Sequence[Entry], stored: Sequence[Entry], rules: Rules) -> None:
+        self._drafts, self._stored, self._read_date = drafts, stored, rules.read_date
+        self._now, self._redefined = rules.now, rules.redefined
+        self._read: dict[int, int] = {}
+
+    def of(self, entry: Entry) -> int:
+        """The date that the page gave an item, or 0."""
+        if entry.guid:
+            return entry.date if entry.dating == "page" else 0
+        if id(entry) not in self._read:
+            self._read[id(entry)] = entry.date or self._read_date(entry)
+        return self._read[id(entry)]
+
+    def agree(self, draft: Entry, entry: Entry) -> bool:
+        if draft.date_text_digest and draft.date_text_digest == entry.date_text_digest:
+            return True
+        return self._gap(draft, entry) == 0
+
+    def fit(self, draft: Entry, entry: Entry) -> bool:
+        """Like `agree`, as far as a relative date can tell."""
+        return self.agree(draft, entry) or (self._gap(draft, entry) is not None and not self.conflict(draft, entry))
+
+    def conflict(self, draft: Entry, entry: Entry) -> bool:
+        if self.agree(draft, entry):
+            return False
+        gap = self._gap(draft, entry) or 0
+        if not draft.date_text_digest:
+            # "1 day ago" may mean nearly two, so a relative date is as vague as it is old.
+            return bool(self._now) and gap > max(self._now - self.of(draft), 0) + _HOUR
+        if differ(draft.date_text_digest, entry.date_text_digest) and not self._are_respelled:
+            return True
+        # Another spelling may gain or lose the time of day.
+        return gap >= _DAY
+
+    def _gap(self, draft: Entry, entry: Entry) -> int | None:
+        return abs(self.of(draft) - self.of(entry)) if self.of(entry) and self.of(draft) else None
+
+    @cached_property
+    def _are_respelled(self) -> bool:
+        """Whether the site writes its dates in a new way: then no known item has its old spelling."""
+        if self._redefined:
+            return True
+        before = {
+            (entry.title, entry.description_digest): entry.date_text_digest
+            for entry in self._stored
+            if entry.last_seen is None
+        }
+        spellings = [
+            (draft.date_text_digest, before.get((draft.title, draft.description_digest))) for draft in self._drafts
+        ]
+        changed = {new for new, old in spellings if differ(new, old)}
+        return len(before) > 1 and len(changed) > 1 and not any(new and new == old for new, old in spellings)

@@ -3,14 +3,11 @@
 from collections import Counter
 from urllib.parse import unquote
 
-from feedspiders.history.identity.link_changes import change_between, is_next_issue
-from feedspiders.history.identity.link_parts import parts_of
-from feedspiders.history.identity.namesakes import differ
-from feedspiders.history.identity.pairing import Pairing
+from feedspiders.history.identity import thresholds
+from feedspiders.history.identity.link_parts import change_between, is_next_issue, parts_of
+from feedspiders.history.identity.pairing import Pairing, differ
 from feedspiders.history.identity.titles import plain
 from feedspiders.history.model import Entry
-
-_MAX_TITLE_COMPARISONS = 100_000
 
 
 def by_content_after_redefinition(pairing: Pairing) -> None:
@@ -45,9 +42,7 @@ def by_content_after_redefinition(pairing: Pairing) -> None:
         return could_be_relinked(draft, entry) and not says_more and not pairing.dates.conflict(draft, entry)
 
     pairing.pair(lambda entry: entry.text_digest or None, could_be_relinked)
-    pairing.pair(lambda entry: (entry.title, entry.date_text_digest), could_be_same)
     pairing.pair(lambda entry: plain(entry.title), could_be_same)
-    pairing.pair_unique(lambda entry: entry.description_digest or None, could_be_same)
     pairing.pair_unique(_ascii_only, lambda draft, entry: entry.last_seen is None)
     _pair_by_part_of_title(pairing)
 
@@ -59,7 +54,7 @@ def _ascii_only(entry: Entry) -> bytes:
 
 def _pair_by_part_of_title(pairing: Pairing) -> None:
     """A template or pattern adds to a title or takes from it."""
-    if len(pairing.open_drafts) * len(pairing.open_entries) > _MAX_TITLE_COMPARISONS:
+    if len(pairing.open_drafts) * len(pairing.open_entries) > thresholds.TITLE_PAIRS_COMPARED:
         return
     for position, draft in list(pairing.open_drafts.items()):
         alike = [

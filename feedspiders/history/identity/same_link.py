@@ -3,18 +3,21 @@
 from collections import Counter
 from collections.abc import Hashable
 
-from feedspiders.history.identity.link_parts import POSITION, key_without_placement, leads_to_one_article
-from feedspiders.history.identity.namesakes import differ
-from feedspiders.history.identity.pairing import Condition, Pairing
-from feedspiders.history.identity.row_numbers import links_number_rows
-from feedspiders.history.identity.titles import has_same_numbers, is_nearly_same, plain
-from feedspiders.history.identity.tokens import find_tokens
+from feedspiders.history.identity import thresholds
+from feedspiders.history.identity.link_parts import POSITION, key_of_thread, key_without_placement, leads_to_one_article
+from feedspiders.history.identity.pairing import Pairing, PairTest, differ
+from feedspiders.history.identity.titles import (
+    has_same_numbers,
+    has_telling_description,
+    is_nearly_same,
+    plain,
+    without_numbers,
+    words_shared,
+)
+from feedspiders.history.identity.tokens import find_tokens, links_number_rows
 from feedspiders.history.model import Entry
-from feedspiders.markup.links import link_key, utf8_spellings
+from feedspiders.markup.links import link_key
 from feedspiders.markup.text import html_to_text
-
-# A shorter description, such as "Bug fixes.", does not tell items apart.
-_TELLING_DESCRIPTION = 50
 
 
 def by_link(pairing: Pairing) -> None:
@@ -38,14 +41,10 @@ def by_values_at_shared_link(pairing: Pairing) -> None:
         return is_same_day and (entry.last_seen is None or _descriptions_fit(draft, entry))
 
     def is_only_retitled(draft: Entry, entry: Entry) -> bool:
-        is_telling = len(html_to_text(entry.description)) >= _TELLING_DESCRIPTION
-        return is_telling and has_same_numbers(draft.title, entry.title) and same_day(draft, entry)
+        return has_telling_description(entry) and has_same_numbers(draft.title, entry.title) and same_day(draft, entry)
 
     # From all values being equal down to a single one.
-    pairing.pair(lambda entry: entry.fingerprint or None)
     pairing.pair(lambda entry: (link(entry), entry.title, entry.description_digest, entry.date_text_digest), same_day)
-    pairing.pair(lambda entry: (link(entry), entry.title, entry.description_digest), same_day)
-    pairing.pair(lambda entry: (link(entry), entry.title, entry.text_digest) if entry.text_digest else None, same_day)
     pairing.pair(lambda entry: (link(entry), entry.title, entry.date_text_digest) if entry.date_text_digest else None)
     pairing.pair_unique(lambda entry: (link(entry), entry.title), is_only_edited)
     pairing.pair(
@@ -68,20 +67,44 @@ def by_link_without_tokens(pairing: Pairing) -> None:
 
 def by_respelled_link(pairing: Pairing) -> None:
     if pairing.tokens != (POSITION,):
-        _pair_across_encodings(pairing)
-        _pair_by_first_link(pairing)
+        _pair_by_former_spelling(pairing)
         _pair_across_boxes(pairing)
+
+
+def by_thread(pairing: Pairing) -> None:
+    """A forum links each topic to its latest reply, so /t/4711#reply3 becomes /t/4711#reply19."""
+
+    def key(entry: Entry) -> str | None:
+        return None if entry.linkless else key_of_thread(entry.link)
+
+    def is_same_topic(draft: Entry, entry: Entry) -> bool:
+        # In a list of the latest comments, the next one by the same author has the same title and another text.
+        texts = [html_to_text(one.description) for one in (draft, entry)]
+        is_other_text = min(map(len, texts)) >= thresholds.COMMENT and words_shared(*texts) < thresholds.SAME_TEXT
+        titles = sorted((f" {without_numbers(one.title)} " for one in (draft, entry)), key=len)
+        return titles[0] in titles[1] and not is_other_text
+
+    if not pairing.could_pair(key):
+        return
+    # Where one page has two links into a thread or a document, the place in it is what tells the items apart.
+    listed = [entry for entry in pairing.stored if entry.last_seen is None]
+    for side in (pairing.drafts, listed):
+        keys = [key(entry) for entry in {entry.link: entry for entry in side}.values() if key(entry)]
+        if len(set(keys)) < len(keys):
+            return
+    if len(pairing.drafts) > 1:
+        pairing.pair(key, is_same_topic)
 
 
 def _descriptions_fit(draft: Entry, entry: Entry) -> bool:
     return not differ(draft.description_digest, entry.description_digest)
 
 
-def _pair_by_own_link(pairing: Pairing, allowed: Condition | None = None) -> None:
+def _pair_by_own_link(pairing: Pairing, allowed: PairTest | None = None) -> None:
     pairing.pair_unique(lambda entry: None if entry.linkless else pairing.link_of(entry), allowed)
 
 
-def _pair_without_label(pairing: Pairing, allowed: Condition) -> None:
+def _pair_without_label(pairing: Pairing, allowed: PairTest) -> None:
     """A title may lose a first or last word such as "New" or "Latest". One that gains a word may be news."""
     for kept_words in (slice(None), slice(1, None), slice(-1)):
 
@@ -96,30 +119,20 @@ def _pair_without_label(pairing: Pairing, allowed: Condition) -> None:
         )
 
 
-def _pair_across_encodings(pairing: Pairing) -> None:
-    """A stored link may have its query in UTF-8, where the page gives it in an older encoding."""
-    drafts = pairing.open_drafts.values()
-    respelled = {link_key(other): draft.link for draft in drafts for other in utf8_spellings(draft.link)}
-    if respelled:
+def _pair_by_former_spelling(pairing: Pairing) -> None:
+    spellings = {id(draft): pairing.rules.former_spellings(draft.link) for draft in pairing.open_drafts.values()}
+    if not any(spellings.values()):
+        return
+    stored = {link_key(entry.link) for entry in pairing.open_entries.values()}
 
-        def link(entry: Entry) -> str:
-            return respelled.get(link_key(entry.link), entry.link)
+    def link(entry: Entry) -> str:
+        former = map(link_key, spellings.get(id(entry), ()))
+        return next((key for key in former if key in stored), link_key(entry.link))
 
-        pairing.pair_unique(link)
-        pairing.pair(lambda entry: (link(entry), entry.title), pairing.is_same_headline)
-
-
-def _pair_by_first_link(pairing: Pairing) -> None:
-    """A link may change back to what it first was, which is the item's guid."""
-    for position, draft in list(pairing.open_drafts.items()):
-        entry = pairing.open_entries.get(draft.link)
-        if (
-            entry
-            and entry.link != draft.link
-            and pairing.may_be(draft, entry)
-            and pairing.is_same_headline(draft, entry)
-        ):
-            pairing.join(position, entry)
+    pairing.pair_unique(lambda entry: None if entry.linkless else link(entry))
+    # Several links may have had one spelling.
+    pairing.pair(lambda entry: (link(entry), entry.title, entry.description_digest), pairing.is_same_headline)
+    pairing.pair(lambda entry: (link(entry), entry.title), pairing.is_same_headline)
 
 
 def _pair_across_boxes(pairing: Pairing) -> None:

@@ -1,30 +1,43 @@
-"""Comparing titles."""
+"""Comparing titles and descriptions."""
 
 import re
 from difflib import SequenceMatcher
 
+from feedspiders.history.identity import thresholds
+from feedspiders.history.model import Entry
+from feedspiders.markup.text import html_to_text
+from feedspiders.markup.vocabulary import wording
+
 _WORD = re.compile(r"[\w+#]+")
+# In scripts without spaces, each sign counts as a word.
+_WORD_OR_SIGN = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff]+")
 _NUMBER = re.compile(r"\d+")
 # Words that count as a number does: "Plan B", "Part IV".
 _ORDINAL = re.compile(r"[a-z]|[ivx]{2,4}")
-# In English, German, Dutch, the Nordic languages, French, Spanish, Portuguese and Italian; and the seasons.
-MONTH = re.compile(
-    r"jan(uary?|uari|vier|eiro)?|enero|gennaio|feb(ruary?|ruari|rero|braio)?|f[eé]v(rier|ereiro)"
-    r"|mar(ch|s|ts|zo|[cç]o)?|m(ä|ae)rz|maart|apr(ile?)?|a[vb]ril|ma[yij]o?|mei|maggio"
-    r"|jun(e|io?|ho)?|juin|giugno|jul(y|io?|ho)?|juillet|luglio|aug(ust(i|us)?)?|ao[uû]t|agosto"
-    r"|sep(t|tember|tembre|tiembre)?|setembro|settembre|o[ck]t(ober|obre|ubre)?|outubro|ottobre"
-    r"|nov(ember|embr[eo]|iembre)?|de[csz](ember|embro)?|d[eé]cembre|dici?embre"
-    r"|spring|summer|autumn|fall|winter"
-)
-_SAME_SPELLING = 0.75
-# With so many words in common, one other word is a rewording. In a shorter title it is the news: "Elm Street shut".
-_SHARED_WORDS = 4
-_LONGEST_COMPARED = 300
 
 
 def plain(title: str) -> str:
     """A title without its case and punctuation, which templates change."""
     return " ".join(_WORD.findall(title.casefold())) or title
+
+
+def without_numbers(title: str) -> str:
+    return plain(_NUMBER.sub("", title))
+
+
+def words_shared(one: str, other: str) -> float:
+    """The share of the shorter text's words that the other has too. Numbers are left out."""
+    words, other_words = (set(_WORD_OR_SIGN.findall(text.casefold())) for text in (one, other))
+    return len(words & other_words) / (min(len(words), len(other_words)) or 1)
+
+
+def has_telling_description(entry: Entry) -> bool:
+    return len(html_to_text(entry.description)) >= thresholds.TELLING_DESCRIPTION
+
+
+def is_month(word: str) -> bool:
+    """A season counts as one, since it also tells one issue from the next."""
+    return bool(wording("month", "season").fullmatch(word))
 
 
 def has_same_numbers(one: str, other: str) -> bool:
@@ -40,22 +53,22 @@ def is_nearly_same(one: str, other: str) -> bool:
         return True
     if not has_same_numbers(one, other):
         return False
-    words, other_words = (plain(title)[:_LONGEST_COMPARED].split() for title in (one, other))
+    words, other_words = (plain(title)[: thresholds.TITLE_CHARACTERS_COMPARED].split() for title in (one, other))
     own, other_own = [w for w in words if w not in other_words], [w for w in other_words if w not in words]
     shared = len(words) - len(own)
     if not own or not other_own:
         return own == other_own or shared >= max(2, len(own + other_own))
-    if any(map(_counts, own)) and any(map(_counts, other_own)):
+    if any(map(_is_like_a_number, own)) and any(map(_is_like_a_number, other_own)):
         return False
-    if shared >= _SHARED_WORDS and shared >= 2 * max(len(own), len(other_own)):
+    if shared >= thresholds.SHARED_WORDS and shared >= 2 * max(len(own), len(other_own)):
         return True
-    return SequenceMatcher(None, "".join(own), "".join(other_own), autojunk=False).ratio() >= _SAME_SPELLING
+    return SequenceMatcher(None, "".join(own), "".join(other_own), autojunk=False).ratio() >= thresholds.SAME_SPELLING
 
 
 def _is_cut_from(short: str, whole: str) -> bool:
     start = short.rstrip(".… ")
-    return short.endswith(("…", "...")) and len(start) >= 10 and whole.startswith(start)
+    return short.endswith(("…", "...")) and len(start) >= thresholds.SHORTEST_CUT_TITLE and whole.startswith(start)
 
 
-def _counts(word: str) -> bool:
-    return bool(_ORDINAL.fullmatch(word) or MONTH.fullmatch(word))
+def _is_like_a_number(word: str) -> bool:
+    return bool(_ORDINAL.fullmatch(word)) or is_month(word)

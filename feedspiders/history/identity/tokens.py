@@ -1,16 +1,28 @@
-"""Some sites put a session id in every link, as in /post/7?sid=a1b2. Such a part is a token, and is ignored.
+"""The parts of links and ids that say nothing about which item it is: tokens, and the numbers of rows.
 
-A part becomes a token when it changes in all links at once. Every later crawl checks that again, so a part that was
-wrongly taken for one counts again as soon as items are seen to keep it.
+Some sites put a session id in every link, as in /post/7?sid=a1b2. A part becomes such a token when it changes in all
+links at once. Every later crawl checks that again, so a part that was wrongly taken for one counts again as soon as
+items are seen to keep it.
+
+A link such as #item-2, or a feed's guid such as 0, may only number the rows of a page, and so pass from item to item.
 """
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from feedspiders.history.identity.link_changes import date_in, is_next_issue
-from feedspiders.history.identity.link_parts import POSITION, key_without, parts_of
-from feedspiders.history.identity.pairing import NAMESAKES_COMPARED, Pairing
+from feedspiders.history.identity import thresholds
+from feedspiders.history.identity.link_parts import (
+    POSITION,
+    date_in,
+    is_next_issue,
+    key_without,
+    leads_to_one_article,
+    parts_of,
+)
+from feedspiders.history.identity.pairing import Pairing, differ
+from feedspiders.history.identity.titles import is_nearly_same
 from feedspiders.history.model import Entry
 from feedspiders.markup.links import link_key
 
@@ -18,11 +30,11 @@ from feedspiders.markup.links import link_key
 _RANDOM = re.compile(r"\.?(?=.*\d[A-Za-z]+\d)(?!.*[a-z]{3}[-_])[\w=~-]{8,}|\d{9,}")
 # Arguments that sessions and caches use. They are no issue numbers, even where they count up.
 _TECHNICAL = re.compile(
-    r"\?(_|[kstv]|ts|cb|ver|rev|sid|key|(auth|sess|rand|nocache|cache|time|token|nonce|expire)\w*)", re.I
+    r"\?(_|[kstv]|ts|cb|ver|rev|sid|key|(auth|sess|rand|nocache|cache|time|token|nonce|expire|build|deploy)\w*)", re.I
 )
+_NUMBER = re.compile(r"\d+")
+_LAST_NUMBER = re.compile(r"(?<!\d)\d{1,9}(?=\D*$)")
 _TIMESTAMP = re.compile(r"1\d{9}(\d{3})?")
-# A value that all links share and that leaps further than this is drawn at random, and numbers no meeting or issue.
-_LONGEST_STEP = 1_000
 
 
 @dataclass(slots=True)
@@ -38,6 +50,8 @@ class _Part:
     changes: list[tuple[str, str]] = field(default_factory=list)
     # The number of items for which it changed along with the date.
     redated: int = 0
+    # How many of its links name one article without it.
+    beside_articles: int = 0
 
     @property
     def is_shared(self) -> bool:
@@ -56,7 +70,8 @@ class _Part:
     @property
     def numbers_issues(self) -> bool:
         """Whether it went on to a later date or number, as the links of a new agenda or a reposted ad do."""
-        if self.is_shared and _TECHNICAL.fullmatch(self.name):
+        is_needless = self.name[0] == "?" and self.beside_articles >= thresholds.MANY_HEADLINES
+        if self.is_shared and (is_needless or _TECHNICAL.fullmatch(self.name)):
             return False
         if not self.changes:
             return bool(self.redated)
@@ -66,7 +81,7 @@ class _Part:
         if _TIMESTAMP.fullmatch(new) and (self.is_shared or _TECHNICAL.fullmatch(self.name)):
             return False
         if self.is_shared and not date_in(new) and old.isdecimal() and new.isdecimal():
-            return 0 < float(new) - float(old) <= _LONGEST_STEP
+            return 0 < float(new) - float(old) <= thresholds.LONGEST_STEP
         return is_next_issue(old, new)
 
     def is_token(self, was_token: bool, links: int) -> bool:
@@ -107,7 +122,7 @@ def _observe(pairing: Pairing, links: dict[str, str]) -> list[_Part]:
     for entry in pairing.open_entries.values():
         namesakes[entry.title].append(entry)
     for draft in pairing.open_drafts.values():
-        is_redated, changes = _least_change(draft, namesakes[draft.title][:NAMESAKES_COMPARED], pairing)
+        is_redated, changes = _least_change(draft, namesakes[draft.title][: thresholds.NAMESAKES_COMPARED], pairing)
         for name, change in changes.items():
             part = parts.setdefault(name, _Part(name))
             if is_redated:
@@ -121,6 +136,7 @@ def _observe(pairing: Pairing, links: dict[str, str]) -> list[_Part]:
                 if name in parts:
                     parts[name].values.append(value)
                     parts[name].kept += key in listed
+                    parts[name].beside_articles += leads_to_one_article(link.partition("?")[0])
     return list(parts.values())
 
 
@@ -136,3 +152,51 @@ def _least_change(draft: Entry, namesakes: list[Entry], pairing: Pairing) -> tup
         if all(name[0] != "/" or (was and _RANDOM.fullmatch(now)) for name, (was, now) in changes.items()):
             options.append((pairing.dates.conflict(draft, entry), changes))
     return min(options, key=lambda option: (option[0], len(option[1])), default=(False, {}))
+
+
+def ids_number_rows(pairing: Pairing) -> bool:
+    """Whether the ids are small numbers that start at 0, that passed from item to item, or that no item kept."""
+    drafts = [draft for draft in pairing.drafts if draft.site_id]
+    numbers = _last_numbers([draft.site_id for draft in drafts])
+    if not 1 < len(numbers) == len(drafts) or max(numbers) > len(numbers):
+        return False
+    if numbers == list(range(len(numbers))):
+        return True
+    listed = {entry.site_id: entry for entry in pairing.stored if entry.last_seen is None}
+    former_ids = {(entry.title, entry.link): site_id for site_id, entry in listed.items()}
+    holders = [(draft, listed[draft.site_id]) for draft in drafts if draft.site_id in listed]
+    if any(differ(draft.site_id, former_ids.get((draft.title, draft.link))) for draft, _ in holders):
+        return True
+    return bool(holders) and not any(
+        draft.title == entry.title or (draft.link == entry.link and not draft.linkless) for draft, entry in holders
+    )
+
+
+def links_number_rows(pairing: Pairing) -> bool:
+    """Whether links such as #item-2 name a place on the page."""
+    now = {link_key(draft.link): draft.title for draft in pairing.drafts}
+    if POSITION in pairing.rules.tokens:
+        # It holds until the site gives its items real links. A later page goes on counting.
+        rows = len(pairing.drafts) + len(pairing.stored)
+        return 2 * sum(number <= rows for number in _last_numbers(list(now))) >= len(now)
+    before = {link_key(entry.link): entry.title for entry in pairing.stored if entry.last_seen is None}
+    taken_over = [key for key, title in before.items() if now.get(key, title) != title]
+    if not taken_over:
+        return False
+    elsewhere = {(title, _NUMBER.sub("", key)) for key, title in now.items() if before.get(key) != title}
+    shifted = [key for key in taken_over if (before[key], _NUMBER.sub("", key)) in elsewhere]
+    needed = 1 if all("#" in key for key in now) else 2
+    if sum(number <= len(pairing.drafts) for number in _last_numbers(shifted)) >= needed:
+        return True
+    # No item is left to be seen shifting, but links that count 1, 2, 3 down the page all have other titles.
+    counts_down_the_page = _last_numbers(list(now)) in (list(range(len(now))), list(range(1, len(now) + 1)))
+    return (
+        counts_down_the_page
+        and len(taken_over) == len(now) > 2
+        and not pairing.rules.redefined
+        and not any(is_nearly_same(before[key], now[key]) for key in taken_over)
+    )
+
+
+def _last_numbers(texts: Sequence[str]) -> list[int]:
+    return [int(found[0]) for found in map(_LAST_NUMBER.search, texts) if found]
