@@ -1,13 +1,17 @@
-"""The CPU time from a watched page of 1 MB to its item, for changes of several shapes."""
+"""What watching costs: a page whose text is the same, a PDF of 100 pages, and changes in a text of 1 MB."""
 
 import random
+import resource
 import time
 from collections.abc import Callable
 from statistics import median
 
+from benchmarks.pdf import pdf_of
 from feedspiders.extract.page import Page
+from feedspiders.extract.walls import wall_on
 from feedspiders.site import parse_site
-from feedspiders.watch.text import Text, TextLog, after_reading, watched_text
+from feedspiders.watch.document_text import Text, watched_text
+from feedspiders.watch.text import TextLog, after_reading
 
 URL = "https://example.org/terms"
 SITE = parse_site("terms", {"url": URL, "source": "text"})
@@ -35,8 +39,35 @@ def _seconds(old: list[str], new: list[str], join: Callable[[list[str]], str] = 
     return time.process_time() - start
 
 
+def _same_text(words: list[str]) -> str:
+    menu = "".join(f'<li class="menu-item"><a href="/section/{n}">Section {n}</a></li>' for n in range(60))
+    cards = "".join(f'<div class="widget"><h3><a href="/story/{n}">Story {n}</a></h3></div>' for n in range(30))
+    text = "".join(f'<div class="block"><p>{paragraph}</p></div>' for paragraph in _text(3, words)[:120])
+    body = f"<nav><ul>{menu}</ul></nav><main><h1>Terms</h1>{text}</main><aside>{cards}</aside><footer>{menu[:999]}"
+    log, times = TextLog(), []
+    for visit in range(21):
+        start = time.process_time()
+        page = Page(URL, f"<html><body><!-- {visit} -->{body}")
+        assert wall_on(page) is None
+        log = after_reading(log, watched_text(page, SITE) or Text([]), page, SITE)
+        times.append(time.process_time() - start)
+    assert len(log.announced) == 1
+    return f"other bytes and the same text, {len(body) // 1000} KB: {median(times) * 1000:.1f} ms"
+
+
+def _pdf(words: list[str]) -> str:
+    lines = [text[:90] for text in _text(4, words)]
+    page = Page(URL, "", body=pdf_of(*(lines[at : at + 50] for at in range(0, PARAGRAPHS, 50))))
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.process_time()
+    assert len(after_reading(TextLog(), watched_text(page, SITE) or Text([]), page, SITE).lines or ()) == PARAGRAPHS
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = time.process_time() - start + sum(after[:2]) - sum(before[:2])
+    return f"a PDF of 100 pages: {seconds:.2f} s, and at most {after.ru_maxrss // 1024} MB in the reader's process"
+
+
 def main() -> None:
     words = [f"w{number:04}" for number in range(3_000)]
+    print(_same_text(words), _pdf(words), sep="\n")
     characters = [chr(code) for code in range(0x4E00, 0x5600)]
     text, chinese = _text(1, words), _text(1, characters, "")[: PARAGRAPHS // 3]
     repetitive = [f"Rule {at % 7} holds for every vessel in the harbour." for at in range(PARAGRAPHS * 4)]

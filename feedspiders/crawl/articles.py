@@ -86,7 +86,7 @@ def _with_article(article: Article, entry: Entry) -> Entry:
 
 async def _article(url: str, fetch: Fetcher) -> Article:
     site, document = fetch.site, await fetch.get(url)
-    if not document.is_text:
+    if document.kind == "binary":
         return Article()
     try:
         article = await off_loop(_read, document, site)

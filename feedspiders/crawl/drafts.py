@@ -81,7 +81,8 @@ class Drafter:
             entry.date_text_digest = digest(dates[0])
         if row.node is not None:
             entry.text_digest = digest(clean_text(text_of(row.node)))
-        return Draft(entry, dates, site.language or listing.language, True, passes_filters(item, site))
+        is_wanted = passes_filters(item, site) if row.is_wanted is None else row.is_wanted
+        return Draft(entry, dates, site.language or listing.language, True, is_wanted)
 
 
 def _add_documents(draft: Draft, attachments: Mapping[str, str], base_url: str, encoding: str) -> None:

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from icalendar import Calendar
+from icalendar import Calendar, vCategory
 
 from feedspiders.errors import CrawlError
 from feedspiders.extract.page import Page
@@ -33,7 +33,7 @@ def read_calendar(page: Page, timezone: str) -> Listing:
         raise _damaged(page, "it ends too early")
     try:
         calendars = Calendar.from_ical(_ZONE_DEFINITION.sub("", page.text.strip()).encode(errors="replace"), True)
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise _damaged(page, str(error)[:200]) from None
     listing = Listing(page.url, page.url)
     for calendar in calendars:
@@ -62,7 +62,7 @@ def _values(event: Any, zone: ZoneInfo) -> Values:
     # One occurrence that was moved or renamed has the id of its series, and the time that it stands in for.
     occurrence = _moment(event, "RECURRENCE-ID", ZoneInfo("UTC"))
     uid = _text(event, "UID")
-    categories = (getattr(listed, "cats", ()) for listed in each(event.get("CATEGORIES")))
+    categories = (listed.cats for listed in each(event.get("CATEGORIES")) if isinstance(listed, vCategory))
     values = {
         "title": [f"{title} (cancelled)" if _text(event, "STATUS").upper() == "CANCELLED" else title],
         "guid": [f"{uid} {occurrence.isoformat()}" if uid and occurrence else uid],

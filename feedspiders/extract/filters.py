@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from operator import gt, lt
+from math import inf
 
 from feedspiders.extract.patterns import search
 from feedspiders.extract.prices import price_in
@@ -11,29 +11,32 @@ from feedspiders.markup.text import html_to_text
 from feedspiders.site import SELECTOR_KEYS, Site
 from feedspiders.site.values import pattern_in
 
-
-def passes_filters(item: FeedItem, site: Site) -> bool:
-    wanted = not any(site.include.values()) or _matches(item, site.include)
-    return wanted and not _matches(item, site.exclude) and _is_within_limits(item, site)
+_TEXT_FIELDS = ("", "title", "description")
 
 
-def _is_within_limits(item: FeedItem, site: Site) -> bool:
+def passes_filters(item: FeedItem, site: Site, changed_lines: Sequence[str] | None = None) -> bool:
+    """For a change of a watched text, its changed lines stand in for its title and description."""
+
+    def matches(words_by_field: Mapping[str, Sequence[str]]) -> bool:
+        return any(
+            holds_word(text, word)
+            for field, words in words_by_field.items()
+            for text in (changed_lines if changed_lines and field in _TEXT_FIELDS else _texts(item, field))
+            for word in words
+        )
+
+    wanted = not any(site.include.values()) or matches(site.include)
+    limited = {*site.below, *site.above}
+    return wanted and not matches(site.exclude) and all(_is_within_limits(item, field, site) for field in limited)
+
+
+def _is_within_limits(item: FeedItem, field: str, site: Site) -> bool:
     """An item without a number in the field is neither below nor above anything."""
-    for limits, compare in ((site.below, lt), (site.above, gt)):
-        for field, limit in limits.items():
-            price = price_in(" ".join(_texts(item, field)))
-            if price is None or not compare(float(price.amount), limit):
-                return False
-    return True
-
-
-def _matches(item: FeedItem, words_by_field: Mapping[str, Sequence[str]]) -> bool:
-    return any(
-        holds_word(text, word)
-        for field, words in words_by_field.items()
-        for text in _texts(item, field)
-        for word in words
-    )
+    if not (price := price_in(" ".join(_texts(item, field)))):
+        return False
+    amount, below, above = float(price.amount), site.below.get(field, inf), site.above.get(field, -inf)
+    # Limits that leave nothing between them ask for what lies outside.
+    return above < amount < below if above < below else amount < below or amount > above
 
 
 def holds_word(text: str, word: str) -> bool:

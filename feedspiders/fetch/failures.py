@@ -8,6 +8,7 @@ import aiohttp
 from scrapy.exceptions import IgnoreRequest
 
 from feedspiders.errors import CrawlError, FeedspidersError
+from feedspiders.fetch.compression import UnpacksTooLarge
 from feedspiders.limits import Limits
 from feedspiders.problems import problem
 
@@ -44,7 +45,7 @@ def explain_download(error: Exception, url: str, limits: Limits, limit: str) -> 
     if isinstance(error, FeedspidersError):
         return error
     # Scrapy's exception for a body that grows too large is not public.
-    if hasattr(error, "decompressed_size") or hasattr(error.__cause__, "decompressed_size"):
+    if isinstance(error, UnpacksTooLarge) or hasattr(error.__cause__ or error, "decompressed_size"):
         return limits.exceeded(limit, f"{url}, once decompressed,")
     if isinstance(error, IgnoreRequest):
         why = f": {error}" if str(error) else ""

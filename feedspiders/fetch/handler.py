@@ -18,6 +18,7 @@ from yarl import URL
 
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import PrivateAddress, origin_of, proxy_problem
+from feedspiders.fetch.compression import ENCODINGS, unpacked
 from feedspiders.fetch.connections import Connections, unverified_tls
 from feedspiders.fetch.failures import TooLarge, explain_connection
 from feedspiders.problems import problem
@@ -82,6 +83,11 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             meta["download_latency"] = time.monotonic() - started
             body = b"" if request.method == "HEAD" else await _read(answer, max_size)
         received = Headers(answer.raw_headers)
+        encoding = answer.headers.get("Content-Encoding", "").strip().lower()
+        # A range of a compressed file is never whole.
+        if body and encoding in ENCODINGS and answer.status != 206:
+            body = unpacked(body, encoding, max_size)
+            del received["Content-Encoding"]
         kind = Response if answer.status == 304 else responsetypes.from_args(received, request.url, body=body)
         return kind(request.url, answer.status, received, body)
 

@@ -15,6 +15,7 @@ from feedspiders.site.model import (
 )
 from feedspiders.site.selectors import SelectorError, compile_selector
 from feedspiders.site.templates import placeholders
+from feedspiders.site.triggers import JSON_PATH, PRICE_CHANGES, TEXT_CHANGES
 
 _KEYS_THAT_NAME_FIELDS = ("patterns", "include", "exclude", "below", "above", "watch_fields")
 # A product and a detected list may have these without a selector.
@@ -24,7 +25,7 @@ _KEEP_ONE = "keep one of the two"
 
 def conflicts_in(site: Site) -> dict[str, Reason]:
     """The cause, by key."""
-    problems = _selector_problems(site) | _field_problems(site)
+    problems = _selector_problems(site) | _field_problems(site) | _trigger_problems(site)
     if site.merge and site.url:
         problems["merge"] = problem("merged-with-url", "a merged feed has no {key.url!r}", _KEEP_ONE)
     elif not site.merge and not site.url:
@@ -51,6 +52,22 @@ def conflicts_in(site: Site) -> dict[str, Reason]:
     return problems
 
 
+def _trigger_problems(site: Site) -> dict[str, str]:
+    """A trigger that nothing would look at must not pass in silence."""
+    problems: dict[str, str] = {}
+    for_a_text = 'is for a watched text; set "source": "text" or "watch_selector", or use "include" on a list'
+    for_a_price = 'is for a price; set "source": "product", "watch_selector" to the price, or "watch_fields"'
+    if site.kind != "text":
+        problems |= {key: for_a_text for key in ("appears", "disappears") if getattr(site, key)}
+        problems |= {"changes": f'"{min(kinds)}" {for_a_text}'} if (kinds := TEXT_CHANGES & {*site.changes}) else {}
+    if not (site.kind == "product" or (site.watch_selector if site.kind == "text" else site.watch_fields)):
+        problems |= {"changes": f'"{min(kinds)}" {for_a_price}'} if (kinds := PRICE_CHANGES & {*site.changes}) else {}
+        problems |= {"min_change": for_a_price} if site.min_change else {}
+    elif site.min_change and site.changes and {"drop", "rise"}.isdisjoint(site.changes):
+        problems["min_change"] = 'has no effect unless "changes" holds "drop" or "rise"'
+    return problems
+
+
 def _selector_problems(site: Site) -> dict[str, Reason]:
     of_items = [("item_selector", site.item_selector), ("next_selector", site.next_selector)]
     of_items += [(key_of(field), selector) for field, selector in site.field_selectors.items()]
@@ -59,7 +76,11 @@ def _selector_problems(site: Site) -> dict[str, Reason]:
         (key, selector) for key in ("remove_selector", "click", "watch_selector") for selector in getattr(site, key)
     ]
     checked = [(key, _selector_problem(text, site.kind == "json")) for key, text in of_items if text]
-    checked += [(key, _selector_problem(text, False)) for key, text in of_html if text]
+    for key, text in of_html:
+        is_path = key == "watch_selector" and text.startswith(JSON_PATH)
+        checked += (
+            [(key, _selector_problem(text.removeprefix(JSON_PATH) if is_path else text, is_path))] if text else []
+        )
     return {key: fault for key, fault in checked if fault}
 
 

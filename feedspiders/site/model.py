@@ -68,16 +68,7 @@ BUILT_IN_NAMES = frozenset({*SELECTOR_KEYS, *FIELD_ALIASES, "content"})
 URL_FIELDS = ("link", "image", "enclosure", "comments")
 # The keys that say where the items and their built-in fields are.
 LIST_SELECTOR_KEYS = ("item_selector", *SELECTOR_KEYS.values())
-# Each source's name and its module in sources/. "auto" tries them in this order.
-SOURCES = {
-    "product": "product",
-    "jsonld": "jsonld",
-    "feed": "feed",
-    "json": "json",
-    "page": "html",
-    "sitemap": "sitemap",
-    "text": "text",
-}
+SOURCES = ("product", "jsonld", "feed", "json", "page", "sitemap", "calendar", "text")
 
 
 def _switch_or_auto(value: Any) -> Any:

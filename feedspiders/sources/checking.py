@@ -40,7 +40,11 @@ _ADVICE = "to settle it, {run.choose}"
 
 def stands_in(choice: Choice | None, site: Site) -> bool:
     """Whether a feed, a sitemap or the page's text was chosen in place of a list on the page."""
-    return choice is not None and site.kind == "auto" and (bool(choice.urls) or choice.source == TEXT.name)
+    return (
+        choice is not None
+        and site.kind == "auto"
+        and (bool(choice.urls) or (choice.source == TEXT.name and not choice.settings))
+    )
 
 
 def is_check_due(reader: UrlReader) -> bool:

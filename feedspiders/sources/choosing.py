@@ -8,6 +8,7 @@ from feedspiders.fetch.document import Document
 from feedspiders.markup.text import counted
 from feedspiders.problems import Reason, problem
 from feedspiders.sources.base import Declined, Proposal, Source, View
+from feedspiders.sources.calendar import CalendarSource
 from feedspiders.sources.detection import doubt_about, main_list
 from feedspiders.sources.feed import FeedSource
 from feedspiders.sources.frame import FrameSource
@@ -19,8 +20,8 @@ from feedspiders.sources.sitemap import SitemapSource
 from feedspiders.sources.watching import ProductSource, TextSource
 
 PRODUCT, JSONLD, FEED, JSON, PAGE = ProductSource(), JsonLdSource(), FeedSource(), JsonSource(), HtmlSource()
-FRAME, SITEMAP, TEXT = FrameSource(), SitemapSource(), TextSource()
-BY_NAME = {source.name: source for source in (PRODUCT, JSONLD, FEED, JSON, PAGE, FRAME, SITEMAP, TEXT)}
+FRAME, SITEMAP, CALENDAR, TEXT = FrameSource(), SitemapSource(), CalendarSource(), TextSource()
+BY_NAME = {source.name: source for source in (PRODUCT, JSONLD, FEED, JSON, PAGE, FRAME, SITEMAP, CALENDAR, TEXT)}
 
 
 async def choose(reader: UrlReader, shown_only: bool = False) -> Found:
@@ -58,7 +59,7 @@ async def _proposals(reader: UrlReader, shown_only: bool) -> AsyncIterator[tuple
     on_page = _allowed(reader, PRODUCT, JSONLD, *(() if shown_only else (FEED,)), JSON, PAGE, FRAME)
     is_in_state = False
 
-    # 1. A document that is a feed, a sitemap or JSON is read as one.
+    # 1. A document that is a feed, a sitemap, JSON, a calendar or a file is read as one.
     if document and whole:
         yield whole.name, whole, await whole.propose(reader, View(document, in_browser))
 

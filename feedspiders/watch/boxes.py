@@ -1,16 +1,21 @@
-"""What can be told of a box on a page from its markup: how much text it has, what it holds, where it leads."""
+"""What a box's markup tells: how much text it has, and whether it advertises other pages."""
 
 import re
 from collections import Counter
 
 from lxml import etree
 
-from feedspiders.markup.text import Node
-from feedspiders.watch.lines import UNSEEN
+from feedspiders.markup.text import Node, clean_text, text_of
+from feedspiders.markup.vocabulary import naming, wording
+from feedspiders.watch.lines import HEADINGS, UNSEEN
 
 # Their text is for getting around or typing in, and never a page's own.
 CONTROLS = frozenset({"nav", "dialog", "select", "textarea"})
 _FILE = re.compile(r"\.(pdf|docx?|xlsx?|zip|gz|jpe?g|png|webp)$", re.IGNORECASE)
+# In characters: the most that a box's heading has, and the least of an article that stands by itself.
+_LABEL, _ARTICLE = 60, 1_000
+# The share of its text that is in links: of a box that is named or headed as teasers, and of one that is not.
+_LINKED_IF_LABELLED, _LINKED = 0.4, 0.5
 
 
 class Sizes:
@@ -59,3 +64,60 @@ def pages_linked(node: Node) -> set[str]:
     """Files do not count: a link to one belongs to the text."""
     addresses = (link.get("href", "").partition("#")[0] for link in node.iter("a"))
     return {address for address in addresses if address and not _FILE.search(address.partition("?")[0])}
+
+
+class Teasers:
+    """Tells a box such as "Most read" from links that are part of a text. Ask about boxes from top to bottom."""
+
+    def __init__(self, sizes: Sizes, headline: Node | None) -> None:
+        self._sizes = sizes
+        article = None if headline is None else next(headline.iterancestors("article"), None)
+        self._article = article if sizes.prose[article] >= _ARTICLE else None
+        # One heading may stand over several boxes.
+        self._labelled: set[Node] = set()
+
+    def are_in(self, node: Node, names: str) -> bool:
+        if not holds(node, "a") or has_only_files(node):
+            return False
+        sizes = self._sizes
+        parts = [child for child in node if sizes.text[child]]
+        if (names and naming("teaser_name").search(names)) or self._opens_with_label(node) or self._follows_label(node):
+            # A plan called "Most popular" and a chapter of recommendations are mostly prose.
+            are_cards = holds(node, "img", *HEADINGS[2:]) or all(one.tag != "p" and holds(one, "a") for one in parts)
+            if (
+                sizes.link_share(node) >= _LINKED_IF_LABELLED
+                or _is_card(node)
+                or (are_cards and len(pages_linked(node)) > 1)
+            ):
+                self._labelled.add(node)
+                return True
+        if self._article is not None and self._article not in node.iterancestors("article"):
+            return (sizes.link_share(node) >= _LINKED or has_linked_heading(node)) and len(pages_linked(node)) > 1
+        return False
+
+    def _opens_with_label(self, node: Node) -> bool:
+        text = self._sizes.text
+        while (first := next((child for child in node if text[child]), None)) is not None:
+            if first.tag in HEADINGS or text[first] <= _LABEL:
+                return self._is_label(first)
+            if text[first] < text[node]:
+                break  # A label further in belongs to that part alone.
+            node = first
+        return False
+
+    def _follows_label(self, node: Node) -> bool:
+        previous = next((one for one in node.itersiblings(preceding=True) if self._sizes.text[one]), None)
+        return self._is_label(previous) or (previous in self._labelled and _is_card(node))
+
+    def _is_label(self, node: Node | None) -> bool:
+        is_short = self._sizes.prose[node] > 0 and self._sizes.text[node] <= _LABEL
+        return is_short and bool(wording("teaser_heading").match(clean_text(text_of(node))))
+
+
+def has_linked_heading(node: Node) -> bool:
+    return any(pages_linked(heading) or within(heading, "a") for heading in node.iter(*HEADINGS))
+
+
+def _is_card(node: Node) -> bool:
+    """A picture, and a heading that leads to another page."""
+    return holds(node, "img") and has_linked_heading(node)

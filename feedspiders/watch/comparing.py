@@ -1,21 +1,23 @@
-"""Which passages of a text changed. What only moved, or was broken into other lines, did not."""
+"""Which passages of a text changed."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cache
 from itertools import pairwise
 
 from feedspiders.watch.lines import BULLET
 from feedspiders.watch.noise import essence, plain, squeezed
 
-# The steps that difflib may take for one comparison, which is a tenth of a second at worst.
-_STEPS = 2_000_000
-# A line up to this long may be the value of the label above it.
+# The product of two lengths up to which the best alignment is found, which needs a bit for each pair; and up to which
+# a nearly as good one is, which needs no memory and at worst half a second.
+_ALIGNED_BEST, _ALIGNED = 10**8, 10**10
+# A line up to this long may be the value of the label above it, or the heading of the lines below it.
 _VALUE = 40
 # With more changed lines than this, looking for counters in each would take too long.
 _MOST_COUNTERS = 5_000
+
+Key = Callable[[str], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,19 +30,33 @@ class Passage:
     after: str = ""
 
 
+def changed_lines(old: Sequence[str], new: Sequence[str]) -> list[Passage]:
+    """For data and plain text, where every character counts, and so does the order of lines."""
+    return [_passage(list(old[was]), list(new[now]), new, now) for was, now in differing(old, new)]
+
+
 def changed_passages(
-    old: Sequence[str], new: Sequence[str], old_rest: Sequence[str] = (), new_rest: Sequence[str] = ()
+    old: Sequence[str],
+    new: Sequence[str],
+    old_rest: Sequence[str] = (),
+    new_rest: Sequence[str] = (),
+    headings: Collection[str] = (),
+    is_never_noise: Callable[[str], bool] = lambda line: False,
 ) -> list[Passage]:
-    """The rest is the page's other lines. New markup may move a line between the two, which changes nothing."""
-    key = _key_for([*old, *old_rest], [*new, *new_rest], is_one_line=len(old) == len(new) == 1)
+    """For prose. Noise is no change, nor is what was broken into other lines or moved within its section.
+
+    The rest is the page's other lines. New markup may move a line between the two, which changes nothing.
+    """
+    key = _key_for([*old, *old_rest], [*new, *new_rest], len(old) == len(new) == 1, is_never_noise)
     old, new = [line for line in old if key(line)], [line for line in new if key(line)]
     old_keys, new_keys = list(map(key, old)), list(map(key, new))
     if "".join(old_keys) == "".join(new_keys):
         return []
+    moved = _moved_between_sections(old, new, key, headings)
     gone, come = Counter(old_keys), Counter(new_keys)
     if gone == come:
-        swapped = _swapped_values(old_keys, new_keys, new)
-        return [Passage([old[at]], [new[at]], new[at - 1]) for at in swapped if essence(old[at]) != essence(new[at])]
+        swapped = [at for at in _swapped_values(old_keys, new_keys, new) if essence(old[at]) != essence(new[at])]
+        return moved or [Passage([old[at]], [new[at]], new[at - 1]) for at in swapped]
     was_beside, is_beside = Counter(map(key, old_rest)), Counter(map(key, new_rest))
     gone, come = gone - come - (is_beside - was_beside), come - gone - (was_beside - is_beside)
     passages = []
@@ -48,14 +64,18 @@ def changed_passages(
         removed = [line for line in old[was] if _take(gone, key(line))]
         added = [line for line in new[now] if _take(come, key(line))]
         if "".join(map(key, removed)) != "".join(map(key, added)):
-            before, after = new[max(now.start - 1, 0) : now.start], new[now.stop : now.stop + 1]
-            passages.append(Passage(removed, added, "".join(before), "".join(after)))
-    return passages
+            passages.append(_passage(removed, added, new, now))
+    return passages + moved
 
 
-def _key_for(old: list[str], new: list[str], is_one_line: bool) -> Callable[[str], str]:
+def _passage(removed: list[str], added: list[str], new: Sequence[str], place: slice) -> Passage:
+    before, after = new[max(place.start - 1, 0) : place.start], new[place.stop : place.stop + 1]
+    return Passage(removed, added, "".join(before), "".join(after))
+
+
+def _key_for(old: list[str], new: list[str], is_one_line: bool, is_never_noise: Callable[[str], bool]) -> Key:
     """What is compared of each line. Looking for noise is slow, and only lines that came or went need it."""
-    changed = {line for line, _ in Counter(old).items() ^ Counter(new).items()}
+    changed = {line for line, _ in Counter(old).items() ^ Counter(new).items() if not is_never_noise(line)}
     # Someone who watches a counter alone wants to hear of it.
     with_counters = is_one_line or len(changed) > _MOST_COUNTERS
     return cache(lambda line: essence(line, with_counters) if line in changed else squeezed(plain(line)))
@@ -64,6 +84,38 @@ def _key_for(old: list[str], new: list[str], is_one_line: bool) -> Callable[[str
 def _take(left: Counter[str], key: str) -> bool:
     left[key] -= 1
     return left[key] >= 0
+
+
+def _moved_between_sections(old: list[str], new: list[str], key: Key, headings: Collection[str]) -> list[Passage]:
+    """ "Sat closed" says something else under "Summer" than under "Winter"."""
+    titles = {*headings, *(line for line in new if len(line) <= _VALUE and line.endswith((":", "：")))}
+    was, now = _sections(old, titles), _sections(new, titles)
+    shared = [title for title in now if title in was]
+    if shared != [title for title in was if title in now]:
+        return []  # Whole cards were shuffled, and what stands above their headings went with them.
+    left = {title: Counter(map(key, was[title])) - Counter(map(key, now[title])) for title in shared}
+    entered = {title: Counter(map(key, now[title])) - Counter(map(key, was[title])) for title in shared}
+    moved = {one for keys in left.values() for one in keys} & {one for keys in entered.values() for one in keys}
+    passages = [
+        Passage(
+            [line for line in was[title] if key(line) in moved and _take(left[title], key(line))],
+            [line for line in now[title] if key(line) in moved and _take(entered[title], key(line))],
+            title,
+        )
+        for title in (shared if moved else ())
+    ]
+    return [passage for passage in passages if passage.old or passage.new]
+
+
+def _sections(lines: list[str], titles: Collection[str]) -> dict[str, list[str]]:
+    sections: dict[str, list[str]] = {}
+    section: list[str] = []
+    for line in lines:
+        if line in titles:
+            section = sections.setdefault(line, [])
+        else:
+            section.append(line)
+    return sections
 
 
 def _swapped_values(old_keys: list[str], new_keys: list[str], lines: Sequence[str]) -> list[int]:
@@ -75,23 +127,21 @@ def _swapped_values(old_keys: list[str], new_keys: list[str], lines: Sequence[st
 
 def differing(old: Sequence[str], new: Sequence[str]) -> list[tuple[slice, slice]]:
     """The stretches in which two sequences differ. Where that would take long, it is one from the first to the last."""
-    start = shared_start(old, new)
-    end = shared_start(old[start:][::-1], new[start:][::-1])
+    from rapidfuzz.distance import Indel, Levenshtein  # Most crawls see no change.
+
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
     old, new = old[start : len(old) - end], new[start : len(new) - end]
-    stretches = [(0, len(old), 0, len(new))] if old or new else []
-    if old and new and _steps(old, new) <= _STEPS:
-        codes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-        stretches = [code[1:] for code in codes if code[0] != "equal"]
-    return [(slice(start + a, start + b), slice(start + c, start + d)) for a, b, c, d in stretches]
+    if len(old) * len(new) > _ALIGNED:
+        return [(slice(start, start + len(old)), slice(start, start + len(new)))]
+    align = Indel.opcodes if len(old) * len(new) <= _ALIGNED_BEST else Levenshtein.opcodes
+    stretches, old_at, new_at = [], start, start
+    for same in align(old, new).as_matching_blocks():
+        if (start + same.a, start + same.b) != (old_at, new_at):
+            stretches.append((slice(old_at, start + same.a), slice(new_at, start + same.b)))
+        old_at, new_at = start + same.a + same.size, start + same.b + same.size
+    return stretches
 
 
-def shared_start(old: Sequence[str], new: Sequence[str]) -> int:
+def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
     return next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
-
-
-def _steps(old: Sequence[str], new: Sequence[str]) -> int:
-    """At worst, difflib goes through all equal pairs once for each run that the sequences share."""
-    in_old = Counter(old)
-    neighbours = set(pairwise(old))
-    runs = 1 + sum(pair not in neighbours and pair[1] in in_old for pair in pairwise(new))
-    return runs * (len(old) + sum(in_old[one] for one in new))

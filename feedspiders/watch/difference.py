@@ -1,22 +1,23 @@
 """Changed passages as people read them: by words, with a little context, under a title that says what changed."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-
-import regex
+from functools import cache
+from unicodedata import bidirectional
 
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import clean_text, counted, shorten
-from feedspiders.watch.comparing import Passage, differing, shared_start
+from feedspiders.watch.comparing import Passage, differing
 from feedspiders.watch.noise import plain
 
 # Scripts without spaces go by the character. A number, a date or "don't" is one word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _LETTERS = rf"[\w--[{_UNSPACED}]]+"
-_WORD = regex.compile(rf"(?:{_LETTERS}(?:[.,:'’/-]{_LETTERS})*|\X)\s*", regex.VERSION1)
-_SENTENCE = regex.compile(r".+?(?:[.!?] |[。！？\n]|\Z)", regex.DOTALL)
-# Lengths in characters. A passage that is not short is compared by sentences first.
-_SHORT, _BY_WORDS = 2_000, 20_000
+_WORD = rf"(?V1)(?:{_LETTERS}(?:[.,:'’/-]{_LETTERS})*|\X)\s*"
+_SENTENCE = re.compile(r".+?(?:[.!?] |[。！？\n]|\Z)", re.DOTALL)
+# A passage of more characters is cut down to its changed sentences before its words are compared.
+_BY_WORDS = 200_000
 # The most that is shown: around an edit, of one edit, in one item, and of an edit in a title.
 _CONTEXT, _EDIT, _ITEM, _QUOTE = 100, 20_000, 60_000, 50
 # Edits with no more than this between them read better as one.
@@ -31,20 +32,44 @@ class _Edit:
     new: str
 
 
-def describe_change(passages: Sequence[Passage]) -> tuple[str, str]:
-    """A summary in plain text, and the difference in HTML."""
+def describe_change(passages: Sequence[Passage], is_exact: bool = False) -> tuple[str, str]:
+    """A summary in plain text, and the difference in HTML. With `is_exact`, letter case and spacing count."""
     paragraphs, shown, room = [], [], _ITEM
-    for passage in passages:
+    parts = [part for passage in passages for part in _in_parts(passage)]
+    for passage in parts:
         if room <= 0:
             break
-        edits, rest = _edits(_joined(passage.old), _joined(passage.new))
+        edits, rest = _edits(_joined(passage.old), _joined(passage.new), is_exact)
         shown += edits
         paragraphs.append(f"<p>{''.join(_within(room, _marked(passage, edits, rest)))}</p>")
         room -= len(paragraphs[-1])
-    unshown = len(passages) - len(paragraphs)
+    unshown = len(parts) - len(paragraphs)
     if room <= 0:
         paragraphs.append("<p>More changed than is shown here.</p>")
     return _summary(shown, unshown), "\n".join(paragraphs)
+
+
+def arrow_after(text: str) -> str:
+    """From an old value to the new one, which stands to its left in a script that runs from right to left."""
+    directions = (bidirectional(letter) for letter in reversed(text[-_CONTEXT:]) if letter.isalpha())
+    return "←" if next(directions, "L") in ("R", "AL") else "→"
+
+
+def replacement_html(old: str, new: str, before: str = "") -> str:
+    """Text readers drop <del> and <ins>, so brackets and signs say the same."""
+    removed, added = (_html(shorten(text, _EDIT)) for text in (old, new))
+    if old and new:
+        return f"[<del>{removed}</del> {arrow_after(before + old)} <ins>{added}</ins>]"
+    return f"[+ <ins>{added}</ins>]" if new else f"[− <del>{removed}</del>]"
+
+
+def _in_parts(passage: Passage) -> list[Passage]:
+    if sum(map(len, (*passage.old, *passage.new))) <= _BY_WORDS:
+        return [passage]
+    old, new = (_SENTENCE.findall(_joined(lines)) for lines in (passage.old, passage.new))
+    # No more of either side than an item can show.
+    sides = (("".join(old[was])[:_ITEM], "".join(new[now])[:_ITEM]) for was, now in differing(old, new))
+    return [Passage(removed.splitlines(), added.splitlines()) for removed, added in sides]
 
 
 def _joined(lines: list[str]) -> str:
@@ -59,47 +84,15 @@ def _within(room: int, pieces: Iterable[str]) -> Iterator[str]:
         yield piece
 
 
-def _edits(old: str, new: str) -> tuple[list[_Edit], str]:
+def _edits(old_text: str, new_text: str, is_exact: bool) -> tuple[list[_Edit], str]:
     """The edits, and the unchanged text after the last."""
-    edits: list[_Edit] = []
-    unchanged, room = "", _ITEM
-    for was, now in [(old, new)] if len(old) + len(new) <= _SHORT else _paired_sentences(old, new):
-        size = 0 if was == now else len(was) + len(now)
-        found, rest = (_by_words if size <= min(_BY_WORDS, room) else _as_one)(was, now) if size else ([], now)
-        room -= size
-        if found:
-            found[0].before, unchanged = unchanged + found[0].before, ""
-        edits += found
-        unchanged += rest
-    return edits, unchanged
+    import regex
 
-
-def _paired_sentences(old: str, new: str) -> Iterator[tuple[str, str]]:
-    """The two texts in pieces that belong together."""
-    was, now = _SENTENCE.findall(old), _SENTENCE.findall(new)
-    at = 0
-    for removed, added in differing(was, now):
-        yield (same := "".join(now[at : added.start])), same
-        if removed.stop - removed.start == added.stop - added.start:
-            yield from zip(was[removed], now[added], strict=True)
-        else:
-            yield "".join(was[removed]), "".join(now[added])
-        at = added.stop
-    yield (same := "".join(now[at:])), same
-
-
-def _as_one(old: str, new: str) -> tuple[list[_Edit], str]:
-    """One edit, from the word in which the texts first differ to their end."""
-    shared = shared_start(old, new)
-    start = new.rfind(" ", max(shared - _QUOTE, 0), shared) + 1 or shared
-    return [_Edit(new[:start], old[start:], new[start:])], ""
-
-
-def _by_words(old_text: str, new_text: str) -> tuple[list[_Edit], str]:
-    old, new = _WORD.findall(old_text), _WORD.findall(new_text)
+    old, new = regex.findall(_WORD, old_text), regex.findall(_WORD, new_text)
+    key = cache(lambda word: (word.strip() or word) if is_exact else plain(word.strip()))
     edits: list[_Edit] = []
     at = 0
-    for was, now in differing([plain(word.strip()) for word in old], [plain(word.strip()) for word in new]):
+    for was, now in differing(list(map(key, old)), list(map(key, new))):
         edit = _Edit("".join(new[at : now.start]), "".join(old[was]), "".join(new[now]))
         if edits and _is_chance(edits[-1], edit):
             edits[-1].old += edit.before + edit.old
@@ -107,6 +100,8 @@ def _by_words(old_text: str, new_text: str) -> tuple[list[_Edit], str]:
         else:
             edits.append(edit)
         at = now.stop
+    if is_exact and not edits:
+        return [_Edit("", old_text, new_text)], ""  # Only spaces differ.
     return edits, "".join(new[at:])
 
 
@@ -127,13 +122,9 @@ def _marked(passage: Passage, edits: list[_Edit], rest: str) -> Iterator[str]:
             # The line above says where this is, unless the line itself does.
             is_placed = len(edit.before) > _CONTEXT / 4 or not passage.before
             yield _html(_end_of(edit.before if is_placed else f"{passage.before}\n{edit.before}", _CONTEXT))
-        yield _tagged("del", edit.old.rstrip() if edit.new else edit.old) + _tagged("ins", edit.new)
+        last = edit.new or edit.old
+        yield replacement_html(edit.old.rstrip(), edit.new.rstrip(), edit.before) + _html(last[len(last.rstrip()) :])
     yield _html(shorten(rest.strip() or passage.after, _CONTEXT))
-
-
-def _tagged(tag: str, text: str) -> str:
-    words = text.rstrip()
-    return f"<{tag}>{_html(shorten(words, _EDIT))}</{tag}>{_html(text[len(words) :])}" if words else ""
 
 
 def _html(text: str) -> str:
@@ -152,7 +143,7 @@ def _summary(edits: list[_Edit], unshown: int) -> str:
     old, new = (shorten(clean_text(text[: 2 * _QUOTE]), _QUOTE) for text in (edit.old, edit.new))
     if old and new:
         lead = _end_of(edit.before.rpartition("\n")[2], _QUOTE // 2) if len(old) + len(new) < _QUOTE else ""
-        summary = f"{lead}“{old}” → “{new}”"
+        summary = f"{lead}“{old}” {arrow_after(lead + old)} “{new}”"
     else:
         summary = f"added “{new}”" if new else f"removed “{old}”"
     others = len(edits) - 1 + unshown

@@ -1,17 +1,25 @@
 """The `watch_fields` key: an item of its own for each change in a known item's field."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
-from feedspiders.extract.prices import plainly_priced
+from msgspec import json
+
+from feedspiders.extract.prices import PRICE, is_price_field, plainly_priced, price_in
 from feedspiders.history.model import Entry, History
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import digest, html_to_text, shorten
 from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS, Site
+from feedspiders.watch.difference import replacement_html
+from feedspiders.watch.price_changes import PriceRecord, change_of
+from feedspiders.watch.stock import stock_in
 
 # For each watched field, each item's last value by its guid. The key changes with the way in which the field is read.
 WatchedValues = dict[str, dict[str, str]]
 
 _IN_TITLE = 80
+# After a field's key, this names the `PriceRecord`s of the items whose value has changed.
+_RECORDS = " prices"
 
 
 def announce_changes(
@@ -45,9 +53,18 @@ def announce_changes(
         if _vanished(was, is_now) or field == "date":
             read = {guid: value for guid, value in read.items() if value}
         values[key] = before | read
+        records = {guid: text for guid, text in history.notes.watched.get(key + _RECORDS, {}).items() if guid in known}
         for guid in () if _vanished(is_now, was) else shared:
-            if _differs(before[guid], values[key][guid]):
-                changes.setdefault(guid, []).append((field, before[guid], values[key][guid]))
+            old, new = before[guid], values[key][guid]
+            if not _differs(old, new):
+                continue
+            if site.has_price_triggers:
+                is_wanted, old, records[guid] = _triggered(field, old, new, records.get(guid), site)
+                if not is_wanted:
+                    continue
+            changes.setdefault(guid, []).append((field, old, new))
+        if records:
+            values[key + _RECORDS] = records
     date = max([int(now), *(entry.date + 1 for entry in (*listed, *history.entries))]) if changes else 0
     return [_announcement(entry, changes[entry.guid], date) for entry in listed if entry.guid in changes], values
 
@@ -56,7 +73,18 @@ def _key_of(field: str, site: Site) -> str:
     # A template may put other fields into this one.
     inputs = site.field_selectors if field in site.templates else site.field_selectors.get(field)
     how = (inputs, site.patterns.get(field), site.templates.get(field), site.remove_selector, site.strip_params)
-    return f"{field} {digest(how, site.list_digest, site.encoding)}"
+    # Values that an earlier reader of prices gave are not compared.
+    return f"{field} {digest(how, site.list_digest, site.encoding)}{' 2' if is_price_field(field) else ''}"
+
+
+def _triggered(field: str, old: str, new: str, stored: str | None, site: Site) -> tuple[bool, str, str]:
+    """Whether `changes` and `min_change` want this change, the value that it counts from, and the record to store."""
+    was, price = (price_in(text) if is_price_field(field) or re.search(PRICE, text) else None for text in (old, new))
+    record = json.decode(stored, type=PriceRecord) if stored else PriceRecord().with_reading(was, site)
+    change = change_of(record, price, stock_in(old), stock_in(new), site)
+    is_wanted = change.is_wanted_by(site) or not (site.changes or was or price)
+    start = str(change.old_price) if change.old_price and was and change.old_price.amount != was.amount else old
+    return is_wanted, start, json.encode(record.with_reading(price, site, is_wanted)).decode()
 
 
 def _value(entry: Entry, field: str) -> str:
@@ -84,10 +112,7 @@ def _announcement(item: Entry, changes: list[tuple[str, str, str]], date: int) -
         f"{field} {shorten(old, _IN_TITLE) or 'none'} → {shorten(new, _IN_TITLE) or 'none'}"
         for field, old, new in changes
     )
-    description = "".join(
-        f"<p>{text_to_html(field)}: <del>{text_to_html(old)}</del> <ins>{text_to_html(new)}</ins></p>"
-        for field, old, new in changes
-    )
+    description = "".join(f"<p>{text_to_html(field)}: {replacement_html(old, new)}</p>" for field, old, new in changes)
     guid = f"{item.guid}{'-' if '#' in item.guid else '#'}{digest(changes, date)}"
     title = f"{item.title}: {told}"
     return Entry(

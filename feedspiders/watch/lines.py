@@ -1,14 +1,21 @@
 """An element's text, in the lines that a browser would show."""
 
+import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from urllib.parse import unquote
 
 from lxml import etree
 
+from feedspiders.extract.prices import CURRENCY
+from feedspiders.markup.nodes import decimal_mark, is_hidden
 from feedspiders.markup.text import Node, clean_text
+from feedspiders.markup.vocabulary import wording
 
 # These keep a page's lists and tables readable. Like spaces, they are ignored when texts are compared.
 BULLET, CELL_BORDER = "•", "|"
+# It starts the line that names a linked file.
+FILE = "⤓"
 UNSEEN = frozenset({"head", "script", "style", "template", "noscript", "svg", "iframe", "object", "video", "audio"})
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -22,17 +29,28 @@ _CELLS = ("td", "th")
 _BREAK = "\0"
 # A page may keep a word or a sentence hidden until it applies, as with "Open" and "Closed". More is a folded section.
 _HIDDEN_LABEL = 120
-_FOLDED = ("tab", "accordion", "collaps", "panel", "answer", "faq")
+_DOWNLOAD = re.compile(
+    r"(?:[^/?=&]*\d[^/?=&]*/){0,3}[^/?=&]+\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|csv|epub|zip|7z|rar|t?gz|bz2|xz|zst|tar|exe"
+    r"|msi|dmg|pkg|deb|rpm|apk|appimage|iso|img|bin|jar|whl)(?=$|[?&])",
+    re.IGNORECASE,
+)
+# A folder with a long name of letters and digits may be a key that expires.
+_KEY_FOLDER = re.compile(r".*[A-Za-z0-9]{16}[^/]*/|.*\d{10}/")
+# The end of an address that is looked at.
+_ADDRESS_END = 300
 
 
 def lines_of(root: Node, left_out: Collection[Node] = ()) -> list[str]:
-    pieces = []
+    """A link to a file gives a line with the file's name, after the line that holds the link."""
+    pieces: list[str] = []
+    files: list[str] = []
     walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
     preformatted = 0
     for event, node in walk:
         tag = node.tag
         if tag in _BLOCKS:
-            pieces.append(_BREAK)
+            pieces += [_BREAK, *files]
+            files.clear()
             preformatted += (tag == "pre") * (1 if event == "start" else -1)
         if event != "start":
             text = node.tail if node is not root else ""
@@ -41,9 +59,23 @@ def lines_of(root: Node, left_out: Collection[Node] = ()) -> list[str]:
             continue
         else:
             text = _opening_text(node)
+            if tag == "a" and (name := _file_name(node.get("href", ""))):
+                files.append(f"{FILE} {name}{_BREAK}")
+            elif tag == "sup" and re.search(CURRENCY, before := "".join(pieces[-3:])[-20:]):
+                text = decimal_mark(before, node) + text
         if text:
             pieces.append(text.replace("\n", _BREAK) if preformatted else text)
-    return tidy_lines("".join(pieces).split(_BREAK))
+    return tidy_lines("".join([*pieces, _BREAK, *files]).split(_BREAK))
+
+
+def _file_name(href: str) -> str:
+    """With the folders that hold a version or a date. The host and arguments may differ at each request."""
+    address = href.partition("#")[0]
+    if not re.search(r"\.\w{2,8}(?:$|[?&])", address):
+        return ""
+    parts = (part[-_ADDRESS_END:] for part in re.sub(r"^(?:\w+:)?//[^/]*", "", address).split("?", 1))
+    found = next(filter(None, map(_DOWNLOAD.search, parts)), None)
+    return _KEY_FOLDER.sub("", unquote(found[0])) if found else ""
 
 
 def tidy_lines(raw: Iterable[str]) -> list[str]:
@@ -56,6 +88,11 @@ def tidy_lines(raw: Iterable[str]) -> list[str]:
             lines.append(line if line.startswith(BULLET) else bullet + line)
             bullet = ""
     return lines
+
+
+def without_bullet(line: str) -> str:
+    """As the user's words and patterns see it."""
+    return line.removeprefix(f"{BULLET} ")
 
 
 def _opening_text(node: Node) -> str:
@@ -74,12 +111,8 @@ def _opening_text(node: Node) -> str:
     return text
 
 
-def is_hidden(node: Node) -> bool:
-    return node.get("hidden") is not None or "display:none" in node.get("style", "").replace(" ", "")
-
-
 def _is_hidden_label(node: Node) -> bool:
     if not is_hidden(node):
         return False
     names = f"{node.get('class', '')} {node.get('role', '')}".lower()
-    return not any(name in names for name in _FOLDED) and len(clean_text(node.text_content())) <= _HIDDEN_LABEL
+    return not wording("folded_name").search(names) and len(clean_text(node.text_content())) <= _HIDDEN_LABEL

@@ -1,16 +1,26 @@
 """What was announced of a watched page. The page has no items of its own, so these are its list."""
 
+from collections.abc import Sequence
+from functools import cache
+
 from msgspec import Struct
 
-from feedspiders.extract.filters import passes_filters
+from feedspiders.extract.filters import holds_word, passes_filters
 from feedspiders.extract.loader import load_item
-from feedspiders.extract.rows import Values
-from feedspiders.markup.text import digest
+from feedspiders.extract.prices import is_same_currency, price_in
+from feedspiders.extract.rows import Row, Values
+from feedspiders.markup.text import digest, shorten
+from feedspiders.markup.vocabulary import roles
 from feedspiders.site import Site
+from feedspiders.watch.lines import without_bullet
+from feedspiders.watch.price_changes import PriceRecord
 
 KEPT = 20
-# Raise this when the same page would give other lines or another price, so that an upgrade announces nothing.
-_READING_VERSION = 1
+# Raise this when the same page would give other lines or another price. The vocabulary counts by itself.
+_READER_VERSION = 2
+# An announcement keeps the changed lines that filters see under this name, which no field can have.
+_CHANGED_LINES = " changed"
+_MOST_LINES, _LONGEST_LINE = 20, 1_000
 
 
 class Log(Struct, omit_defaults=True):
@@ -18,28 +28,60 @@ class Log(Struct, omit_defaults=True):
 
     # Newest first.
     announced: list[Values] = []
-    # The `reading_digest` under which the page was last read.
+    # The `reading_digest` and the `reader_digest` under which the page was last read.
     reading: str = ""
+    reader: str = ""
+    prices: PriceRecord = PriceRecord()
+    # Whether the page has stopped stating a price, and does not say that it is sold out.
+    has_lost_price: bool = False
+
+    def rows(self, url: str, site: Site) -> list[Row]:
+        shown = ({name: texts for name, texts in one.items() if name != _CHANGED_LINES} for one in self.announced)
+        wanted = (self.is_wanted(one, url, site) for one in self.announced)
+        return [Row(values, is_wanted=is_wanted) for values, is_wanted in zip(shown, wanted, strict=True)]
+
+    def changed_lines(self) -> list[list[str]]:
+        """For each announcement, the first of the lines that it tells of, as they then stood."""
+        return [list(dict.fromkeys(one.get(_CHANGED_LINES, ()))) for one in self.announced]
+
+    def announce(self, values: Values, url: str, site: Site, changed_lines: Sequence[str] = ()) -> bool:
+        """Whether it passes the filters. What does not takes up no room, but the latest stays for a looser filter."""
+        if changed_lines:
+            values = values | {_CHANGED_LINES: _for_filters(list(map(without_bullet, changed_lines)), site)}
+        # Each id depends on the one before, so a return to an earlier state is news, and overlapping crawls agree.
+        previous_id = self.announced[0]["guid"] if self.announced else url
+        latest = values | {"link": [url], "guid": [digest(previous_id, values)]}
+        is_wanted = self.is_wanted(latest, url, site)
+        earlier = [one for one in self.announced if self.is_wanted(one, url, site)]
+        self.announced = [latest, *earlier[: KEPT - is_wanted]]
+        return is_wanted
+
+    def is_wanted(self, values: Values, url: str, site: Site) -> bool:
+        if not (site.include or site.exclude or site.below or site.above):
+            return True
+        price = price_in(" ".join(values.get("price", ()))) if "price" in site.below | site.above else None
+        if price and not is_same_currency(price.currency, self.prices.currency_of_limits):
+            return False
+        loaded = load_item(values, site, url)
+        return loaded is not None and passes_filters(loaded[0], site, values.get(_CHANGED_LINES))
 
 
 def reading_digest(site: Site) -> str:
-    """Of all that decides what is read. What was read in another way is not compared, but replaced in silence."""
+    """Of the keys that decide what is read. What was read under others is not compared, but replaced in silence."""
     selectors = (site.watch_selector, site.remove_selector)
     request = (site.encoding, site.headers, site.cookies, site.body, site.login and site.login.url)
-    return digest(_READING_VERSION, selectors, request, site.asks_for_browser, site.click, site.scroll, site.wait_for)
+    # The 1 is part of every stored digest.
+    return digest(1, selectors, request, site.asks_for_browser, site.click, site.scroll, site.wait_for)
 
 
-def with_announcement(announced: list[Values], values: Values, url: str, site: Site) -> list[Values]:
-    """Those that the filters turn away take up no room, but the latest stays in case a filter is loosened."""
-    # Each id depends on the one before, so a return to an earlier state is news, and overlapping crawls agree.
-    previous_id = announced[0]["guid"] if announced else url
-    latest = values | {"link": [url], "guid": [digest(previous_id, values)]}
-    wanted = [one for one in announced if _is_wanted(one, url, site)]
-    return [latest, *wanted[: KEPT - _is_wanted(latest, url, site)]]
+@cache
+def reader_digest() -> str:
+    """Of this release's way to read. After another's reading, only what cannot be due to that is a change."""
+    return digest(_READER_VERSION, roles())
 
 
-def _is_wanted(values: Values, url: str, site: Site) -> bool:
-    if not (site.include or site.exclude or site.below or site.above):
-        return True
-    loaded = load_item(values, site, url)
-    return loaded is not None and passes_filters(loaded[0], site)
+def _for_filters(lines: Sequence[str], site: Site) -> list[str]:
+    """A few lines: all that it takes for today's filters to decide, and the first ones for those of tomorrow."""
+    filter_words = [word for by_field in (site.include, site.exclude) for some in by_field.values() for word in some]
+    deciding = (next((line for line in lines if holds_word(line, word)), "") for word in filter_words)
+    return [*filter(None, deciding), *(shorten(line, _LONGEST_LINE) for line in lines[:_MOST_LINES])]

@@ -1,36 +1,80 @@
 """A page's main text. All is kept but what is known to be something else, since a missed change costs most."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from lxml import etree
 
 from feedspiders.markup.text import Node, text_of
-from feedspiders.markup.vocabulary import wording
-from feedspiders.watch import box_names as named
-from feedspiders.watch.box_names import names_of
-from feedspiders.watch.boxes import CONTROLS, Sizes, has_only_files, holds, pages_linked, within
+from feedspiders.markup.vocabulary import names_of, naming, wording, words
+from feedspiders.watch.boxes import CONTROLS, Sizes, Teasers, has_only_files, holds, pages_linked, within
 from feedspiders.watch.lines import HEADINGS, lines_of
-from feedspiders.watch.teasers import Teasers
 
-_FRAME_ROLES = frozenset({"navigation", "dialog", "alertdialog", "search", "menu", "menubar", "banner", "contentinfo"})
+_POPUP_ROLES = frozenset({"dialog", "alertdialog"})
+_FRAME_ROLES = frozenset({"navigation", "search", "menu", "menubar", "banner", "contentinfo", *_POPUP_ROLES})
 _BOX_TAGS = frozenset({"div", "article", "section", "aside", "ul", "ol", "header", "footer", "form", "table", "p"})
+# The roles of the names that say that a box changes by itself, and that it runs along the page's edge.
+_RESTLESS = ("advert_name", "restless_name", "counter_name")
+_EDGES = ("header_name", "footer_name", "promotion_name", "ticker_name")
+_MENUS = ("menu_name", "share_name", "tags_name", "contents_name", "pager_name")
 _CLICKABLE = (
     ".//button | .//input | .//a[not(@href) or @href='#' or @role='button' or starts-with(@href, 'javascript')]"
 )
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
-# This many characters are enough to be what a page is for.
-_ENOUGH_TEXT = 400
-# The most characters that a menu's labels have on average, and a cookie banner in all.
-_MENU_LABEL, _BANNER = 25, 1_500
+_DIGIT = re.compile(r"\d")
+_CLOCK = r"\d\d?(?:[:.h]\d\d|\s?[ap]\.?m\b|\s?(?:h|uhr)\b)"
+_TIME_SPAN = rf"{_CLOCK}\s?(?:[-–—~〜]|\w{{1,5}})\s?\d|\d\s?(?:[-–—]|\w{{1,5}}\s)\s?{_CLOCK}"
+
+# docs/performance.md has what these limits keep and let through on real pages.
+# In characters: enough to be what a page is for; a menu's average label; a cookie banner or a pop-up's notice; a line
+# of opening hours; the shortest sentence.
+_ENOUGH_TEXT, _MENU_LABEL, _BANNER, _HOURS_LINE, _SENTENCE = 400, 25, 1_500, 120, 12
+# The least share of the page's prose: in a <main> that is believed, and in the region around the headline.
+_IN_MAIN, _IN_REGION = 0.3, 0.6
+# The least share of its text that is in links: of a sidebar that is left out, of a footer without a name, of a box
+# that is named as a menu, and of a menu without a name.
+_SIDEBAR_LINKS, _FOOTER_LINKS, _NAMED_MENU_LINKS, _MENU_LINKS = 0.25, 0.3, 0.5, 0.6
 
 
-def main_and_rest(root: Node) -> tuple[list[str], list[str]]:
-    """The lines of the main text, and the page's other lines."""
+@dataclass(frozen=True, slots=True)
+class PageLines:
+    main: list[str]
+    # What is watched too, though it stands around the main text: notices, pop-ups, notes and opening hours.
+    notes: list[str]
+    rest: list[str]
+
+
+def page_lines(root: Node) -> PageLines:
     body = root.find("body")
     if body is None:
-        return [], []
-    frame = _Layout(body).frame()
-    return lines_of(body, set(frame)), [line for node in frame for line in lines_of(node)]
+        return PageLines([], [], [])
+    layout = _Layout(body)
+    frame = layout.frame()
+    notes = [line for box in frame for note in layout.notes_in(box) for line in lines_of(note, layout.noise_in(note))]
+    noted = set(notes)
+    rest = [line for box in frame for line in lines_of(box) if line not in noted]
+    hours = _opening_hours(rest)
+    notes += [line for at, line in enumerate(rest) if at in hours]
+    return PageLines(lines_of(body, set(frame)), notes, [line for at, line in enumerate(rest) if at not in hours])
+
+
+def _opening_hours(lines: list[str]) -> set[int]:
+    """The positions of lines such as "Mon to Fri 9:00 to 17:00" and "Sunday closed", which may each be two lines."""
+    found: set[int] = set()
+    labels = rf"\b{words('weekday', 'opening')}\b"
+    for at, line in enumerate(lines):
+        if len(line) > _HOURS_LINE or not (found or _DIGIT.search(line)):
+            continue
+        text, above = line.lower(), lines[at - 1].lower() if at and len(lines[at - 1]) <= _MENU_LABEL else ""
+        is_timed = re.search(_TIME_SPAN, text)
+        if is_timed and re.search(labels, text):
+            found.add(at)
+        elif is_timed and re.search(labels, above):
+            found.update((at - 1, at))
+        elif at - 1 in found and re.search(labels, text) and len(text) <= 2 * _MENU_LABEL:
+            found.add(at)
+    return found
 
 
 class _Layout:
@@ -48,7 +92,8 @@ class _Layout:
         self._main = self._find_main()
         self._region = self._find_region() if self._main is None else self._main
         self._kept = {*self._around_headline, self._region, *self._region.iterancestors()}
-        self._teasers = Teasers(sizes, self._region, headline)
+        self._teasers = Teasers(sizes, headline)
+        self._teaser_boxes: set[Node] = set()
 
     def frame(self) -> list[Node]:
         outside = {node for node in self._beside_region() if not self._is_announcement(node)}
@@ -61,18 +106,59 @@ class _Layout:
             elif node in outside or (node not in self._kept and self._is_frame(node)):
                 frame.append(node)
                 walk.skip_subtree()
-        return frame
+        own_cards = self._teaser_boxes if self._is_page_of_cards(frame) else ()
+        return [node for node in frame if node not in own_cards]
+
+    def notes_in(self, box: Node) -> Iterator[Node]:
+        """The parts of a box of the frame that tell something: a notice, a pop-up, a note in a sidebar."""
+        walk = etree.iterwalk(box, events=("start",))
+        sidebars: set[Node] = set()
+        for _, node in walk:
+            if not self._prose[node] and not holds(node, "dialog"):
+                walk.skip_subtree()
+                continue
+            names = names_of(node)
+            is_sidebar = _is_sidebar(node, names) or node.getparent() in sidebars
+            if self._is_known_noise(node, names) or (is_sidebar and self._teasers.are_in(node, names)):
+                walk.skip_subtree()
+            elif (is_sidebar or _is_popup(node, names) or _is_notice(node, names)) and self._only_tells(node):
+                yield node
+                walk.skip_subtree()
+            elif is_sidebar and node.tag not in ("ul", "ol", "form", "li"):
+                sidebars.add(node)
+
+    def noise_in(self, note: Node) -> set[Node]:
+        return {node for node in note.iterdescendants("*") if self._is_known_noise(node, names_of(node))}
+
+    def _is_known_noise(self, node: Node, names: str) -> bool:
+        roles = (*_RESTLESS, "ticker_name", "promotion_name", "consent_name", "newsletter_name", "comments_name")
+        return node.tag in ("nav", "select", "form") or bool(names and naming(*roles).search(names))
+
+    def _only_tells(self, node: Node) -> bool:
+        """It neither leads elsewhere, nor asks for something, nor sells."""
+        if not self._text[node] or self._text[node] > _BANNER or holds(node, "input", "nav"):
+            return False
+        linked = sum(self._text[link] for link in node.iter("a") if pages_linked(link))
+        is_linked = linked >= _SIDEBAR_LINKS * self._text[node] and len(pages_linked(node)) > 1
+        is_wordy = self._text[node] - linked >= _SENTENCE
+        return is_wordy and not is_linked and not wording("sales_talk", "consent_topic").search(text_of(node))
+
+    def _is_page_of_cards(self, frame: list[Node]) -> bool:
+        """Teasers stand beside a text. Where that is short or they outweigh it, they are what the page is for."""
+        inside = [node for node in frame if self._region in node.iterancestors()]
+        own_prose = self._prose[self._region] - sum(self._prose[node] for node in inside)
+        return own_prose < max(_ENOUGH_TEXT, sum(self._text[node] for node in self._teaser_boxes))
 
     def _find_main(self) -> Node | None:
         """What the page marks as its main content, unless the text is plainly elsewhere."""
         main = max(self._body.xpath(".//main | .//*[@role='main']"), key=self._text.__getitem__, default=None)
         share = self._text[main] / max(self._prose[self._body], 1)
-        is_credible = share > 0.3 or (self._text[main] and self._prose[self._body] < 5 * _ENOUGH_TEXT)
+        is_credible = share > _IN_MAIN or (self._text[main] and self._prose[self._body] < 5 * _ENOUGH_TEXT)
         return main if is_credible or (main in self._around_headline and self._text[main] > _ENOUGH_TEXT) else None
 
     def _find_region(self) -> Node:
         """The smallest element that holds the headline and most of the prose."""
-        most = max(self._prose[self._body] * 0.6, _ENOUGH_TEXT)
+        most = max(self._prose[self._body] * _IN_REGION, _ENOUGH_TEXT)
         return next((node for node in self._around_headline if self._prose[node] >= most), self._body)
 
     def _beside_region(self) -> list[Node]:
@@ -84,8 +170,9 @@ class _Layout:
     def _is_announcement(self, node: Node) -> bool:
         """A headline or a notice, such as "Closed today", may stand above the main content."""
         is_title_block = node in self._around_headline and node.tag != "header" and node.find(".//nav") is None
-        is_notice = node.get("role") in ("alert", "status") or named.NOTICE.search(names_of(node))
-        return is_title_block or bool(is_notice and not named.SALES_TALK.search(text_of(node)))
+        if is_title_block or not _is_notice(node, names_of(node)):
+            return is_title_block
+        return not wording("sales_talk").search(text_of(node))
 
     def _is_frame(self, node: Node) -> bool:
         if node.tag in CONTROLS:
@@ -96,24 +183,26 @@ class _Layout:
             return False
         names = names_of(node)
         beside = self._prose[self._region] - self._prose[node]
-        if names and named.COMMENTS.search(names) and beside >= _ENOUGH_TEXT:
+        if names and naming("comments_name").search(names) and beside >= _ENOUGH_TEXT:
             return not _is_section(node)
-        if self._prose[node] > max(beside, _ENOUGH_TEXT) and self._link_share(node) < 0.5:
+        if self._prose[node] > max(beside, _ENOUGH_TEXT) and self._link_share(node) < _NAMED_MENU_LINKS:
             return False
         if node.get("role") in _FRAME_ROLES or self._is_page_edge(node, names):
             return True
         if self._is_unnamed_edge(node) or (beside >= _ENOUGH_TEXT and self._is_cookie_banner(node)):
             return True
-        if node.tag == "aside" or node.get("role") == "complementary" or (names and named.SIDEBAR.search(names)):
+        if _is_sidebar(node, names):
             # One without links is a note to the text, or the opening hours.
-            return self._link_share(node) >= 0.25 or holds(node, "input") or self._teasers.are_in(node, names)
+            return self._link_share(node) >= _SIDEBAR_LINKS or holds(node, "input") or self._teasers.are_in(node, names)
         if names and self._is_named_as_frame(node, names):
             return not _is_section(node)
-        return beside >= min(_ENOUGH_TEXT, self._text[node]) and self._teasers.are_in(node, names)
+        if beside >= min(_ENOUGH_TEXT, self._text[node]) and self._teasers.are_in(node, names):
+            self._teaser_boxes.add(node)
+        return node in self._teaser_boxes
 
     def _is_page_edge(self, node: Node, names: str) -> bool:
         """The page's own header or footer, as against that of a section or a card."""
-        if node.tag not in ("header", "footer") and not (names and named.PAGE_EDGE.search(names)):
+        if node.tag not in ("header", "footer") and not (names and naming(*_EDGES).search(names)):
             return False
         if holds(node, "nav") or "site-" in names or "copyright" in names:
             return True
@@ -123,7 +212,7 @@ class _Layout:
 
     def _is_unnamed_edge(self, node: Node) -> bool:
         """A menu before the text or a footer after it, on a page whose markup calls them neither."""
-        if self._main is not None or self._link_share(node) < 0.3 or len(pages_linked(node)) < 3:
+        if self._main is not None or self._link_share(node) < _FOOTER_LINKS or len(pages_linked(node)) < 3:
             return False
         before, own = self._prose_before[node], self._prose[node]
         after = self._prose[self._body] - before - own
@@ -133,12 +222,12 @@ class _Layout:
         if is_menu and self._region is not self._body and self._region not in node.iterancestors():
             return True
         is_last = before >= max(_ENOUGH_TEXT, 3 * own) and after < _ENOUGH_TEXT
-        return is_last and bool(named.SMALL_PRINT.search(text_of(node)))
+        return is_last and bool(wording("small_print").search(text_of(node)))
 
     def _is_like_a_menu(self, node: Node) -> bool:
         """Short links and little else. With dates, they are news."""
         labels = [self._text[link] for link in node.iter("a") if self._text[link]]
-        is_terse = self._link_share(node) >= 0.6 and sum(labels) <= _MENU_LABEL * len(labels)
+        is_terse = self._link_share(node) >= _MENU_LINKS and sum(labels) <= _MENU_LABEL * len(labels)
         return is_terse and not within(node, "article") and not _YEAR.search(text_of(node))
 
     def _is_cookie_banner(self, node: Node) -> bool:
@@ -150,13 +239,29 @@ class _Layout:
         return bool(is_about_cookies) and any(wording("consent_button").search(label) for label in labels)
 
     def _is_named_as_frame(self, node: Node, names: str) -> bool:
-        if named.MENU.search(names) and self._link_share(node) >= 0.5:
+        if naming(*_MENUS).search(names) and self._link_share(node) >= _NAMED_MENU_LINKS:
             # A restaurant's menu has prices, or leads to files.
             return not has_only_files(node)
-        if named.CONSENT.search(names) and node.xpath(_CLICKABLE):
+        if naming("consent_name").search(names) and node.xpath(_CLICKABLE):
             # A table of cookies within the text is a part of a policy.
             return not (holds(node, "table") and self._main in node.iterancestors())
-        return bool(named.NOISE.search(names) or (named.PROMPT.search(names) and holds(node, "input")))
+        is_prompt = naming("newsletter_name", "login_name").search(names) and holds(node, "input")
+        return bool(is_prompt or naming(*_RESTLESS, "popup_name", "breadcrumb_name").search(names))
+
+
+def _is_sidebar(node: Node, names: str) -> bool:
+    is_named_so = bool(names and naming("sidebar_name").search(names))
+    return is_named_so or node.tag == "aside" or node.get("role") == "complementary"
+
+
+def _is_popup(node: Node, names: str) -> bool:
+    return (
+        node.tag == "dialog" or node.get("role") in _POPUP_ROLES or bool(names and naming("popup_name").search(names))
+    )
+
+
+def _is_notice(node: Node, names: str) -> bool:
+    return node.get("role") in ("alert", "status") or bool(names and naming("notice_name").search(names))
 
 
 def _is_question(label: Node) -> bool:

@@ -3,51 +3,36 @@
 import re
 import unicodedata
 
+from feedspiders.markup.vocabulary import words
 from feedspiders.watch.lines import BULLET, CELL_BORDER
 
+# These patterns are compiled at their first use, since only lines that came or went need them.
 _NUMBER = r"\d[\d.,]{0,12}"
-_AMOUNT = rf"(?:{_NUMBER}|an?|one|a few|eine[mr]?|une?|una|uma?|wenigen|quelques)"
-_UNIT = (
-    r"(?:(?:sec|min|hour|hr|day|week|month|year|sek|stund|std|tag|woche|monat|jahr|heure|jour|semaine|mois|seg|hora"
-    r"|d[ií]a|semana|mes|año|giorn|settiman|ann|uur|uren|dag|сек|мин|час|дн|день|недел|месяц|год|лет)\w{0,6}\.?"
-    r"|ans?|or[ae]|mo|[smhdwy])"
+_UNIT = rf"(?:{words('time_unit')}\w{{0,6}}\.?|mo|[smhdwy])"
+_SPAN = rf"(?:(?:{_NUMBER}|{words('one_or_few')}) ?{_UNIT},? ?){{1,4}}"
+_AGE = (
+    rf"\b(?:(?:about |over |almost |less than )?{_SPAN}{words('ago_after')}\b"
+    rf"|{words('ago_before')} {_SPAN}\b|{words('just_now')})"
+    # Followed by more of a sentence, as in 3日前までに, it is a deadline.
+    rf"|\d{{1,4}} ?{words('time_unit_sign')} ?{words('ago_sign')}(?! ?{words('deadline_sign')})"
+    rf"(?:(?!\w)|(?=に?{words('posted_sign')}))"
 )
-_SPAN = rf"(?:{_AMOUNT} ?{_UNIT},? ?){{1,4}}"
-_AGE = re.compile(
-    rf"\b(?:(?:about |over |almost |less than )?{_SPAN}(?:ago|fa|geleden|atrás|назад)\b"
-    r"|\d{1,3} \w{2,10} (?:temu|sedan|siden|sitten|önce|(?:yang )?lalu|trước)\b|(?:před|منذ) \d{1,3} \w{2,10}"
-    rf"|(?:vor|il y a|hace|há) {_SPAN}\b|just now|moments ago|gerade eben|à l'instant)"
-    r"|\d{1,4} ?(?:秒|分钟?|時間|小时|日|天|週間|周|[かヶ个]月|年|초|분|시간|일|주|개월) ?[前전]"
-)
-# Far quicker than _AGE, which few lines then need.
-_AGE_HINT = re.compile(
-    r"ago|fa\b|geleden|atrás|назад|vor |il y a|hace|há|just now|gerade|instant|前|전"
-    r"|temu|sedan|siden|sitten|önce|lalu|trước|před|منذ"
-)
+_AGE_HINT = words("ago_after", "ago_before", "ago_sign", "just_now")
 _COUNT = r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d)? ?[km]\b|\d{1,9}(?:[., ]\d{3}){0,3})(?![.,]?\d)\+?"
-_ONE = (
-    r"(?:(?:page ?)?view|visit|visitor|hit|read|like|share|comment|vote|follower|star|fork|download|review|rating"
-    r"|reaction|vue|visite|commentaire|visita|vista|comentario)"
-)
-_MANY = (
-    rf"(?:{_ONE}s|replies|aufrufe|besucher|kommentare?"
-    r"|(?:user|member|guest|people|visitor|other)s? (?:are )?(?:online|viewing|looking|watching|found)|online now"
-    r"|visualizzazioni|commenti|просмотр\w*|комментари\w*)"
-)
+_ONE = words("counted_thing")
+_MANY = rf"(?:{_ONE}s|{words('counted_things')})"
 # "Carried with 7 votes" and "holds 500 shares" are things that were said.
-_SAID = re.compile(
-    r"\b(?:with|by|holds?|owns?|get|includes?|least|most|for) \d[\d., ]{0,12}(?:vote|share|visit|download)s"
-)
-_COUNTER = re.compile(
+_SAID = r"\b(?:with|by|holds?|owns?|get|includes?|least|most|for) \d[\d., ]{0,12}(?:vote|share|visit|download)s"
+_COUNTER = (
     # "Up to 500 downloads" and "500 views a month" are terms, not counts.
     rf"(?<!up to )(?:{_COUNT} ?{_MANY}|(?<![\d.,])1 (?:{_ONE}|reply))\b(?! ?(?:/|per |a |each |included))"
     rf"|\b(?:{_MANY}(?: today)?|{_ONE} (?:count|counter|number|no\.)) ?[:(#]? ?{_COUNT}(?! ?\w)"
-    rf"|{_COUNT}(?: out of| of| von| sur| de) {_COUNT}.{{0,30}}(?:helpful|useful|hilfreich|utile|útil)"
+    rf"|{_COUNT}(?: out of| of| von| sur| de) {_COUNT}.{{0,30}}{words('helpful')}"
     rf"|(?:helpful|useful)\?(?:\W*(?:yes|no)\W*{_COUNT})+"
     rf"|\b(?:viewed|read|visited|downloaded) {_COUNT} times"
-    rf"|(?:閲覧数?|アクセス数?|阅读量?|浏览量?|조회수?) ?:? ?{_COUNT}"
+    rf"|{words('counter_sign')} ?:? ?{_COUNT}"
 )
-_TICKING = re.compile(
+_TICKING = (
     rf"\b(?:generated|rendered|served|loaded|made|executed) in {_NUMBER} ?m?s\w*"
     r"|^(?:page )?(?:generated|rendered|served|cached|retrieved|(?:current|server|local) time)\b.{0,30}\d:\d\d.*"
     r"|^(?:today is|today's date|heute ist|printed on)\b.{0,25}\d{4}\W*$"
@@ -56,10 +41,8 @@ _TICKING = re.compile(
     rf"|\b(?:\d{{1,3}} ?{_UNIT}[ ,:]{{0,3}}){{2,3}}\d\d? ?s(?:ec\w*)?\b|\b\d{{1,3}} ?{_UNIT} (?:left|remaining|to go)\b"
 )
 _YEARS = r"(?:\d{4} ?- ?)?20\d\d\b"
-_COPYRIGHT_YEAR = re.compile(rf"(©\D{{0,40}}|(?:copyright|\(c\)) ?){_YEARS}|{_YEARS}(?=\D{{0,40}}(?:©|all rights))")
-_LAST_EDIT = re.compile(
-    r"\b(updated|posted|published|edited|checked):? (?:today|yesterday|(?:this|last) (?:week|month|year))\b"
-)
+_COPYRIGHT_YEAR = rf"(©\D{{0,40}}|(?:copyright|\(c\)) ?){_YEARS}|{_YEARS}(?=\D{{0,40}}(?:©|all rights))"
+_LAST_EDIT = r"\b(updated|posted|published|edited|checked):? (?:today|yesterday|(?:this|last) (?:week|month|year))\b"
 # A counter stands in a line of its own or in a byline. In a sentence, "3 reviews" is something that was said.
 _BYLINE = 100
 _DIGIT = re.compile(r"\d")
@@ -79,14 +62,14 @@ def plain(text: str) -> str:
 def essence(line: str, with_counters: bool = False) -> str:
     """What is compared of a line. It is empty for a line that says nothing lasting."""
     text = plain(line)
-    if _AGE_HINT.search(text):
-        text = _AGE.sub("", text)
+    if re.search(_AGE_HINT, text):
+        text = re.sub(_AGE, "", text)
     if "©" in text or "right" in text or "(c)" in text:
-        text = _COPYRIGHT_YEAR.sub(r"\1", text)
+        text = re.sub(_COPYRIGHT_YEAR, r"\1", text)
     if len(text) <= _BYLINE:
-        text = _LAST_EDIT.sub(r"\1", text) if "ed" in text else text
-        if not with_counters and _DIGIT.search(text) and not _SAID.search(text):
-            text = _COUNTER.sub("", _TICKING.sub("", text))
+        text = re.sub(_LAST_EDIT, r"\1", text) if "ed" in text else text
+        if not with_counters and _DIGIT.search(text) and not re.search(_SAID, text):
+            text = re.sub(_COUNTER, "", re.sub(_TICKING, "", text))
     return squeezed(text)
 
 

@@ -1,11 +1,17 @@
 """Watching a product: what is announced when its price or stock differs from the last reading."""
 
+import re
+
+from feedspiders.extract.page import Page
+from feedspiders.extract.prices import Price, stated_price
 from feedspiders.extract.rows import Values
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.site import Site
-from feedspiders.watch.log import Log, reading_digest, with_announcement
-from feedspiders.watch.offers import IN_STOCK, OUT_OF_STOCK
+from feedspiders.watch.difference import replacement_html
+from feedspiders.watch.log import Log, reader_digest, reading_digest
+from feedspiders.watch.price_changes import Change, PriceRecord, change_of
 from feedspiders.watch.product_page import Product
+from feedspiders.watch.stock import IN_STOCK, OUT_OF_STOCK
 from feedspiders.watch.subject import words_in
 
 
@@ -15,38 +21,62 @@ class ProductLog(Log):
     # The last that the page stated. Many shops show no price while a product is sold out.
     price: str = ""
     stock: str = ""
-    # Whether the page says that it can be bought, and has stopped saying for how much.
-    has_lost_price: bool = False
+    # See `Product.number`.
+    number: str = ""
 
 
-def after_reading(log: ProductLog, product: Product, url: str, site: Site) -> ProductLog:
-    """The log with this reading in it, and with an announcement if it is the first or shows a change."""
-    if log.name and words_in(log.name).isdisjoint(words_in(product.name)) and product.offer.price != log.price:
-        # The address now leads to another product, whose price says nothing of the old one's.
-        log = ProductLog(log.announced)
-    price, stock = product.offer.price or log.price, product.offer.stock or log.stock
-    has_lost_price = bool(price) and not product.offer.price and product.offer.stock == IN_STOCK
-    after = ProductLog(log.announced, reading_digest(site), product.name, price, stock, has_lost_price)
-    is_repriced = _amount(price) != _amount(log.price)
-    # A page that says nothing of stock offers its product.
-    is_restocked = (stock or IN_STOCK) != (log.stock or IN_STOCK)
-    if log.name and not (log.reading == after.reading and (is_repriced or is_restocked)):
-        return after
-    old_price = log.price if is_repriced else ""
-    state = "back in stock" if is_restocked and (log.stock, stock) == (OUT_OF_STOCK, IN_STOCK) else stock
-    told = (" → ".join(filter(None, (old_price, price))), state if is_restocked or stock != IN_STOCK else "")
-    struck_out = f"<del>{text_to_html(old_price)}</del> " if old_price else ""
-    values: Values = {
-        "title": [f"{product.name}: {', '.join(filter(None, told)) or stock}"],
-        "description": [f"<p>{struck_out}{text_to_html(', '.join(filter(None, (price, state))))}</p>"],
-        "image": [product.image],
-        "price": [price],
-        "stock": [stock],
-    }
-    after.announced = with_announcement(after.announced, values, url, site)
+def after_reading(log: ProductLog, product: Product, page: Page, site: Site) -> ProductLog:
+    """The log with this reading in it, and with an announcement if it is the first or shows a wanted change."""
+    price, stock = product.offer.price, product.offer.stock
+    is_comparable = log.reading == reading_digest(site) and (log.reader == reader_digest() or _is_repriced(log, page))
+    is_first = not log.name
+    if is_another_product(log, product, site):
+        log = ProductLog(log.announced, prices=PriceRecord((), log.prices.limits, log.prices.currency_of_limits))
+    after = ProductLog(log.announced, reading_digest(site), reader_digest(), name=product.name, number=product.number)
+    after.price, after.stock = str(price or log.price), stock or log.stock
+    after.has_lost_price = bool(log.price) and not price and stock == IN_STOCK
+    record = log.prices if log.prices.marks else log.prices.with_reading(_stored_price(log), site)
+    change = change_of(record, price, log.stock, after.stock, site)
+    after.prices = record.with_reading(price, site, is_told=not is_comparable)
+    is_news = is_first or (is_comparable and change.is_wanted_by(site)) or not (log.name or site.changes)
+    if is_news and after.announce(_values(product, change, log, after), page.url, site):
+        after.prices = record.with_reading(price, site, is_told=True)
     return after
 
 
-def _amount(price: str) -> str:
-    """Without the currency, which a page may leave out one day and state the next."""
-    return price.partition(" ")[0]
+def _stored_price(log: ProductLog) -> Price | None:
+    return stated_price(*log.price.split(" ", 1))
+
+
+def _is_repriced(log: ProductLog, page: Page) -> bool:
+    """Whether the stored amount is nowhere on the page, so that no way of reading could still give it."""
+    digits = re.sub(r"\.?0*$", "", log.price.partition(" ")[0]).replace(".", "")
+    return bool(digits) and not re.search(rf"(?<![\d.,]){'[.,]?'.join(digits)}[.,0]*+(?!\d)", page.text)
+
+
+def is_another_product(log: ProductLog, product: Product, site: Site) -> bool:
+    """The address may come to lead to one, whose price says nothing of the old one's. A name may also be reworded."""
+    if (log.reading, log.reader) != (reading_digest(site), reader_digest()):
+        return False
+    old, new = words_in(log.name), words_in(product.name)
+    if old == new or str(product.offer.price or "") == log.price:
+        return False
+    if log.number and product.number:
+        return log.number != product.number
+    return bool(old - new and new - old)
+
+
+def _values(product: Product, change: Change, before: ProductLog, after: ProductLog) -> Values:
+    has_other_stock = (before.stock or IN_STOCK) != (after.stock or IN_STOCK)
+    state = "back in stock" if (before.stock, after.stock) == (OUT_OF_STOCK, IN_STOCK) else after.stock
+    old_price = str(change.old_price or "")
+    price = f"{after.price}, in another currency" if "currency" in change.kinds else after.price
+    told = (" → ".join(filter(None, (old_price, price))), state if has_other_stock or state != IN_STOCK else "")
+    shown = (replacement_html(old_price, price) if old_price else text_to_html(price), state)
+    return {
+        "title": [f"{product.name}: {', '.join(filter(None, told)) or state}"],
+        "description": [f"<p>{', '.join(filter(None, shown))}</p>"],
+        "image": [product.image],
+        "price": [after.price],
+        "stock": [after.stock],
+    }

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from html import unescape
-from urllib.parse import parse_qsl
 
 from feedspiders.extract.page import Page
+from feedspiders.extract.prices import Price
 from feedspiders.extract.things import Thing, each, index_by_id, is_a, json_ld, microdata, resolved, scalar
 from feedspiders.markup.text import clean_text, html_to_text
 from feedspiders.watch.offers import Offer, best_offer, offers_of, tagged_offer, text_in
+from feedspiders.watch.stock import is_buy_button
 from feedspiders.watch.subject import TITLE_PARTS, Subject, words_in
 
+_SIGNS = ("priceCurrency", "price:amount", "schema.org/Offer", '"offers"', ":availability", 'itemprop="price"')
 _PRODUCT = re.compile(r"(Individual)?Product(Group|Model)?|Vehicle|Car|Book|VideoGame", re.IGNORECASE)
 _OFFER = re.compile(r"(Aggregate)?Offer")
 _ARTICLE = re.compile(r".*Article|.*Posting")
@@ -33,28 +35,47 @@ class Product:
     image: str = ""
     # False where the page only mentions it.
     is_subject: bool = True
+    # Its SKU or a like number, which tells a new name from another product.
+    number: str = ""
 
 
-def product_on(page: Page) -> Product | None:
-    """None for a page that offers no product, or several of which none is its subject."""
+def may_offer_something(page: Page) -> bool:
+    """A quick look, which spares most pages the reading of their structured data."""
+    if page.kind != "html":
+        return False
+    return any(sign in page.text for sign in _SIGNS) or any(map(is_buy_button, page.root.iter("button", "input", "a")))
+
+
+def product_on(page: Page, today: str = "", url: str = "") -> Product | None:
+    """None for a page that offers no product, or several of which none is its subject.
+
+    Sales that are over by `today`, in ISO's form, do not count. The fragment of `url` may name a variant.
+    """
     things = list(_unwrapped([*json_ld(page), *microdata(page)]))
-    by_id, subject, tagged = index_by_id(things), Subject(page), tagged_offer(page.meta)
+    by_id, subject, tagged = index_by_id(things), Subject(page), tagged_offer(page.meta, today)
     products: Products = {}
     for thing in _products(things, by_id):
         products.setdefault(_name_of(thing, subject), []).append(thing)
     own = _own_names(products, subject)
     is_list = _is_list(page, things, subject)
-    if names := own or (list(products) if len(products) == 1 and not tagged.amount else []):
+    if names := own or (list(products) if len(products) == 1 and not tagged.price else []):
         described = [thing for name in names for thing in products[name]]
-        offer = _chosen([one for thing in described for one in offers_of(thing, by_id)], page)
+        asked = f"{page.url.partition('#')[0]}#{(url or page.url).partition('#')[2]}"
+        offer = best_offer([one for thing in described for one in offers_of(thing, by_id, today)], asked)
+        number = next(filter(None, (text_in(described[0], key) for key in _IDS)), "")
         name = names[0] if len(names) == 1 else subject.headlines[0]
         is_subject = subject.is_tagged_as_product or (bool(own) and _is_sold_here(name, described, things, subject))
         image = _image(described[0], by_id) or page.meta.get("og:image", "")
-        return Product(name, _completed(offer, tagged, subject), image, is_subject and not is_list)
-    stated = tagged if tagged.amount else _lone_offer(page, things, subject) or tagged
-    if stated.amount or (stated.stock and subject.is_tagged_as_product):
+        return Product(name, _completed(offer, tagged, subject), image, is_subject and not is_list, number)
+    stated = tagged if tagged.price else _lone_offer(page, things, subject) or tagged
+    if stated.price or (stated.stock and subject.is_tagged_as_product):
         offer = _completed(stated, tagged, subject)
         return Product(_tagged_name(page, subject), offer, page.meta.get("og:image", ""), not is_list)
+    if subject.price:
+        is_article = any(is_a(thing, _ARTICLE) for thing in things)
+        is_subject = subject.is_tagged_as_product or (subject.has_a_cart and not is_list and not is_article)
+        offer = Offer(subject.price, subject.stock)
+        return Product(subject.headlines[0], offer, page.meta.get("og:image", ""), is_subject)
     return None
 
 
@@ -143,21 +164,18 @@ def _lone_offer(page: Page, things: list[Thing], subject: Subject) -> Offer | No
     return next(offers_of(loose, {}), None) if len(set(loose["price"])) == 1 else None
 
 
-def _chosen(offers: list[Offer], page: Page) -> Offer:
-    """An address such as /bell?size=large means that variant."""
-    asked = _arguments(page.url)
-    named = [offer for offer in offers if (arguments := _arguments(offer.url)) and arguments <= asked]
-    return best_offer(named or offers)
-
-
-def _arguments(url: str) -> set[tuple[str, str]]:
-    return set(parse_qsl(url.partition("#")[0].partition("?")[2]))
-
-
 def _completed(offer: Offer, tagged: Offer, subject: Subject) -> Offer:
-    priced = offer if offer.amount else tagged
-    stock = offer.stock or tagged.stock or subject.stock
-    return replace(priced, currency=priced.currency or tagged.currency, stock=stock)
+    price = offer.price or tagged.price or subject.price
+    if price and not price.currency and tagged.price:
+        price = Price(price.amount, tagged.price.currency)
+    if (
+        price
+        and price.amount != round(price.amount, 2)
+        and subject.price
+        and subject.price.amount == price.amount * 1000
+    ):
+        price = Price(subject.price.amount, price.currency)  # The shop wrote "1.049" as its customers do.
+    return replace(offer, price=price, stock=offer.stock or tagged.stock or subject.stock)
 
 
 def _is_list(page: Page, things: list[Thing], subject: Subject) -> bool:

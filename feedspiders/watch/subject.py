@@ -1,41 +1,45 @@
-"""What a page shows of the product that it is about: its headline, its address, its button to buy."""
+"""What a page shows of the product that it is about: its headline, its address, its price, its button to buy."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from feedspiders.extract.page import Page
+from feedspiders.extract.prices import CURRENCY, Price, price_to_pay
 from feedspiders.markup.links import web_url
+from feedspiders.markup.nodes import is_struck_out, price_of
 from feedspiders.markup.text import Node, clean_text, text_of
+from feedspiders.markup.vocabulary import names_of, naming, wording
 from feedspiders.threads import cached_property
-from feedspiders.watch.lines import is_hidden
-from feedspiders.watch.offers import IN_STOCK, OUT_OF_STOCK
+from feedspiders.watch.boxes import has_linked_heading, within
+from feedspiders.watch.stock import LABEL, OUT_OF_STOCK, is_buy_button, is_shown, label_of, stock_in, stock_shown_by
 
 TITLE_PARTS = re.compile(r" [-|–—·] |[|｜]")
 
-_BUY = re.compile(
-    r"add.?to.?(my )?(cart|basket|bag|trolley)|buy (it )?now|in den warenkorb|au panier|al carrito|a la cesta"
-    r"|al carrello|ao carrinho|in winkelwagen|do koszyka|в корзину|カートに(入れる|追加)|加入购物车|장바구니 담기"
-)
-_SOLD_OUT = re.compile(
-    r"((availability|currently|temporarily):? )?(sold out|out of stock|ausverkauft|nicht (auf lager|vorrätig)|épuisé"
-    r"|(en )?rupture de stock|agotado|esaurito|esgotado|uitverkocht|нет в наличии|売り切れ|在庫切れ|已售罄|품절)\W*"
-)
-_IN_STOCK = re.compile(r"(availability:? |\d+ )?(in stock|auf lager|vorrätig|en stock|op voorraad|в наличии)\W*")
-_SAYS_STOCK = (
-    "(//h1)[1]/following::*[self::button or self::input[@type='submit'] or self::a[contains(@class, 'cart')]"
-    " or contains(@class, 'stock') or contains(@class, 'availab')]"
-)
-_LABEL = 60
+_NOT_SHOWN = ("script", "style", "option", "svg", "title")
+_BESIDE = ("nav", "footer", "dialog")
+# The elements after the headline in which the price and a label of stock stand, on the product pages that
+# docs/performance.md counts. A button or a label that is named as one may come later.
+_NEAR = 600
+# The elements after the button in which the price may still come, and the characters of a label that has no name.
+_AFTER_BUTTON, _BARE_LABEL = 30, 60
+# The most words of a label that says nothing but the stock, and of a card that leads to another product.
+_PLAIN_WORDS, _CARD_WORDS = 3, 60
 
 
 class Subject:
     def __init__(self, page: Page) -> None:
         self._page = page
-        headings = [clean_text(text_of(node)) for node in page.root.iter("h1")][:3]
         titles = (clean_text(page.meta.get("og:title", "")), page.title)
+        title_words = words_in(" ".join(titles))
+        named = {node: text for node in page.root.iter("h1") if (text := clean_text(text_of(node)))}
+        # Of several, the product's is the one that the page's title repeats.
+        ranked = sorted(named, key=lambda node: (within(node, "a"), -_share_in(named[node], title_words)))
+        self._headline = next(iter(ranked), None)
         first_parts = (TITLE_PARTS.split(title)[0] for title in titles)
         # What the page calls itself. There is always one, if only its address.
-        self.headlines = [*filter(None, (*headings, *titles, *first_parts)), page.url]
+        self.headlines = [*filter(None, (*map(named.get, ranked[:3]), *titles, *first_parts)), page.url]
+        self._cards: dict[Node, bool] = {}
         self._words = [words_in(line) for line in self.headlines]
         self.is_tagged_as_product = page.meta.get("og:type", "").lower() in ("product", "og:product", "product.item")
 
@@ -59,23 +63,103 @@ class Subject:
 
     @cached_property
     def buy_buttons(self) -> int:
-        return sum(bool(_BUY.search(label)) for node, label in self._stock_labels() if node.tag != "div")
+        return len(self._buttons)
 
     @cached_property
     def stock(self) -> str:
-        """By the first button or label under the headline that tells. Later ones belong to other products."""
-        for _, label in self._stock_labels():
-            if _SOLD_OUT.fullmatch(label):
-                return OUT_OF_STOCK
-            if _BUY.search(label) or _IN_STOCK.fullmatch(label):
-                return IN_STOCK
-        return ""
+        """By the first button or label under the headline that tells."""
+        labels = list(self._stock_labels())
+        if not self._buttons.isdisjoint(labels):
+            # Beside a button to buy, a sentence such as "More colours coming soon" is about something else.
+            labels = [
+                node for node in labels if _is_named_as_stock(node) or _is_plain_label(node) or node in self._buttons
+            ]
+        return stock_shown_by(labels)
 
-    def _stock_labels(self) -> Iterator[tuple[Node, str]]:
-        for node in self._page.root.xpath(_SAYS_STOCK):
-            label = clean_text(text_of(node, " ") or node.get("value", "")).lower()
-            if len(label) <= _LABEL and not any(map(is_hidden, (node, *node.iterancestors()))):
-                yield node, label
+    @cached_property
+    def price(self) -> Price | None:
+        """The price between the headline and the button to buy, or a "sold out" in its place."""
+        end = next((node for node in self._stock_labels() if _is_place_to_buy(node) and is_shown(node)), None)
+        if self._headline is None or end is None:
+            return None
+        near = self._below[: min(self._below.index(end) + _AFTER_BUTTON, _NEAR)]
+        # A price may also stand just above the headline.
+        above = [node for box in islice(self._headline.itersiblings("*", preceding=True), 2) for node in box.iter("*")]
+        found = [(node, price) for node in (*near, *above) if (price := self._price_at(node))]
+        named = (price for node, price in found if _is_named_as_price(node))
+        return next(named, found[0][1] if found else None)
+
+    @property
+    def has_a_cart(self) -> bool:
+        """Whether its button belongs to a shop. An article or an advert has a link that says "Buy now"."""
+        own = (node for node in self._below[:_NEAR] if node in self._buttons and not self._is_of_another(node))
+        return any(node.tag != "a" or self.is_at(node.get("href") or "#") or "cart" in names_of(node) for node in own)
+
+    @cached_property
+    def _below(self) -> list[Node]:
+        """The elements from the headline on."""
+        nodes = [node for node in self._page.root.iter("*") if node.tag not in _NOT_SHOWN]
+        return nodes if self._headline is None else nodes[nodes.index(self._headline) + 1 :]
+
+    @cached_property
+    def _buttons(self) -> set[Node]:
+        return {node for node in self._below if is_buy_button(node) and is_shown(node)}
+
+    def _stock_labels(self) -> Iterator[Node]:
+        for at, node in enumerate(self._below):
+            is_near = at < _NEAR and self._headline is not None
+            is_bare_label = (
+                is_near and 0 < len((node.text or "").strip()) <= _BARE_LABEL and not within(node, "a", "li")
+            )
+            is_label = (
+                node.tag not in ("a", "label")
+                and (is_bare_label or _is_named_as_stock(node))
+                and not within(node, "label")
+            )
+            if (node in self._buttons or (is_label and stock_in(label_of(node)))) and not self._is_of_another(node):
+                yield node
+
+    def _is_of_another(self, node: Node) -> bool:
+        """Whether it stands in a menu, or in the card of another product or of one plan among several."""
+        for box in node.iterancestors():
+            if box in self._around_headline:
+                break
+            is_linked = box.tag == "a" and not self.is_at(box.get("href") or "#")
+            if is_linked or box.tag in _BESIDE or naming("teaser_name").search(names_of(box)) or self._is_card(box):
+                return True
+        return False
+
+    def _is_card(self, box: Node) -> bool:
+        if box not in self._cards:
+            looks = (box.tag, box.get("class"))
+            twins = (
+                [one for one in box.getparent() if (one.tag, one.get("class")) == looks] if box.tag != "html" else []
+            )
+            is_repeated = len(self._around_buttons.intersection(twins) - self._around_headline) > 1
+            is_small = len(text_of(box).split()) <= _CARD_WORDS
+            self._cards[box] = (is_repeated and box in self._around_buttons) or (is_small and has_linked_heading(box))
+        return self._cards[box] and self._headline is not None
+
+    @cached_property
+    def _around_headline(self) -> set[Node]:
+        return set(self._page.root.iter("html", "body") if self._headline is None else self._headline.iterancestors())
+
+    @cached_property
+    def _around_buttons(self) -> set[Node]:
+        """The boxes that hold both a button to buy and a price."""
+        boxes = {box for button in self._buttons for box in button.iterancestors()} - self._around_headline
+        return {box for box in boxes if re.search(CURRENCY, box.text_content())}
+
+    def _price_at(self, node: Node) -> Price | None:
+        """That of the short label around a currency. The label's words may say that it is a saving."""
+        own = " ".join(filter(None, [node.text, *(child.tail for child in node)]))
+        if len(own.strip()) > LABEL or not re.search(CURRENCY, own) or self._is_of_another(node):
+            return None
+        boxes = [node, *islice(node.iterancestors(), 2)]
+        if any(map(is_struck_out, boxes)) or not is_shown(node) or naming("charge_name").search(names_of(node)):
+            return None
+        labels = [box for box in boxes[1:] if box not in self._around_headline and len(label_of(box)) <= LABEL]
+        return price_to_pay(clean_text(price_of([node, *labels][-1])))
 
     @cached_property
     def _own_places(self) -> set[str]:
@@ -89,6 +173,27 @@ class Subject:
 
     def _place(self, address: str) -> str:
         return re.split("[?#]", web_url(address, self._page.url) or "")[0].partition("://")[2].rstrip("/")
+
+
+def _share_in(text: str, others: set[str]) -> float:
+    words = words_in(text)
+    return len(words & others) / (len(words) + 1)
+
+
+def _is_place_to_buy(node: Node) -> bool:
+    return is_buy_button(node) or stock_in(label_of(node)) == OUT_OF_STOCK
+
+
+def _is_named_as_stock(node: Node) -> bool:
+    return node.tag in ("button", "input") or bool(wording("stock_name").search(names_of(node)))
+
+
+def _is_plain_label(node: Node) -> bool:
+    return len(label_of(node).split()) <= _PLAIN_WORDS
+
+
+def _is_named_as_price(node: Node) -> bool:
+    return any(wording("price_name").search(names_of(box)) for box in (node, *islice(node.iterancestors(), 2)))
 
 
 def words_in(text: str) -> set[str]:

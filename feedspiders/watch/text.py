@@ -1,31 +1,33 @@
-"""Watching a text: what is read of the page, and what is announced when that differs from the last reading."""
+"""Watching a text: what is announced when it differs from the last reading."""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
 
 from feedspiders.extract.filters import holds_word
 from feedspiders.extract.page import Page
+from feedspiders.extract.prices import Price, as_people_write, price_in
 from feedspiders.extract.rows import Values
+from feedspiders.markup.nodes import price_of
 from feedspiders.markup.safe_html import text_to_html
-from feedspiders.markup.text import Node, shorten
+from feedspiders.markup.text import clean_text, shorten
+from feedspiders.markup.vocabulary import wording
 from feedspiders.site import Site
-from feedspiders.site.selectors import compile_selector, evaluate
-from feedspiders.watch.comparing import changed_passages
-from feedspiders.watch.lines import lines_of, tidy_lines
-from feedspiders.watch.log import Log, reading_digest, with_announcement
-from feedspiders.watch.main_text import main_and_rest
+from feedspiders.watch.comparing import Passage, changed_lines, changed_passages
+from feedspiders.watch.counters import RISES, count_rises, is_counter, with_labels, words_of_counter
+from feedspiders.watch.difference import describe_change, replacement_html
+from feedspiders.watch.document_text import Text, headings_on, watched_text
+from feedspiders.watch.lines import FILE, without_bullet
+from feedspiders.watch.log import Log, reader_digest, reading_digest
+from feedspiders.watch.price_changes import Change, PriceRecord, change_of
+from feedspiders.watch.stock import IN_STOCK, stock_in, stock_shown_by
 
 # In characters: of the text in the first item, of the page's name in a title, and of a text that is taken for a price.
 _FIRST_ITEM, _NAME, _PRICE = 200_000, 60, 200
-_PLACEHOLDER = re.compile(r"(loading|please wait|wird geladen|lädt|chargement|cargando|読み込み中|加载中)\W*", re.I)
-# A text of up to so many characters that begins by saying one of these stands in for the real one.
+# A text of up to so many characters that begins with an excuse stands in for the real one.
 _EXCUSE_LENGTH = 400
-_EXCUSE = re.compile(
-    r"^\W*(error )?404\b|page (was )?not found|page (can.?t|cannot|could not) be found|something went wrong"
-    r"|an? (\w+ )?error (has )?occurred|too many requests|enable javascript|javascript is (required|disabled)"
-    r"|not available in your (country|region)|seite (wurde )?nicht gefunden|page introuvable|página no encontrada",
-    re.IGNORECASE,
-)
+_WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")
 
 
 class TextLog(Log):
@@ -33,77 +35,62 @@ class TextLog(Log):
     lines: list[str] | None = None
     # The page's lines outside its main text.
     rest: list[str] = []  # noqa: RUF012
+    # See `counters.Rises`.
+    rises: dict[str, int] = {}  # noqa: RUF012
+    # Of a watched price, as of a product.
+    stock: str = ""
+    # The lines of each frame that was read, which stand in while it fails.
+    frames: dict[str, list[str]] = {}  # noqa: RUF012
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
-    lines: list[str]
-    rest: list[str] = field(default_factory=list)
+def watched_and_left_out(page: Page, site: Site) -> tuple[list[str], list[str]]:
+    """All the lines of a page that are watched, and those that are not. This is for showing a user."""
+    text = watched_text(page, site) or Text([])
+    ignored = [line for line in text.lines if _holds_any(site.ignore, line)]
+    return _without_ignored(text.lines, site), [*ignored, *text.rest]
 
 
-def watched_text(page: Page, site: Site) -> Text | None:
-    """None if `watch_selector` matches nothing, or the page has no text, or it is still loading."""
-    if site.watch_selector:
-        text = _selected_text(page, site)
-    else:
-        text = Text(*main_and_rest(page.root)) if _is_markup(page) else Text(tidy_lines(page.text.splitlines()))
-    if text is None or not text.lines:
-        return text if site.watch_selector else None
-    return None if all(map(_PLACEHOLDER.fullmatch, text.lines)) else text
+def learned_counters(log: TextLog, site: Site) -> list[str]:
+    """The lines that are ignored as counters, as they now stand."""
+    numbered = _numbered_lines(log.lines or [], [], site) if log.rises else {}
+    return [line for line, labelled in numbered.items() if is_counter(labelled, log.rises)]
+
+
+def watched_price(text: Text) -> Price | None:
+    return price_in(_price_text(text))
 
 
 def is_excuse(text: Text, log: TextLog) -> bool:
     """An error notice with the status 200. A status page that reports an error keeps some of its lines."""
     if sum(map(len, text.lines)) > _EXCUSE_LENGTH or not set(text.lines).isdisjoint(log.lines or ()):
         return False
-    return any(map(_EXCUSE.search, text.lines[:2]))
-
-
-def _is_markup(page: Page) -> bool:
-    is_plain = page.headers.get("content-type", "").lower().startswith(("text/plain", "text/csv", "text/markdown"))
-    return bool(page.root_name) and not is_plain and page.text.lstrip()[:1] not in "[{"
-
-
-def _selected_text(page: Page, site: Site) -> Text | None:
-    lines: list[str] = []
-    elements: set[Node] = set()
-    has_matched = False
-    for query in map(compile_selector, site.watch_selector):
-        for found in evaluate(query.on_page, page.root):
-            has_matched = True
-            if isinstance(found, str):
-                lines += tidy_lines([found])
-            elif query.take.startswith("@"):
-                lines += tidy_lines([found.get(query.take[1:], "")])
-            elif query.take == "own-text":
-                lines += tidy_lines([" ".join(found.xpath("text()"))])
-            elif found not in elements and elements.isdisjoint(found.iterancestors()):
-                elements.add(found)
-                lines += lines_of(found)
-    return Text(lines) if has_matched else None
+    return any(map(wording("excuse").search, text.lines[:2]))
 
 
 def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
-    """The log with this reading in it, and with an announcement if it is the first or shows a change."""
-    after = TextLog(log.announced, reading_digest(site), text.lines, text.rest)
-    own_title = site.title if len(site.url) == 1 else None
-    name = shorten(own_title or page.title or page.url.partition("://")[2], _NAME)
-    values: Values | None
-    if log.lines is None:
-        after.announced = []
-        values = _as_it_stands(_without_ignored(text.lines, site), name)
-    else:
-        is_comparable = log.reading == after.reading
-        values = _change(log, after, name, site) if is_comparable and log.lines != text.lines else None
-    if values:
-        if site.watch_selector and "price" in site.below | site.above:
-            values["price"] = [shorten(" ".join(_without_ignored(text.lines, site)), _PRICE)]
-        after.announced = with_announcement(after.announced, values, page.url, site)
+    """The log with this reading in it, and with an announcement if it is the first or shows a wanted change."""
+    is_first, is_comparable = log.lines is None, log.reading == reading_digest(site)
+    after = TextLog([] if is_first else log.announced, reading_digest(site), reader_digest(), lines=text.lines)
+    after.rest, after.frames, after.rises = text.rest, text.frames, log.rises if is_comparable else {}
+    name = shorten(_name_of(page, site), _NAME)
+    price_change = _note_price(log, after, text, site) if site.watches_a_price else None
+    price = {"price": [_price_text(text)]} if price_change else {}
+    is_told = False
+    if is_first:
+        is_told = after.announce(_as_it_stands(_without_ignored(text.lines, site), name) | price, page.url, site)
+    elif is_comparable and price_change and site.has_price_triggers and price_change.is_wanted_by(site):
+        values = _price_values(price_change, watched_price(text), log.stock, after.stock, name) | price
+        is_told = after.announce(values, page.url, site, text.lines)
+    elif is_comparable and log.lines != text.lines and (site.has_text_triggers or not site.has_price_triggers):
+        is_told = _announce_text(log, after, text, page, site, price)
+    if is_told and price_change:
+        after.prices = after.prices.with_reading(watched_price(text), site, is_told=True)
     return after
 
 
-def _without_ignored(lines: list[str], site: Site) -> list[str]:
-    return [line for line in lines if not any(holds_word(line, word) for word in site.ignore)] if site.ignore else lines
+def _name_of(page: Page, site: Site) -> str:
+    own_title = site.title if len(site.url) == 1 else None
+    return own_title or (page.title if page.kind in ("html", "xml") else "") or page.url.partition("://")[2]
 
 
 def _as_it_stands(lines: list[str], name: str) -> Values:
@@ -111,11 +98,133 @@ def _as_it_stands(lines: list[str], name: str) -> Values:
     return {"title": [name], "description": ["".join(f"<p>{text_to_html(line)}</p>" for line in shown)]}
 
 
-def _change(old: TextLog, new: TextLog, name: str, site: Site) -> Values | None:
-    was, is_now = (_without_ignored(log.lines or [], site) for log in (old, new))
-    if not (passages := changed_passages(was, is_now, old.rest, new.rest)):
-        return None
-    from feedspiders.watch.difference import describe_change
+def _announce_text(log: TextLog, after: TextLog, text: Text, page: Page, site: Site, fields: Values) -> bool:
+    old, new = _without_ignored(log.lines or [], site), _without_ignored(text.lines, site)
+    gone, come = _numbered_lines(old, new, site), _numbered_lines(new, old, site)
+    has_trigger_words = bool(site.appears or site.disappears)
+    if has_trigger_words and not _has_appeared(site.appears, old, new) and not _has_appeared(site.disappears, new, old):
+        return False
+    if not has_trigger_words:
+        old, new = _without_counters(old, gone, log), _without_counters(new, come, log)
+    if text.is_exact:
+        passages = changed_lines(old, new)
+    else:
+        # A trigger's words count wherever they stand, even in what is otherwise noise.
+        is_never_noise = partial(_holds_any, (*site.never_ignore, *site.appears, *site.disappears))
+        passages = changed_passages(old, new, log.rest, text.rest, headings_on(page), is_never_noise)
+    if log.reader != after.reader:
+        passages = _despite_upgrade(passages, log, text, page)
+    if not (passages := [passage for passage in passages if _is_of_wanted_kind(passage, site)]):
+        return False
+    summary, difference = describe_change(passages, text.is_exact)
+    added = [line for passage in passages for line in passage.new]
+    told = set(added)
+    counting = count_rises(
+        log.rises, gone, {line: come[line] for line in come if line in told and not has_trigger_words}
+    )
+    difference += "".join(map(_counter_notice, counting.learned))
+    values = {"title": [f"{shorten(_name_of(page, site), _NAME)}: {summary}"], "description": [difference]} | fields
+    is_told = after.announce(values, page.url, site, added or [line for passage in passages for line in passage.old])
+    if is_told:
+        after.rises = counting.rises  # No line is ignored unless an item has said so.
+    return is_told
 
-    summary, difference = describe_change(passages)
-    return {"title": [f"{name}: {summary}"], "description": [difference]}
+
+def _holds_any(filter_words: Sequence[str], line: str) -> bool:
+    return any(holds_word(without_bullet(line), word) for word in filter_words)
+
+
+def _without_ignored(lines: list[str], site: Site) -> list[str]:
+    return [line for line in lines if not _holds_any(site.ignore, line)] if site.ignore else lines
+
+
+def _has_appeared(filter_words: Sequence[str], old: list[str], new: list[str]) -> bool:
+    def is_held(word: str, lines: list[str]) -> bool:
+        # Words may be broken over two lines, and a pattern may start with "^".
+        return holds_word(" ".join(lines), word) or (word[0] == "/" and any(map(partial(_holds_any, [word]), lines)))
+
+    return any(is_held(word, new) and not is_held(word, old) for word in filter_words)
+
+
+def _is_of_wanted_kind(passage: Passage, site: Site) -> bool:
+    """Words that replace others were both added and removed."""
+    if not site.changes:
+        return True
+    old, new = (Counter(_WORD.findall(" ".join(lines))) for lines in (passage.old, passage.new))
+    return any(
+        {"added": new - old or old == new, "removed": old - new or old == new}.get(kind) for kind in site.changes
+    )
+
+
+# Counters
+
+
+def _numbered_lines(lines: list[str], others: list[str], site: Site) -> dict[str, str]:
+    """Those that are not among the others and could be counters. Someone who watches one alone wants to hear of it."""
+    if len(lines) == 1 or site.watches_a_price:
+        return {}
+    found = with_labels(lines, set(lines).difference(others))
+    return {line: labelled for line, labelled in found.items() if not _holds_any(site.never_ignore, labelled)}
+
+
+def _without_counters(lines: list[str], numbered: dict[str, str], log: TextLog) -> list[str]:
+    counters = {line for line, labelled in numbered.items() if log.rises and is_counter(labelled, log.rises)}
+    return [line for line in lines if line not in counters]
+
+
+def _counter_notice(line: str) -> str:
+    notice = (
+        f"The number in “{line}” has risen {RISES} times, so this line is ignored from now on, as a counter."
+        f" To undo that, add “{words_of_counter(line)}” to the site's never_ignore."
+    )
+    return f"\n<p>{text_to_html(notice)}</p>"
+
+
+# A watched price
+
+
+def _price_text(text: Text) -> str:
+    shown = shorten(clean_text(" ".join(map(price_of, text.elements)) or " ".join(text.lines)), _PRICE)
+    return as_people_write(shown) if text.is_exact else shown
+
+
+def _note_price(log: TextLog, after: TextLog, text: Text, site: Site) -> Change:
+    price = watched_price(text)
+    shown = stock_shown_by(node for element in text.elements for node in element.iter("*"))
+    said = shown or next(filter(None, map(stock_in, text.lines)), "")
+    after.stock, after.has_lost_price = (
+        said or (IN_STOCK if price else log.stock),
+        not (price or said or not text.lines),
+    )
+    # What was read under other keys, or before the price was watched, is nothing to compare with.
+    is_known = log.reading == after.reading and bool(log.prices.marks or log.stock)
+    record = log.prices if is_known else PriceRecord()
+    after.prices = record.with_reading(price, site)
+    return change_of(record, price, log.stock, after.stock, site) if is_known else Change()
+
+
+def _price_values(change: Change, price: Price | None, old_stock: str, stock: str, name: str) -> Values:
+    old, new, state = str(change.old_price or ""), str(price or ""), stock if stock != old_stock else ""
+    told = ", ".join(filter(None, (" → ".join(filter(None, (old, new))), state)))
+    shown = ", ".join(filter(None, (replacement_html(old, new) if old else text_to_html(new), state)))
+    return {"title": [f"{name}: {told}"], "description": [f"<p>{shown}</p>"], "stock": [stock]}
+
+
+# After an upgrade
+
+
+def _despite_upgrade(passages: list[Passage], log: TextLog, text: Text, page: Page) -> list[Passage]:
+    """Another release may have watched other parts, so only words that came to the whole page or left it count."""
+    if page.kind != "html" and (page.kind != "text" or "<" in page.text):
+        return []
+    was, now = (
+        "".join(_WORD.findall(" ".join(lines).lower()))
+        for lines in ([*(log.lines or ()), *log.rest], [*text.lines, *text.rest])
+    )
+    notes = set(text.notes)
+
+    def has_other_words(lines: list[str], whole: str) -> bool:
+        own = (line for line in lines if line not in notes and FILE not in line)
+        return any(word not in whole for word in set(_WORD.findall(" ".join(own).lower())))
+
+    return [one for one in passages if has_other_words(one.old, now) or has_other_words(one.new, was)]

@@ -59,6 +59,12 @@ def test_noise_is_no_change(old, new):
         ("Monday / open / Tuesday / closed", "Monday / closed / Tuesday / open"),
         ("Minutes / Carried with 7 votes", "Minutes / Carried with 9 votes"),
         ("Files / SHA256: 8f3a9c2e", "Files / SHA256: 1b4d4e6f"),
+        ("受付 / お申し込みは3日前までに", "受付 / お申し込みは7日前までに"),
+        ("报名 / 请于3天前提交", "报名 / 请于7天前提交"),
+        (
+            "Summer: / Mon 9 / Sat 9 / Winter: / Mon 10 / Sat shut",
+            "Summer: / Mon 9 / Sat shut / Winter: / Mon 10 / Sat 9",
+        ),
         ("12 comments", "13 comments"),
         ("Closed / Closed", "Closed"),
     ],
@@ -78,13 +84,13 @@ def test_a_line_that_moved_is_not_shown_beside_a_change():
 
 def test_the_changed_words_stand_in_their_sentence():
     summary, html = change("The office closes at six on weekdays.", "The office closes at four on weekdays.")
-    assert html == "<p>The office closes at <del>six</del><ins>four</ins> on weekdays.</p>"
+    assert html == "<p>The office closes at [<del>six</del> → <ins>four</ins>] on weekdays.</p>"
     assert summary == "The office closes at “six” → “four”"
 
 
 def test_an_added_line_stands_between_its_neighbours():
     summary, html = change("Far / Releases / 1.0", "Far / Releases / 2.0 / 1.0")
-    assert (summary, html) == ("added “2.0”", "<p>Releases<br><ins>2.0</ins><br>1.0</p>")
+    assert (summary, html) == ("added “2.0”", "<p>Releases<br>[+ <ins>2.0</ins>]<br>1.0</p>")
 
 
 def test_the_summary_quotes_the_largest_change_and_counts_the_others():
@@ -118,10 +124,14 @@ def test_a_long_text_with_a_change_in_every_line_gives_an_item_of_bounded_size()
     assert (marked("del", html)[0], marked("ins", html)[0]) == ("Rule", "Law") and len(html) < 100_000
 
 
-def test_a_text_too_long_for_words_is_marked_from_where_it_differs():
+def test_a_long_text_without_sentences_is_compared_by_words():
     old = " ".join(f"w{n}" for n in range(9_000))
     _, html = change(old, old.replace("w5000 ", "new "))
-    assert marked("del", html)[0].startswith("w5000 w5001") and marked("ins", html)[0].startswith("new w5001")
+    assert (marked("del", html), marked("ins", html)) == (["w5000"], ["new"])
+
+
+def test_the_arrow_follows_the_script():
+    assert "←" in change("המחיר 10", "המחיר 25")[0]
 
 
 lines = st.lists(st.lists(st.sampled_from(["a", "bb", "<i>", "&", "港", "7."]), min_size=1).map(" ".join), max_size=6)

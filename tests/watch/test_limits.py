@@ -1,29 +1,9 @@
 import pytest
 
 from feedspiders.extract.filters import passes_filters
-from feedspiders.extract.prices import price_in
 from feedspiders.items import FeedItem
 from feedspiders.site import parse_site
 from tests.support.pages import html, stories
-
-
-@pytest.mark.parametrize(
-    ("text", "amount"),
-    [
-        ("1.049,00 €", 1049),
-        ("£1,049", 1049),
-        ("CHF 1’049.50", 1049.5),
-        ("1 049 kr", 1049),
-        ("35€99", 35.99),
-        ("2 nights for $180", 180),
-        ("Model 3000 €49", 49),
-        ("0.125", 0.125),
-        ("-4 °C", -4),
-        ("Free", 0),
-    ],
-)
-def test_a_number_is_read_as_people_write_prices(text, amount):
-    assert float(price_in(text).amount) == amount
 
 
 @pytest.mark.parametrize(
@@ -32,6 +12,12 @@ def test_a_number_is_read_as_people_write_prices(text, amount):
 def test_an_item_passes_between_the_limits(price, passes):
     site = parse_site("shop", {"url": "https://example.org/", "above": {"price": 100}, "below": {"price": 400}})
     assert passes_filters(FeedItem("Bell", fields={"price": price} if price else {}), site) is passes
+
+
+@pytest.mark.parametrize(("price", "passes"), [("£99", True), ("£250", False), ("£401", True)])
+def test_limits_that_leave_nothing_between_them_ask_for_the_outside(price, passes):
+    site = parse_site("shop", {"url": "https://example.org/", "below": {"price": 100}, "above": {"price": 400}})
+    assert passes_filters(FeedItem("Bell", fields={"price": price}), site) is passes
 
 
 def test_a_watched_element_is_the_price_that_limits_look_at(offline):

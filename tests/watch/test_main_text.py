@@ -1,7 +1,7 @@
 import pytest
 
 from feedspiders.extract.page import Page
-from feedspiders.watch.main_text import main_and_rest
+from feedspiders.watch.main_text import page_lines
 
 PROSE = "<p>" + "Vessels keep to the marked channel. " * 20 + "</p>"
 LINKS = '<a href="/a">Marker of one</a> <a href="/b">Marker of two</a>'
@@ -9,7 +9,8 @@ CARD = '<div><img src="/{0}.jpg"><h3><a href="/{0}">Marker {0}</a></h3><p>A stor
 
 
 def lines(body):
-    return main_and_rest(Page("https://example.org/", f"<html><body>{body}</body></html>").root)[0]
+    found = page_lines(Page("https://example.org/", f"<html><body>{body}</body></html>").root)
+    return found.main + found.notes
 
 
 def is_kept(box, template="<div><h1>Rules</h1>{prose}{box}</div>"):
@@ -29,7 +30,6 @@ def is_kept(box, template="<div><h1>Rules</h1>{prose}{box}</div>"):
         f"<h2>Meistgelesen</h2><div>{LINKS}</div>",
         f"<section><h2>You may also like</h2>{CARD.format(1)}</section>",
         f"<h2>Related</h2>{CARD.format(1)}{CARD.format(2)}",
-        f"<div>{CARD.format(1)}{CARD.format(2)}</div>",
         '<div class="cookie-bar">Marker <button>Accept</button></div>',
         "<div><p>We use cookies, Marker.</p><button>Accept all</button></div>",
         '<div class="cookie-notice">Marker <a href="#">OK</a></div>',
@@ -52,6 +52,7 @@ def test_what_surrounds_the_text_is_left_out(box):
     [
         f"<ul><li>{LINKS}</li></ul>",
         "<aside>Marker: open from nine.</aside>",
+        f"<div>{CARD.format(1)}{CARD.format(2)}</div>",
         '<div class="menu"><p>Marker soup, 6.50</p></div>',
         '<div class="menu"><a href="/week-12.pdf">Marker menu</a></div>',
         '<section id="cookies"><h2>Cookies</h2><p>Marker.</p><button>Settings</button></section>',
@@ -89,6 +90,46 @@ MENU = f'<div>{LINKS} <a href="/privacy">Privacy</a></div>'
 )
 def test_a_menu_or_footer_needs_no_name(template):
     assert not is_kept(MENU, template)
+
+
+@pytest.mark.parametrize(
+    ("box", "is_watched"),
+    [
+        ("<aside><h2>Hours</h2><p>Marker: by appointment</p></aside>", True),
+        (f"<aside><div>{LINKS.replace('Marker', 'Story')}</div><div>Marker: the lift is out</div></aside>", True),
+        ('<div class="modal" hidden><p>Marker: closed on 4 May</p><button>OK</button></div>', True),
+        ("<dialog><p>Marker: closed on 4 May</p></dialog>", True),
+        ("<footer><p>Marker, Mon to Fri 9:00 to 17:00</p><p>© Harbour</p></footer>", True),
+        ('<header><nav>Home</nav><div class="alert">Marker: no ferry today</div></header>', True),
+        ('<aside><div class="weather">Marker: 12 degrees and rain</div></aside>', False),
+        ('<div role="dialog">Marker: join our list <input type="email"></div>', False),
+        ('<div class="popup">Marker: 20% off all weekend</div>', False),
+        ("<dialog>Marker: we use cookies <button>OK</button></dialog>", False),
+    ],
+)
+def test_around_the_main_text_only_what_tells_something_is_watched(box, is_watched):
+    assert is_kept(box, "<main><h1>Rules</h1>{prose}</main>{box}") is is_watched
+
+
+@pytest.mark.parametrize("holder", ['<div class="latest-posts">{}</div>', "<h2>Featured stories</h2><div>{}</div>"])
+def test_cards_that_are_what_a_page_is_for_are_watched(holder):
+    cards = holder.format("".join(map(CARD.format, range(9))))
+    assert is_kept(cards, "<main><h1>News</h1><p>" + "Keep to the marked channel. " * 6 + "</p>{box}</main>")
+
+
+@pytest.mark.parametrize(
+    ("href", "files"),
+    [
+        ("https://cdn7.example.org/get/foo-1.3.tar.gz?token=1", ["⤓ foo-1.3.tar.gz"]),
+        ("/uploads/2026/05/time%20table.pdf#page=2", ["⤓ 2026/05/time table.pdf"]),
+        ("/9f8e7d6c5b4a39281706/setup.exe", ["⤓ setup.exe"]),
+        ("/get.php?file=fees.xlsx&s=4", ["⤓ fees.xlsx"]),
+        ("https://example.zip", []),
+        ("/about.html", []),
+    ],
+)
+def test_a_link_to_a_file_gives_its_name(href, files):
+    assert lines(f'<p>Get <a href="{href}">it</a> here</p>') == ["Get it here", *files]
 
 
 def test_links_amid_the_text_are_no_menu():

@@ -13,12 +13,12 @@ FORMER = {"price": 99, "priceType": "https://schema.org/StrikethroughPrice"}
 
 
 def read(html, url="https://shop.example/bell"):
-    return product_on(Page(url, html))
+    return product_on(Page(url, html), "2026-06-15")
 
 
 def state(html, **keys):
     found = read(html, **keys)
-    return found.name, found.offer.price, found.offer.stock
+    return found.name, str(found.offer.price or ""), found.offer.stock
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,11 @@ def state(html, **keys):
         [offer(49, itemOffered={"@type": "Product", "name": "Brass bell"})],
         [bell(offer(5), name="Rope"), bell(offer(49))],
         [bell(offer("49.000"))],
+        [bell(offer(48.999))],
+        [bell([offer(39, priceValidUntil="2026-06-14"), offer(49)])],
+        [bell(offer(49, priceValidUntil="2020-01-01"))],
+        [bell(offer(49, priceSpecification={"price": 39, "priceType": "SalePrice", "validThrough": "2026-01-01"}))],
+        [bell(offer(None, priceSpecification=[{"@type": "DeliveryChargeSpecification", "price": 4}, {"price": 49}]))],
         [bell(offer(69, priceSpecification={"price": 49, "priceType": "https://schema.org/SalePrice"}))],
         [bell({"Price": 49, "PriceCurrency": "GBP", "Availability": "InStock"})],
         [{"@type": "BuyAction", "object": bell(offer(49))}],
@@ -50,6 +55,27 @@ def test_the_price_is_the_lowest_that_a_buyer_can_pay(things):
 def test_an_address_may_name_a_variant():
     html = shop_page(bell([offer(49, url="/bell?size=s"), offer(79, "OutOfStock", url="/bell?size=l")]))
     assert state(html, url="https://shop.example/bell?size=l")[1:] == ("79.00 GBP", "out of stock")
+
+
+@pytest.mark.parametrize("address", ["/bell/{}", "/bell#{}"])
+def test_a_path_or_a_fragment_may_name_a_variant(address):
+    html = shop_page(bell([offer(49, url=address.format("s")), offer(79, url=address.format("l"))]))
+    assert state(html, url="https://shop.example" + address.format("l"))[1] == "79.00 GBP"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>£49.00</p>",
+        "<p><del>£59</del> <ins>£49</ins></p>",
+        "<p>Free delivery over £30</p><p>Save £10!</p><div><b>£</b><b>49</b><sup>00</sup></div>",
+        '<p>RRP: <span>£59</span></p><p class="price">£49</p><p>Delivery £4.95</p>',
+        '<p hidden>£9</p><a href="/rope"><b>£5</b></a><p>£49</p>',
+    ],
+)
+def test_without_data_the_price_stands_between_the_headline_and_the_button(body):
+    html = shop_page(body=body + BUY)
+    assert state(html) == ("Brass bell", "49.00 GBP", "in stock") and read(html).is_subject
 
 
 def test_microdata():
@@ -74,6 +100,15 @@ def test_a_marked_price_without_a_product_around_it():
     [
         (f'<div class="stock unavailable">Out of stock</div>{BUY}', "out of stock"),
         ("<button disabled>Sold out</button>", "out of stock"),
+        ("<button disabled>Add to cart</button>", "out of stock"),
+        ('<a class="btn btn--disabled">Add to basket</a>', "out of stock"),
+        ('<button class="disabled:grey">Add to cart<i class="hidden">Sold out</i></button>', "in stock"),
+        ("<p>In stock</p><button disabled>Add to cart</button>", "in stock"),
+        (f"<p>Pickup currently unavailable</p>{BUY}", "in stock"),
+        (f"<label><span>XL, sold out</span></label>{BUY}", "in stock"),
+        ("<button>Notify me when available</button>", "out of stock"),
+        ("<p>Derzeit nicht verfügbar.</p>", "out of stock"),
+        ("<span>Not in stock</span>", "out of stock"),
         (f"<button hidden>Sold out</button>{BUY}<button>Sold out</button>", "in stock"),
         ("<p>Last year it was sold out.</p>", ""),
     ],
@@ -101,6 +136,8 @@ def test_a_price_of_zero_is_no_price():
     "html",
     [
         shop_page(bell(offer(49)), heading="All our bells"),
+        shop_page(heading="Bells", body=f"<div>Brass £49 {BUY}</div><div>Steel £39 {BUY}</div>"),
+        shop_page(heading="Why I love my bell", body='<p>£49</p><a href="https://other.example/">Buy now</a>'),
         shop_page(bell(offer(49)), heading="Bell", body=f'<a href="/other">Brass bell</a>{BUY}'),
         shop_page(bell(offer(49), url="/other"), heading="Bell", body=BUY),
         shop_page(*(bell(offer(49), name=f"Brass bell {size}") for size in "SML")),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.watch.shop import bell, offer, shop_page
@@ -29,6 +31,44 @@ def test_each_change_of_price_or_stock_is_one_item(offline, offers, titles):
     assert history_of(offline, *offers) == titles
 
 
+@pytest.mark.parametrize(
+    ("keys", "prices", "told"),
+    [
+        ({"changes": "drop"}, (100, 120, 110, 115), ["120 110"]),
+        ({"changes": "rise"}, (100, 80, 90), ["80 90"]),
+        ({"changes": "drop", "min_change": "10%"}, (100, 120, 115, 108, 107), ["120 108"]),
+        ({"min_change": 5}, (100, 102, 104, 106, 103, 101), ["100 106", "106 101"]),
+    ],
+)
+@pytest.mark.parametrize("watched", ["product", "element", "field"])
+def test_only_wanted_changes_of_a_price_are_told(offline, watched, keys, prices, told):
+    of_list = {"item_selector": "li", "title_selector": "a", "fields": {"price": "b"}, "watch_fields": "price"}
+    offline.detect(**keys, **{"product": {}, "element": {"watch_selector": "b"}, "field": of_list}[watched])
+    for price in prices:
+        offline.crawl(shop_page(bell(offer(price)), body=f'<li><a href="/bell">Bell</a><b>£{price}</b></li>'))
+    changes = [entry.title for entry in sorted(offline.entries, key=lambda entry: entry.date) if "→" in entry.title]
+    assert [" ".join(re.findall(r"(?<![.\d])\d+", title)) for title in changes] == told
+
+
+@pytest.mark.parametrize(
+    ("kind", "told"), [("restock", "39.00 GBP, back in stock"), ("sellout", "39.00 GBP, out of stock")]
+)
+def test_only_wanted_changes_of_stock_are_told(offline, kind, told):
+    assert history_of(offline, offer(49), offer(39), offer(39, "SoldOut"), offer(39), changes=kind)[1:] == [told]
+
+
+def test_prices_are_compared_within_their_currency(offline):
+    offers = [offer(49), offer(45, priceCurrency="EUR"), offer(49), offer(40, priceCurrency="EUR")]
+    assert history_of(offline, *offers)[1:] == ["45.00 EUR, in another currency", "45.00 EUR → 40.00 EUR"]
+
+
+def test_a_limit_holds_in_the_currency_that_it_was_set_in(offline):
+    assert history_of(offline, offer(4990, priceCurrency="SEK"), offer(499), below={"price": 4000}) == []
+    record = offline.crawl(force=True)
+    assert record.outcome == "partial" and "were set in SEK" in str(record.message)
+    assert offline.crawl(below={"price": 500}).outcome == "ok" and len(offline.entries) == 1
+
+
 def test_only_prices_under_the_limit_are_told(offline):
     assert history_of(offline, *map(offer, (499, 450, 399, 420)), below={"price": 400}) == ["450.00 GBP → 399.00 GBP"]
 
@@ -57,8 +97,8 @@ def test_a_named_source_takes_a_product_that_is_only_mentioned(offline):
 
 def test_another_product_at_the_address_is_no_new_price(offline):
     history_of(offline, offer(49))
-    offline.crawl(shop_page(bell(offer(5), name="Rope"), heading="Rope"))
-    assert offline.entries[0].title == "Rope: 5.00 GBP"
+    offline.crawl(shop_page(bell(offer(5), name="Brass hook"), heading="Brass hook"))
+    assert offline.entries[0].title == "Brass hook: 5.00 GBP"
 
 
 @pytest.mark.parametrize(("stock", "outcome"), [("InStock", "partial"), ("SoldOut", "ok")])

@@ -1,6 +1,11 @@
 import pytest
 
+from feedspiders.extract.page import Page
+from feedspiders.site import parse_site
 from feedspiders.store.histories import read_history
+from feedspiders.watch.document_text import watched_text
+from feedspiders.watch.log import reading_digest
+from feedspiders.watch.text import TextLog, after_reading
 from tests.support.offline import DAY
 
 
@@ -28,7 +33,7 @@ def test_a_change_is_an_item_that_links_to_the_page(watched):
     watched.crawl(notice("<p>We close at four.</p>"))
     newest = watched.entries[0]
     assert (newest.title, newest.link) == ("Office: We close at “six” → “four”", "https://town.example/")
-    assert "<del>six</del><ins>four</ins>" in newest.description
+    assert "[<del>six</del> → <ins>four</ins>]" in newest.description
 
 
 def test_a_new_menu_is_no_change(watched):
@@ -72,10 +77,28 @@ def test_an_edit_of_the_definition_is_no_change(offline, keys):
     assert offline.crawl(**keys).outcome == "ok" and offline.guids == before
 
 
-def test_an_upgrade_that_reads_other_lines_is_no_change(watched, monkeypatch):
-    monkeypatch.setattr("feedspiders.watch.log._READING_VERSION", 0)
-    watched.crawl(notice("<p>We close at six.</p><p>Newly read</p>"))
-    assert len(watched.entries) == 1
+@pytest.mark.parametrize(("hour", "items"), [("six", 1), ("four", 2)])
+def test_after_an_upgrade_only_new_words_are_a_change(hour, items):
+    site = parse_site("town", {"url": "https://town.example/", "source": "text"})
+    stored = TextLog([{"guid": ["a"]}], reading_digest(site), lines=["We close at six.", "Home"], rest=["Hours"])
+    page = Page(site.url[0], notice(f'<h2>Hours</h2><p>We close at <a href="a.pdf">{hour}</a>.</p>', "Home"))
+    assert len(after_reading(stored, watched_text(page, site), page, site).announced) == items
+
+
+def test_a_selector_that_matches_overrules_a_wall(offline):
+    offline.detect(watch_selector="#next")
+    assert offline.crawl(notice('<h1>Maintenance</h1><p id="next">On 4 May</p>')).outcome == "ok"
+
+
+@pytest.mark.parametrize("keys", [{"source": "text"}, {"watch_selector": "#state"}, {"watch_selector": "iframe"}])
+def test_a_frame_is_part_of_the_text_and_its_failure_is_no_change(offline, keys):
+    offline.detect(**keys)
+    for state in ("open", "shut"):
+        offline.web.serve("/inner", notice(f'<p id="state">The lock is {state}.</p>'))
+        offline.crawl(notice('<h1>Lock</h1><iframe src="/inner"></iframe>'))
+    assert titles(offline)[0] == "Office: The lock is “open” → “shut”"
+    offline.web.serve("/inner", "", status=500)
+    assert (offline.crawl().outcome, len(offline.entries)) == ("partial", 2)
 
 
 def test_a_change_is_not_lost_to_an_edit_of_ignore(watched):
