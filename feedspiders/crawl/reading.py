@@ -1,7 +1,7 @@
 """Reading a list from its first page on: until it reaches what is known or, if it grows at its end, its last pages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from feedspiders.crawl.dating import date_lookup
@@ -166,9 +166,14 @@ class PageTurner:
             earlier = {_mark(draft) for one in self._pages[:-1] for draft in one.drafts}
             page = following
             drafts = [draft for draft in page.drafts if _mark(draft) not in earlier]
-            is_open = is_open and not await self._reaches_known(drafts)
             if page.drafts and not drafts:
                 break
+            if is_open and any(known := await self._known_before(drafts)):
+                is_open = False
+                if not self._site.next_selector:
+                    # What follows the last known item is older than the feed.
+                    end = page.drafts.index(drafts[len(known) - known[::-1].index(True) - 1]) + 1
+                    self._pages[-1] = replace(page, drafts=page.drafts[:end])
         else:
             is_open = False
         if is_open and self._failures and (before.tries if before else 0) < _TRIES_AT_A_GAP:
@@ -190,11 +195,14 @@ class PageTurner:
         return not (known and all(known))
 
     async def _reaches_known(self, drafts: list[Draft]) -> bool:
-        before = self._before
-        if before and any(_mark(draft) in before.top for draft in drafts):
-            return True
-        # After a try that failed, the items ahead of the gap are known too.
-        return not (before and before.tries) and any(await self._are_known(drafts))
+        top = self._before.top if self._before else ""
+        return any(_mark(draft) in top for draft in drafts) or any(await self._known_before(drafts))
+
+    async def _known_before(self, drafts: list[Draft]) -> list[bool]:
+        before = self._before or Bookmark()
+        # After a try that failed, the items ahead of the gap are stored too.
+        stored = [False] * len(drafts) if before.tries else await self._are_known(drafts)
+        return [is_stored or _mark(draft) in before.top for draft, is_stored in zip(drafts, stored, strict=True)]
 
     async def _are_known(self, drafts: list[Draft]) -> list[bool]:
         assert self._source

@@ -9,17 +9,20 @@ from feedspiders.extract.html_list import next_page
 from feedspiders.extract.json_list import is_json
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
-from feedspiders.markup.links import link_key, web_url
-from feedspiders.markup.text import Node, clean_text
+from feedspiders.markup.links import clean_link, link_key, link_shape, web_url
+from feedspiders.markup.text import Node
 from feedspiders.markup.vocabulary import names_of, naming, wording
 
-# What a list's address gains or changes from page to page: /page/2, /page-2, /p2.html, /index2.html or /2.
-_PAGE_IN_PATH = re.compile(r"(?:/|[_,-])(?:(?:page|p|seite|pagina|index|start)[/_=-]?)?\d{1,6}(?=/?$|\.\w{3,4}$)", re.I)
+# What a list's path gains or changes from page to page: /page/2, /page-2, /p2.html, /index2.html, -s15.html or /2.
+# A bare number of more than three digits is an id.
+_PAGE_IN_PATH = re.compile(
+    r"[/_,-](?:(?P<word>page|p|s|seite|pagina|index|start)[/_=-]?\d{1,6}|\d{1,3})(?=/?$|\.\w{3,4}$)", re.IGNORECASE
+)
 _PATH_END = re.compile(r"(?:/index)?(?:\.\w{3,4})?/?$")
 _NUMBER = re.compile(r"\d{1,7}")
 _NEXT_KEY = re.compile(r"(?:@odata\.)?next(?:_?page)?(?:_?(?:url|uri|link|href))?", re.IGNORECASE)
 _NEXT_IN_HEADER = re.compile(r"""<([^>]+)>[^<]*\brel=["']?next\b""")
-_ARROWS = "›»>→❯ "
+_ARROWS = "›»>→❯«‹<← \xa0\n"
 _LONGEST_LABEL = 30
 
 
@@ -35,48 +38,51 @@ def next_link(page: Page, link_header: str = "") -> str | None:
     if is_json(page):
         urls = (web_url(href, page.url) for href in (*declared, *_next_values(page.json)))
         return next((url for url in urls if url and _is_on_same_host(url, page.url) and url != page.url), None)
-    own = _number_in(page.url)
-    links = list(_links_to_other_pages(page))
+    own, links = _number_in(page.url), _labelled_links(page)
     for is_next in (_is_declared_next, _is_labelled_next):
-        if url := next((url for node, url in links if is_next(node)), None):
+        urls = (_other_page(node, page, may_leave_path=True) for node, label in links if is_next(node, label))
+        if url := next(filter(None, urls), None):
             return url
-    numbered = sorted(
-        (number, url) for node, url in links if _label(node).isdecimal() and (number := _number_in(url)) > own
-    )
-    # A pager that leaves pages out, as in "1 ... 7 8", has no link to the next one.
-    is_unbroken = bool(own) or any(_label(node) == "2" for node, _ in links)
-    return next((url for _, url in numbered if is_unbroken and _label_of(url, links) != "1"), None)
+    numbered = {label: url for node, label in links if label.isdecimal() and (url := _other_page(node, page))}
+    if not own:
+        return numbered.get("2")
+    later = [(number, url) for label, url in numbered.items() if label != "1" and (number := _number_in(url)) > own]
+    return min(later)[1] if later else None
 
 
 def last_link(page: Page) -> str | None:
     """The link with the highest page number, if that lies past this page."""
-    if is_json(page):
-        return None
-    pages = (url for node, url in _links_to_other_pages(page) if _is_in_pager(node))
-    number, url = max(((_number_in(url), url) for url in pages), default=(0, ""))
+    links = [] if is_json(page) else _labelled_links(page)
+    urls = filter(None, (_other_page(node, page) for node, label in links if _is_in_pager(node, label)))
+    number, url = max(((_number_in(url), url) for url in urls), default=(0, ""))
     return url if number > _number_in(page.url) else None
 
 
-def _links_to_other_pages(page: Page) -> Iterator[tuple[Node, str]]:
-    """Those that stay within the list. On an article, "Next" leads to another article."""
-    here, path = link_key(page.url), _list_path(page.url)
-    own_query = dict(parse_qsl(urlsplit(page.url).query))
-    for node in page.root.xpath("//*[@href][self::a or @rel]"):
-        if len(_label(node)) > _LONGEST_LABEL or not (url := web_url(node.get("href"), page.base_url, page.encoding)):
-            continue
-        url = url.partition("#")[0]
-        if link_key(url) == here or not _is_on_same_host(url, page.url):
-            continue
-        query = dict(parse_qsl(urlsplit(url).query))
-        # Only the argument that counts pages may change. Another one names another thread or search.
-        changed = [name for name in own_query if query.get(name, own_query[name]) != own_query[name]]
-        is_same_list = _list_path(url) == path or _list_path(url) == _PATH_END.sub("", urlsplit(page.url).path)
-        if is_same_list and len(changed) <= 1:
-            yield node, url
+def _labelled_links(page: Page) -> list[tuple[Node, str]]:
+    nodes = page.root.xpath(
+        "//*[@href][self::a or @rel][string-length(normalize-space()) <= $most]", most=_LONGEST_LABEL
+    )
+    return [(node, node.text_content().strip()) for node in nodes]
 
 
-def _list_path(url: str) -> str:
-    return _PATH_END.sub("", _PAGE_IN_PATH.sub("", urlsplit(url).path, 1))
+def _other_page(node: Node, page: Page, may_leave_path: bool = False) -> str | None:
+    """Where a link leads, if that is another page of this list. On an article, "Next" leads to another article."""
+    url = clean_link(node.get("href").partition("#")[0], page.base_url, (), page.encoding)
+    if not url or link_key(url) == link_key(page.url) or not _is_on_same_host(url, page.url):
+        return None
+    here, there = urlsplit(page.url), urlsplit(url)
+    arguments = dict(parse_qsl(there.query))
+    # Only an argument that counts pages may change. Another one names another thread or search.
+    changed = (name for name, value in parse_qsl(here.query) if arguments.get(name, value) != value)
+    if not all(map(wording("page_argument", "cursor_argument").fullmatch, changed)):
+        return None
+    own_paths = (_PATH_END.sub("", path) for path in (here.path, _PAGE_IN_PATH.sub("", here.path, 1)))
+    if _PATH_END.sub("", _PAGE_IN_PATH.sub("", there.path, 1)) in own_paths or here.path == there.path:
+        return url
+    # A list's later pages may lie at another path, as those of a front page often do.
+    in_path = _PAGE_IN_PATH.search(there.path)
+    is_counted = not in_path or in_path["word"]
+    return url if may_leave_path and is_counted and 0 < _number_in(url) <= _number_in(page.url) + 2 else None
 
 
 def _number_in(url: str) -> int:
@@ -89,31 +95,21 @@ def _number_in(url: str) -> int:
 
 
 def _is_on_same_host(url: str, other: str) -> bool:
-    return urlsplit(url).hostname == urlsplit(other).hostname
+    return link_shape(url)[0] == link_shape(other)[0]
 
 
-def _label(node: Node) -> str:
-    return clean_text(node.text_content())
-
-
-def _label_of(url: str, links: list[tuple[Node, str]]) -> str:
-    return next(_label(node) for node, target in links if target == url)
-
-
-def _is_declared_next(node: Node) -> bool:
+def _is_declared_next(node: Node, label: str) -> bool:
     return "next" in node.get("rel", "").lower().split()
 
 
-def _is_labelled_next(node: Node) -> bool:
-    labels = (_label(node), node.get("aria-label", ""), node.get("title", ""))
-    if any(wording("next_page").fullmatch(label.strip(_ARROWS + "«‹<←")) for label in labels):
+def _is_labelled_next(node: Node, label: str) -> bool:
+    labels = (label, node.get("aria-label", ""), node.get("title", ""))
+    if label in ("›", ">", "→", "❯") or any(wording("next_page").fullmatch(one.strip(_ARROWS)) for one in labels):
         return True
-    names = f"{names_of(node)} {names_of(node.getparent())}"
-    return _label(node) in ("›", ">", "→", "❯") or bool(naming("next_name").search(names))
+    return bool(naming("next_name").search(f"{names_of(node)} {names_of(node.getparent())}"))
 
 
-def _is_in_pager(node: Node) -> bool:
-    label = _label(node)
+def _is_in_pager(node: Node, label: str) -> bool:
     is_last = "last" in node.get("rel", "").split() or wording("last_page").fullmatch(label.strip(_ARROWS))
     return label.isdecimal() or label in ("»", ">>") or bool(is_last)
 

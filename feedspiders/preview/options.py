@@ -10,11 +10,11 @@ from feedspiders.errors import CrawlError
 from feedspiders.extract.json_list import is_json
 from feedspiders.history.notes import Choice
 from feedspiders.preview.messages import Option
-from feedspiders.sources.checking import choice_for
 from feedspiders.sources.choosing import BY_NAME, FRAME, JSON, PAGE, TEXT, source_of_whole
 from feedspiders.sources.detection import all_lists
 from feedspiders.sources.known_items import titles_and_links
 from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.sources.rivals import choice_for
 
 _MOST_LISTS = 6
 _SHOWN_TITLES = 3

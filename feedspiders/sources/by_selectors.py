@@ -12,7 +12,7 @@ from feedspiders.history.notes import Choice
 from feedspiders.problems import Reason, problem
 from feedspiders.site import Site, field_of
 from feedspiders.sources.base import Source
-from feedspiders.sources.detection import Selectors
+from feedspiders.sources.detection import TO_SETTLE_IT, Selectors
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.verdict import Case, Comparison, Ruling, Verdict, judge
 
@@ -53,9 +53,15 @@ class SelectorSource(Source):
             return found
         found = await self._as_before(found, reader) or found
         # Without `auto_repair`, a site whose selectors give nothing is `empty` whatever a search would find.
-        is_worth_a_search = found.listing.rows or not site.item_selector or site.auto_repair or site.allow_empty
+        may_heal = not site.item_selector or site.auto_repair or choice.is_chosen
+        is_worth_a_search = found.listing.rows or may_heal or site.allow_empty
         ruling, other = await self.judge(found, reader, searches=bool(is_worth_a_search))
         match ruling.verdict:
+            case Verdict.TURNED_OVER if not (found.comparison.links_alike or self.is_api(choice)):
+                cause = "all items on {url} are new and have another kind of link, so they may be another list's"
+                return replace(
+                    found, doubt=problem("unsure-turned", cause, TO_SETTLE_IT, url=reader.url, site=site.name)
+                )
             case Verdict.SAME | Verdict.TURNED_OVER:
                 return _with_passed_over(found, reader)
             case Verdict.MOVED:
@@ -144,6 +150,10 @@ class SelectorSource(Source):
 def _ways_to_use(selectors: Selectors, site: Site, choice: Choice) -> Iterator[Choice]:
     """Written selectors that still work should stay, so the smallest repairs come first."""
     written = site.list_selectors
+    if choice.is_chosen and choice.repaired:
+        # The written ones are for the list that the user gave up.
+        yield structs.replace(choice, repaired=selectors)
+        return
     if not site.item_selector and selectors != choice.selectors:
         is_other_list = selectors["item_selector"] != choice.selectors.get("item_selector")
         choice = structs.replace(choice, selectors=selectors, earlier=choice.selectors if is_other_list else {})

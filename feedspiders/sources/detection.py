@@ -20,6 +20,7 @@ _ARTICLE = 2_500
 # A list in the HTML that is no longer may be a box of teasers.
 _TEASERS = 6
 _SHOWN_LENGTH = 60
+TO_SETTLE_IT = "to settle it, {run.choose}"
 
 _main_lists: WeakKeyDictionary[Page, Candidate | None] = WeakKeyDictionary()
 _states: WeakKeyDictionary[Page, State] = WeakKeyDictionary()
@@ -77,15 +78,18 @@ def may_have_main_list(page: Page) -> bool:
 
 def named(candidate: Candidate) -> str:
     """A list in a few words, for a message."""
-    first = shorten(next(iter(candidate.sample), ""), _SHOWN_LENGTH)
-    return f'{counted(candidate.count, "item")}, starting with "{first}"'
+    return f"{counted(candidate.count, 'item')}, starting with {quoted(next(iter(candidate.sample), ''))}"
+
+
+def quoted(title: str) -> str:
+    return f'"{shorten(title, _SHOWN_LENGTH)}"'
 
 
 def doubt_about(lists: list[Candidate], url: str, site_name: str) -> Reason:
     """Detection's own doubt about the first of a page's lists, with the other choice."""
     if not (lists and lists[0].doubt):
         return ""
-    first, advice = lists[0], "to settle it, {run.choose}"
+    first, advice = lists[0], TO_SETTLE_IT
     names: Mapping[str, str] = {"url": url, "site": site_name, "first": named(first)}
     if first.doubt == "no list":
         cause = "the text of {url} is watched, but the page may be meant for its list of {first}"

@@ -6,11 +6,12 @@ from functools import partial
 from feedspiders.errors import CrawlError, HttpError, LimitError, WallError
 from feedspiders.problems import Reason, problem
 from feedspiders.sources.base import Source
-from feedspiders.sources.checking import checked, is_check_due, stands_in
 from feedspiders.sources.choosing import BY_NAME, PAGE, TEXT, choose, source_of_whole
 from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.sources.rivals import checked_list, is_look_due
 from feedspiders.sources.shortcut import find_by_shortcut, with_shortcut
 from feedspiders.sources.spider import SiteCode, SpiderSource
+from feedspiders.sources.stand_ins import checked_stand_in, is_check_due, stands_in
 
 
 def source_named(name: str, code: SiteCode) -> Source:
@@ -39,7 +40,7 @@ async def find_list(reader: UrlReader, code: SiteCode) -> Found:
 
 async def _found_on_page(reader: UrlReader, code: SiteCode) -> Found:
     site = reader.site
-    if is_check_due(reader):
+    if is_check_due(reader) if stands_in(reader.remembered, site) else is_look_due(reader):
         reader = reader.afresh()
     choice = reader.remembered or (None if site.kind == "auto" else source_named(site.kind, code).given_by(site))
     if choice:
@@ -55,13 +56,10 @@ async def _found_on_page(reader: UrlReader, code: SiteCode) -> Found:
         failed = problem("browser-failed", "the browser was tried too, but {error}", error=error)
         found = replace(found, problems=(failed, *found.problems))
 
-    found = await checked(found, reader)
-    if (
-        found.choice
-        and found.choice.source == TEXT.name
-        and stands_in(found.choice, site)
-        and not found.choice.is_chosen
-    ):
+    if not stands_in(found.choice, site):
+        return await checked_list(found, reader)
+    found = await checked_stand_in(found, reader)
+    if found.choice and found.choice.source == TEXT.name and not found.choice.is_chosen:
         remark = problem("watched-instead", "{url} shows no list, so its text is watched for changes", url=reader.url)
         return replace(found, remarks=(*found.remarks, remark))
     return found

@@ -106,12 +106,14 @@ class KnownItems:
 
     @property
     def to_search_for(self) -> list[KnownItem]:
+        """Items that have left the list would lead to an archive, or to a list that was given up."""
+
         def date_of(entry: Entry) -> datetime | None:
             return datetime.fromtimestamp(entry.date, UTC) if entry.dating == "page" else None
 
         return [
             KnownItem(entry.title, entry.link, entry.description, date_of(entry), entry.author, entry.fields)
-            for entry in self._likeliest
+            for entry in self.listed[:_ENOUGH_TO_SEARCH_FOR] or self._likeliest
         ]
 
     def has_link(self, link: str) -> bool:

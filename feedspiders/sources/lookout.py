@@ -4,6 +4,7 @@ A look notes the page's leads: the links and headings that could be items, each 
 knows which are new, and so which places gain items while the followed list stands still.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -27,10 +28,12 @@ GAINS_OF_A_RIVAL = 3
 _LEAST_PATIENCE = 7 * DAY
 # In bytes, so that a few Chinese characters are enough. A shorter link is a button or a label.
 _SHORTEST_LEAD = 12
-# Bounds on the store: the leads of one look, and the marks that are kept of earlier ones.
-_MOST_LEADS, _MOST_EARLIER = 600, 200
-_NAMING_KEYS = ("title", "name", "headline", "subject")
-_IDENTIFYING_KEYS = ("id", "guid", "uuid", "slug", "url", "link")
+# Bounds on the store: the leads of one look, the marks that are kept of earlier ones, and the places that gain.
+_MOST_LEADS, _MOST_EARLIER, _MOST_PLACES = 600, 200, 50
+# No array takes up more than this part of the leads, so that a long one hides no other.
+_JSON_LISTS = 6
+_NAMING_KEY = re.compile(r"title|name|headline|subject", re.IGNORECASE)
+_IDENTIFYING_KEY = re.compile(r"\w*id|slug|\w*url|link", re.IGNORECASE)
 
 
 class Lead(NamedTuple):
@@ -110,9 +113,8 @@ def look(page: Page, listing: Listing, before: Lookout | None, now: float, last_
     # A box that shows other things at each request is no list that gains items.
     steady = {lead.place for lead in leads if not seen.isdisjoint(lead.marks)}
     gaining = [place for place in unread if place in steady or place not in before.beside or now - before.at >= DAY]
-    places = {lead.place for lead in leads}
-    gains = {place: count for place, count in before.gains.items() if place in places}
-    return Look(replace(after, gains=gains | {place: gains.get(place, 0) + 1 for place in gaining}), False, unread)
+    gains = before.gains | {place: before.gains.get(place, 0) + 1 for place in gaining}
+    return Look(replace(after, gains=dict(list(gains.items())[-_MOST_PLACES:])), False, unread)
 
 
 def rivals_in(seen: Look, now: float) -> list[list[Lead]]:
@@ -162,10 +164,10 @@ def _leads_in_json(document: Any) -> Iterator[Lead]:
         if isinstance(value, dict):
             waiting += [(f"{path}.{name}".lstrip("."), member) for name, member in value.items()]
         elif isinstance(value, list):
-            for row in (row for row in value[:_MOST_LEADS] if isinstance(row, dict)):
-                text, target = (
-                    next((str(row[name]) for name in names if name in row), "")
-                    for names in (_NAMING_KEYS, _IDENTIFYING_KEYS)
-                )
-                if text or target:
-                    yield Lead(clean_text(text), target, mark_of(path))
+            for row in (row for row in value[: _MOST_LEADS // _JSON_LISTS] if isinstance(row, dict)):
+                text, target = _value_under(_NAMING_KEY, row), _value_under(_IDENTIFYING_KEY, row)
+                yield Lead(clean_text(text), target, mark_of(path))
+
+
+def _value_under(key: re.Pattern[str], row: dict[str, Any]) -> str:
+    return next((str(value) for name, value in row.items() if key.fullmatch(name)), "")

@@ -167,6 +167,11 @@ class SitemapReader:
         if self._before is None:
             self.memory.undated = " ".join(self._undated)
             return [*dated, *self._undated.values()][: self._count]
+        is_full = len(dated) == self._count and not (self._fetch.site.limit or self._fetch.sample)
+        if is_full and self._before.pages and self._before.pages.keys().isdisjoint(one.url for one in dated):
+            cause = "the {count} newest pages in the sitemap of {url} are all new, so items may have been missed"
+            advice = "shorten {key.interval}, or set a higher {key.limit}"
+            self.problems.append(problem("gap", cause, advice, count=self._count, url=self._url))
         found_before = dict.fromkeys(self._before.undated.split())
         # Those past the count stay unseen, so that the next crawl gives them.
         unseen = [key for key in self._undated if key not in found_before][: self._count]

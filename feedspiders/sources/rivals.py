@@ -1,0 +1,206 @@
+"""A list on a page, checked against the rest of that page. The outcome is nothing, a doubt, or another list."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from msgspec import structs
+
+from feedspiders.detect import Candidate, pick_lists
+from feedspiders.extract.json_list import is_json
+from feedspiders.extract.page import Page
+from feedspiders.fetch.document import Document
+from feedspiders.history.notes import Choice, Lookout
+from feedspiders.markup.links import clean_link
+from feedspiders.problems import Reason, as_problem, problem
+from feedspiders.site import Site
+from feedspiders.sources import lookout
+from feedspiders.sources.by_selectors import selectors_of
+from feedspiders.sources.choosing import BY_NAME, FRAME, JSON, JSONLD, PAGE
+from feedspiders.sources.detection import TO_SETTLE_IT, all_lists, main_list, named, quoted
+from feedspiders.sources.known_items import landing_of, titles_and_links
+from feedspiders.sources.lookout import Lead, Look
+from feedspiders.sources.reader import Found, UrlReader
+
+_RIVALS_TRIED = 6
+# A path that is the front page under another name.
+_FRONT_PAGE = re.compile(r"(/(index|home|default|start|main)[^/]*|/[a-z]{2}([-_][a-z]{2})?)*/?", re.IGNORECASE)
+# The code of every doubt that ends when the followed list has a new item.
+_STILL = "unsure-still"
+
+
+class Rival(NamedTuple):
+    """The list that gets what the feed does not."""
+
+    candidate: Candidate
+    found: Found
+    # Detection is sure that it is the page's own.
+    is_main: bool
+
+
+def is_look_due(reader: UrlReader) -> bool:
+    """Whether the page must be read even if it seems unchanged. The very page of the last look has nothing new."""
+    before = reader.lookout
+    is_same_page = before and reader.since and reader.since.digest == before.body
+    return not is_same_page and lookout.is_overdue(before, reader.now)
+
+
+async def checked_list(found: Found, reader: UrlReader) -> Found:
+    """`found` with what a look at its page gave, if one is due, or else the list that is to replace it."""
+    before, document = reader.lookout, found.document or reader.document
+    is_overdue = lookout.is_overdue(before, reader.now)
+    if not (found.choice and BY_NAME.get(found.choice.source) in (PAGE, FRAME, JSONLD, JSON)):
+        return with_lookout(found, structs.replace(before, at=reader.now), "") if before and is_overdue else found
+    if not document or found.problems or not (found.listing.rows or reader.site.allow_empty):
+        return found
+    if before and before.at and found.doubt and reader.known:
+        return with_lookout(found, before, found.doubt)
+    # A list with new items is alive, so the look can wait, unless it is to end a doubt about that.
+    if before and found.comparison.new and not (is_overdue or _STILL in as_problem(before.doubt).codes):
+        return found
+    return await reader.compute(lambda: _checked(found, document, reader))
+
+
+def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
+    page, before = document.page, reader.lookout
+    is_urgent = before and (before.doubt or not found.listing.rows) and lookout.links_digest(page) != before.links
+    if not (is_urgent or lookout.wants_a_look(before, page, reader.now)):
+        return found
+    seen = _look(page, found, reader, before)
+    if not (before and before.at):
+        return with_lookout(found, seen.lookout, _first_doubt(found, page, reader))
+
+    strays = [lead for leads in _in_new_places(seen, before) for lead in leads if _could_be_item(lead, page, reader)]
+    if wider := _widened(found, document, strays, reader):
+        return with_lookout(wider, _look(page, wider, reader, before).lookout, before.doubt)
+
+    names = {"url": reader.url, "site": reader.site.name}
+    if rival := _rival(found, document, seen, reader):
+        is_proven = lookout.rivals_in(seen, reader.now) or "unsure-list" in as_problem(before.doubt).codes
+        # What the user wrote or confirmed, and a list that has ever had a new item, are never given up unasked.
+        if rival.is_main and is_proven and not (reader.site.item_selector or before.is_settled or before.longest_rest):
+            return switched_to(rival.found, reader)
+        cause = "the list that is followed on {url} stands still, while another one gains items: it has {other}"
+        doubt = problem(_STILL, cause, TO_SETTLE_IT, other=named(rival.candidate), **names)
+        return with_lookout(found, structs.replace(seen.lookout, rival=rival.candidate.selectors), doubt)
+
+    if strays and not found.listing.rows:
+        cause = "the list on {url} is empty, but the page has gained {title}, which looks like one of its items"
+        return with_lookout(
+            found, seen.lookout, problem(_STILL, cause, TO_SETTLE_IT, title=quoted(strays[0].text), **names)
+        )
+    return with_lookout(found, seen.lookout, "" if _is_dispelled(before.doubt, seen, found, page) else before.doubt)
+
+
+def with_lookout(found: Found, after: Lookout, doubt: Reason) -> Found:
+    body, rival = found.document.digest if found.document else "", after.rival if doubt else {}
+    return replace(found, lookout=structs.replace(after, body=body, doubt=doubt or "", rival=rival))
+
+
+def with_first_look(found: Found, reader: UrlReader) -> Found:
+    """For a list that takes over from what was followed."""
+    assert found.document
+    return with_lookout(found, _look(found.document.page, found, reader, None).lookout, found.doubt)
+
+
+def switched_to(other: Found, reader: UrlReader) -> Found:
+    title = quoted(next(titles_and_links(other.listing, reader.site))[0])
+    cause = "The feed now follows the list on {url} that starts with {title}, since that is where the new items are"
+    advice = "to follow another, {run.choose}"
+    notice = problem("switched", cause, advice, url=reader.url, title=title, site=reader.site.name)
+    reader.explain(str(notice.cause))
+    return with_first_look(replace(other, notice=notice, is_other_list=True), reader)
+
+
+def choice_for(candidate: Candidate, page: Page, followed: Choice | None, site: Site) -> Choice:
+    """How another list on the page of the followed one is read."""
+    in_browser = followed.browser if followed else site.asks_for_browser
+    choice = Choice(JSON.name if is_json(page) else PAGE.name, browser=in_browser, is_thread=candidate.is_thread)
+    if followed and followed.source == FRAME.name:
+        choice.source, choice.settings = followed.source, followed.settings
+    if site.item_selector:
+        # They stand in for the written selectors, as a repair's do.
+        return structs.replace(choice, repaired=candidate.selectors)
+    return structs.replace(choice, selectors=candidate.selectors)
+
+
+def _look(page: Page, found: Found, reader: UrlReader, before: Lookout | None) -> Look:
+    choice = found.choice
+    json_path = selectors_of(reader.site, choice)[0] if choice and choice.source == JSON.name else ""
+    seen = lookout.look(page, found.listing, before, reader.now, reader.history.record.last_new or 0, json_path)
+    if before and before.at:
+        unread = sum(map(len, seen.unread.values()))
+        reader.explain(f"of the new links in the content of {page.url}, the list leaves out {unread or 'none'}")
+    return replace(seen, lookout=structs.replace(seen.lookout, landing=landing_of(reader.url, page.url)))
+
+
+def _first_doubt(found: Found, page: Page, reader: UrlReader) -> Reason:
+    """A site that has items already, or that the user has answered for, is not asked."""
+    if reader.known or (reader.lookout and reader.lookout.is_settled):
+        return ""
+    asked, answered, names = urlsplit(reader.url), urlsplit(page.url), {"url": reader.url, "site": reader.site.name}
+    if answered[1:4] == (asked.netloc, "/", "") and not _FRONT_PAGE.fullmatch(asked.path):
+        advice = "edit {key.url}, or {run.choose:1} if that is meant"
+        return problem("unsure-front-page", "{url} leads to the site's front page, which is followed", advice, **names)
+    if not found.listing.rows and not is_json(page) and (main := main_list(page)) and not (main.is_minor or main.doubt):
+        cause = "the selectors give no items on {url}, but it shows a list of {other}"
+        return problem(_STILL, cause, TO_SETTLE_IT, other=named(main), **names)
+    return found.doubt
+
+
+def _is_dispelled(doubt: Reason, seen: Look, found: Found, page: Page) -> bool:
+    """Whether the list has come alive, or detection has become sure of it as it grew."""
+    codes = as_problem(doubt).codes
+    if not seen.has_gained or "unsure-list" not in codes:
+        return seen.has_gained and _STILL in codes
+    main = next(iter(all_lists(page, 1)), None)
+    is_followed = main and found.choice and main.selectors["item_selector"] in found.choice.selectors.values()
+    return bool(main and is_followed and not main.doubt)
+
+
+def _in_new_places(seen: Look, before: Lookout) -> list[list[Lead]]:
+    return [leads for place, leads in seen.unread.items() if place not in before.beside]
+
+
+def _could_be_item(lead: Lead, page: Page, reader: UrlReader) -> bool:
+    link = clean_link(lead.target, page.base_url) if lead.node is not None and lead.target else None
+    return link is not None and reader.known.could_have_link(link) and not reader.known.has_link(link)
+
+
+def _widened(found: Found, document: Document, strays: list[Lead], reader: UrlReader) -> Found | None:
+    """A detected list with new items in a kind of card that the page did not show at detection."""
+    choice, site = found.choice, reader.site
+    if not (strays and found.listing.rows and choice) or choice.source != PAGE.name:
+        return None
+    if choice.is_chosen or site.item_selector or not (main := main_list(document.page)):
+        return None
+    wider = PAGE.examine(document, reader, structs.replace(choice, selectors=main.selectors))
+    holds_all = set(titles_and_links(found.listing, site)) <= set(titles_and_links(wider.listing, site))
+    if not (holds_all and lookout.holds_any(wider.listing, strays)) or wider.comparison.lost_fields:
+        return None
+    reader.explain("the list takes in cards of another kind, which hold new items")
+    return wider
+
+
+def _rival(found: Found, document: Document, seen: Look, reader: UrlReader) -> Rival | None:
+    page, before, is_empty = document.page, reader.lookout, not found.listing.rows
+    assert before
+    gaining = [] if before.is_settled else lookout.rivals_in(seen, reader.now)
+    # A user's answer is about the lists that were there, and does not excuse a new one beside an empty list.
+    newcomers = [] if seen.has_gained or (before.is_settled and not is_empty) else _in_new_places(seen, before)
+    if not (gaining or newcomers):
+        return None
+    detected = all_lists(page, _RIVALS_TRIED)
+    picked = (pick_lists(page, leads[0].node) for leads in gaining[:1] if leads[0].node is not None)
+    for candidate in (*detected, *next(picked, [])[:1]):
+        if candidate.is_box:
+            continue
+        choice = choice_for(candidate, page, found.choice, reader.site)
+        other = BY_NAME[choice.source].examine(document, reader, choice)
+        is_first = candidate in detected[:1] and not candidate.is_minor
+        # A newcomer need not prove itself if it is the page's main list, the only one, or like the followed one.
+        counts_at_once = is_first or is_empty or (other.comparison.links_alike and other.comparison.links_tell)
+        if any(lookout.holds_any(other.listing, leads) for leads in (*gaining, *(newcomers if counts_at_once else ()))):
+            return Rival(candidate, other, is_first and not candidate.doubt)
+    return None
