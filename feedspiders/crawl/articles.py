@@ -14,7 +14,7 @@ from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.model import Entry
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import digest
-from feedspiders.problems import problem
+from feedspiders.problems import Reason, problem
 from feedspiders.site import Site
 from feedspiders.sources.item_pages import is_put_off, page_without_wall
 from feedspiders.threads import off_loop
@@ -41,7 +41,7 @@ def lacks_article(entry: Entry, site: Site) -> bool:
 
 
 async def add_articles(
-    listed: list[Entry], stored: Mapping[str, Entry], fetch: Fetcher, problems: list[str]
+    listed: list[Entry], stored: Mapping[str, Entry], fetch: Fetcher, problems: list[Reason]
 ) -> set[str]:
     """Put entries with their articles in `listed`. Returns the guids of those that were tried now."""
     site, tried, failures = fetch.site, set[str](), []
@@ -63,7 +63,8 @@ async def add_articles(
                     entry = replace(entry, article=definition, article_failures=tries + 1)
         listed[position] = entry
     if failures:
-        problems.append(f"{len(failures)} of {len(tried)} articles failed, the first because {failures[0]}")
+        cause = "{count} of {tried} articles failed, the first because {error}"
+        problems.append(problem("articles-failed", cause, count=len(failures), tried=len(tried), error=failures[0]))
     return tried
 
 

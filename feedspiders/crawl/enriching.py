@@ -7,6 +7,7 @@ from feedspiders.crawl.enclosures import describe_enclosures
 from feedspiders.crawl.matching import Matching
 from feedspiders.crawl.reading import Reading
 from feedspiders.history.model import Entry
+from feedspiders.problems import Reason
 from feedspiders.watch.fields import announce_changes
 
 
@@ -15,7 +16,7 @@ class Enriched:
     listed: list[Entry]
     # The guids of the entries that are new or changed.
     fresh: set[str]
-    problems: list[str] = field(default_factory=list)
+    problems: list[Reason] = field(default_factory=list)
     # Some of it was left for the next crawl, which must then read the page even if that is unchanged.
     is_unfinished: bool = False
     # See `Notes.watched`.

@@ -4,7 +4,8 @@ from feedspiders.crawl.checks import FieldCheck
 from feedspiders.crawl.drafts import Drafter
 from feedspiders.crawl.enriching import enrich
 from feedspiders.crawl.matching import match_with_history
-from feedspiders.crawl.reading import PageTurner, Reading, UrlReading
+from feedspiders.crawl.page_turning import PageTurner
+from feedspiders.crawl.reading import Reading, UrlReading
 from feedspiders.crawl.reporting import Reporter
 from feedspiders.crawl.snapshots import usable_snapshot
 from feedspiders.errors import CrawlError, DefinitionError

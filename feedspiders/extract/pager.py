@@ -38,6 +38,8 @@ def next_link(page: Page, link_header: str = "") -> str | None:
     if is_json(page):
         urls = (web_url(href, page.url) for href in (*declared, *_next_values(page.json)))
         return next((url for url in urls if url and _is_on_same_host(url, page.url) and url != page.url), None)
+    if page.kind not in ("html", "xml"):
+        return None
     own, links = _number_in(page.url), _labelled_links(page)
     for is_next in (_is_declared_next, _is_labelled_next):
         urls = (_other_page(node, page, may_leave_path=True) for node, label in links if is_next(node, label))
@@ -52,7 +54,7 @@ def next_link(page: Page, link_header: str = "") -> str | None:
 
 def last_link(page: Page) -> str | None:
     """The link with the highest page number, if that lies past this page."""
-    links = [] if is_json(page) else _labelled_links(page)
+    links = _labelled_links(page) if page.kind == "html" else []
     urls = filter(None, (_other_page(node, page) for node, label in links if _is_in_pager(node, label)))
     number, url = max(((_number_in(url), url) for url in urls), default=(0, ""))
     return url if number > _number_in(page.url) else None

@@ -13,7 +13,7 @@ from feedspiders.markup.vocabulary import names_of, naming, wording
 from feedspiders.problems import Problem, problem
 from feedspiders.threads import cached_property
 
-WallKind = Literal["login", "consent", "browser check", "maintenance"]
+WallKind = Literal["login", "consent", "browser check", "maintenance", "parked"]
 
 _PHRASES: dict[WallKind, Problem] = {
     "login": problem("login-wall", "a login form", "set the {key.login!r} key, or check it if it is set"),
@@ -28,6 +28,7 @@ _PHRASES: dict[WallKind, Problem] = {
         "set {key.dynamic:true}, or set {key.cookies!r} to those of a browser that has passed it",
     ),
     "maintenance": problem("maintenance", "a maintenance or error notice", "the feed goes on when the site is back"),
+    "parked": problem("parked-domain", "a parked domain", "if the site has moved, edit {key.url}"),
 }
 _FEED_ROOTS = frozenset({"rss", "feed", "rdf", "urlset", "sitemapindex"})
 _NOT_OWN_TAGS = frozenset(
@@ -41,7 +42,7 @@ _DEMAND, _BARE_FORM, _NOTICE, _FORM_PAGE, _SMALL_PRINT = 150, 250, 700, 1_500, 5
 # The characters of a link's label, and of the opening in which a text names its subject.
 _LINK_LABEL, _OPENING = 30, 80
 # The most links that could be items. With more than _MOST_LINKS or _MOST_TAGS, the rest of a page is not even read.
-_LINKS_IN_A_NOTICE, _LINKS_ON_A_CHECK, _MOST_LINKS, _MOST_TAGS = 3, 4, 25, 6_000
+_LINKS_IN_A_NOTICE, _LINKS_ON_A_CHECK, _LINKS_FOR_THE_MEANTIME, _MOST_LINKS, _MOST_TAGS = 3, 4, 8, 25, 6_000
 _BUTTONS = (
     "//button | //input[@type='submit'] | //a[@role='button' or contains(@class, 'btn') or contains(@class, 'button')"
     " or starts-with(normalize-space(), 'Accept ') or normalize-space() = 'I agree']"
@@ -103,6 +104,8 @@ def wall_on(page: Page) -> Wall | None:
         return Wall("login")
     if _is_maintenance(content):
         return Wall("maintenance")
+    if len(content.text) <= _FORM_PAGE and content.mentions("parked_domain"):
+        return Wall("parked")
     return Wall("consent") if _is_consent(page, content) else None
 
 
@@ -192,8 +195,13 @@ def _is_login(page: Page, content: _Content) -> bool:
 
 
 def _is_maintenance(content: _Content) -> bool:
-    if not _is_notice(content) or any("status" in heading for heading in content.headings):
+    if any("status" in heading for heading in content.headings):
         return False
+    if not _is_notice(content):
+        # It may offer a few links for the meantime, if its heading leaves no doubt.
+        says_so = any(wording("maintenance").fullmatch(heading.removeprefix("the ")) for heading in content.headings)
+        is_sure = says_so or (content.is_headed("maintenance_heading") and content.mentions("maintenance"))
+        return is_sure and len(content.text) <= _NOTICE and content.other_links <= _LINKS_FOR_THE_MEANTIME
     # Without a heading, a notice of a few words is its own.
     is_only_that = wording("maintenance_heading").fullmatch(content.text.strip(_FULL_STOPS))
     return bool(is_only_that) or content.is_headed("maintenance_heading") or content.mentions("maintenance")

@@ -104,6 +104,15 @@ def test_a_site_with_a_limit_has_no_gaps(offline):
     assert (offline.crawl().outcome, offline.web.paths) == ("ok", ["/"])
 
 
+def test_a_limit_goes_on_taking_the_top_of_a_page(offline):
+    for count in (8, 9):
+        serve_board(offline, count)
+        offline.crawl(limit=2)
+        offline.web.serve("/", offline.web.answer("GET", "/", {}, b"")[2] + b"<!-- again -->")
+        offline.crawl()
+    assert numbers(offline) == [7, 8, 9]
+
+
 def test_max_pages_alone_has_a_first_crawl_read_on(offline):
     serve_board(offline, 50)
     offline.crawl(max_pages=2)
@@ -149,6 +158,13 @@ def test_a_thread_is_followed_from_its_first_post_onto_later_pages(offline):
         serve_thread(offline, count)
         offline.crawl(date_selector="time")
     assert numbers(offline) == [*range(1, 24)]
+
+
+def test_a_list_without_dates_shows_by_its_new_items_that_it_grows_at_its_end(offline):
+    for count in (2, 4, 5, 13):
+        serve_thread(offline, count)
+        offline.crawl()
+    assert numbers(offline) == [*range(1, 14)]
 
 
 def test_a_thread_without_page_numbers_is_partial_until_its_end_is_reached(offline):

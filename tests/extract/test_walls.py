@@ -75,6 +75,20 @@ def test_a_page_with_something_of_its_own_is_no_wall(body):
     assert wall(body) is None
 
 
+@pytest.mark.parametrize(
+    ("top", "kind"),
+    [
+        ("<h1>We are down for maintenance</h1>", "maintenance"),
+        ("<h1>Back soon</h1><p>The site is undergoing maintenance.</p>", "maintenance"),
+        ("<h1>town.example</h1><p>This domain may be for sale.</p>", "parked"),
+        ("<h1>Notices</h1><p>The site is undergoing maintenance on Friday.</p>", None),
+    ],
+)
+def test_a_notice_may_come_with_links(top, kind):
+    found = wall(top + "".join(f'<li><a href="/{n}">Something else to read, part {n}</a></li>' for n in range(6)))
+    assert (found and found.kind) == kind
+
+
 def test_a_notice_in_plain_text_is_a_wall():
     assert wall_on(Page("https://example.org/", "Service Unavailable")).kind == "maintenance"
 
