@@ -10,6 +10,7 @@ import typer
 from feedspiders.actions.crawling import crawl_quietly
 from feedspiders.cli.output import LISTED_IN_FULL, complain, say, style_of
 from feedspiders.errors import StoreError, UsageError
+from feedspiders.health.state import State
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted
 from feedspiders.store.paths import Home
@@ -25,7 +26,7 @@ def import_files(
         list[Path], typer.Argument(metavar="FILE", help="The kind of each is told by its content.", readable=False)
     ],
 ) -> None:
-    """Add sites from feedcreator, xpath2rss, html2rss, OPML or a list of URLs."""
+    """Add sites from OPML, a list of URLs, changedetection.io, urlwatch, RSS-Bridge, html2rss and others."""
     from feedspiders.importers.adding import add_sites
     from feedspiders.importers.reading import translate_file
 
@@ -52,16 +53,18 @@ def import_files(
 def _report(arrival: "Arrival", in_full: bool) -> None:
     site, name = arrival.site, arrival.name
     if not arrival.is_new:
+        if arrival.new_tags:
+            say(f"{name}: already there, and now tagged {', '.join(arrival.new_tags)}")
         if arrival.differs:
             say(f"{name}: already there with other settings, which stay; remove it first to import it anew")
-        elif in_full:
+        elif in_full and not arrival.new_tags:
             say(f"{name}: already there, and left as it is", "dim")
         return
     if site.missing:
         causes = "".join(f"\n  - {cause}" for cause in dict.fromkeys(site.missing))
         complain(f"warning: {name} is paused, since not all of it could be translated:{causes}", "yellow")
     elif in_full:
-        say(f"{name}: added", "green")
+        say(f"{name}: added" + ("" if site.keys.get("enabled", True) else ", and paused as it was"), "green")
     if name != site.name and site.name_is_address:
         why = "is taken" if site.name == arrival.wanted else "is not a valid name"
         complain(
@@ -69,20 +72,20 @@ def _report(arrival: "Arrival", in_full: bool) -> None:
         )
     elif name != arrival.wanted and in_full:
         say(f'{name}: has this name since "{arrival.wanted}" is taken')
-    for note in site.notes:
+    for note in dict.fromkeys(site.notes):
         say(f"{name}: {note}")
 
 
 def _summarise(arrivals: list["Arrival"], home: Home) -> None:
     new = [arrival.site for arrival in arrivals if arrival.is_new]
-    paused, present = sum(bool(site.missing) for site in new), len(arrivals) - len(new)
+    paused, present = sum(not site.keys.get("enabled", True) for site in new), len(arrivals) - len(new)
     summary = f"Added {counted(len(new), 'site')} to {home.sites_file}"
     say(
         summary
         + (f", {paused:,} of them paused" if paused else "")
         + (f"; {present:,} already there" if present else "")
     )
-    if paused:
+    if any(site.missing for site in new):
         say('For a paused site: complete it there, try `feedspiders preview NAME`, and take out "enabled": false')
     if len(new) > paused:
         say("Next: feedspiders crawl")
@@ -113,7 +116,7 @@ def _deliver(runner: "Xpath2rssRunner", result: "Result") -> int:
             if not result.exit_code:
                 runner.publish(result.name)
         except StoreError as error:
-            result = replace(result, outcome="failed", message=str(error))
+            result = replace(result, outcome=State.FAILED, message=str(error))
         result = replace(result, name=channel.site.name)
     if result.outcome == "empty":
         # The usual advice is about sites.json.

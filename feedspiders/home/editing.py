@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import jsonyx
+import msgspec
 
 from feedspiders.errors import DefinitionError, StoreError, UsageError
-from feedspiders.files import read_input, replace_file
+from feedspiders.files import read_if_present, read_input, replace_file
 from feedspiders.home.leftovers import clear_leftovers
 from feedspiders.limits import MB, Limits
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
@@ -16,19 +17,22 @@ from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.file.json_text import JsonObject
 from feedspiders.store.paths import SITES_LOCK, Home
 
+_IMPORTED = "_imports"
 EMPTY_FILE = '{\n  "sites": {}\n}\n'
 
 
 class SitesEditor:
     """The changes of one edit. A change that would leave a site wrong raises, and then nothing is saved."""
 
-    def __init__(self, text: str, definitions: Definitions) -> None:
+    def __init__(self, text: str, definitions: Definitions, imported: Mapping[str, str]) -> None:
         self._text = text
         self.defaults = definitions.defaults
         # Each site's definition, as the file should hold it after the edit.
         self.written = dict(definitions.written)
         self.before = definitions
         self.added: list[Site] = []
+        # Which entry of an imported file became which site, so that it is known again however the site is edited.
+        self.imported = dict(imported)
 
     def add(self, sites: Mapping[str, Mapping[str, Any]]) -> None:
         for name, definition in sites.items():
@@ -36,6 +40,7 @@ class SitesEditor:
                 raise DefinitionError(name, {"name": "is taken; choose another"})
             self.added.append(parse_site(name, definition, self.defaults))
         self.written |= sites
+        self.imported = {entry: name for entry, name in self.imported.items() if name not in sites}
 
     def update(self, name: str, changes: Mapping[str, Any], reset: Collection[str] = ()) -> None:
         """Set keys of a site. None unsets a key, and cancels its default; a key in `reset` goes back to its default."""
@@ -63,6 +68,7 @@ class SitesEditor:
     def rename(self, old: str, new: str) -> None:
         self._text = JsonObject(self._text).with_inner_key("sites", old, new)
         self.written[new] = self.written.pop(old)
+        self.imported = {entry: new if name == old else name for entry, name in self.imported.items() if name != new}
 
     def remove(self, name: str) -> None:
         del self.written[name]
@@ -82,17 +88,32 @@ def editing_sites(home: Home) -> Iterator[SitesEditor]:
             raise UsageError(f"{path} is gone; put it back, or copy {home.last_good_sites} there")
         data = read_input(path, limits) if path.exists() else EMPTY_FILE.encode()
         definitions = Definitions(decode(data, path), path, data)
-        editor = SitesEditor(data.decode(jsonyx.detect_encoding(data)), definitions)
+        imported = _read_imported(home)
+        editor = SitesEditor(data.decode(jsonyx.detect_encoding(data)), definitions, imported)
         yield editor
-        if editor.written == definitions.written:
-            return
-        edited = editor.edited_text().encode(errors="replace")
-        if len(edited) > limits.file_mb * MB:
-            raise UsageError(str(limits.exceeded("file_mb", f"{path}, after this change,")))
-        read_back = Definitions(decode(edited, path), path)
-        if (read_back.written, read_back.defaults) != (editor.written, definitions.defaults):
-            raise StoreError(f"{path} could not be edited safely and is unchanged; make the change by hand")
-        # This comes first, so that no crawl of a new site meets what an earlier site of its name left.
-        for site in editor.added:
-            clear_leftovers(home, site)
-        replace_file(str(path.resolve()), edited)
+        if editor.written != definitions.written:
+            _save(home, editor, limits)
+        if editor.imported != imported:
+            replace_file(home.store_file(_IMPORTED), msgspec.json.encode(editor.imported))
+
+
+def _save(home: Home, editor: SitesEditor, limits: Limits) -> None:
+    path = home.sites_file
+    edited = editor.edited_text().encode(errors="replace")
+    if len(edited) > limits.file_mb * MB:
+        raise UsageError(str(limits.exceeded("file_mb", f"{path}, after this change,")))
+    read_back = Definitions(decode(edited, path), path)
+    if (read_back.written, read_back.defaults) != (editor.written, editor.defaults):
+        raise StoreError(f"{path} could not be edited safely and is unchanged; make the change by hand")
+    # This comes first, so that no crawl of a new site meets what an earlier site of its name left.
+    for site in editor.added:
+        clear_leftovers(home, site)
+    replace_file(str(path.resolve()), edited)
+
+
+def _read_imported(home: Home) -> dict[str, str]:
+    try:
+        return msgspec.json.decode(read_if_present(home.store_file(_IMPORTED)) or b"{}", type=dict[str, str])
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        # Sites are then known by their names and addresses.
+        return {}

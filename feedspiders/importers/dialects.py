@@ -1,5 +1,6 @@
-"""The small languages that several tools share, in those of sites.json: XPath, lists of CSS and PHP's dates."""
+"""The small languages that several tools share, in those of sites.json: XPath, CSS, patterns and PHP's dates."""
 
+import json
 import re
 
 from feedspiders.importers.translation import Untranslatable
@@ -10,6 +11,14 @@ _ROOTED = re.compile(STRING + r"|(^|[|(,])(\s*)(?=/)")
 _FIRST_STEP = re.compile(r"[\w*-]+(?![\w-]*\s*\()")
 # The document, in a spelling that is not confined to the item.
 _DOCUMENT = "ancestor-or-self::html/.."
+_FUNCTION = re.compile(STRING + r"|([A-Za-z][\w:-]*)\s*\(")
+# XPath 1.0's functions and node tests, the operators that may stand before a parenthesis, and EXSLT's patterns.
+_XPATH_1 = re.compile(
+    r"last|position|count|id|local-name|namespace-uri|name|string(-length)?|concat|starts-with|contains|not|true|false"
+    r"|substring(-before|-after)?|normalize-space|translate|boolean|lang|number|sum|floor|ceiling|round"
+    r"|([\w-]+::)?(text|node|comment|processing-instruction)|and|or|div|mod|re:(test|match|replace)"
+)
+_MAX_COMBINATIONS = 500
 _CSS_PART = re.compile(r""""[^"]*"|'[^']*'|\\.|[(),]|[^"'\\(),]+|.""", re.DOTALL)
 
 _DIRECTIVES = {"dj": "%d", "Dl": "%a", "mn": "%m", "M": "%b", "F": "%B", "Y": "%Y", "y": "%y", "HG": "%H", "hg": "%I"}
@@ -38,6 +47,34 @@ def from_item(path: str) -> str:
 def marked(path: str) -> str:
     """A path such as `a` would be taken for CSS, which also reads deeper."""
     return path if path.startswith(("/", "./", "..", "(", "@")) or path in ("", ".") else "xpath:" + path
+
+
+def checked_xpath(path: str) -> str:
+    """For a tool that knows later versions of XPath. Here an unknown function would fail only once it is reached."""
+    for _, name in _FUNCTION.findall(path):
+        if name and not _XPATH_1.fullmatch(name):
+            raise Untranslatable(f"{name:.40}() is no function of XPath 1.0")
+    return marked(path.strip())
+
+
+def heeding_case(pattern: str) -> str:
+    """Patterns here ignore case, unless they say otherwise."""
+    if pattern.startswith("(?i)"):
+        return pattern.removeprefix("(?i)")
+    return f"(?-i:{pattern})" if pattern.lower() != pattern.upper() else pattern
+
+
+def json_key(name: str) -> str:
+    """In JMESPath."""
+    return name if name.isascii() and name.isidentifier() else json.dumps(name, ensure_ascii=False)
+
+
+def css_inside(outer: str, inner: str) -> list[str]:
+    """For a tool that removes elements inside an article or an item, whereas remove_selector reads the whole page."""
+    outers, inners = css_members(outer), css_members(inner)
+    if len(outers) * len(inners) > _MAX_COMBINATIONS:
+        raise Untranslatable("it has too many selectors")
+    return [f"{one} {other}" for one in outers for other in inners]
 
 
 def css_members(css: str) -> list[str]:

@@ -17,14 +17,15 @@ _BOOKKEEPING = ("id", "name", "created")
 _TAG_COLUMNS = {"item": "item", "title": "title", "link": "link", "desc": "description"}
 
 
-def read_feedcreator(path: Path, data: bytes, limits: Limits) -> TranslatedFile:
+def read_feedcreator(data: bytes, limits: Limits, path: Path | None = None) -> TranslatedFile:
+    """`path` is where the database lies, unless it was uploaded."""
     # Even a read-only connection may leave files beside a database, so a copy is opened.
     with TemporaryDirectory() as folder:
         copy = Path(folder, "feeds.db")
         copy.write_bytes(data)
         # While feedcreator runs, its latest changes may be in one of these.
         for suffix in ("-wal", "-journal"):
-            if (companion := Path(f"{path.resolve()}{suffix}")).is_file():
+            if path and (companion := Path(f"{path.resolve()}{suffix}")).is_file():
                 Path(f"{copy}{suffix}").write_bytes(read_input(companion, limits))
         try:
             return TranslatedFile([_site(row) for row in _rows(copy)])

@@ -1,10 +1,8 @@
 """The `frss:` attributes that FreshRSS adds to OPML. Their names are in lower case here."""
 
-import json
 import re
 
 from feedspiders.importers import dialects
-from feedspiders.importers.dialects import css_members
 from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template
 from feedspiders.site import SELECTOR_KEYS
 
@@ -24,7 +22,6 @@ _IDENTITY_PARTS = {"link": "{link}", "published": "{date}", "title": "{title}", 
 # These say how the reader shows a feed.
 _READER_ONLY = {"priority", "unicitycriteriaforced"}
 _JOINED_PART = re.compile(dialects.STRING + r"""|([^&"'\s][^&"']*)""")
-_MAX_REMOVALS = 500
 # Redirects are followed, and cookies kept on the way, for every site.
 _ALWAYS_ON = ("curlopt_followlocation", "curlopt_maxredirs", "curlopt_cookiefile")
 _PROXY_SCHEMES = {"0": "http", "1": "http", "2": "https"}
@@ -42,6 +39,10 @@ _TERM = re.compile(
 )
 
 
+def changes_the_items(kind: str, settings: Settings) -> bool:
+    return "xpath" in kind or "dot" in kind or not settings.keys() <= {"ttl", *_READER_ONLY}
+
+
 def add_freshrss_settings(site: TranslatedSite, kind: str, settings: Settings) -> None:
     """Each step takes the settings that it knows out of `settings`."""
     if "dot" in kind or "jsonitem" in settings:
@@ -50,7 +51,7 @@ def add_freshrss_settings(site: TranslatedSite, kind: str, settings: Settings) -
         _add_xpaths(site, settings)
     if kind == "xml+xpath":
         site.missing.append("XML+XPath: selectors read a page as HTML, which loses CDATA, <link> and the case of names")
-    if site.keys["source"] != "feed" and "item_selector" not in site.keys:
+    if site.keys.get("source", "feed") != "feed" and "item_selector" not in site.keys:
         site.missing.append("item_selector: the entry does not say where its items are")
     _add_full_text(site, settings)
     _add_request(site, settings)
@@ -93,8 +94,7 @@ def _add_json(site: TranslatedSite, settings: Settings) -> None:
 def _jmespath(dotted: str) -> str:
     path = ""
     for step in re.findall(r"[^.\[\]]+", dotted.strip().removeprefix("$.")) if dotted != "$" else ():
-        is_plain = re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", step)
-        path += f"[{step}]" if step.isdecimal() else "." + (step if is_plain else json.dumps(step, ensure_ascii=False))
+        path += f"[{step}]" if step.isdecimal() else f".{dialects.json_key(step)}"
     return path.removeprefix(".") or "@"
 
 
@@ -118,12 +118,8 @@ def _add_full_text(site: TranslatedSite, settings: Settings) -> None:
     if unwanted and not content:
         site.missing.append(f"frss:cssContentFilter: {unwanted!r} cannot be taken out of a feed's own text")
     elif unwanted:
-        # FreshRSS filters inside the article, whereas remove_selector also applies to the list.
-        articles, inside = css_members(content), css_members(unwanted)
-        if len(articles) * len(inside) > _MAX_REMOVALS:
-            site.missing.append("frss:cssContentFilter has too many selectors")
-        else:
-            site.set(remove_selector=[f"{article} {part}" for article in articles for part in inside])
+        with site.translating("frss:cssContentFilter"):
+            site.set(remove_selector=dialects.css_inside(content, unwanted))
 
 
 def _add_identity(site: TranslatedSite, criteria: str) -> None:

@@ -4,7 +4,8 @@ import re
 
 from lxml import etree
 
-from feedspiders.importers.freshrss import add_freshrss_settings
+from feedspiders.importers.freshrss import add_freshrss_settings, changes_the_items
+from feedspiders.importers.rss_bridge import site_for_bridge
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite
 from feedspiders.markup.text import Node, clean_text
 
@@ -17,7 +18,8 @@ def read_opml(root: Node) -> TranslatedFile:
         if etree.QName(outline).localname.lower() == "outline":
             _read_outline(outline, found)
     if not found.sites:
-        raise BrokenFile("it is OPML without subscriptions: no <outline> has an xmlUrl")
+        cause = found.skipped[0] if found.skipped else "no <outline> has an xmlUrl"
+        raise BrokenFile(f"it is OPML without subscriptions: {cause}")
     return found
 
 
@@ -33,11 +35,12 @@ def _read_outline(outline: Node, found: TranslatedFile) -> None:
     url = plain.get("xmlurl") or (plain.get("url") if kind in ("rss", "atom") else None)
     where = f'line {outline.sourceline}, "{title}"'
     if url:
-        site = TranslatedSite("")
-        site.set(url=_web_address(url), title=title, description=clean_text(plain.get("description", "")))
-        site.set(source="feed", tags=_folders_of(outline))
+        url = _web_address(url)
+        site = None if changes_the_items(kind, freshrss) else site_for_bridge(url)
+        site = site or TranslatedSite("", {"url": url, "source": "feed"})
+        site.set(title=title, description=clean_text(plain.get("description", "")), tags=_folders_of(outline))
         add_freshrss_settings(site, kind, freshrss)
-        found.sites.append(site)
+        found.add(site, where)
     elif remote := freshrss.get("opmlurl") or (kind == "include" and plain.get("url")):
         found.skipped.append(f"{where}: the list at {remote} is not followed; download it and import that file")
     elif not len(outline) and (freshrss or plain.keys() & {"type", "url", "htmlurl"}) and kind != "folder":

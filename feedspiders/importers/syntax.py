@@ -1,11 +1,15 @@
-"""Parsing XML and YAML that came from anywhere."""
+"""Parsing XML, YAML and JSON that came from anywhere, and checking its shape."""
 
 import codecs
+import json
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, TypeVar
 
 import yaml
 from lxml import etree
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from w3lib.encoding import html_to_unicode
 
 from feedspiders.importers.translation import BrokenFile
 from feedspiders.limits import MB, Limits
@@ -22,8 +26,14 @@ _YAML_HINTS = {
 }
 
 
+def as_text(data: bytes) -> str:
+    return html_to_unicode(None, data)[1]
+
+
 def is_xml(data: bytes) -> bool:
-    return data[:1000].lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16 + b"\0 \t\r\n").startswith(b"<")
+    return data[:1000].lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16 + b"\0 \t\r\n").startswith(
+        b"<"
+    ) and not data.startswith(b"<http")
 
 
 def parse_xml(data: bytes) -> Node:
@@ -53,10 +63,11 @@ for _tag in ("bool", "int", "float", "timestamp", "binary", "value"):
     _TextLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _as_typed)
 
 
-def parse_yaml(data: bytes, limits: Limits) -> Any:
+def parse_yaml(data: bytes, limits: Limits) -> list[Any]:
+    """The documents that are not empty."""
     try:
         _check_yaml_size(data, limits)
-        return yaml.load(data, _TextLoader)
+        return [document for document in yaml.load_all(data, _TextLoader) if document is not None]
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         problem = " ".join(filter(None, (error.problem, error.context)))
@@ -89,3 +100,43 @@ def _check_yaml_size(data: bytes, limits: Limits) -> None:
             raise BrokenFile(f"it is nested more than {_MAX_YAML_DEPTH} levels deep")
         if size > limits.file_mb * MB:
             raise BrokenFile(str(limits.exceeded("file_mb", "what it holds, with aliases written out,")))
+
+
+def parse_json(data: bytes, name: str) -> Any:
+    try:
+        return json.loads(data)
+    except json.JSONDecodeError as error:
+        raise BrokenFile(f"{name} is not JSON (line {error.lineno}: {error.msg}); make the backup again") from None
+    except (ValueError, RecursionError):
+        raise BrokenFile(f"{name} is not JSON in UTF-8, or is nested too deeply; make the backup again") from None
+
+
+class Section(BaseModel):
+    """A part of a configuration. Keys that it does not list are kept, so that they can be reported."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return {str(key): value for key, value in given.items() if value is not None}
+        return {} if given is None else given
+
+    def unknown(self) -> Iterator[str]:
+        return iter(self.model_extra or ())
+
+
+S = TypeVar("S", bound=Section)
+
+
+def parse_section(section: type[S], given: Any, what: str, where: str = "") -> S:
+    """`where` is the path of keys that leads to `given`, with a final dot. No message quotes a value."""
+    try:
+        return section.model_validate(given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        plain = {"missing": "is missing"} | dict.fromkeys(("model_type", "dict_type"), "must hold keys and values")
+        cause = plain.get(problem["type"], problem["msg"].replace("Input should", "must"))
+        path = (where + ".".join(map(str, problem["loc"]))).rstrip(".") or "the whole"
+        raise BrokenFile(f"in this {what}, {path} {cause}; check its spelling and indentation") from None

@@ -1,14 +1,15 @@
 """From a translation to a definition that is valid, literal, and means the same in any home."""
 
-import re
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import quote, unquote_to_bytes
 
 from feedspiders.errors import DefinitionError
-from feedspiders.importers.translation import TranslatedSite
+from feedspiders.importers.translation import CREDENTIALS, TranslatedSite
 from feedspiders.site import KEYS, canonical_key, parse_site
+from feedspiders.site.secret_arguments import hide_arguments
+from feedspiders.site.variables import literal
 
 # The defaults that an imported site follows. They say when and how it is fetched and published, not what it lists.
 _HOUSE_RULES = frozenset(
@@ -16,32 +17,38 @@ _HOUSE_RULES = frozenset(
     | {"allow_empty", "max_pages", "dynamic", "headers", "proxy", "robots", "verify_tls", "delay", "timeout"}
     | {"allow_private_hosts", "schedule", "tags", "notify", "notify_health", "auto_repair"}
 )
-_CREDENTIALS = re.compile(r"(?<=://)([^/?#]*)@")
+_KEYS_WITH_VARIABLES = ("headers", "cookies", "proxy", "body", "login", "notify", "notify_health")
 # A host that never resolves.
 _NO_ADDRESS = "https://address.invalid/"
 
 
 def make_literal(site: TranslatedSite) -> None:
     """No value may read an environment variable, and no password may stay in an address, which is published."""
-    url = site.keys.get("url", "").strip().replace("${", "%24%7B")
-    if found := _CREDENTIALS.match(url, url.find("://") + 3):
-        url = url[: found.start()] + url[found.end() :]
-        user, _, password = unquote_to_bytes(found[1]).partition(b":")
-        site.put("headers", "Authorization", "Basic " + b64encode(user + b":" + password).decode())
-    site.keys["url"] = url
-    for key in site.keys.keys() & {"headers", "cookies", "proxy", "body"}:
+    if not site.members:
+        url = site.keys.get("url", "").strip().replace("${", "%24%7B")
+        if found := CREDENTIALS.match(url, url.find("://") + 3):
+            url = url[: found.start()] + url[found.end() :]
+            user, _, password = unquote_to_bytes(found[1]).partition(b":")
+            site.put("headers", "Authorization", "Basic " + b64encode(user + b":" + password).decode())
+        site.keys["url"] = url
+    for key in site.keys.keys() & _KEYS_WITH_VARIABLES:
         site.keys[key] = _escaped(site.keys[key])
 
 
 def _escaped(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _escaped(member) for name, member in value.items()}
-    return value.replace("${", "$${")
+    if isinstance(value, list):
+        return list(map(_escaped, value))
+    return literal(value) if isinstance(value, str) else value
 
 
-def make_valid(site: TranslatedSite) -> None:
-    """Take out each value that sites.json would refuse, and pause the site if anything is missing."""
+def make_valid(site: TranslatedSite, allowed: Collection[str] = KEYS) -> None:
+    """Take out each key that is not allowed or that sites.json would refuse, and pause the site if any is missing."""
     make_literal(site)
+    for key in [key for key in site.keys if key not in allowed]:
+        del site.keys[key]
+        site.missing.append(f"{key}: can be set only in sites.json")
     while problems := _problems(site.keys):
         path, cause = next(iter(problems.items()))
         site.missing.append(f"{path}: {cause}")
@@ -62,7 +69,7 @@ def _problems(keys: Mapping[str, Any]) -> dict[str, str]:
 def _take_out(keys: dict[str, Any], path: str) -> None:
     key, _, member = path.partition(".")
     if key == "url":
-        keys["url"] = _NO_ADDRESS + quote(keys["url"], safe="")
+        keys["url"] = _NO_ADDRESS + quote(hide_arguments(keys["url"]), safe="")
     elif key not in keys:
         # Only a JSON source requires another key, its item_selector.
         keys[key] = "@"

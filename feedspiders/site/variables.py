@@ -26,3 +26,8 @@ def has_variable(value: object) -> bool:
 
 def expand(text: str) -> str:
     return VARIABLE.sub(value_of, text)
+
+
+def literal(text: str) -> str:
+    """The value that stands for this very text."""
+    return text.replace("${", "$${")

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -44,6 +45,12 @@ class Mover:
         record = self.offline.crawl(page if isinstance(page, str) else json.dumps(page))
         assert record.outcome == "ok", record.message
         return self.offline.entries
+
+    def counts(self, content, first, *pages):
+        """How many items each of the later pages adds to a file's one site."""
+        self.offline.definition = self.whole(content)
+        sizes = [self.offline.crawl(page) and len(self.offline.entries) for page in (first, *pages)]
+        return [after - before for before, after in pairwise(sizes)]
 
 
 @pytest.fixture

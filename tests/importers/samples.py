@@ -1,8 +1,11 @@
 """Small files of the other tools."""
 
+import json
 import sqlite3
 from contextlib import closing
+from io import BytesIO
 from xml.sax.saxutils import quoteattr
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 URL = "https://town.example/"
 COLUMNS = "title, name, url, description, item_selector, title_selector, link_selector, desc_selector"
@@ -45,3 +48,29 @@ def write_database(path, *rows, columns=COLUMNS):
         database.execute(f"create table feed ({columns})")
         for row in rows:
             database.execute(f"insert into feed values ({', '.join('?' * len(row))})", row)
+
+
+def backup_files(*watches, layout="new", tags=(), settings=(), files=()):
+    """changedetection.io's files by name, since 0.53 or before. The watches' uuids are w0, w1 and so on."""
+    watching = {f"w{number}": {"url": URL, **watch} for number, watch in enumerate(watches)}
+    settings, tags = dict(settings), dict(tags)
+    if layout == "old":
+        settings["application"] = {**settings.get("application", {}), "tags": tags}
+        values = {"url-watches.json": {"watching": watching, "settings": settings}}
+    else:
+        values = {"changedetection.json": {"settings": settings}} | {f"{uuid}/tag.json": tags[uuid] for uuid in tags}
+        for uuid, watch in watching.items():
+            values[f"{uuid}/restock_diff.json"] = {"restock_diff": watch.pop("restock_settings", {})}
+            values[f"{uuid}/watch.json"] = watch
+    return {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()} | dict(files)
+
+
+def zipped(files, method=ZIP_DEFLATED):
+    with ZipFile(data := BytesIO(), "w", method) as archive:
+        for name, text in files.items():
+            archive.writestr(ZipInfo(name), text, method)
+    return data.getvalue()
+
+
+def backup(*watches, **more):
+    return zipped(backup_files(*watches, **more))

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from feedspiders.home.editing import editing_sites
 from feedspiders.site.file.definitions import Definitions
 from tests.importers.samples import URL, channel, channels, feed_row, html2rss, opml, outline, write_database
 
@@ -86,3 +87,28 @@ def test_with_one_bad_file_among_several_nothing_is_saved(workspace):
         "notes.txt",
         "cannot read absent.db",
     ]
+
+
+@pytest.mark.parametrize("way", ["command", "import", "hand"])
+def test_a_removed_site_comes_in_again_though_its_name_was_reused(mover, way):
+    mover.take(opml(outline()))
+    mover.offline.write_sites(**{"town": MINE} if way == "hand" else {})
+    if way == "command":
+        with editing_sites(mover.home) as editor:
+            editor.add({"town": MINE | {"title": "Town"}})
+    elif way == "import":
+        mover.take(opml(outline(url=MINE["url"])))
+    assert [(arrival.name, arrival.is_new) for arrival in mover.take(opml(outline()))] == [("town-2", True)]
+
+
+def test_a_near_duplicate_is_pointed_out(mover):
+    mover.offline.write_sites(elm={"url": URL + "elm/"})
+    elm, oak, again = mover.take(f"{URL}elm\n{URL}oak\nhttp://www.town.example/oak")
+    assert "that of elm;" in elm.site.notes[0] and not oak.site.notes and f"that of {oak.name};" in again.site.notes[0]
+
+
+def test_a_site_that_is_there_gains_its_folders_tag_once(mover):
+    mover.offline.write_sites(mine={"url": URL, "tags": "own"})
+    for new_tags in (["Local"], ()):
+        (arrival,) = mover.take(opml(f'<outline text="Local">{outline()}</outline>'))
+        assert (mover.sites, arrival.new_tags) == ({"mine": {"url": URL, "tags": ["own", "Local"]}}, new_tags)

@@ -1,4 +1,5 @@
 import re
+from urllib.parse import urlencode
 
 import pytest
 import yaml
@@ -11,12 +12,25 @@ from feedspiders.importers.reading import translate_file
 from feedspiders.importers.validation import make_valid
 from feedspiders.limits import MB, Limits
 from feedspiders.site import parse_site
-from tests.importers.samples import URL, channel, channels, feed_row, html2rss, opml, outline, write_database
+from tests.importers.samples import (
+    URL,
+    backup,
+    backup_files,
+    channel,
+    channels,
+    feed_row,
+    html2rss,
+    opml,
+    outline,
+    write_database,
+)
 
 TITLED = [
     '<?xml version="1.0" encoding="UTF-8"?>\n' + opml(outline("Café")),
     channels(channel(metadata="<title>Café</title>")),
     html2rss(channel="title: Café"),
+    f"name: Café\nurl: {URL}\nfilter:\n  - css: p\n",
+    backup_files({"title": "Café"}, layout="old")["url-watches.json"],
 ]
 SAVED_AS = [
     lambda text: text.encode("utf-8-sig"),
@@ -92,7 +106,7 @@ def try_file(tmp_path_factory):
         except UsageError as error:
             assert str(error).startswith(f"{path}: ")
             return
-        for site in sites:
+        for site in (member for entry in sites for member in entry.family()):
             make_valid(site)
             valid = parse_site("town", site.keys)
             assert not (valid.enabled and site.missing)
@@ -153,6 +167,38 @@ def test_any_opml_entry_gives_a_site_or_a_clear_error(try_file, title, url, sett
     try_file(opml(outline(title, url, **settings)))
 
 
+WATCH_TEXTS = st.sampled_from(["url", "title", "body", "method", "proxy", "link_to_open", "tag", "processor"])
+WATCH_LISTS = st.sampled_from(["include_filters", "ignore_text", "extract_text", "trigger_text", "notification_urls"])
+PREFIXED = st.builds(str.__add__, st.sampled_from(["", "json:", "xpath:", "/", "json://"]), TEXTS)
+
+
+@given(st.dictionaries(WATCH_TEXTS, TEXTS, max_size=3), st.dictionaries(WATCH_LISTS, st.lists(PREFIXED, max_size=2)))
+def test_any_watch_gives_a_site_or_a_clear_error(try_file, texts, lists):
+    try_file(backup({"method": "POST", "headers": {"A": texts.get("body", "")}, **texts, **lists}))
+
+
+FILTER_NAMES = st.sampled_from(["css", "xpath", "element-by-id", "grep", "grepi", "jq", "html2text", "re.findall"])
+OPTIONS = st.dictionaries(st.sampled_from(["selector", "path", "exclude", "skip", "maxitems"]), TEXTS, max_size=3)
+
+
+@given(st.lists(st.dictionaries(FILTER_NAMES, TEXTS | OPTIONS, max_size=1), max_size=3), TEXTS | OPTIONS)
+def test_any_urlwatch_job_gives_a_site_or_a_clear_error(try_file, filters, data):
+    try_file(yaml.dump({"url": URL, "filter": filters, "diff_filter": filters, "data": data}))
+
+
+BRIDGES = st.sampled_from(["CssSelector", "CssSelectorComplex", "XPath", "Filter", "FeedMerge"])
+PARAMETERS = st.sampled_from(
+    ["url", "url_selector", "content_cleanup", "url_pattern", "filter", "item", "cookie", "feed_2"]
+)
+
+
+@given(BRIDGES, st.dictionaries(PARAMETERS, TEXTS, max_size=4))
+def test_any_bridge_gives_sites_or_a_clear_error(try_file, name, parameters):
+    required = dict.fromkeys(("home_page", "url", "feed_1"), URL) | {"target_title": "on"}
+    required |= dict.fromkeys(("url_selector", "entry_element_selector", "item"), "a")
+    try_file(f"{URL}?{urlencode({'action': 'display', 'bridge': name, **required, **parameters})}")
+
+
 @given(TEXTS)
 def test_any_xpath2rss_path_gives_a_site_or_a_clear_error(try_file, path):
     try_file(channels(channel(items=path)))
@@ -162,7 +208,7 @@ def test_any_xpath2rss_path_gives_a_site_or_a_clear_error(try_file, path):
 def sound_files(tmp_path_factory):
     database = tmp_path_factory.mktemp("fuzz") / "feeds.db"
     write_database(database, feed_row())
-    return [database.read_bytes(), *(text.encode() for text in TITLED)]
+    return [database.read_bytes(), backup({}), *(text.encode() for text in TITLED)]
 
 
 @settings(max_examples=200)

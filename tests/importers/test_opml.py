@@ -116,8 +116,14 @@ def test_a_muted_feed_stays_paused(mover):
         (scraper(CURLOPT_PROXY="town.example:1080", CURLOPT_PROXYTYPE="5"), "SOCKS"),
         (opml(outline(kind="XML+XPath", xPathItem="//entry")), "XML+XPath"),
         (opml(outline(kind="JSON+DotNotation")), "item_selector"),
-        (opml(outline(url="file:///notes.xml")), "file:///notes.xml"),
     ],
 )
 def test_what_cannot_be_translated_pauses_the_site_and_is_named(mover, config, cause):
     assert cause in mover.missing(config)
+
+
+def test_an_entry_without_an_address_on_the_web_is_left_out_with_its_cause(tmp_path):
+    (tmp_path / "list").write_text(opml(outline(url="town.example/feed"), outline("Notes", "ftp://me:hush@a.example/")))
+    found = translate_file(tmp_path / "list", Limits())
+    assert [site.keys["url"] for site in found.sites] == [URL + "feed"]
+    assert found.skipped == ["""line 1, "Notes": 'ftp://a.example/' is not an http:// or https:// address"""]

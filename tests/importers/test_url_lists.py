@@ -21,7 +21,7 @@ def test_a_second_import_adds_nothing(mover):
 
 
 def test_a_line_that_is_no_address_is_named():
-    (skipped,) = read_url_list(f"{LIST}see also\n".encode()).skipped
+    (skipped,) = read_url_list(f"{LIST}see also\n").skipped
     assert skipped.startswith("line 5: 'see also' is not")
 
 
@@ -34,3 +34,22 @@ def test_a_bare_address_follows_the_homes_filters(mover):
     mover.offline.write_sites({"exclude": ["Advert"]})
     mover.take("https://town.example/", "urls.txt")
     assert mover.sites == {"town-example": {"url": "https://town.example/"}}
+
+
+A, B = "https://a.example/", "https://b.example/"
+
+
+@pytest.mark.parametrize(
+    ("line", "sites"),
+    [
+        (f"{A} {B}\tc.example", [{"url": A}, {"url": B}, {"url": "https://c.example"}]),
+        (f'"{A}","{B}"', [{"url": A}, {"url": B}]),
+        (f"{A}; {B}", [{"url": A}, {"url": B}]),
+        (f"{A}1,2?to=x,{B}", [{"url": f"{A}1,2?to=x,{B}"}]),
+        (f"{A} software,free tools", [{"url": A, "tags": ["software", "free tools"]}]),
+        (f"{A} the news of the town", [{"url": A}]),
+        (f"- <{A}> # see {B}", [{"url": A}]),
+    ],
+)
+def test_an_address_ends_where_people_mean_it_to(line, sites):
+    assert [site.keys for site in read_url_list(line).sites] == sites

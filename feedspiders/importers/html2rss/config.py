@@ -1,29 +1,14 @@
-"""The shape of a configuration. Keys that are not listed here are kept, so that they can be reported."""
+"""The shape of a configuration."""
 
-from collections.abc import Iterator
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field
 
-from feedspiders.importers.translation import BrokenFile
+from feedspiders.importers.syntax import Section
 from feedspiders.site.values import Lower, Many
 
 Word = Annotated[str, Lower]
 Position = Annotated[int, Field(ge=-10_000, le=10_000)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            return {str(key): value for key, value in given.items() if value is not None}
-        return {} if given is None else given
-
-    def unknown(self) -> Iterator[str]:
-        return iter(self.model_extra or ())
 
 
 class Step(Section):
@@ -131,20 +116,3 @@ class Feed(Section):
     parameters: dict[str, Parameter] = {}
     params: dict[str, str | None] = {}
     request: Request = Request()
-
-
-S = TypeVar("S", bound=Section)
-
-
-def parse(section: type[S], given: Any, where: str) -> S:
-    """`where` is the path of keys that leads to `given`, with a final dot."""
-    try:
-        return section.model_validate(given)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        plain = {"missing": "is missing"} | dict.fromkeys(("model_type", "dict_type"), "must hold keys and values")
-        cause = plain.get(problem["type"], problem["msg"].replace("Input should", "must"))
-        path = (where + ".".join(map(str, problem["loc"]))).rstrip(".")
-        raise BrokenFile(
-            f"in this html2rss configuration, {path} {cause}; check its spelling and indentation"
-        ) from None

@@ -6,12 +6,14 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from feedspiders.importers.html2rss import css, json_paths
-from feedspiders.importers.html2rss.config import Feed, Items, Pagination, Selector, parse
+from feedspiders.importers.html2rss.config import Feed, Items, Pagination, Selector
 from feedspiders.importers.html2rss.fields import Fields
 from feedspiders.importers.html2rss.values import PLACEHOLDER
+from feedspiders.importers.syntax import parse_section
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite, Untranslatable
 from feedspiders.site import SELECTOR_KEYS
 
+_TOOL = "html2rss configuration"
 # These describe the file, or the looks of its feed, or are read elsewhere.
 _NO_BEARING = {"directory", "registry", "stylesheets", "enhance", "auto_source", "$schema"}
 _USUAL_SELECTORS = {"desc_selector": "p", "date_selector": "time", "image_selector": "img"}
@@ -38,9 +40,9 @@ def read_html2rss(document: dict[Any, Any], stem: str) -> TranslatedFile:
 
 
 def _site(name: str, given: Any, where: str, shared: dict[str, Any]) -> TranslatedSite:
-    feed = parse(Feed, shared | given if isinstance(given, dict) else given, where)
+    feed = parse_section(Feed, shared | given if isinstance(given, dict) else given, _TOOL, where)
     if isinstance(shared.get("headers"), dict):
-        feed.headers = parse(Feed, given | {"headers": shared["headers"]}, "").headers | feed.headers
+        feed.headers = parse_section(Feed, given | {"headers": shared["headers"]}, _TOOL).headers | feed.headers
     site = TranslatedSite(name)
     _add_channel(site, feed)
     if feed.selectors:
@@ -131,7 +133,7 @@ def _add_list(site: TranslatedSite, feed: Feed, where: str) -> None:
     assert feed.selectors
     items, is_json = feed.selectors.items, _is_json(feed, feed.selectors.items)
     named = {
-        name: parse(Selector, given, f"{where}selectors.{name}.")
+        name: parse_section(Selector, given, _TOOL, f"{where}selectors.{name}.")
         for name, given in (feed.selectors.model_extra or {}).items()
     }
     if is_json:

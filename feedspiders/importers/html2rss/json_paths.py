@@ -4,11 +4,10 @@ html2rss turns JSON into elements: <object> holds an element for each key, and <
 JMESPath cannot search at every depth, so a key is read where the selector puts it.
 """
 
-import json
 import re
 from dataclasses import dataclass
 
-from feedspiders.importers.dialects import css_members
+from feedspiders.importers.dialects import css_members, json_key
 from feedspiders.importers.translation import Untranslatable
 
 _MAX_LENGTH = 2_000
@@ -41,7 +40,7 @@ class _Path:
             self.text = self._piped("[].* | []") if self.is_list else self._dotted("*")
             self.is_list, self.last = True, "key"
         else:
-            self.text = self._piped(f"[].{_key(name)}") if self.is_list else self._dotted(_key(name))
+            self.text = self._piped(f"[].{json_key(name)}") if self.is_list else self._dotted(json_key(name))
             self.last = "key"
 
     def narrow(self, step: re.Match[str]) -> None:
@@ -50,7 +49,7 @@ class _Path:
         if not self.is_list or self.last != "object":
             raise Untranslatable(f"{step[0].strip()!r} has no counterpart in JMESPath")
         if step["has"]:
-            self.text = self._piped(f"[?{_key(step['has'])}]")
+            self.text = self._piped(f"[?{json_key(step['has'])}]")
         else:
             index = -1 if step["end"] == "last" else int(step["number"] or 1) - 1
             self.text, self.is_list = self._piped(f"[{index}]"), False
@@ -89,7 +88,3 @@ def _translate(css: str, path: _Path) -> _Path:
         path.narrow(step)
         position = step.end()
     return path
-
-
-def _key(name: str) -> str:
-    return name if name.isascii() and name.isidentifier() else json.dumps(name, ensure_ascii=False)
