@@ -11,7 +11,7 @@ from feedspiders.extract.media import Attachment, enclosure_among
 from feedspiders.extract.page import Page, language_tag
 from feedspiders.extract.podcast import read_podcast
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.extract.xml_repair import renamed, repaired, root_of
+from feedspiders.extract.xml_repair import renamed, repaired, root_of, without_lent_fields
 from feedspiders.markup.links import web_url
 from feedspiders.markup.safe_html import text_to_paragraphs
 from feedspiders.markup.text import clean_text, html_to_text
@@ -81,7 +81,7 @@ def _parse(xml: str, url: str) -> Any:
         # Only then, since feedparser would also resolve each RSS guid against it.
         headers["content-location"] = url
     # A stream, since feedparser would take a string for a file's name or a URL.
-    stream = BytesIO(renamed(xml, _STAND_INS, _STAND_IN_PREFIX).encode(errors="replace"))
+    stream = BytesIO(renamed(without_lent_fields(xml), _STAND_INS, _STAND_IN_PREFIX).encode(errors="replace"))
     return feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
 
 

@@ -259,14 +259,16 @@ def _outermost(found: list[Node]) -> list[Node]:
 
 def _read(field: str, node: Node, take: str) -> str:
     if isinstance(node, str):
-        return str(node)
+        name = getattr(node, "attrname", None) if field == "image" else None
+        return nodes.image_in_attribute(name, str(node)) if name else str(node)
     if not isinstance(getattr(node, "tag", None), str):
         return ""
     if not take:
         return _element_reader(field)(node)
     if take[0] == "@":
         holders = (holder.attrib.items() for holder in node.iter("*"))
-        return next((value for attributes in holders for name, value in attributes if name == take[1:]), "")
+        value = next((value for attributes in holders for name, value in attributes if name == take[1:]), "")
+        return nodes.image_in_attribute(take[1:], value) if field == "image" else value
     own = " ".join(filter(None, [node.text, *(child.tail for child in node)])) if take == "own-text" else ""
     return own if own.strip() else text_of(node)
 

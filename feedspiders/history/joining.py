@@ -21,6 +21,7 @@ def _by_own_link(pairing: Pairing) -> None:
     pairing.pair_unique(lambda entry: link_key(entry.link) if _has_own_link(entry) else None)
 
 
+_EXPLICIT = "itunes:explicit"
 # The members have told their items apart. It remains to see one item pass from one member to another.
 _EVIDENCE: Evidence = {"its guid": by_guid, "its link": _by_own_link}
 
@@ -31,6 +32,9 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
     guids = set()
     for member, its_history in members:
         source = (member.title or (its_history.about or About()).title or member.name, _address_of(member))
+        # What a show says of all its episodes, each has to say itself among those of others.
+        explicit = (its_history.about or About()).elements.get(_EXPLICIT, [None])[0]
+        of_its_show = {_EXPLICIT: explicit} if isinstance(explicit, str) else {}
         shown: set[str] = set()
         for entry in its_history.entries:
             key = link_key(entry.link)
@@ -40,6 +44,7 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
             if key not in drafts and entry.guid not in guids and passes_filters(entry.as_item(site.name), site):
                 guids.add(entry.guid)
                 drafts[key] = replace(entry, source=entry.source or (source if source[1] else None), site_id="")
+                drafts[key].fields = of_its_show | entry.fields
     newest = sorted(drafts.values(), key=attrgetter("date"), reverse=True)[: site.limit]
     known = history.known
     listed = adopt(newest, recognise(newest, known, Rules(), _EVIDENCE)[0], known, now)

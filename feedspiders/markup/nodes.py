@@ -10,7 +10,8 @@ from feedspiders.markup.xml import XmlElement
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "data-echo")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-_BACKGROUND = re.compile(r"url\(\s*[\"']?([^\"')]+)")
+_BACKGROUND = re.compile(r"""url\(\s*["']?(?!["']|data:)((?<=")[^"]+|(?<=')[^']+|[^"')\s]+)""", re.IGNORECASE)
+_LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image")
 _SET_MEMBER = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+([\d.]+)[wx])?\s*(?:,|$)")
 _DATE_ATTRIBUTES = ("datetime", "content", "data-datetime", "data-timestamp", "data-time", "data-date", "title")
 _YEAR = re.compile(r"\d{4}")
@@ -103,8 +104,22 @@ def image_of(node: Node) -> str:
         return source
     if isinstance(node, XmlElement):
         return _address_in_xml(node)
-    background = _BACKGROUND.search(node.get("style", ""))
-    return background[1] if background else node.get("content") or node.get("poster") or node.get("href") or ""
+    if own := _background_of(node) or node.get("content") or node.get("poster"):
+        return str(own)
+    inner = (_background_of(part) or part.get("poster") for part in node.iterdescendants("*"))
+    return next(filter(None, inner), "") or node.get("href") or ""
+
+
+def image_in_attribute(name: str, value: str) -> str:
+    """An attribute may hold a set of sources or a style, in place of one address."""
+    if name.endswith("set"):
+        return _largest(value)
+    return found[1] if (found := _BACKGROUND.search(value)) else value
+
+
+def _background_of(node: Node) -> str:
+    lazy = (image_in_attribute(name, node.get(name, "")) for name in _LAZY_BACKGROUNDS)
+    return next(filter(None, lazy), "") or next(iter(_BACKGROUND.findall(node.get("style", ""))), "")
 
 
 def title_of(node: Node) -> str:

@@ -149,3 +149,13 @@ ANY_JSON = st.recursive(
 @given(st.dictionaries(st.sampled_from(["title", "author", "authors", "tags", "attachments", "summary"]), ANY_JSON))
 def test_a_json_feed_with_values_of_any_type(item):
     assert values(json_feed(item))["guid"] == "1"
+
+
+@pytest.mark.parametrize("parent", ["image", "dc:relation", "event"])
+@pytest.mark.parametrize("comes_first", [True, False])
+def test_an_element_inside_an_item_lends_it_nothing(parent, comes_first):
+    own = (
+        "<title>Regatta</title><link>https://town.example/1</link><description><![CDATA[<a><link></a>]]></description>"
+    )
+    inner = f"<{parent}><title>Boats</title><link>https://town.example/2</link><description>x</description></{parent}>"
+    assert values(rss(inner + own if comes_first else own + inner)) == values(rss(own))
