@@ -12,7 +12,7 @@ from scrapy.utils.misc import load_object
 from feedspiders import settings as ours
 from feedspiders.errors import UsageError
 from feedspiders.fetch.handler import GuardedDownloadHandler
-from feedspiders.pipelines import FeedPipeline, ItemTracker
+from feedspiders.pipelines import ItemTracker, is_feed_pipeline
 
 # The name of the home's settings module, if that does not build on ours.
 FOREIGN_SETTINGS = "FEEDSPIDERS_FOREIGN_SETTINGS"
@@ -60,7 +60,12 @@ _FOR_NO_SITE = {
     "DOWNLOAD_FAIL_": "half a page is never read",
     "DNS": "the system looks names up",
     "TWISTED_DNS_": "the system looks names up",
+    "PLAYWRIGHT_BROWSER_TYPE": "the guards work in Chromium only",
+    "PLAYWRIGHT_PROCESS_REQUEST_HEADERS": "the browser sends its own headers, and those of the request",
 }
+_SO_ANYWAY = {"ROBOTSTXT_OBEY": True, "PLAYWRIGHT_BROWSER_TYPE": "chromium"}
+# All sites of a crawl share one browser and one reactor, so a spider's custom_settings cannot set these.
+_OF_THE_PROCESS = ("PLAYWRIGHT_", "TWISTED_REACTOR")
 
 
 def _set_by_the_user(settings: BaseSettings) -> list[str]:
@@ -75,11 +80,26 @@ def refused_settings(settings: BaseSettings, is_ordinary: bool = False) -> Itera
     refused = _FOR_NO_SITE if is_ordinary else _FOR_NO_SITE | _FOR_ORDINARY_SPIDERS
     for name in _set_by_the_user(settings):
         start = next(filter(name.startswith, refused), None)
-        # ROBOTSTXT_OBEY = True asks for what happens anyway.
-        usual = True if name == "ROBOTSTXT_OBEY" else getattr(default_settings, name, None)
+        usual = _SO_ANYWAY.get(name, getattr(default_settings, name, None))
         if start and settings[name] != usual:
             scope = ", except for ordinary spiders" if start in _FOR_ORDINARY_SPIDERS else ""
             yield f"The setting {name} is refused{scope}: {refused[start]}"
+
+
+def refused_custom_settings(own: BaseSettings, project: BaseSettings) -> Iterator[str]:
+    """The same for what an ordinary spider sets itself."""
+    yield from set(refused_settings(own, True)).difference(refused_settings(project, True))
+    for name in _set_by_the_user(own):
+        is_shared = name.startswith(_OF_THE_PROCESS) and name not in ("PLAYWRIGHT_CONTEXTS", *_FOR_NO_SITE)
+        if is_shared and own[name] != project[name]:
+            yield f"The setting {name} is refused in custom_settings: all sites share it, so put it in the project's"
+
+
+def check_reactor(settings: BaseSettings) -> None:
+    if settings["TWISTED_REACTOR"] not in (None, default_settings.TWISTED_REACTOR):
+        raise UsageError(
+            "TWISTED_REACTOR names a reactor on which no crawl can run, since it needs asyncio; take it out"
+        )
 
 
 def keep_own_components(settings: BaseSettings) -> None:
@@ -87,7 +107,7 @@ def keep_own_components(settings: BaseSettings) -> None:
     check_download_handlers(settings)
     # A settings module may replace ITEM_PIPELINES whole. Only `-s` or a priority of None switches ours off.
     pipelines = settings["ITEM_PIPELINES"]
-    is_there = any(issubclass(load_object(pipeline), FeedPipeline) for pipeline in pipelines)
+    is_there = any(map(is_feed_pipeline, pipelines))
     if not is_there and settings.getpriority("ITEM_PIPELINES") != SETTINGS_PRIORITIES["cmdline"]:
         pipelines.update(ours.ITEM_PIPELINES, "project")
     if not issubclass(load_object(settings["ITEM_PROCESSOR"]), ItemTracker):

@@ -58,3 +58,15 @@ def as_feed_item(item: Any) -> FeedItem:
     others = {name: values.pop(name) for name in list(values) if name not in _FIELD_NAMES}
     values["fields"] = {**values.get("fields", {}), **others}
     return FeedItem(**{"link": others.get("url"), **values})
+
+
+class DictItem(dict[str, Any]):
+    """A spider's dict with `item.title` too, so that one pipeline can serve it and the sites that give FeedItems."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _FIELD_NAMES:
+            raise AttributeError(name)
+        return self.get(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value

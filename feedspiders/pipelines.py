@@ -10,6 +10,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
+from scrapy.utils.misc import build_from_crawler, load_object
 
 from feedspiders.crawl.revising import revise
 from feedspiders.crawl.run import CrawlRun
@@ -23,6 +24,9 @@ from feedspiders.store.publishing import Published, publish, publish_repeat
 from feedspiders.threads import off_loop
 
 logger = logging.getLogger(__name__)
+
+# A setting: `run_spider` runs this crawl, and not one of Scrapy's commands or a script.
+OWN_RUNNER = "FEEDSPIDERS_OWN_RUNNER"
 
 
 @dataclass
@@ -58,7 +62,8 @@ class FeedPipeline:
 
     @property
     def _run(self) -> CrawlRun | None:
-        return getattr(self._crawler.spider, "run", None)
+        run = getattr(self._crawler.spider, "run", None)
+        return run if isinstance(run, CrawlRun) else None
 
     def expect(self, done: SiteDone) -> None:
         """The spider is about to yield this visit's items."""
@@ -80,6 +85,12 @@ class FeedPipeline:
             batch.guids.add(item.guid)
             batch.arrived[yielded_as] = item
         return item
+
+    def open_spider(self) -> None:
+        if self._run is None and not self._crawler.settings.getbool(OWN_RUNNER):
+            advice = 'a site needs "spider": "%s", and a script must start the spider by that name'
+            name = self._crawler.spider and self._crawler.spider.name
+            logger.warning(f"This is no site's crawl, so no feed is written; {advice}", name)
 
     async def close_spider(self) -> None:
         await self._closed()
@@ -129,7 +140,24 @@ def _store(batch: _Batch, run: CrawlRun) -> Published | None:
 
 
 class ItemTracker(ItemPipelineManager):
-    """Scrapy's item processor, which also tells FeedPipeline when each item is through, and whether it failed."""
+    """Scrapy's item processor, which also tells FeedPipeline when each item is through, and whether it failed.
+
+    An ordinary spider's items have passed the project's pipelines in that spider's own crawler. Such pipelines may not
+    even open with another spider, so in its home they are made here only once another site has an item for them.
+    """
+
+    _postpones = False
+    _whole: asyncio.Task[ItemPipelineManager] | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        wanted = [load_object(path) for path in cls._get_mwlist_from_settings(crawler.settings)]
+        ours = [pipeline for pipeline in wanted if is_feed_pipeline(pipeline)]
+        if wanted == ours or not getattr(crawler.spider, "may_run_ordinary_spiders", False):
+            return super().from_crawler(crawler)
+        tracker = cls(*(build_from_crawler(pipeline, crawler) for pipeline in ours), crawler=crawler)
+        tracker._postpones = True
+        return tracker
 
     @property
     def feed_pipeline(self) -> FeedPipeline | None:
@@ -144,6 +172,9 @@ class ItemTracker(ItemPipelineManager):
         batch.under_way.append(through := asyncio.Event())
         _carried.set((batch, guid))
         try:
+            if self._postpones and not self._spider.is_ordinary(batch.done.site.spider):  # type: ignore[attr-defined]
+                self._whole = self._whole or asyncio.create_task(self._open_all())
+                return await (await self._whole).process_item_async(item)
             return await super().process_item_async(item)
         except Exception as error:
             if not isinstance(error, DropItem):
@@ -151,3 +182,19 @@ class ItemTracker(ItemPipelineManager):
             raise
         finally:
             through.set()
+
+    async def close_spider_async(self) -> None:
+        whole = await self._whole if self._whole and not self._whole.exception() else None
+        await (whole.close_spider_async() if whole else super().close_spider_async())
+
+    async def _open_all(self) -> ItemPipelineManager:
+        assert self.crawler
+        ours = {type(pipeline): pipeline for pipeline in self.middlewares}
+        made = ItemPipelineManager.from_crawler(self.crawler).middlewares
+        whole = ItemPipelineManager(*(ours.get(type(pipeline), pipeline) for pipeline in made), crawler=self.crawler)
+        await whole.open_spider_async()
+        return whole
+
+
+def is_feed_pipeline(pipeline: Any) -> bool:
+    return issubclass(load_object(pipeline), FeedPipeline)

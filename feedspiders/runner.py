@@ -12,13 +12,12 @@ from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
-from feedspiders.components import FOREIGN_SETTINGS, keep_own_components
+from feedspiders.components import FOREIGN_SETTINGS, check_reactor, keep_own_components
 from feedspiders.errors import UsageError, describe_exception
 from feedspiders.limits import Limits
 from feedspiders.logs import quieten, skip_unwanted_records
-from feedspiders.site import with_canonical_keys
-from feedspiders.site.file.definitions import Definitions
-from feedspiders.spiders.selector2rss import ARGUMENTS, FeedSpider
+from feedspiders.pipelines import OWN_RUNNER
+from feedspiders.spiders.selector2rss import FeedSpider
 from feedspiders.store.paths import HOME_VARIABLE, Home
 
 logger = logging.getLogger(__name__)
@@ -62,6 +61,8 @@ def run_spider(
     on_open: Callable[[FeedSpider], None] | None = None,
 ) -> int:
     """Crawl to the end, and give the exit code. Raises UsageError for a wrong spider, argument, setting or limit."""
+    check_reactor(settings)
+    settings.set(OWN_RUNNER, True)
     quieten(settings)
     process = AsyncCrawlerProcess(settings)
     skip_unwanted_records(settings)
@@ -69,10 +70,8 @@ def run_spider(
         spider_class = process.spider_loader.load(spider) if isinstance(spider, str) else spider
     except KeyError as error:
         raise UsageError(f"{error.args[0]}; a site is crawled with: scrapy crawl selector2rss -a site=NAME") from None
-    if not issubclass(spider_class, FeedSpider) and _has_site(spider_class, settings):
-        its_own = {name: value for name, value in arguments.items() if name not in ARGUMENTS}
-        arguments = {name: value for name, value in arguments.items() if name in ARGUMENTS}
-        spider_class = type("StandIn", (FeedSpider,), {"name": spider_class.name, "ordinary_arguments": its_own})
+    if not issubclass(spider_class, FeedSpider):
+        logger.warning('No site has "spider": "%s", so no feed is written', spider_class.name)
     # Scrapy would log these mistakes with a traceback.
     Limits.load(settings)
     crawler = process.create_crawler(spider_class)
@@ -90,13 +89,3 @@ def run_spider(
     if process.bootstrap_failed:
         return 1
     return crawler.spider.run.exit_code if isinstance(crawler.spider, FeedSpider) else 0
-
-
-def _has_site(spider_class: type[Spider], settings: Settings) -> bool:
-    """An ordinary spider that no site names runs as in any Scrapy project."""
-    definitions = Definitions.read_or_empty(Home.find(settings.get(HOME_VARIABLE)).sites_file)
-    written = (definitions.defaults, *definitions.written.values())
-    if any(with_canonical_keys(keys).get("spider") == spider_class.name for keys in written):
-        return True
-    logger.warning('No site has "spider": "%s", so no feed is written', spider_class.name)
-    return False

@@ -1,7 +1,7 @@
 """What needs a look after a crawl, in words that say what to do."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from feedspiders.crawl.drafts import Draft
 from feedspiders.crawl.reading import Reading
@@ -126,3 +126,10 @@ def paging_remarks(reading: Reading) -> list[Reason]:
     first = reading.pages[0].found.listing if reading.pages else None
     is_lost = reading.site.next_selector and first and not first.next_url
     return [problem("no-next-link", "{key.next_selector} gives no link")] if is_lost else []
+
+
+def click_problems(clicks: Mapping[str, bool]) -> list[Reason]:
+    """A button that used to do something may have been the way to a part of the list."""
+    cause = "{key.click} ({selector}) used to work, and now finds nothing or has no effect"
+    advice = "correct it, or take it out if the page no longer needs it"
+    return [problem("click-lost", cause, advice, selector=one) for one, works in clicks.items() if not works]

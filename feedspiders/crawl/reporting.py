@@ -8,7 +8,14 @@ from msgspec import Raw, structs
 from msgspec.json import encode
 
 from feedspiders import __version__
-from feedspiders.crawl.checks import FieldCheck, date_problems, filter_problems, id_problems, paging_remarks
+from feedspiders.crawl.checks import (
+    FieldCheck,
+    click_problems,
+    date_problems,
+    filter_problems,
+    id_problems,
+    paging_remarks,
+)
 from feedspiders.crawl.enriching import Enriched
 from feedspiders.crawl.matching import Matching
 from feedspiders.crawl.reading import Reading
@@ -48,7 +55,7 @@ class Reporter:
         return self._done("empty" if isinstance(error, NoListError) else "failed", error.problem, self._history.notes)
 
     def empty(self, reading: Reading, cause: Reason) -> SiteDone:
-        message = self._told(joined(cause, *reading.failures[:1]))
+        message = self._told(joined(cause, *reading.failures[:1], *click_problems(self._clicks)))
         notes = structs.replace(self._history.notes, snapshot=self._snapshot(reading, "empty", message))
         return self._done("empty", message, notes)
 
@@ -72,6 +79,7 @@ class Reporter:
             remarks += [one for one in of_dates if "ambiguous-date" in as_problem(one).codes]
         else:
             problems += of_dates
+        problems += click_problems(self._clicks)
         problems += [*filter_problems(reading, matching.kept), *enriched.problems]
         gaps = [url.gap for url in reading.urls if url.gap]
         outcome: Outcome = "partial" if problems or gaps else "ok"
@@ -115,6 +123,12 @@ class Reporter:
             self._site, self._history, self._now, outcome, notes, self._told(message), not_before=self._fetch.not_before
         )
 
+    @property
+    def _clicks(self) -> dict[str, bool]:
+        before = self._history.notes.clicks
+        latest = (before | self._fetch.clicks).items()
+        return {one: works for one, works in latest if one in self._site.click and (works or one in before)}
+
     def _told(self, reason: Reason) -> Reason:
         return as_problem(reason).with_texts(lambda text: clean_text(self._fetch.secrets.hide(text))) or ""
 
@@ -148,6 +162,7 @@ class Reporter:
             addresses=addresses,
             lookouts=lookouts,
             bookmarks=bookmarks,
+            clicks=self._clicks,
             definition=self.revision,
             list_digest=site.list_digest,
             identity_digest=self._identity_digest,

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.http import Response
 
-from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import origin_of
 from feedspiders.fetch.answers import http_error
 from feedspiders.fetch.browser.task import BrowserTask, ItemCounter
@@ -22,6 +21,9 @@ from feedspiders.site import Site
 
 if TYPE_CHECKING:
     from feedspiders.fetch.login.keeper import LoginKeeper
+
+# Of a spider's headers, the browser has its own for these, or gets them another way.
+_NOT_FOR_THE_BROWSER = ("Accept-Encoding", "Cookie", "User-Agent")
 
 
 class Fetcher:
@@ -50,6 +52,8 @@ class Fetcher:
         self.robots = self._robots_files.current
         # For a preview: the most articles or sitemap pages that are worth fetching.
         self.sample: int | None = None
+        # For each selector of `click` that was tried in this crawl: whether it did anything on any page.
+        self.clicks: dict[str, bool] = {}
         self._login: LoginKeeper | None = None
         if site.login:
             # Most sites have no login, and are spared the import.
@@ -89,6 +93,8 @@ class Fetcher:
         """The page in the browser, once `count_items` finds its list complete."""
         task = self._browser_task(count_items)
         response = await self._fetch(Call(url, browser=task, **self._post_for(url)))
+        for selector, has_worked in task.clicks.items():
+            self.clicks[selector] = has_worked or self.clicks.get(selector, False)
         return self._document(response, task.api_answers)
 
     async def sitemaps_of(self, url: str) -> list[str]:
@@ -98,8 +104,6 @@ class Fetcher:
     async def send(self, request: Request) -> Response:
         """One hop of an ordinary spider's request, whatever its status. Redirects and retries are left to Scrapy."""
         request.meta["site"] = self.site.name
-        if request.meta.get("playwright_include_page"):
-            raise CrawlError("playwright_include_page is not supported; use playwright_page_methods")
         if self._login:
             return await self._login.logged_in(request.url, lambda: self._send_copy(request))
         return await self._send_copy(request)
@@ -130,6 +134,8 @@ class Fetcher:
         if self._needs_browser(request):
             # A spider does not say what its items are, so the browser waits until no more elements come.
             task = copy.meta["browser_task"] = self._browser_task(lambda _, html: html.count("<"))
+            headers = request.headers.to_unicode_dict().items()
+            task.headers = {str(name): value for name, value in headers if name not in _NOT_FOR_THE_BROWSER}
             # wait_for, click and scroll describe the list, and would not fit the pages that it links to.
             task.has_steps = request.url in self._sender.reach.urls or not request.meta.get("depth")
         response = await self._sender.send(copy, await self._obey_robots(request.url))

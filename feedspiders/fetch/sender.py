@@ -170,7 +170,7 @@ class Sender:
             await self.reach.check_for_proxy(host)
         meta.update(
             site=site.name,
-            download_timeout=site.timeout,
+            download_timeout=meta.get("download_timeout", site.timeout),
             download_maxsize=getattr(self.limits, limit) * MB,
             proxy=proxy,
             verify_tls=site.verify_tls,

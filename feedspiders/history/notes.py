@@ -130,6 +130,8 @@ class Notes(Struct, omit_defaults=True):
     # The last values of the `watch_fields`: for each field, by guid.
     watched: dict[str, dict[str, str]] = field(default_factory=dict)
     date_order: str | None = None
+    # For each selector of `click` that has ever done something: whether it did at the browser's last visit.
+    clicks: dict[str, bool] = field(default_factory=dict)
     # A page could not be read, so paging must not stop early.
     incomplete: bool = False
     # How often the user has said what to follow. A visit that began before an answer must not undo it.

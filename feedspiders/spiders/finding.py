@@ -1,10 +1,8 @@
 """Finding spiders in the package and in the home's spiders/ folder."""
 
-import inspect
 import sys
-from contextlib import suppress
+from functools import cached_property
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 
 from scrapy import Spider
@@ -12,12 +10,15 @@ from scrapy.settings import BaseSettings
 from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.spider import iter_spider_classes
 
-from feedspiders.errors import describe_exception, did_you_mean, is_library
-from feedspiders.markup.text import digest
+from feedspiders.errors import describe_exception, did_you_mean
+from feedspiders.site.file.definitions import Definitions
+from feedspiders.spiders.selector2rss import FeedSpider, scrapy_command, spider_names
 from feedspiders.store.paths import HOME_VARIABLE, Home
 
 # The home's folder is imported as a package of this name, so that its modules can import each other.
 _PACKAGE = "feedspiders_home_spiders"
+# Scrapy's commands that work on a spider itself, and know no site.
+_TRYING_OUT = ("check", "edit", "fetch", "genspider", "parse", "shell", "view")
 
 
 class HomeSpiderLoader(SpiderLoader):
@@ -30,7 +31,8 @@ class HomeSpiderLoader(SpiderLoader):
         super().__init__(BaseSettings({"SPIDER_MODULES": list(modules), "SPIDER_LOADER_WARN_ONLY": warns_only}))
         self._own: dict[str, type[Spider]] = {}
         self._broken: list[str] = []
-        folder = Home.find(settings.get(HOME_VARIABLE)).spiders
+        self._home = Home.find(settings.get(HOME_VARIABLE))
+        folder = self._home.spiders
         package = sys.modules.setdefault(_PACKAGE, ModuleType(_PACKAGE))
         package.__path__ = [str(folder)]
         for path in sorted(folder.glob("[!._]*.py")):
@@ -42,23 +44,18 @@ class HomeSpiderLoader(SpiderLoader):
                 self._own |= {spider.name: spider for spider in iter_spider_classes(module)}
 
     def load(self, spider_name: str) -> type[Spider]:
+        """An ordinary spider that a site names comes with a stand-in, so that any command or script writes its feed."""
         if spider_name not in self.list():
             missing = f'there is no spider "{spider_name}"{did_you_mean(spider_name, self.list())}'
             raise KeyError("; ".join([missing, *(self._broken or ["`scrapy list` shows the spiders"])]))
-        return self._own.get(spider_name) or super().load(spider_name)
+        found = self._own.get(spider_name) or super().load(spider_name)
+        if issubclass(found, FeedSpider) or scrapy_command() in _TRYING_OUT or spider_name not in self._with_sites:
+            return found
+        return type(found.__name__, (FeedSpider,), {"name": spider_name, "stands_in_for": found})
+
+    @cached_property
+    def _with_sites(self) -> set[str]:
+        return spider_names(Definitions.read_or_empty(self._home.sites_file))
 
     def list(self) -> list[str]:
         return [*{**dict.fromkeys(super().list()), **self._own}]
-
-
-def digests_of(spider_class: type[Spider], home: Home) -> tuple[str, str]:
-    """Of its module, and of the home's other code. They make an edit apply though the page is unchanged."""
-    own = ""
-    with suppress(OSError, KeyError):
-        own = digest(inspect.getsource(sys.modules[spider_class.__module__]))
-    loaded = (getattr(module, "__file__", None) or "" for module in list(sys.modules.values()))
-    # A module that a function imports may not be loaded yet.
-    paths = {*home.spiders.rglob("*.py"), *home.root.glob("*.py")}
-    # The home may be the checkout, with this package and its libraries in it.
-    paths |= {Path(path) for path in loaded if path.startswith(f"{home.root}/") and not is_library(path)}
-    return own, digest([path.read_bytes() for path in sorted(paths) if path.is_file()])

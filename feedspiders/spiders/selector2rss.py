@@ -4,11 +4,15 @@ A per-site spider is the same spider with an `extract` of its own.
 """
 
 import asyncio
+import inspect
+import sys
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cached_property
-from typing import Any, Self
+from itertools import dropwhile, islice
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
 import scrapy
 from scrapy.crawler import Crawler
@@ -19,7 +23,7 @@ from scrapy.spiderloader import SpiderLoaderProtocol, get_spider_loader
 from feedspiders.components import keep_needed_components, keep_own_components, refused_settings
 from feedspiders.crawl.run import CrawlRun
 from feedspiders.crawl.visit import Visit
-from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, UsageError, did_you_mean
+from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, UsageError, did_you_mean, is_library
 from feedspiders.extract.page import Page
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.pacing import Hosts, spread_by_host
@@ -29,12 +33,13 @@ from feedspiders.history.report import SiteDone
 from feedspiders.items import FeedItem
 from feedspiders.limits import Limits
 from feedspiders.logs import hiding_secrets
-from feedspiders.middlewares import IS_ORDINARY
-from feedspiders.pipelines import FeedPipeline
-from feedspiders.site import Site
+from feedspiders.markup.text import digest
+from feedspiders.middlewares import IS_ORDINARY, SiteCrawler
+from feedspiders.pipelines import OWN_RUNNER, FeedPipeline
+from feedspiders.site import Site, with_canonical_keys
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.spider import SiteCode
-from feedspiders.spiders.finding import digests_of
 from feedspiders.store.histories import read_history
 from feedspiders.store.paths import HOME_VARIABLE, SITES_COPY_SETTING, Home
 
@@ -50,12 +55,13 @@ class FeedSpider(scrapy.Spider):
     project_settings: Settings
     # Whether it crawls every site, or only those whose `spider` key names it.
     crawls_all_sites = False
-    # Where it stands in for the ordinary spider of its name: the arguments for that one.
-    ordinary_arguments: dict[str, Any] | None = None
+    # The ordinary spider of its name, if it was made to run that one. It then passes its other arguments on.
+    stands_in_for: ClassVar[type[scrapy.Spider] | None] = None
 
     def __init__(
         self, site: str = "", due: object = False, force: object = False, ordinary: object = False, **others: Any
     ) -> None:
+        self._ordinary_arguments, others = (others, {}) if self.stands_in_for else ({}, others)
         # scrapyd passes arguments of its own, such as _job.
         for name in others:
             if not name.startswith("_") and not hasattr(self, name):
@@ -68,6 +74,8 @@ class FeedSpider(scrapy.Spider):
         self._runs_ordinary = _switch("ordinary", ordinary) or not self.crawls_all_sites
         self._hosts = Hosts()
         self._codes: dict[str, SiteCode] = {}
+        # By site: the crawlers of the ordinary spiders that are running.
+        self._crawlers: dict[str, SiteCrawler] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -78,7 +86,7 @@ class FeedSpider(scrapy.Spider):
         )
         if not settings.frozen:
             keep_own_components(settings)
-            stands_in = spider.ordinary_arguments is not None
+            stands_in = cls.stands_in_for is not None
             for refusal in refused_settings(settings, stands_in):
                 spider.logger.warning("%s", refusal)
             spider.project_settings = settings.copy()
@@ -102,10 +110,26 @@ class FeedSpider(scrapy.Spider):
             if pipeline:
                 pipeline.publish_when_through(done)
 
-    def _leaves_out(self, site: Site) -> bool:
-        if self._runs_ordinary or site.spider not in (self._loader.list() if site.spider else ()):
+    def closed(self, reason: str) -> None:
+        # A project with commands of its own has Scrapy's `crawl`, which fails only if it finds no spider at the end.
+        if self.run.exit_code and scrapy_command() == "crawl" and not self.settings.getbool(OWN_RUNNER):
+            self.crawler.signals.connect(self._vanish, scrapy.signals.engine_stopped)
+
+    def _vanish(self) -> None:
+        self.crawler.spider = None
+
+    def is_ordinary(self, spider_name: str | None) -> bool:
+        if not spider_name or spider_name not in self._loader.list():
             return False
-        if issubclass(self._loader.load(site.spider or ""), FeedSpider):
+        return not issubclass(_real(self._loader.load(spider_name)), FeedSpider)
+
+    @cached_property
+    def may_run_ordinary_spiders(self) -> bool:
+        """Found out before the crawl is planned, and only in a home that has pipelines of its own."""
+        return any(map(self.is_ordinary, spider_names(Definitions.read_or_empty(self.run.home.sites_file))))
+
+    def _leaves_out(self, site: Site) -> bool:
+        if self._runs_ordinary or not self.is_ordinary(site.spider):
             return False
         advice = f"run `scrapy crawl {site.spider}` or `feedspiders crawl`, or add -a ordinary=1"
         self.logger.warning("%s: left out, since it has an ordinary spider; %s", site.name, advice)
@@ -165,10 +189,11 @@ class FeedSpider(scrapy.Spider):
         return Fetcher(site, download, self._hosts, self.run.limits, self._headers, robots, session, now)
 
     async def download(self, request: scrapy.Request) -> Response:
-        engine = self.crawler.engine
         if IS_ORDINARY in request.meta:
-            return await engine.downloader.handlers.download_request_async(request)
-        return await engine.download_async(request)
+            return await self.crawler.engine.downloader.handlers.download_request_async(request)
+        if its_crawler := self._crawlers.get(request.meta.get("site", "")):
+            return await its_crawler.download_for_fetcher(request)
+        return await self.crawler.engine.download_async(request)
 
     @cached_property
     def _headers(self) -> dict[str, str]:
@@ -181,7 +206,7 @@ class FeedSpider(scrapy.Spider):
     def code_of(self, site: Site) -> SiteCode | None:
         if site.spider and site.spider not in self._codes:
             spider_class = site_spider_class(self._loader, site)
-            digests = digests_of(spider_class, self.run.home)
+            digests = _digests_of(spider_class, self.run.home)
             if issubclass(spider_class, SiteSpider):
                 spider = self if isinstance(self, spider_class) else spider_class.from_crawler(self.crawler)
                 self._codes[site.spider] = SiteCode(spider.extract, *digests)
@@ -192,7 +217,13 @@ class FeedSpider(scrapy.Spider):
     async def _crawl(self, spider_class: type[scrapy.Spider], reader: UrlReader) -> Found:
         from feedspiders.spiders.ordinary import OrdinaryCrawl
 
-        return await OrdinaryCrawl(spider_class, self.project_settings, self.ordinary_arguments or {}, reader).run()
+        crawl = OrdinaryCrawl(spider_class, self.project_settings, self._ordinary_arguments, reader)
+        crawl.crawler.download_directly = self.download
+        self._crawlers[reader.site.name] = crawl.crawler
+        try:
+            return await crawl.run()
+        finally:
+            del self._crawlers[reader.site.name]
 
 
 class Selector2Rss(FeedSpider):
@@ -212,7 +243,7 @@ class SiteSpider(FeedSpider):
 
 def site_spider_class(loader: SpiderLoaderProtocol, site: Site) -> type[scrapy.Spider]:
     try:
-        found = loader.load(site.spider or "")
+        found = _real(loader.load(site.spider or ""))
     except KeyError as error:
         raise DefinitionError(site.name, {"spider": error.args[0]}) from None
     if issubclass(found, FeedSpider) and not issubclass(found, SiteSpider):
@@ -220,8 +251,36 @@ def site_spider_class(loader: SpiderLoaderProtocol, site: Site) -> type[scrapy.S
     return found
 
 
+def _real(loaded: type[scrapy.Spider]) -> type[scrapy.Spider]:
+    return getattr(loaded, "stands_in_for", None) or loaded
+
+
 def _switch(name: str, value: object) -> bool:
     word = str(value).strip().lower()
     if word not in _YES + _NO:
         raise UsageError(f"the argument {name} must be 1 or 0, not {value!r}")
     return word in _YES
+
+
+def _digests_of(spider_class: type[scrapy.Spider], home: Home) -> tuple[str, str]:
+    """Of its module, and of the home's other code. They make an edit apply though the page is unchanged."""
+    own = ""
+    with suppress(OSError, KeyError):
+        own = digest(inspect.getsource(sys.modules[spider_class.__module__]))
+    loaded = (getattr(module, "__file__", None) or "" for module in list(sys.modules.values()))
+    # A module that a function imports may not be loaded yet.
+    paths = {*home.spiders.rglob("*.py"), *home.root.glob("*.py")}
+    # The home may be the checkout, with this package and its libraries in it.
+    paths |= {Path(path) for path in loaded if path.startswith(f"{home.root}/") and not is_library(path)}
+    return own, digest([path.read_bytes() for path in sorted(paths) if path.is_file()])
+
+
+def spider_names(definitions: Definitions) -> set[str]:
+    written = (definitions.defaults, *definitions.written.values())
+    return {str(name).strip() for keys in written if (name := with_canonical_keys(keys).get("spider"))}
+
+
+def scrapy_command() -> str:
+    """The name of the Scrapy command that this process runs, if any. Scrapy takes it out of sys.argv."""
+    words = dropwhile(lambda word: Path(word).name not in ("scrapy", "scrapy.cmdline"), sys.orig_argv)
+    return next((word for word in islice(words, 1, None) if not word.startswith("-")), "")

@@ -210,3 +210,20 @@ def test_a_missing_browser_is_explained_and_spares_static_sites(workspace, websi
     )
     assert workspace.scrapy_crawl().output.count("FEEDSPIDERS_BROWSER") == 2
     assert [workspace.status(name)["outcome"] for name in ("town", "auto", "always")] == ["ok", "empty", "failed"]
+
+
+def test_a_click_that_used_to_work_is_told_when_it_finds_nothing_or_has_no_effect(workspace, website):
+    more = """<button class="more" onclick='add("B")'>More</button>"""
+    later = {"fine": more, "gone": "", "dead": '<button class="more">More</button>', "never": ""}
+    for buttons in (dict.fromkeys(later, more) | {"never": ""}, later):
+        urls = {name: website.serve(f"/{name}", scripted('add("A")', button)) for name, button in buttons.items()}
+        workspace.write_sites(
+            {"delay": 0, "dynamic": True, "click": ".more", **STORY},
+            **{name: {"url": url} for name, url in urls.items()},
+        )
+        workspace.scrapy_crawl()
+    statuses = json.loads(workspace.cli("status", "--json").stdout)
+    told = [
+        name for name, status in statuses.items() if status["state"] == "partial" and "(.more)" in status["message"]
+    ]
+    assert sorted(told) == ["dead", "gone"]

@@ -13,7 +13,8 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 logger = logging.getLogger(__name__)
 
 FLAGS = [
-    "--blink-settings=imagesEnabled=false",
+    # Chromium tells the old encodings by a page's bytes, but takes UTF-8 only if that is declared or its default.
+    "--blink-settings=imagesEnabled=false,defaultTextEncodingName=utf-8",
     # Nothing may leave the browser except through its proxy.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",

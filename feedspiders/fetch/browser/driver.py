@@ -13,6 +13,8 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.browser.task import BrowserTask
 from feedspiders.fetch.browser.traffic import Traffic
+from feedspiders.markup.vocabulary import words
+from feedspiders.problems import problem
 from feedspiders.site.selectors import compile_selector
 
 # All in seconds. A page is silent while it has no request for data or scripts under way, and no short timer.
@@ -76,12 +78,15 @@ READ_PAGE = """() => {
 }"""
 
 # Whether a spinner, a skeleton or a word such as "Loading" shows that more is to come.
-SHOWS_PLACEHOLDER = r"""() => {
+_SHOWS_PLACEHOLDER = r"""loading => {
   const marked = "[aria-busy=true], [class*=spinner i], [class*=skeleton i], [class*=loading i]:not(img, html, body)";
   const isShown = element => element.offsetHeight > 0 && getComputedStyle(element).visibility === "visible";
-  const word = /^[ \t]*(loading|please wait|wird geladen|chargement|cargando|caricamento|carregando)\b.{0,20}$/im;
+  const word = new RegExp(`^[ \\t]*${loading}(?![a-z]).{0,20}$`, "im");
   return [...document.querySelectorAll(marked)].some(isShown) || word.test(document.body?.innerText ?? "");
 }"""
+
+# The address and the visible text, without the digits of clocks and counters.
+_READ_TEXT = r"""() => location.href + (document.body?.innerText ?? "").replace(/\d/g, "")"""
 
 
 class PageDriver:
@@ -116,19 +121,32 @@ class PageDriver:
                 target = target.or_(self._page.locator("input[type=password]:visible")).first
             await target.wait_for(state="attached", timeout=self._milliseconds_left())
         except PlaywrightTimeout:
+            cause = "{key.wait_for} ({selector}) did not appear on {url} in {seconds:g} s"
             raise CrawlError(
-                f"wait_for ({selector}) did not appear on {self._page.url} in {site.timeout:g} s"
+                problem("waited-in-vain", cause, selector=selector, url=self._page.url, seconds=site.timeout)
             ) from None
 
     async def _click(self, selector: str) -> None:
-        # A consent button or a "more" link is not always there, and the list may be whole without it.
+        """Something to click is not always there, so the task only notes whether it did anything."""
+        self._task.clicks.setdefault(selector, False)
         with suppress(PlaywrightTimeout):
             target = self._locate(selector)
             await target.wait_for(timeout=min(self._milliseconds_left(), _CLICK_WAIT * 1000))
             await self._look()
-            before = self._count
+            before, shown, cookies = self._count, await self._shown(), await self._cookie_names()
             await target.click(timeout=min(self._milliseconds_left(), _CLICK_WAIT * 1000))
             await self._settle(before, _SILENT_AFTER_STEP)
+            # A login's session keeps the cookie of a consent button, which is then never shown again.
+            if not (self._task.site.login and await self._cookie_names() - cookies):
+                self._task.clicks[selector] |= self._count != before or await self._shown() != shown
+
+    async def _shown(self) -> str:
+        with suppress(Error):  # The page is in the middle of a navigation.
+            return str(await self._page.evaluate(_READ_TEXT))
+        return ""
+
+    async def _cookie_names(self) -> set[str]:
+        return {cookie["name"] for cookie in await self._page.context.cookies()}
 
     async def _settle(self, before: int, patience: float) -> None:
         """Wait until a number of items other than `before` holds, or the page has been silent for `patience`."""
@@ -164,7 +182,7 @@ class PageDriver:
 
     async def _shows_placeholder(self) -> bool:
         with suppress(Error):
-            return bool(await self._page.evaluate(SHOWS_PLACEHOLDER))
+            return bool(await self._page.evaluate(_SHOWS_PLACEHOLDER, words("loading")))
         return True  # The page is in the middle of a navigation.
 
     def _has_failed(self) -> bool:

@@ -19,6 +19,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import Origin, Reach, origin_of
 from feedspiders.fetch.failures import untrusted_certificate
+from feedspiders.problems import problem
 
 _HOP_HEADERS = re.compile(rb"(?im)^(proxy-[\w-]+|connection):[^\n]*\n")
 _REFUSAL = b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
@@ -88,7 +89,8 @@ class BrowserProxy:
             writer.write(f"CONNECT {target} HTTP/1.1\r\nHost: {target}\r\n".encode() + _credentials(proxy) + b"\r\n")
             status = (await reader.readuntil(b"\r\n\r\n")).partition(b" ")[2][:3].decode()
             if status != "200":
-                raise CrawlError(f"the proxy answered {status} for {target}; check proxy and its password")
+                cause, advice = "the proxy answered {status} for {target}", "check {key.proxy} and its password"
+                raise CrawlError(problem("proxy-refused", cause, advice, status=status, target=target))
         if self._trust:
             await writer.start_tls(self._trust, server_hostname=origin_of(f"https://{target}")[1])
 
@@ -110,7 +112,8 @@ def _explained(error: CrawlError | OSError, origin: Origin) -> CrawlError:
         return error
     if isinstance(error, ssl.SSLCertVerificationError):
         return untrusted_certificate(host, error.verify_message)
-    return CrawlError(f"the browser cannot connect to {host}:{port}; check the address and the network")
+    cause, advice = "the browser cannot connect to {host}:{port}", "check the address and the network"
+    return CrawlError(problem("no-connection", cause, advice, host=host, port=port))
 
 
 def _credentials(proxy: str | None) -> bytes:

@@ -24,6 +24,7 @@ from feedspiders.fetch.browser.tab import Tab
 from feedspiders.fetch.browser.task import BROWSER_VARIABLE, BrowserTask, find_browser
 from feedspiders.fetch.failures import ConnectionLost, TooLarge, old_tls, untrusted_certificate
 from feedspiders.limits import MB, Limits
+from feedspiders.problems import problem
 
 # Past the site's timeout: time to start the browser and to read the finished page.
 _GRACE = 15
@@ -86,7 +87,8 @@ class Renderer:
         if (failure := proxy.failures.get(origin_of(traffic.url)[1])) and (response.status == 502 or not has_loaded):
             raise failure
         if not has_loaded:
-            raise CrawlError(f"{request.url} sent the browser on to {traffic.url}, which did not load")
+            cause = "{url} sent the browser on to {other_url}, which did not load"
+            raise CrawlError(problem("sent-on-in-vain", cause, url=request.url, other_url=traffic.url))
         return response
 
     async def _start(self) -> None:
@@ -101,7 +103,13 @@ class Renderer:
             options = {"executable_path": find_browser()} | settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
             # A user's flags come on top of ours, which the guard depends on.
             options["args"] = [*FLAGS, *(options.get("args") or ())]
-            settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", options, "cmdline")
+            ours = {
+                "LAUNCH_OPTIONS": options,
+                "BROWSER_TYPE": "chromium",
+                "CONTEXTS": {},
+                "PROCESS_REQUEST_HEADERS": None,
+            }
+            settings.setdict({f"PLAYWRIGHT_{name}": value for name, value in ours.items()}, "cmdline")
             settings["PLAYWRIGHT_BROWSER_PROVIDER"] = settings["PLAYWRIGHT_BROWSER_PROVIDER"] or Chromium
             self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
             await crawler.signals.send_catch_log_async(signals.engine_started)
@@ -113,9 +121,11 @@ def _explained(error: Exception, url: str, timeout: float, is_download: bool) ->
     if isinstance(error, CrawlError):
         return error
     if is_download:
-        return CrawlError(f'{url} is a file to download, which the browser cannot show; set "dynamic": false')
+        what = "{url} is a file to download, which the browser cannot show"
+        return CrawlError(problem("download", what, "set {key.dynamic:false}", url=url))
     if isinstance(error, TimeoutError | PlaywrightTimeout):
-        return CrawlError(f"{url} timed out in the browser after {timeout:g} s; raise timeout")
+        what = "{url} timed out in the browser after {seconds:g} s"
+        return CrawlError(problem("timed-out", what, "raise {key.timeout}", url=url, seconds=timeout))
     if "BrowserType.launch" in cause:
         return CrawlError(
             f"the browser did not start ({cause}); install Chromium, run `playwright install chromium`,"
@@ -127,5 +137,7 @@ def _explained(error: Exception, url: str, timeout: float, is_download: bool) ->
     if code == "ERR_SSL_VERSION_OR_CIPHER_MISMATCH":
         return old_tls(url, code)
     if code in ("ERR_EMPTY_RESPONSE", "ERR_CONNECTION_RESET", "ERR_CONNECTION_CLOSED"):
-        return ConnectionLost(f"the connection to {url} broke before the whole page came")
-    return CrawlError(f"the browser could not show {url}: {cause}")
+        return ConnectionLost(
+            problem("connection-broke", "the connection to {url} broke before the whole page came", url=url)
+        )
+    return CrawlError(problem("not-shown", "the browser could not show {url}: {why}", url=url, why=cause))

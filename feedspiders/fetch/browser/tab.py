@@ -1,6 +1,5 @@
 """One page in the browser, from its first request to the response that is made of it."""
 
-import asyncio
 import time
 from contextlib import suppress
 from typing import Any
@@ -9,6 +8,7 @@ import msgspec
 from playwright.async_api import Error, Page
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
+from scrapy.utils.misc import load_object
 from scrapy_playwright.page import PageMethod
 
 from feedspiders.fetch.browser.driver import COUNT_TIMERS, READ_PAGE, PageDriver
@@ -28,26 +28,31 @@ class Tab:
 
     def playwright_request(self, context: str, proxy: str, checks_certificates: bool) -> Request:
         """The request for scrapy-playwright, which calls back into this object."""
-        site, request = self._task.site, self._request
-        own_methods = request.meta.get("playwright_page_methods") or ()
+        site, request, own = self._task.site, self._request, self._request.meta
+        own_methods = own.get("playwright_page_methods") or ()
         own_methods = own_methods.values() if isinstance(own_methods, dict) else own_methods
+        options = {
+            "user_agent": (request.headers.get("User-Agent") or b"").decode(),
+            "ignore_https_errors": not checks_certificates,
+            "locale": site.language,
+            "timezone_id": site.timezone,
+        }
+        guards = {
+            "proxy": {"server": proxy, "bypass": "<-loopback>"},
+            "service_workers": "block",
+            "accept_downloads": False,
+        }
+        loading = {"wait_until": "domcontentloaded", "timeout": site.timeout * 1000}
         meta = {
             "playwright": True,
             # The page stays open until its context closes, so that it can be read afterwards.
             "playwright_include_page": True,
             "playwright_context": context,
-            "playwright_context_kwargs": {
-                "proxy": {"server": proxy, "bypass": "<-loopback>"},
-                "user_agent": (request.headers.get("User-Agent") or b"").decode(),
-                "ignore_https_errors": not checks_certificates,
-                "locale": site.language,
-                "timezone_id": site.timezone,
-                "service_workers": "block",
-                "accept_downloads": False,
-            },
+            "playwright_context_kwargs": options | (own.get("playwright_context_kwargs") or {}) | guards,
             "playwright_page_init_callback": self._prepare,
-            "playwright_page_goto_kwargs": {"wait_until": "domcontentloaded", "timeout": site.timeout * 1000},
-            "playwright_page_methods": [PageMethod(self._run_steps), *own_methods],
+            "playwright_page_event_handlers": own.get("playwright_page_event_handlers"),
+            "playwright_page_goto_kwargs": loading | (own.get("playwright_page_goto_kwargs") or {}),
+            "playwright_page_methods": [PageMethod(self._drive), *own_methods],
         }
         return Request(request.url, meta=meta)
 
@@ -72,10 +77,15 @@ class Tab:
             with suppress(Error):  # The browser refuses some cookies that a jar takes.
                 await page.context.add_cookies([msgspec.to_builtins(cookie)])
         await self.traffic.watch(page)
+        if own_callback := self._request.meta.get("playwright_page_init_callback"):
+            await load_object(own_callback)(page, self._request)
 
-    async def _run_steps(self, page: Any) -> None:
-        # scrapy-playwright waits for "load" after each method, and a stalled advert would hold that up.
-        page.wait_for_load_state = lambda *_, **__: asyncio.sleep(0)
+    async def _drive(self, page: Any) -> None:
+        async def skip_once(**_: object) -> None:
+            del page.wait_for_load_state
+
+        # scrapy-playwright waits for "load" after each method, and a stalled advert would hold that up after ours.
+        page.wait_for_load_state = skip_once
         await PageDriver(page, self._task, self.traffic, self._deadline).run()
 
     def _crashed(self, _: Page) -> None:

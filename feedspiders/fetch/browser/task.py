@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import Reach
@@ -31,8 +31,11 @@ class BrowserTask:
     check_address: Callable[[str], Awaitable[object]] | None = None
     # Whether the site's wait_for, click and scroll apply to this page.
     has_steps: bool = True
-    # The browser fills this in.
+    # The headers that an ordinary spider gave its request.
+    headers: Mapping[str, str] = field(default_factory=dict)
+    # The browser fills these in: what the page fetched, and for each selector of `click` whether it did anything.
     api_answers: Sequence[ApiAnswer] = ()
+    clicks: dict[str, bool] = field(default_factory=dict)
 
 
 def find_browser() -> str | None:

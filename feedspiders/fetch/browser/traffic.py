@@ -98,6 +98,8 @@ class Traffic:
             if first.method != "GET":
                 changes = {"method": first.method, "postData": b64encode(first.body).decode()}
                 added["Content-Type"] = (first.headers.get("Content-Type") or b"").decode()
+        if is_page and origin_of(request["url"]) == origin_of(first.url):
+            added |= self._task.headers
         if self._task.reach.is_own(origin_of(request["url"])):
             added |= self._task.secrets.headers
         if added:
