@@ -10,6 +10,7 @@ from lxml import etree
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.store.histories import read_history
 from tests.soak.clock import true_time
+from tests.soak.world import PERKS
 
 
 class Reader(threading.Thread):
@@ -45,7 +46,7 @@ class Reader(threading.Thread):
         assert len(shown) == len(items), "a guid is in the feed twice"
         titles, reposts = Counter(title for title, _ in shown.values()), self._world.sites[name].reposts
         assert all(count <= 1 + reposts[title] for title, count in titles.items()), "an item is in the feed twice"
-        assert all(title.startswith("Story-number-") for title in titles), "an error became an item"
+        assert all(title.startswith("Story-number-") for title in titles.keys() - PERKS), "an error became an item"
         assert shown.items() >= self.seen[name].items(), "an item was lost, announced again or dated anew"
         self.seen[name] = shown
 

@@ -10,9 +10,10 @@ from itertools import cycle
 import httpx
 import psutil
 
+from feedspiders.store.histories import read_record
 from tests.soak.clock import Clock
 from tests.soak.reader import Reader
-from tests.soak.world import World, title_of
+from tests.soak.world import LISTED, World, title_of
 from tests.support.workspace import eventually, is_alive, unused_port
 
 SECONDS = float(os.environ.get("SOAK_SECONDS", 30))
@@ -75,9 +76,15 @@ def test_the_service_keeps_its_promises_under_faults(workspace):
     with World() as world:
         write_sites(workspace, world)
         sites = world.sites
-        upsets = cycle(
-            (Clock(workspace).jump, sites["jobs"].repost, sites["moving"].move, sites["detected"].put_up_wall)
-        )
+        paged = sites["paged"]
+
+        def burst():
+            # Bursts that pile up while nothing crawls would be more than `max_pages` hold.
+            if reader.has_seen("paged", title_of(paged.newest - LISTED + 1)):
+                paged.burst()
+
+        jump = Clock(workspace).jump
+        upsets = cycle((jump, burst, sites["jobs"].repost, sites["moving"].move, sites["detected"].put_up_wall))
         with workspace.start("feedspiders", "serve", "--port", port) as service:
             httpx.Client(transport=httpx.HTTPTransport(retries=8)).get(f"{address}/healthz")
             reader, saboteur, memory = Reader(address, workspace.home, world), Saboteur(workspace, world, service), []
@@ -85,8 +92,12 @@ def test_the_service_keeps_its_promises_under_faults(workspace):
 
             def is_up_to_date():
                 saboteur.act()
-                return all(reader.has_seen(name, title_of(site.newest)) for name, site in world.sites.items())
+                behind = {name for name, site in sites.items() if not reader.has_seen(name, title_of(site.newest))}
+                # A site that follows the wrong list must at least say so.
+                return behind <= ({"careers"} if read_record(workspace.home, "careers").doubt else set())
 
+            eventually(lambda: read_record(workspace.home, "careers").last_success, 120)
+            sites["careers"].open_up()
             eventually(is_up_to_date, 120)
             faults = []
             for step in range(int(SECONDS / STEP)):
@@ -112,6 +123,8 @@ def test_the_service_keeps_its_promises_under_faults(workspace):
     print(f"\nfaults {dict(saboteur.done)}, {reader.polls} polls, {sum(map(len, reader.seen.values()))} items")
     print(f"the service's peak MB in each third: {[round(peak) for peak in thirds]}")
     assert reader.faults == []
+    assert paged.newest > 2 * LISTED
+    assert [n for n in range(1, paged.newest + 1) if not reader.has_seen("paged", title_of(n))] == []
     assert saboteur.done["scrapyd"] and saboteur.done["crawl"] and saboteur.done["edit"]
     assert thirds[2] - thirds[1] < GROWTH_MB
     assert all(path.suffix in (".xml", ".part") for path in workspace.home.output.iterdir())
