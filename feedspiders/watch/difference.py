@@ -91,18 +91,25 @@ def _edits(old_text: str, new_text: str, is_exact: bool) -> tuple[list[_Edit], s
     old, new = regex.findall(_WORD, old_text), regex.findall(_WORD, new_text)
     key = cache(lambda word: (word.strip() or word) if is_exact else plain(word.strip()))
     edits: list[_Edit] = []
-    at = 0
+    at = old_at = 0
     for was, now in differing(list(map(key, old)), list(map(key, new))):
         edit = _Edit("".join(new[at : now.start]), "".join(old[was]), "".join(new[now]))
         if edits and _is_chance(edits[-1], edit):
-            edits[-1].old += edit.before + edit.old
+            edits[-1].old += "".join(old[old_at : was.stop])
             edits[-1].new += edit.before + edit.new
         else:
+            if edit.before and not edit.new:
+                # What was removed follows its word as it did, on the same line or the next.
+                edit.before = edit.before.rstrip() + _space_after(old[was.start - 1])
             edits.append(edit)
-        at = now.stop
+        at, old_at = now.stop, was.stop
     if is_exact and not edits:
         return [_Edit("", old_text, new_text)], ""  # Only spaces differ.
     return edits, "".join(new[at:])
+
+
+def _space_after(text: str) -> str:
+    return text[len(text.rstrip()) :]
 
 
 def _is_chance(first: _Edit, second: _Edit) -> bool:
@@ -122,8 +129,9 @@ def _marked(passage: Passage, edits: list[_Edit], rest: str) -> Iterator[str]:
             # The line above says where this is, unless the line itself does.
             is_placed = len(edit.before) > _CONTEXT / 4 or not passage.before
             yield _html(_end_of(edit.before if is_placed else f"{passage.before}\n{edit.before}", _CONTEXT))
-        last = edit.new or edit.old
-        yield replacement_html(edit.old.rstrip(), edit.new.rstrip(), edit.before) + _html(last[len(last.rstrip()) :])
+        yield replacement_html(edit.old.rstrip(), edit.new.rstrip(), edit.before) + _html(
+            _space_after(edit.new or edit.old)
+        )
     yield _html(shorten(rest.strip() or passage.after, _CONTEXT))
 
 

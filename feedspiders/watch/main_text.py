@@ -140,8 +140,11 @@ class _Layout:
             return False
         linked = sum(self._text[link] for link in node.iter("a") if pages_linked(link))
         is_linked = linked >= _SIDEBAR_LINKS * self._text[node] and len(pages_linked(node)) > 1
-        is_wordy = self._text[node] - linked >= _SENTENCE
-        return is_wordy and not is_linked and not wording("sales_talk", "consent_topic").search(text_of(node))
+        labels = sum(self._prose[label] for label in node.iter("button", *HEADINGS))
+        is_wordy = self._text[node] - linked - labels >= _SENTENCE or (
+            _is_popup(node, names_of(node)) and labels > _MENU_LABEL
+        )
+        return is_wordy and not is_linked and not wording("sales_talk", "consent_topic", "login").search(text_of(node))
 
     def _is_page_of_cards(self, frame: list[Node]) -> bool:
         """Teasers stand beside a text. Where that is short or they outweigh it, they are what the page is for."""
@@ -179,6 +182,8 @@ class _Layout:
             return True
         if node.tag == "label":
             return _is_question(node)
+        if node.tag == "form" and self._text[node] < _ENOUGH_TEXT and _asks_only_for_an_address(node):
+            return True
         if node.tag not in _BOX_TAGS and "-" not in node.tag:
             return False
         names = names_of(node)
@@ -242,6 +247,8 @@ class _Layout:
         if naming(*_MENUS).search(names) and self._link_share(node) >= _NAMED_MENU_LINKS:
             # A restaurant's menu has prices, or leads to files.
             return not has_only_files(node)
+        if naming("share_name").search(names) and self._text[node] <= 2 * _MENU_LABEL:
+            return True
         if naming("consent_name").search(names) and node.xpath(_CLICKABLE):
             # A table of cookies within the text is a part of a policy.
             return not (holds(node, "table") and self._main in node.iterancestors())
@@ -262,6 +269,12 @@ def _is_popup(node: Node, names: str) -> bool:
 
 def _is_notice(node: Node, names: str) -> bool:
     return node.get("role") in ("alert", "status") or bool(names and naming("notice_name").search(names))
+
+
+def _asks_only_for_an_address(form: Node) -> bool:
+    """As a newsletter's does."""
+    kinds = [field.get("type", "text").lower() for field in form.iter("input", "select", "textarea")]
+    return [kind for kind in kinds if kind not in ("hidden", "submit", "checkbox")] == ["email"]
 
 
 def _is_question(label: Node) -> bool:

@@ -9,8 +9,9 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.prices import Price
 from feedspiders.extract.things import Thing, each, index_by_id, is_a, json_ld, microdata, resolved, scalar
 from feedspiders.markup.text import clean_text, html_to_text
+from feedspiders.markup.vocabulary import wording
 from feedspiders.watch.offers import Offer, best_offer, offers_of, tagged_offer, text_in
-from feedspiders.watch.stock import is_buy_button
+from feedspiders.watch.stock import OUT_OF_STOCK, is_buy_button
 from feedspiders.watch.subject import TITLE_PARTS, Subject, words_in
 
 _SIGNS = ("priceCurrency", "price:amount", "schema.org/Offer", '"offers"', ":availability", 'itemprop="price"')
@@ -43,7 +44,9 @@ def may_offer_something(page: Page) -> bool:
     """A quick look, which spares most pages the reading of their structured data."""
     if page.kind != "html":
         return False
-    return any(sign in page.text for sign in _SIGNS) or any(map(is_buy_button, page.root.iter("button", "input", "a")))
+    if any(sign in page.text for sign in _SIGNS) or any(map(is_buy_button, page.root.iter("button", "input", "a"))):
+        return True
+    return any(map(wording("stock_name").search, set(page.root.xpath("//@class | //@id"))))
 
 
 def product_on(page: Page, today: str = "", url: str = "") -> Product | None:
@@ -71,9 +74,9 @@ def product_on(page: Page, today: str = "", url: str = "") -> Product | None:
     if stated.price or (stated.stock and subject.is_tagged_as_product):
         offer = _completed(stated, tagged, subject)
         return Product(_tagged_name(page, subject), offer, page.meta.get("og:image", ""), not is_list)
-    if subject.price:
+    if subject.price or (subject.stock == OUT_OF_STOCK and subject.is_in_a_shop):
         is_article = any(is_a(thing, _ARTICLE) for thing in things)
-        is_subject = subject.is_tagged_as_product or (subject.has_a_cart and not is_list and not is_article)
+        is_subject = subject.is_tagged_as_product or (subject.is_in_a_shop and not is_list and not is_article)
         offer = Offer(subject.price, subject.stock)
         return Product(subject.headlines[0], offer, page.meta.get("og:image", ""), is_subject)
     return None
@@ -136,7 +139,7 @@ def _is_offered_here(name: str, described: list[Thing], subject: Subject) -> boo
     holders = [one for thing in described for one in (thing, *each(thing.get("offers"))) if isinstance(one, dict)]
     addresses = list(filter(None, (text_in(holder, "url") for holder in holders)))
     is_here = any(map(subject.is_at, addresses)) if addresses else bool(subject.stock)
-    return is_here and not subject.links_to(name)
+    return is_here and (subject.is_titled(name) or not subject.links_to(name))
 
 
 def _is_sold_here(name: str, described: list[Thing], things: list[Thing], subject: Subject) -> bool:

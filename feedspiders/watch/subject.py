@@ -12,7 +12,7 @@ from feedspiders.markup.text import Node, clean_text, text_of
 from feedspiders.markup.vocabulary import names_of, naming, wording
 from feedspiders.threads import cached_property
 from feedspiders.watch.boxes import has_linked_heading, within
-from feedspiders.watch.stock import LABEL, OUT_OF_STOCK, is_buy_button, is_shown, label_of, stock_in, stock_shown_by
+from feedspiders.watch.stock import LABEL, is_buy_button, is_shown, label_of, stock_in, stock_shown_by
 
 TITLE_PARTS = re.compile(r" [-|–—·] |[|｜]")
 
@@ -53,6 +53,10 @@ class Subject:
         words = words_in(name)
         return max(len(words & other) / max(min(len(words), len(other)), 1) for other in self._words)
 
+    def is_titled(self, name: str) -> bool:
+        """Whether a page without a headline starts its title with this name."""
+        return self._headline is None and self.headlines[0].casefold().startswith(name.casefold())
+
     def is_at(self, address: str) -> bool:
         """Whether this is the page's own address, but for its arguments."""
         return bool(address) and self._place(address) in self._own_places
@@ -78,22 +82,28 @@ class Subject:
 
     @cached_property
     def price(self) -> Price | None:
-        """The price between the headline and the button to buy, or a "sold out" in its place."""
-        end = next((node for node in self._stock_labels() if _is_place_to_buy(node) and is_shown(node)), None)
-        if self._headline is None or end is None:
+        """The price between the headline and the button to buy, or a label of stock in its place."""
+        labels = list(filter(is_shown, self._stock_labels()))
+        if self._headline is None or not labels:
             return None
-        near = self._below[: min(self._below.index(end) + _AFTER_BUTTON, _NEAR)]
+        end = next(filter(self._buttons.__contains__, labels), labels[0])
+        near = self._below[: self._below.index(end) + _AFTER_BUTTON]
         # A price may also stand just above the headline.
         above = [node for box in islice(self._headline.itersiblings("*", preceding=True), 2) for node in box.iter("*")]
-        found = [(node, price) for node in (*near, *above) if (price := self._price_at(node))]
+        found = [(node, price) for node in (*near, *above) if (price := self._price_at(node)) and price.amount]
         named = (price for node, price in found if _is_named_as_price(node))
         return next(named, found[0][1] if found else None)
 
-    @property
-    def has_a_cart(self) -> bool:
-        """Whether its button belongs to a shop. An article or an advert has a link that says "Buy now"."""
-        own = (node for node in self._below[:_NEAR] if node in self._buttons and not self._is_of_another(node))
-        return any(node.tag != "a" or self.is_at(node.get("href") or "#") or "cart" in names_of(node) for node in own)
+    @cached_property
+    def is_in_a_shop(self) -> bool:
+        """By a button or a label of stock near its headline. An article or an advert has a link that says "Buy now"."""
+        near = set(self._below[:_NEAR] if self._headline is not None else ())
+        return any(map(self._is_a_shops, filter(is_shown, near.intersection(self._stock_labels()))))
+
+    def _is_a_shops(self, node: Node) -> bool:
+        if node in self._buttons:
+            return node.tag != "a" or self.is_at(node.get("href") or "#") or "cart" in names_of(node)
+        return any(wording("stock_name").search(names_of(box)) for box in (node, *islice(node.iterancestors(), 2)))
 
     @cached_property
     def _below(self) -> list[Node]:
@@ -120,25 +130,35 @@ class Subject:
                 yield node
 
     def _is_of_another(self, node: Node) -> bool:
-        """Whether it stands in a menu, or in the card of another product or of one plan among several."""
+        """Whether it stands in a menu, a pop-up, or the card of another product or of one plan among several."""
         for box in node.iterancestors():
             if box in self._around_headline:
                 break
             is_linked = box.tag == "a" and not self.is_at(box.get("href") or "#")
-            if is_linked or box.tag in _BESIDE or naming("teaser_name").search(names_of(box)) or self._is_card(box):
+            if (
+                is_linked
+                or box.tag in _BESIDE
+                or naming("teaser_name", "popup_name").search(names_of(box))
+                or self._is_card(box)
+            ):
                 return True
         return False
 
     def _is_card(self, box: Node) -> bool:
         if box not in self._cards:
-            looks = (box.tag, box.get("class"))
-            twins = (
-                [one for one in box.getparent() if (one.tag, one.get("class")) == looks] if box.tag != "html" else []
-            )
-            is_repeated = len(self._around_buttons.intersection(twins) - self._around_headline) > 1
-            is_small = len(text_of(box).split()) <= _CARD_WORDS
-            self._cards[box] = (is_repeated and box in self._around_buttons) or (is_small and has_linked_heading(box))
-        return self._cards[box] and self._headline is not None
+            is_teaser = len(text_of(box).split()) <= _CARD_WORDS and has_linked_heading(box)
+            self._cards[box] = self._headline is not None and (is_teaser or self._is_one_offer_of_several(box))
+        return self._cards[box]
+
+    def _is_one_offer_of_several(self, box: Node) -> bool:
+        """An offer has a price, and a button to buy or a linked picture."""
+
+        def is_offer(one: Node) -> bool:
+            is_active = one in self._around_buttons or one.find(".//a//img") is not None
+            return is_active and one not in self._around_headline and bool(re.search(CURRENCY, one.text_content()))
+
+        twins = (one for one in box.getparent().iterchildren(box.tag) if _first_class(one) == _first_class(box))
+        return is_offer(box) and any(is_offer(one) for one in twins if one is not box)
 
     @cached_property
     def _around_headline(self) -> set[Node]:
@@ -146,9 +166,7 @@ class Subject:
 
     @cached_property
     def _around_buttons(self) -> set[Node]:
-        """The boxes that hold both a button to buy and a price."""
-        boxes = {box for button in self._buttons for box in button.iterancestors()} - self._around_headline
-        return {box for box in boxes if re.search(CURRENCY, box.text_content())}
+        return {box for button in self._buttons for box in button.iterancestors()}
 
     def _price_at(self, node: Node) -> Price | None:
         """That of the short label around a currency. The label's words may say that it is a saving."""
@@ -167,21 +185,27 @@ class Subject:
 
     @cached_property
     def _link_labels(self) -> set[frozenset[str]]:
-        links = (link for link in self._page.root.iter("a") if link.get("href") and not self.is_at(link.get("href")))
+        links = (
+            link for link in self._page.root.iter("a") if link.get("href") and not self._leads_up(link.get("href"))
+        )
         # A link around a whole card has the name as one of its texts.
         return {frozenset(words_in(text)) for link in links for text in (text_of(link, " "), *link.itertext())}
+
+    def _leads_up(self, address: str) -> bool:
+        """To this page or a shorter form of its address, as breadcrumbs do."""
+        return any(f"{own}/".startswith(f"{self._place(address)}/") for own in self._own_places)
 
     def _place(self, address: str) -> str:
         return re.split("[?#]", web_url(address, self._page.url) or "")[0].partition("://")[2].rstrip("/")
 
 
+def _first_class(node: Node) -> list[str]:
+    return str(node.get("class", "")).split()[:1]
+
+
 def _share_in(text: str, others: set[str]) -> float:
     words = words_in(text)
     return len(words & others) / (len(words) + 1)
-
-
-def _is_place_to_buy(node: Node) -> bool:
-    return is_buy_button(node) or stock_in(label_of(node)) == OUT_OF_STOCK
 
 
 def _is_named_as_stock(node: Node) -> bool:

@@ -17,7 +17,7 @@ from feedspiders.site import Site
 from feedspiders.watch.comparing import Passage, changed_lines, changed_passages
 from feedspiders.watch.counters import RISES, count_rises, is_counter, with_labels, words_of_counter
 from feedspiders.watch.difference import describe_change, replacement_html
-from feedspiders.watch.document_text import Text, headings_on, watched_text
+from feedspiders.watch.document_text import Text, headings_on
 from feedspiders.watch.lines import FILE, without_bullet
 from feedspiders.watch.log import Log, reader_digest, reading_digest
 from feedspiders.watch.price_changes import Change, PriceRecord, change_of
@@ -41,13 +41,6 @@ class TextLog(Log):
     stock: str = ""
     # The lines of each frame that was read, which stand in while it fails.
     frames: dict[str, list[str]] = {}  # noqa: RUF012
-
-
-def watched_and_left_out(page: Page, site: Site) -> tuple[list[str], list[str]]:
-    """All the lines of a page that are watched, and those that are not. This is for showing a user."""
-    text = watched_text(page, site) or Text([])
-    ignored = [line for line in text.lines if _holds_any(site.ignore, line)]
-    return _without_ignored(text.lines, site), [*ignored, *text.rest]
 
 
 def learned_counters(log: TextLog, site: Site) -> list[str]:

@@ -37,6 +37,7 @@ def marked(tag, html):
         ("Open / 12 out of 40 found this helpful", "Open / 13 out of 41 found this helpful"),
         ("Open / Today is 15 June 2026", "Open / Today is 16 June 2026"),
         ("Open / Updated this week", "Open / Updated over a week ago"),
+        ("Ouvert / 4.9/5 · 2 100 avis", "Ouvert / 4.9/5 · 2 103 avis"),
         ("Otwarte / 5 minut temu", "Otwarte / 2 godziny temu"),
         ("Fees", "Fees\u200e¶"),
         ("Open / Ends in 2d 3h 10m 5s", "Open / Ends in 1d 9h 2m 44s"),
@@ -128,6 +129,10 @@ def test_a_long_text_without_sentences_is_compared_by_words():
     old = " ".join(f"w{n}" for n in range(9_000))
     _, html = change(old, old.replace("w5000 ", "new "))
     assert (marked("del", html), marked("ins", html)) == (["w5000"], ["new"])
+
+
+def test_removed_words_stay_on_their_line():
+    assert change("Open on Sundays too", "Open on Sundays")[1] == "<p>Open on Sundays [− <del>too</del>]<br></p>"
 
 
 def test_the_arrow_follows_the_script():

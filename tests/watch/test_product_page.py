@@ -78,6 +78,11 @@ def test_without_data_the_price_stands_between_the_headline_and_the_button(body)
     assert state(html) == ("Brass bell", "49.00 GBP", "in stock") and read(html).is_subject
 
 
+def test_a_page_that_only_says_that_its_product_is_unavailable_is_about_it():
+    found = read(shop_page(body='<div id="availability"><span>Currently unavailable.</span></div>'))
+    assert (found.offer.price, found.offer.stock, found.is_subject) == (None, "out of stock", True)
+
+
 def test_microdata():
     body = """<div itemscope itemtype="https://schema.org/Product"><b itemprop="name">Brass bell</b>
     <p itemprop="offers" itemscope itemtype="https://schema.org/Offer"><i itemprop="price">1.049,00</i>
