@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from feedspiders.detect import KnownItem
 from feedspiders.extract.loader import load_item
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.history.identity.link_parts import leads_to_one_article
+from feedspiders.history.identity.links import leads_to_one_article
 from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice, Lookout
 from feedspiders.markup.links import clean_link, link_key, link_shape

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from feedspiders.history.identity import thresholds
-from feedspiders.history.identity.link_parts import is_next_issue
+from feedspiders.history.identity.links import is_next_issue
 from feedspiders.history.identity.pairing import Pairing, differ
 from feedspiders.history.model import Entry
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 from feedspiders.history.identity import thresholds
-from feedspiders.history.identity.link_parts import key_without_placement, leads_to_one_article
+from feedspiders.history.identity.links import key_without_placement, leads_to_one_article
 from feedspiders.history.identity.pairing import differ
 from feedspiders.history.identity.titles import is_nearly_same
 from feedspiders.history.model import Entry

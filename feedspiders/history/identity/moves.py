@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 from feedspiders.history.identity import thresholds
-from feedspiders.history.identity.link_parts import (
+from feedspiders.history.identity.links import (
     LinkChange,
     are_a_day_apart,
     change_between,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from feedspiders.history.identity import thresholds
-from feedspiders.history.identity.link_parts import key_without
+from feedspiders.history.identity.links import key_without
 from feedspiders.history.identity.titles import is_nearly_same
 from feedspiders.history.model import Entry
 from feedspiders.threads import cached_property

@@ -4,7 +4,7 @@ from collections import Counter
 from urllib.parse import unquote
 
 from feedspiders.history.identity import thresholds
-from feedspiders.history.identity.link_parts import change_between, is_next_issue, parts_of
+from feedspiders.history.identity.links import change_between, is_next_issue, parts_of
 from feedspiders.history.identity.pairing import Pairing, differ
 from feedspiders.history.identity.titles import plain
 from feedspiders.history.model import Entry

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 
 from feedspiders.history.identity import thresholds
-from feedspiders.history.identity.link_parts import POSITION, key_of_thread, key_without_placement, leads_to_one_article
+from feedspiders.history.identity.links import POSITION, key_of_thread, key_without_placement, leads_to_one_article
 from feedspiders.history.identity.pairing import Pairing, PairTest, differ
 from feedspiders.history.identity.titles import (
     has_same_numbers,

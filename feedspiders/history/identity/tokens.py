@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from feedspiders.history.identity import thresholds
-from feedspiders.history.identity.link_parts import (
+from feedspiders.history.identity.links import (
     POSITION,
     date_in,
     is_next_issue,

@@ -132,9 +132,7 @@ def is_next_issue(old: str, new: str) -> bool:
         return False
     changes = [(was, now) for was, now in zip(before, after, strict=True) if was != now]
     are_numbers = all(_is_like_a_number(term) for pair in changes for term in pair)
-    return are_numbers and any(
-        _is_later(*pair) for pair in changes
-    )
+    return are_numbers and any(_is_later(*pair) for pair in changes)
 
 
 def are_a_day_apart(old: str, new: str) -> bool:
