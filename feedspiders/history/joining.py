@@ -54,7 +54,11 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
         [its_history.about for _, its_history in members],
     )
     gone = {entry.guid for entry in history.entries}.difference(entry.guid for entry in listed)
-    return SiteDone(site, history, now, "ok", Notes(), listed=listed, about=about, withdrawn=gone)
+    done = SiteDone(site, history, now, "ok", Notes(), listed=listed, about=about, withdrawn=gone)
+    if site.notify:
+        taken = {entry.guid for entry in newest}
+        done.turned_away = [entry for _, its in members for entry in its.entries if entry.guid not in taken]
+    return done
 
 
 def _has_own_link(entry: Entry) -> bool:

@@ -1,6 +1,7 @@
 """What is wrong between keys that are each well formed."""
 
 import re
+from collections.abc import Set
 from functools import lru_cache
 
 from feedspiders.errors import did_you_mean
@@ -52,19 +53,25 @@ def conflicts_in(site: Site) -> dict[str, Reason]:
     return problems
 
 
-def _trigger_problems(site: Site) -> dict[str, str]:
+def _trigger_problems(site: Site) -> dict[str, Reason]:
     """A trigger that nothing would look at must not pass in silence."""
-    problems: dict[str, str] = {}
-    for_a_text = 'is for a watched text; set "source": "text" or "watch_selector", or use "include" on a list'
-    for_a_price = 'is for a price; set "source": "product", "watch_selector" to the price, or "watch_fields"'
+    problems: dict[str, Reason] = {}
+    advice = 'set {key.source:"text"} or {key.watch_selector!r}, or use {key.include!r} on a list'
+    for_a_text = problem("no-text", "is for a watched text", advice)
+    advice = 'set {key.source:"product"}, {key.watch_selector!r} to the price, or {key.watch_fields!r}'
+    for_a_price = problem("no-price", "is for a price", advice)
+
+    def wrong_changes(kinds: Set[str], why: Reason) -> dict[str, Reason]:
+        return {"changes": problem("wrong-change", '"{kind}" {why}', kind=min(kinds), why=why)} if kinds else {}
+
     if site.kind != "text":
         problems |= {key: for_a_text for key in ("appears", "disappears") if getattr(site, key)}
-        problems |= {"changes": f'"{min(kinds)}" {for_a_text}'} if (kinds := TEXT_CHANGES & {*site.changes}) else {}
+        problems |= wrong_changes(TEXT_CHANGES & {*site.changes}, for_a_text)
     if not (site.kind == "product" or (site.watch_selector if site.kind == "text" else site.watch_fields)):
-        problems |= {"changes": f'"{min(kinds)}" {for_a_price}'} if (kinds := PRICE_CHANGES & {*site.changes}) else {}
+        problems |= wrong_changes(PRICE_CHANGES & {*site.changes}, for_a_price)
         problems |= {"min_change": for_a_price} if site.min_change else {}
     elif site.min_change and site.changes and {"drop", "rise"}.isdisjoint(site.changes):
-        problems["min_change"] = 'has no effect unless "changes" holds "drop" or "rise"'
+        problems["min_change"] = problem("no-effect", 'has no effect unless {key.changes!r} holds "drop" or "rise"')
     return problems
 
 

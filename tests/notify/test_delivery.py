@@ -122,6 +122,13 @@ def test_a_filter_that_is_removed_sends_only_what_is_new_on_the_site(runs, hook,
     assert [item["title"] for message in hook.take() for item in message["items"]] == ["Fire"]
 
 
+def test_a_merged_feed_that_loses_its_filter_sends_no_old_items(runs, hook):
+    for titles, keys in ((["Ball", "Fair"], {"exclude": ["Ball"]}), (["Fire", "Ball", "Fair"], {})):
+        runs.write_sites(a=runs.site("a", *titles), both={"merge": ["a"], "notify": hook.url, **keys})
+        runs.run()
+    assert [item["title"] for message in hook.take() for item in message["items"]] == ["Fire"]
+
+
 def test_a_webhook_gets_the_items_as_data(runs, hook):
     with_news(runs, hook.url)
     runs.run()
