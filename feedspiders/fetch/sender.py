@@ -7,12 +7,12 @@ from urllib.parse import urldefrag
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.utils.gz import gunzip, gzip_magic_number
 
 from feedspiders.errors import CrawlError, HttpError
 from feedspiders.fetch.addresses import Reach, is_same_server, origin_of
 from feedspiders.fetch.answers import NotSent, http_error, redirect_target, retry_after
 from feedspiders.fetch.browser.task import BrowserTask
+from feedspiders.fetch.compression import GZIP_START, unpacked
 from feedspiders.fetch.cookies import Cookies
 from feedspiders.fetch.document import is_usable_date
 from feedspiders.fetch.failures import ConnectionLost, explain_download
@@ -151,10 +151,10 @@ class Sender:
             meta={"browser_task": hop.browser} if hop.browser else {},
         )
         response = await self.send(request, crawl_delay, hop.limit)
-        if not gzip_magic_number(response):
+        if not response.body.startswith(GZIP_START):
             return response
         try:
-            body = await asyncio.to_thread(gunzip, response.body, max_size=request.meta["download_maxsize"])
+            body = await asyncio.to_thread(unpacked, response.body, "gzip", request.meta["download_maxsize"])
         except Exception as error:
             raise explain_download(error, hop.url, self.limits, hop.limit) from None
         return response.replace(body=body)

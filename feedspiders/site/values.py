@@ -3,6 +3,7 @@
 import codecs
 import re
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
@@ -123,6 +124,8 @@ def _language(tag: str) -> str:
     return tag.replace("_", "-")
 
 
+# An edit checks each site before and as it is saved, and compiling is most of that work.
+@lru_cache(maxsize=16_384)
 def _pattern(pattern: str) -> str:
     import regex
 
