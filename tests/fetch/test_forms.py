@@ -51,6 +51,12 @@ def test_fields_and_buttons_outside_the_form_may_name_it():
     assert besides_the_login("", "", '<input name="a" form="f"><input name="b"><button form="f" name="c">') == "a=&c="
 
 
+def test_a_form_that_outlasts_its_table_cell_keeps_its_fields_up_to_its_end_tag():
+    rows = f'<tr><td><form method="post"><input name="a"></td></tr><tr><td>{INPUTS}</form><input name="b"></td></tr>'
+    form = LoginForm.find(Page(URL, f"<table>{rows}</table>"), {"who": "kim", "word": "x"})
+    assert form.filled_in([origin_of(URL)]).body == b"a=&who=kim&word=x"
+
+
 def test_a_given_value_replaces_all_fields_of_its_name():
     inside = '<input type="hidden" name="keep" value="0"><input type="checkbox" name="keep" value="1" disabled>'
     assert besides_the_login(inside, keep="1") == "keep=1"

@@ -35,7 +35,7 @@ class LoginForm:
 
     def __init__(self, page: Page, form: Node, values: Mapping[str, str]) -> None:
         self._page, self._form, self._values = page, form, values
-        controls = controls_of(form)
+        self._controls = controls = controls_of(form, page)
         self._types = {node.get("name"): type_of(node) for node in controls if node.get("name")}
         # ASP.NET's links can send a form too.
         own = {*controls, *form.iter("a")}
@@ -89,7 +89,7 @@ class LoginForm:
             advice = "if that site is to get the password, set {key.login}.url to its form"
             raise LoginError(problem("login-elsewhere", cause, advice, url=page.url, target=_origin_text(url)))
         encoding = encoding_of(form, page)
-        entries = entries_of(form, button, added | dict(self._values), encoding)
+        entries = entries_of(self._controls, button, added | dict(self._values), encoding)
         content_type, body = encoded(entries, setting_of(form, button, "enctype"), encoding)
         # Sites check these two against forged requests.
         headers = {"Content-Type": content_type, "Referer": page.url, "Origin": _origin_text(page.url)}

@@ -17,17 +17,29 @@ Entry = tuple[str, str | None]
 _CONTROLS = (
     "//*[self::input or self::select or self::textarea or self::button][not(ancestor::template or ancestor::datalist)]"
 )
+_FORM_IN_SOURCE = re.compile(r"<form\b(?:[^<]++|<(?!/?form\b))*+", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
 
-def controls_of(form: Node) -> list[Node]:
+def controls_of(form: Node, page: Page) -> list[Node]:
     """Those inside the form, and those anywhere on the page that name it in `form`."""
 
     def belongs(node: Node) -> bool:
-        owner = node.get("form")
-        return form in node.iterancestors("form") if owner is None else owner == form.get("id")
+        if (named := node.get("form")) is not None:
+            return bool(named == form.get("id"))
+        around = next(node.iterancestors("form"), None)
+        return around is form or (around is None and _was_left_out(node, form, page))
 
     return list(filter(belongs, form.xpath(_CONTROLS)))
+
+
+def _was_left_out(node: Node, form: Node, page: Page) -> bool:
+    """The parser ends a form with the cell or box that it began in. For a browser it lasts until its end tag."""
+    if node.xpath("preceding::form[1]") != [form] or not (name := node.get("name")):
+        return False
+    number = int(form.xpath("count(preceding::form)"))
+    written = _FORM_IN_SOURCE.findall(page.text)[number : number + 1]
+    return any(re.search(rf"""(?i:name)\s*=\s*["']?{re.escape(name)}["'\s/>]""", source) for source in written)
 
 
 def type_of(node: Node) -> str:
@@ -56,11 +68,11 @@ def encoding_of(form: Node, page: Page) -> str:
     return "utf-8" if encoding.lower().startswith("utf") else encoding
 
 
-def entries_of(form: Node, button: Node | None, typed: Mapping[str, str], encoding: str) -> list[Entry]:
+def entries_of(controls: Sequence[Node], button: Node | None, typed: Mapping[str, str], encoding: str) -> list[Entry]:
     """In the page's order. A typed value is sent once, in place of whatever the fields of its name hold."""
     entries: list[Entry] = []
     unsent = dict(typed)
-    for node in controls_of(form):
+    for node in controls:
         if (name := node.get("name", "")) in unsent:
             entries.append((name, unsent.pop(name)))
         # A page may disable its button until a script has seen the fields filled in.
