@@ -19,7 +19,7 @@ from benchmarks import pages, script_built
 
 
 class Sample(NamedTuple):
-    """A page that is served at /sample/N, with a comment that differs at each request."""
+    """A page that is served at /sample/N, with a comment or a line that differs at each request."""
 
     body: bytes
     encoding: str = "utf-8"
@@ -29,10 +29,15 @@ class Sample(NamedTuple):
 class Farm:
     port: int
     _edition: Any
+    _shows_change: Any
     scheme: str = "http"
 
     def url(self, site: int, path: str = "/list") -> str:
         return f"{self.scheme}://{_host(site)}:{self.port}{path}"
+
+    def show_change(self, is_shown: bool) -> None:
+        """Whether what differs in a sample is a line of text, and not a comment."""
+        self._shows_change.value = is_shown
 
     def publish_one_more(self) -> None:
         self._edition.value += 1
@@ -52,13 +57,16 @@ def trusted_tls(sites: int) -> Iterator[ssl.SSLContext]:
         yield context
 
 
-def _serve(listener: socket.socket, edition: Any, tls: ssl.SSLContext | None, samples: Sequence[Sample]) -> None:
+def _serve(
+    listener: socket.socket, edition: Any, shows_change: Any, tls: ssl.SSLContext | None, samples: Sequence[Sample]
+) -> None:
     listing, requests = lru_cache(maxsize=4)(pages.listing), count()
 
     async def sample(request: web.Request) -> web.Response:
         body, encoding = samples[int(request.match_info["number"])]
         start, end, rest = body.partition(b"</body>")
-        body = start + b"<!-- request %d -->" % next(requests) + end + rest
+        change = b"<p>Visitor %d</p>" if shows_change.value else b"<!-- request %d -->"
+        body = start + change % next(requests) + end + rest
         return web.Response(body=body, content_type="text/html", charset=encoding)
 
     async def answer(request: web.Request) -> web.Response:
@@ -94,10 +102,10 @@ def farm(tls: ssl.SSLContext | None = None, samples: Sequence[Sample] = ()) -> I
         listener.bind(("", 0))
         listener.listen(1024)
         context = multiprocessing.get_context("fork")
-        edition = context.Value("i", 0)
-        server = context.Process(target=_serve, args=(listener, edition, tls, samples), daemon=True)
+        edition, shows_change = context.Value("i", 0), context.Value("b", False)
+        server = context.Process(target=_serve, args=(listener, edition, shows_change, tls, samples), daemon=True)
         server.start()
         try:
-            yield Farm(listener.getsockname()[1], edition, "https" if tls else "http")
+            yield Farm(listener.getsockname()[1], edition, shows_change, "https" if tls else "http")
         finally:
             server.kill()

@@ -46,10 +46,12 @@ def main() -> None:
             comparison = Comparison(single, given.sites)
             cases = {"Written selectors": with_selectors, "Detected": detected}
             guids = {home: _first_crawl(home, list(written)) for home in cases.values()}
-            for _ in range(given.rounds):
-                comparison.start_round(peer(queries))
-                for case, home in cases.items():
-                    comparison.measure(case, home)
+            for change in ("a comment differs", "a line of text differs"):
+                web.show_change(change != "a comment differs")
+                for _ in range(given.rounds):
+                    comparison.start_round(peer(queries))
+                    for case, home in cases.items():
+                        comparison.measure(f"{case}, {change}", home)
             if any(_guids_in(home, list(written)) != guids[home] for home in guids):
                 sys.exit("a later crawl changed the items of a feed")
     size = mean(len(pages[number][0].body) for number in readable) / 1000

@@ -1,4 +1,4 @@
-"""From rows to entries. A row whose raw values are known skips the loader, the filters and its date."""
+"""From rows to entries. A row whose markup or raw values are known skips the loader, the filters and its date."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,11 +7,12 @@ from hashlib import blake2b
 from html import escape
 
 from msgspec.json import encode
+from msgspec.structs import replace
 
 from feedspiders.extract.attachments import attachments_of
 from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.loader import load_item
-from feedspiders.extract.rows import Listing, Row
+from feedspiders.extract.rows import Listing, Row, StoredRow
 from feedspiders.history.identity.titles import without_numbers
 from feedspiders.history.model import Entry, History, description_digest_of
 from feedspiders.markup.links import clean_link, link_key
@@ -42,26 +43,45 @@ class Drafter:
     def __init__(self, site: Site, history: History, revision: str, reuse: bool) -> None:
         """`revision` changes with whatever turns the same raw values into another item."""
         self._site, self._revision = site, revision.encode()
-        self._known = {entry.fingerprint: entry for entry in history.entries} if reuse else {}
+        entries = [entry for entry in history.entries if entry.fingerprint] if reuse else []
+        self._by_values = {entry.fingerprint: entry for entry in entries}
+        # Patterns and templates are checked against all of a row's values.
+        self._by_markup = {} if site.patterns or site.templates else {entry.markup_digest: entry for entry in entries}
+
+    def stored_row(self, row_digest: str) -> StoredRow | None:
+        if entry := self._by_markup.get(self._salted(row_digest.encode())):
+            entry = entry.as_on_page()
+            return StoredRow(entry.title, entry.link, bool(entry.description_digest))
+        return None
 
     def draft(self, listing: Listing, page: str) -> list[Draft]:
         """`page` is what the entries record as their page."""
         drafts = []
-        salt = self._revision + f"{listing.base_url} {page}".encode()
         for row in listing.rows:
-            attachments = attachments_of(row)
-            fingerprint = blake2b(salt + _serialised(row, attachments), digest_size=8).hexdigest()
-            if known := self._known.get(fingerprint):
-                draft = Draft(known, row.values.get("date", ()), self._site.language or listing.language)
-            elif loaded := self._load(row, listing):
-                draft = loaded
-                draft.entry.fingerprint, draft.entry.page = fingerprint, page
-                _add_documents(draft, attachments, row.base_url or listing.base_url, listing.encoding)
-            else:
-                continue
-            draft.node, draft.page_title = row.node, listing.title
-            drafts.append(draft)
+            if draft := self._draft(row, listing, page):
+                draft.node, draft.page_title = row.node, listing.title
+                drafts.append(draft)
         return drafts
+
+    def _draft(self, row: Row, listing: Listing, page: str) -> Draft | None:
+        markup_digest = row.digest and self._salted(row.digest.encode())
+        if row.stored:
+            known = self._by_markup[markup_digest]
+            return self._reused(known if known.page == page else replace(known, page=page), row, listing)
+        attachments = attachments_of(row)
+        fingerprint = self._salted(f"{listing.base_url} {page}".encode() + _serialised(row, attachments))
+        if fingerprint in self._by_values:
+            return self._reused(self._by_values[fingerprint], row, listing)
+        if draft := self._load(row, listing):
+            draft.entry.fingerprint, draft.entry.markup_digest, draft.entry.page = fingerprint, markup_digest, page
+            _add_documents(draft, attachments, row.base_url or listing.base_url, listing.encoding)
+        return draft
+
+    def _salted(self, data: bytes) -> str:
+        return blake2b(self._revision + data, digest_size=8).hexdigest()
+
+    def _reused(self, entry: Entry, row: Row, listing: Listing) -> Draft:
+        return Draft(entry, row.values.get("date", ()), self._site.language or listing.language)
 
     def _load(self, row: Row, listing: Listing) -> Draft | None:
         site = self._site

@@ -19,7 +19,7 @@ from feedspiders.crawl.checks import (
 from feedspiders.crawl.enriching import Enriched
 from feedspiders.crawl.matching import Matching
 from feedspiders.crawl.reading import Reading
-from feedspiders.crawl.snapshots import with_validators
+from feedspiders.crawl.snapshots import with_list, with_page
 from feedspiders.errors import CrawlError, NoListError
 from feedspiders.extract.filters import passes_filters
 from feedspiders.fetch.document import Document
@@ -61,7 +61,7 @@ class Reporter:
 
     def repeat(self, snapshot: Snapshot, document: Document | None, notes: Notes | None = None) -> SiteDone:
         """The first page is as it was, and so is the outcome."""
-        notes = structs.replace(notes or self._history.notes, snapshot=with_validators(snapshot, document))
+        notes = structs.replace(notes or self._history.notes, snapshot=with_page(snapshot, document))
         return self._done("unchanged" if snapshot.outcome == "ok" else snapshot.outcome, snapshot.message, notes)
 
     def same_content(self, snapshot: Snapshot, reading: Reading) -> SiteDone:
@@ -179,7 +179,9 @@ class Reporter:
 
     def _snapshot(self, reading: Reading, outcome: Outcome, message: Reason) -> Snapshot:
         snapshot = Snapshot(self.revision, reading.digest, outcome, message, fetched=self._now)
-        return with_validators(snapshot, reading.deciding_document)
+        if document := reading.deciding_document:
+            snapshot = with_list(snapshot, reading.pages[0].found.listing, document)
+        return with_page(snapshot, document)
 
 
 def _turned_away(matching: Matching) -> list[Entry]:

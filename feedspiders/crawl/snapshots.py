@@ -1,8 +1,13 @@
-"""Knowing that a site's content is the same as last time, so that nothing needs to be read."""
+"""Knowing that a site's content is the same as last time, so that whole steps can be skipped.
+
+From the cheapest test on, a visit ends at: a 304; the same body; the same body but for what no reader sees; and the same
+list. After those, a row with the same markup is not read in full, and one with the same values is not cleaned.
+"""
 
 from msgspec.structs import replace
 
 from feedspiders.crawl.articles import lacks_article
+from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
 from feedspiders.history.model import History
 from feedspiders.history.notes import Snapshot
@@ -25,10 +30,21 @@ def usable_snapshot(site: Site, history: History, revision: str, now: float) -> 
     return snapshot
 
 
-def with_validators(snapshot: Snapshot, first_page: Document | None) -> Snapshot:
-    """The snapshot with what lets the server answer 304 next time."""
+def with_list(snapshot: Snapshot, listing: Listing, first_page: Document) -> Snapshot:
+    """The snapshot with what knows a list in HTML again, in a page whose bytes have changed."""
+    is_visible = listing.digest and not listing.reads_unseen
+    return replace(
+        snapshot, listing_digest=listing.digest, visible_digest=first_page.visible_digest if is_visible else ""
+    )
+
+
+def with_page(snapshot: Snapshot, first_page: Document | None) -> Snapshot:
+    """The snapshot with the digests of the latest bytes that gave its content, and with their validators."""
     if first_page is None or first_page.not_modified:
         return snapshot
     etag, last_modified = first_page.validators
     url = first_page.url if etag or last_modified else ""
+    snapshot = replace(
+        snapshot, digest=first_page.digest, visible_digest=snapshot.visible_digest and first_page.visible_digest
+    )
     return replace(snapshot, etag=etag, last_modified=last_modified, url=url, by_first_page=True)

@@ -36,8 +36,12 @@ class Visit:
         self._report = Reporter(history, fetch, now, self._code)
         self._since = None if force else usable_snapshot(site, history, self._report.revision, now)
         since = self._since if self._since and self._since.by_first_page else None
+        self._drafter = Drafter(site, history, self._report.revision, reuse=not force)
         # A preview and a repair look at these two afterwards.
-        self.readers = [UrlReader(url, site, history, fetch, now, since) for url in dict.fromkeys(site.url)]
+        self.readers = [
+            UrlReader(url, site, history, fetch, now, since, self._drafter.stored_row)
+            for url in dict.fromkeys(site.url)
+        ]
         self.reading = Reading(site, history, now)
 
     async def run(self) -> SiteDone:
@@ -76,18 +80,17 @@ class Visit:
     async def _read_all(self) -> Reading:
         """Raises the first error if no URL could be read."""
         site, history = self._site, self._history
-        drafter = Drafter(site, history, self._report.revision, reuse=not self._force)
         urls, errors = [], []
         for reader in self.readers:
             try:
-                urls.append(await self._read(reader, drafter))
+                urls.append(await self._read(reader))
             except CrawlError as error:
                 errors.append(error)
         if not urls:
             raise errors[0]
         return Reading(site, history, self._now, urls, [error.problem for error in errors])
 
-    async def _read(self, reader: UrlReader, drafter: Drafter) -> UrlReading:
+    async def _read(self, reader: UrlReader) -> UrlReading:
         site = self._site
         first = await find_list(reader, self._code)
         source = source_named(first.choice.source, self._code) if first.choice else None
@@ -96,7 +99,7 @@ class Visit:
             cause = await off_loop(why_empty, first, reader, self._code)
             return UrlReading(reader, source, first, failures=(cause, *first.problems))
         is_thorough = self._force or self._report.is_edited or self._history.notes.incomplete or site.watch_fields
-        return await PageTurner(reader, source, first, drafter, bool(is_thorough)).read()
+        return await PageTurner(reader, source, first, self._drafter, bool(is_thorough)).read()
 
     def _may_be_empty(self, reading: Reading) -> bool:
         last_new = self._history.record.last_new or self._now

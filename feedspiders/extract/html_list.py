@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from hashlib import sha1
 from urllib.parse import quote, urldefrag
 
 from lxml import etree
@@ -10,11 +11,11 @@ from feedspiders.extract.media import add_media
 from feedspiders.extract.page import Page
 from feedspiders.extract.prices import is_price_field
 from feedspiders.extract.remainder import remainder_of
-from feedspiders.extract.rows import Listing, Row, Values
+from feedspiders.extract.rows import Listing, Row, StoredRow, Values
 from feedspiders.markup import nodes
 from feedspiders.markup.links import web_url
 from feedspiders.markup.safe_html import outer_html, text_to_html
-from feedspiders.markup.text import Node, clean_text, html_to_text, shorten, text_of, xml_safe
+from feedspiders.markup.text import Node, clean_text, digest, html_to_text, shorten, text_of, xml_safe
 from feedspiders.markup.xml import XmlElement
 from feedspiders.site.selectors import OPENING, REST, Query, compile_selector, evaluate
 
@@ -31,6 +32,9 @@ _GUESSED_TITLE_LENGTH = 200
 _OPENING_LENGTH = 100
 # The outermost element of a description may be a <blockquote> too, and quotes nothing.
 _QUOTATIONS = "/html/body/div/*//*[self::blockquote or self::aside or contains(@class, 'quote')]"
+# A string that XPath computed has no tag, and may have come from anywhere.
+_UNSEEN_TAGS = frozenset({"script", "style", "meta", "input", etree.Comment, ""})
+_UNSEEN_IN_SELECTOR = re.compile(r"\b(script|style)\b|\b(comment|node)\(")
 _MAIN_FIELDS = frozenset({"title", "link", "description"})
 _TAG = re.compile(r"</\w+>|<(?:br|hr|img|p)\b")
 # What a script would have filled in.
@@ -73,8 +77,16 @@ def describe(page: Page) -> Listing:
     )
 
 
-def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> Listing:
-    """`selectors` maps field names to selectors. A title or link without one is taken from the likeliest element."""
+def read_list(
+    page: Page,
+    item_selector: str,
+    selectors: Mapping[str, str],
+    stored_row: Callable[[str], StoredRow | None] | None = None,
+) -> Listing:
+    """`selectors` maps field names to selectors. A title or link without one is taken from the likeliest element.
+
+    With `stored_row`, each row gets a digest, and one that is stored is not read in full.
+    """
     items = select_items(page, item_selector)
     listing = describe(page)
     rows = [Row({}, item) for item in items]
@@ -100,18 +112,33 @@ def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> L
         listing.matches["title"] = _title_by_opening(rows)
     titles, dates = by_selector[selectors.get("title")], by_selector[selectors.get("date")]
     titled, linked = listing.matches.get("title"), listing.matches.get("link")
+    setting = digest(page.url, page.base_url, page.encoding, item_selector, selectors).encode()
     for row, found, dated in zip(rows, titles, dates, strict=True):
         # A match of item_selector with none of these is a heading row or an advert.
         if "title" not in selectors or not _MAIN_FIELDS.isdisjoint(row.values):
             _complete(row.values, row.node, found, guess_title=not titled, guess_link=not linked, page=page)
             if not _PLACEHOLDER.fullmatch(row.values.get("title", ("",))[0]):
                 listing.rows.append(row)
-                if describes_rest:
+                if stored_row:
+                    row.digest = _digest_of(row, setting)
+                    row.stored = stored_row(row.digest)
+                if describes_rest and not row.stored:
                     _describe_by_rest(row, found, dated)
     if describes_rest:
-        listing.matches["description"] = sum("description" in row.values for row in listing.rows)
-    add_media(listing, page)
+        described = (row.stored.has_description if row.stored else "description" in row.values for row in listing.rows)
+        listing.matches["description"] = sum(described)
+    add_media([row for row in listing.rows if not row.stored], "enclosure" in listing.matches, page)
+    matched = [items, *(found for matches in by_selector.values() for found in matches)]
+    listing.reads_unseen = any(map(_UNSEEN_IN_SELECTOR.search, (item_selector, *selectors.values()))) or any(
+        getattr(element_of(node), "tag", "") in _UNSEEN_TAGS for found in matched for node in found
+    )
     return listing
+
+
+def _digest_of(row: Row, setting: bytes) -> str:
+    """The values are in it since a selector may read outside the row, and the markup since more is read from that."""
+    markup = etree.tostring(row.node, method="html", encoding="utf-8", with_tail=False)
+    return sha1(setting + repr(row.values).encode() + markup, usedforsecurity=False).hexdigest()[:16]
 
 
 def _title_by_opening(rows: list[Row]) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from feedspiders.extract.durations import duration_in
 from feedspiders.extract.page import Page
-from feedspiders.extract.rows import Listing, Values
+from feedspiders.extract.rows import Row, Values
 from feedspiders.markup.text import Node
 
 DURATION_FIELD = "itunes:duration"
@@ -87,12 +87,13 @@ def _extension_of(href: str) -> str:
     return (found[1] or found[2]).lower() if found else ""
 
 
-def add_media(listing: Listing, page: Page) -> None:
+def add_media(rows: Sequence[Row], has_selector: bool, page: Page) -> None:
     """Give each row of an HTML list its file, unless a selector says where that is, and the duration that it shows."""
-    has_selector = "enclosure" in listing.matches
-    if not has_selector and next(page.root.iter(*_PLAYERS), None) is None and not _ANY_EXTENSION.search(page.text):
+    if not rows or not (
+        has_selector or next(page.root.iter(*_PLAYERS), None) is not None or _ANY_EXTENSION.search(page.text)
+    ):
         return
-    for row in listing.rows:
+    for row in rows:
         if not has_selector and (file := _best_file(_files_in(row.node))):
             row.values["enclosure"] = [file]
         if "enclosure" in row.values and DURATION_FIELD not in row.values and (duration := duration_in(row.node)):

@@ -1,12 +1,20 @@
 """Raw values, as every source hands them to the item loader."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from feedspiders.markup.text import Node
 
 # Field name to its raw values. `description` and `content` hold HTML, and every other field holds text.
 Values = dict[str, list[str]]
+
+
+class StoredRow(NamedTuple):
+    """What came of a row with the same digest at an earlier crawl."""
+
+    title: str
+    link: str
+    has_description: bool
 
 
 @dataclass(slots=True)
@@ -18,6 +26,10 @@ class Row:
     base_url: str = ""
     # Set by a source that has applied the site's filters in a way of its own.
     is_wanted: bool | None = None
+    # Of its markup and of all else that its values rest on, when it came from HTML.
+    digest: str = ""
+    # If this is set, the values that are slow to read were left out.
+    stored: StoredRow | None = None
 
 
 @dataclass(slots=True)
@@ -41,6 +53,10 @@ class Listing:
     matches: dict[str, int] = field(default_factory=dict)
     # That of the page, which the queries of its links keep.
     encoding: str = "utf-8"
+    # Of all that a visit takes from the page, where its source can tell. The same digest means the same items.
+    digest: str = ""
+    # A selector matched something that a reader does not see, such as a script.
+    reads_unseen: bool = False
 
     @property
     def is_dated(self) -> bool:

@@ -16,10 +16,21 @@ from feedspiders.threads import cached_property
 
 # A calendar breaks its long lines anywhere, even within a character.
 _FOLD = re.compile(rb"\r?\n[ \t]")
+# What no reader sees, and many pages make anew at each request: comments, scripts, nonces and the tokens of forms.
+# No part runs past an end tag, so one that only looks like a script or a comment cannot swallow the page's items.
+_UNSEEN = re.compile(
+    rb"<(?:!--[^<>]*+-->|script\b(?:[^<]++|<(?!/))*+|style\b[^<>]*+"
+    rb"|(?:meta|input)\b(?=[^<>]*?(?:[cx]srf|token|nonce|__viewstate|__eventvalidation))[^<>]*+)",
+    re.IGNORECASE,
+)
 
 
 def header_of(response: Response, name: str) -> str:
     return (response.headers.get(name) or b"").decode(errors="replace").strip()
+
+
+def _digest_of(data: bytes) -> str:
+    return sha1(data, usedforsecurity=False).hexdigest()[:20]
 
 
 def is_usable_date(last_modified: str) -> bool:
@@ -86,7 +97,12 @@ class Document:
 
     @cached_property
     def digest(self) -> str:
-        return sha1(self.response.body, usedforsecurity=False).hexdigest()[:20]
+        return _digest_of(self.response.body)
+
+    @cached_property
+    def visible_digest(self) -> str:
+        """Of an HTML page without what no reader sees. It takes a tenth of the time of parsing the page."""
+        return _digest_of(self.url.encode(errors="replace") + _UNSEEN.sub(b"", self.response.body))
 
     @cached_property
     def page(self) -> Page:

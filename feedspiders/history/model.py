@@ -105,6 +105,8 @@ class Entry(Content, gc=False):
     linkless: bool = False
     # A digest of its raw values. While the page gives the same ones, the item need not be cleaned again.
     fingerprint: str = ""
+    # The same for its `Row.digest`, which also spares reading all those values.
+    markup_digest: str = ""
     description_digest: str = field(default="", name="gist")
     # Of its date as the page spells it, unless that is a relative one.
     date_text_digest: str = field(default="", name="stamp")

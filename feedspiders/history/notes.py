@@ -101,6 +101,9 @@ class Snapshot(Struct, omit_defaults=True):
     fetched: float = 0
     # The first page alone tells whether anything changed.
     by_first_page: bool = False
+    # For a list in HTML: the page's `Document.visible_digest` and its `Listing.digest`, where either is enough.
+    visible_digest: str = ""
+    listing_digest: str = ""
 
 
 class Notes(Struct, omit_defaults=True):

@@ -39,13 +39,15 @@ class Setback(Struct, omit_defaults=True):
 
 
 class Repeats(Struct, frozen=True, array_like=True):
-    """Crawls since the store was written that changed nothing but the time. They are kept in a small file beside it."""
+    """Crawls since the store was written that changed only the time and the page's bytes, kept in a small file."""
 
     # The store's own `last_attempt`. They mean nothing beside another store.
     after: float | None
     count: int = 0
     at: float = 0
     outcome: Outcome = "unchanged"
+    # What the `Snapshot` says of the latest bytes.
+    page: tuple[str | float, ...] = ()
 
 
 class Origin(Struct, frozen=True):

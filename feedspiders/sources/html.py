@@ -13,8 +13,10 @@ from feedspiders.extract.pager import with_next_page
 from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
+from feedspiders.markup.text import digest
 from feedspiders.markup.vocabulary import wording
 from feedspiders.problems import Reason, problem
+from feedspiders.sources import placement
 from feedspiders.sources.base import Declined, Proposal, View
 from feedspiders.sources.by_selectors import SelectorSource, selectors_of
 from feedspiders.sources.detection import Selectors, doubt_about, main_list, named, state_of
@@ -90,13 +92,18 @@ class HtmlSource(SelectorSource):
         return replace(found, choice=structs.replace(choice, stood_alone=found.comparison.stands_alone))
 
     def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:
-        listing = read_list(page, *selectors_of(reader.site, choice))
+        container = choice.settings.get("dates_in_state")
+        # A date from the page's state is in no digest.
+        listing = read_list(page, *selectors_of(reader.site, choice), None if container else reader.stored_row)
         listing.rows = [row for row in listing.rows if not _is_placeholder(row.values)]
-        if container := choice.settings.get("dates_in_state"):
+        listing = with_next_page(listing, page, reader.site.next_selector)
+        if container:
             # The rows are lined up anew each time, so it does not matter where in its container the state keeps them.
             for at, date in dates_of(state_of(page, container).document.get(container), listing).items():
                 listing.rows[at].values.setdefault("date", [date])
-        return with_next_page(listing, page, reader.site.next_selector)
+        else:
+            listing.digest = _digest_of(listing)
+        return listing
 
     def why_empty(self, reader: UrlReader) -> Reason:
         url, page = reader.url, reader.document.page if reader.document else None
@@ -107,6 +114,15 @@ class HtmlSource(SelectorSource):
             advice = "check the address, or set {key.item_selector} if it has one"
             return problem("no-list", "no list was found at {url}", advice, url=url)
         return super().why_empty(reader)
+
+
+def _digest_of(listing: Listing) -> str:
+    """Of the rows, what the page says of itself, and what the verdict asks of the rows' surroundings."""
+    if not listing.rows:
+        return ""
+    about = (listing.title, listing.description, listing.language, listing.image, listing.next_url)
+    surroundings = (placement.is_aside(listing), list(placement.left_out(listing)))
+    return digest([row.digest for row in listing.rows], about, surroundings)
 
 
 def _is_placeholder(values: dict[str, list[str]]) -> bool:

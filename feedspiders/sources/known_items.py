@@ -31,6 +31,8 @@ def titles_and_links(listing: Listing, site: Site) -> Iterator[tuple[str, str]]:
 
 
 def _title_and_link(row: Row, listing: Listing, site: Site) -> tuple[str, str]:
+    if row.stored:
+        return row.stored.title, row.stored.link
     base = row.base_url or listing.base_url
     if site.patterns or site.templates or "title" not in row.values:
         loaded = load_item(row.values, site, base, listing.encoding)

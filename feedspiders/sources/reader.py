@@ -10,7 +10,7 @@ import msgspec
 
 from feedspiders.errors import CrawlError, LimitError
 from feedspiders.extract.page import Page
-from feedspiders.extract.rows import Listing
+from feedspiders.extract.rows import Listing, StoredRow
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.model import History
@@ -21,6 +21,7 @@ from feedspiders.site.selectors import SlowSelector
 from feedspiders.sources.detection import main_list
 from feedspiders.sources.item_pages import page_without_wall
 from feedspiders.sources.known_items import KnownItems
+from feedspiders.sources.lookout import wants_a_look
 from feedspiders.sources.verdict import Comparison
 from feedspiders.threads import cached_property, off_loop
 
@@ -93,6 +94,8 @@ class UrlReader:
     now: float
     # The last crawl's content, if the same content would give the same result.
     since: Snapshot | None = None
+    # What came of a row's digest at an earlier crawl.
+    stored_row: Callable[[str], StoredRow | None] = lambda digest: None
     _trail: _Trail = field(default_factory=_Trail)
 
     def afresh(self) -> Self:
@@ -101,7 +104,7 @@ class UrlReader:
 
     def as_newcomer(self) -> Self:
         """A reader that knows nothing of earlier crawls."""
-        return replace(self, since=None, history=History.new())
+        return replace(self, since=None, history=History.new(), stored_row=lambda digest: None)
 
     @cached_property
     def url(self) -> str:
@@ -191,7 +194,18 @@ class UrlReader:
         document = await (self.render(url, count_items) if choice.browser else self.get(url, since))
         if since and (document.not_modified or document.digest == since.digest):
             raise NotModified(document)
+        if since and since.visible_digest and document.visible_digest == since.visible_digest:
+            raise NotModified(document)
         return document
+
+    def stop_if_unchanged(self, document: Document, listing: Listing) -> None:
+        """Raises NotModified if the list is as at the last crawl, and the rest of its page needs no look."""
+        if not (self.since and listing.digest and listing.digest == self.since.listing_digest):
+            return
+        # The pager of a list that grows at its end is outside the list.
+        bookmark = self.history.notes.bookmarks.get(self.written_url)
+        if not (bookmark and bookmark.last_page) and not wants_a_look(self.lookout, document.page, self.now):
+            raise NotModified(document)
 
     async def get(self, url: str, since: Snapshot | None = None, limit: str = "page_mb") -> Document:
         documents = self._trail.documents

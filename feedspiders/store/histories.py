@@ -19,7 +19,7 @@ from feedspiders.store.marks import marked_at, set_mark
 from feedspiders.store.migration import migrated, migrated_record
 from feedspiders.store.paths import Home
 from feedspiders.store.recovery import caught_up, history_from_feed
-from feedspiders.store.repeats import with_repeats
+from feedspiders.store.repeats import with_latest_page, with_repeats
 
 logger = logging.getLogger(__name__)
 
@@ -154,6 +154,7 @@ def _stored(home: Home, name: str) -> History | None:
         return None
     history = migrated(decode_store(data, History, path), data)
     history.record, repeats = with_repeats(home, name, history.record)
+    history.notes = with_latest_page(history.notes, repeats)
     rss, expected = read_if_present(home.feed_file(name)), history.published.get("rss", "")
     if version and checksum(rss) == expected:
         history.record.origin = Origin(version, repeats)
