@@ -389,6 +389,15 @@ def test_sites_of_one_account_share_the_wait_after_a_failed_login(members, crawl
     assert crawl_five() == [members.news] * 5
 
 
+def test_another_sites_session_is_not_trusted_once_it_has_ended(client, members, crawl, session_file):
+    public_and_members(members, "Dinner")
+    crawl()
+    members.end_session()
+    client.run(client.fetcher(members.url, session_file.with_stem("other"), login=members.login).get(members.url))
+    members.end_session()
+    assert crawl() == members.news
+
+
 def test_another_account_on_the_same_server_gets_none_of_the_session(client, members, crawl, session_file):
     crawl()
     login = members.login | {"fields": {"who": "other", "word": "guesswork"}}

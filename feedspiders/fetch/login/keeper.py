@@ -201,11 +201,12 @@ class LoginKeeper:
         return other
 
     async def _holds(self, shared: Session, answer: Answer) -> bool:
-        """Whether another site's session is live. Unless its login is fresh, that takes a sign."""
+        """Whether another site's session is live. A fresh login is trusted only where the page cannot tell."""
         session = self._session
         if answer.signs.asks_for_login or answer.response.status in _REFUSALS:
             return False
-        if not shared.failures and 0 <= time.time() - shared.last_try < _FRESH_LOGIN:
+        is_fresh = not shared.failures and 0 <= time.time() - shared.last_try < _FRESH_LOGIN
+        if is_fresh and not self._public_lists.can_tell(answer.list_key):
             self._note_members_signs(answer)
         elif self._shows_end(answer) or (answer.list_key and not await self._public_lists.vouch_for(answer)):
             return False

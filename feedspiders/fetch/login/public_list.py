@@ -37,6 +37,10 @@ class PublicLists:
     def refuses_strangers(self, key: str) -> bool:
         return key in self._comparisons and self._comparisons[key].is_refused
 
+    def can_tell(self, key: str) -> bool:
+        """Whether the list is known to look different to a stranger."""
+        return self.refuses_strangers(key) or (key in self._comparisons and bool(self._comparisons[key].members_texts))
+
     async def vouch_for(self, answer: Answer) -> bool:
         """Whether a list that shows no end of the session is known to be a member's."""
         comparison = self._comparisons.get(answer.list_key)
@@ -72,9 +76,11 @@ class PublicLists:
             if (status := stranger.response.status) >= 500 or status == 429:
                 return
             comparison = Comparison(time.time(), is_refused=status != 200 or self._shows_end(stranger))
+            # The member asks again, since what differs at each request is no sign of anything. And what the browser
+            # saw a page fetch must be the member's.
+            again = await ask() if not comparison.is_refused or "playwright" in answer.response.flags else answer
             if not comparison.is_refused:
-                # What differs at each request is no sign of anything, so the member asks again.
-                steady = await _texts_in(answer) & await _texts_in(await ask())
+                steady = await _texts_in(answer) & await _texts_in(again)
                 comparison.members_texts = frozenset(sorted(steady - await _texts_in(stranger))[:_MAX_TEXTS])
         except NotSent:
             return
