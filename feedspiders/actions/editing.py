@@ -1,4 +1,4 @@
-"""Adding, changing, pausing, tagging, renaming and deleting sites."""
+"""Adding, changing, pausing, renaming and deleting sites."""
 
 import time
 from collections.abc import Callable, Collection, Mapping
@@ -72,14 +72,14 @@ def set_enabled(home: Home, names: Collection[str], enabled: bool) -> None:
             editor.update(name, {"enabled": None if enabled else False})
 
 
-def set_tag(home: Home, names: Collection[str], tag: str, is_wanted: bool) -> list[str]:
-    """Put the tag on the sites, or take it off. Gives those that now have it, or that lost it."""
+def set_word(home: Home, names: Collection[str], key: str, word: str, is_wanted: bool) -> list[str]:
+    """Add a word to a key such as `tags` or `ignore`, or take it out. Gives the sites that have it, or that lost it."""
     with editing_sites(home) as editor:
-        tags = {name: list(editor.before.site(name).tags) for name in names}
-        changed = [name for name in names if (tag in tags[name]) != is_wanted]
+        words = {name: getattr(editor.before.site(name), key) for name in names}
+        changed = [name for name in names if (word in words[name]) != is_wanted]
         for name in changed:
-            edited = [*tags[name], tag] if is_wanted else [one for one in tags[name] if one != tag]
-            editor.update(name, {"tags": edited or None})
+            edited = [*words[name], word] if is_wanted else [one for one in words[name] if one != word]
+            editor.update(name, {key: edited or None})
     return list(names) if is_wanted else changed
 
 

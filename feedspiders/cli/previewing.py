@@ -150,7 +150,7 @@ def repair(name: Name, apply: Annotated[bool, typer.Option("--apply", help="Save
     if answer.found:
         now = definitions.site(name).list_selectors
         print_table(("Key", "Now", "Proposed"), [(key, now.get(key, ""), new) for key, new in answer.found.items()])
-        say(f"\nThese give {counted(len(answer.items), 'item')}:")
+        say(f"\nThese give {counted(len(answer.items), 'item')}, {answer.new_items} of them new:")
         show_items(answer.items[:_SHOWN_AFTER_SAVING])
         if apply:
             apply_repair(home, name, answer.found)

@@ -1,25 +1,31 @@
 """A visit, told as a preview or as a repair."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
+from feedspiders.crawl.reading import Reading
 from feedspiders.crawl.repairing import propose_repair
 from feedspiders.crawl.visit import Visit
 from feedspiders.detect import Candidate, detect_lists
 from feedspiders.errors import CrawlError
 from feedspiders.extract.diagnosis import explain_no_match
 from feedspiders.extract.feed import is_feed
+from feedspiders.extract.filters import holds_word, passes_filters
 from feedspiders.extract.html_list import select_items
 from feedspiders.extract.page import Page
+from feedspiders.extract.pager import next_link
 from feedspiders.extract.sitemap import is_sitemap
 from feedspiders.extract.walls import wall_on
 from feedspiders.health.state import State
 from feedspiders.history.about import About
+from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice
 from feedspiders.history.report import SiteDone
-from feedspiders.preview.messages import Answer, OtherList, PickerPage, Question, shown_items, with_selectors
+from feedspiders.markup.text import html_to_text
+from feedspiders.preview.messages import Answer, OtherList, Question, TurnedAway, shown_items, with_selectors
 from feedspiders.preview.options import options_at
-from feedspiders.preview.picking import inert_copy
+from feedspiders.preview.watched import unwatched_lines, watched_by
 from feedspiders.problems import Problem, as_problem, key, problem
 from feedspiders.site import Site, field_of
 from feedspiders.sources.detection import json_lists
@@ -58,6 +64,8 @@ def preview_answer(question: Question, done: SiteDone, visit: Visit) -> Answer:
         title=about.title,
         description=about.description,
         items=shown_items(done.listed or (), site.timezone),
+        turned_away=_turned_away(reading),
+        watched=None if State(done.outcome).is_broken else watched_by(site, done.notes),
         doubt=done.doubt or "",
         why=[reason for reader in visit.readers for reason in reader.reasons],
     )
@@ -65,8 +73,9 @@ def preview_answer(question: Question, done: SiteDone, visit: Visit) -> Answer:
         doubted = (url for url, lookout in done.notes.lookouts.items() if lookout.doubt)
         reader = visit.readers[list(dict.fromkeys(site.url)).index(next(doubted, site.url[0]))]
         answer.options = options_at(reader, firsts.get(reader.written_url))
-    is_framed = choice.source == "frame"
-    document = first.document if first and is_framed else visit.readers[0].document
+    if answer.turned_away and not answer.items and not answer.watched:
+        answer.hints.append("items were found, but the filters turned them all away")
+    document = first.document if first and choice.source == "frame" else visit.readers[0].document
     if document is None or done.outcome == "failed":
         return answer
     page = document.page
@@ -77,15 +86,28 @@ def preview_answer(question: Question, done: SiteDone, visit: Visit) -> Answer:
         answer.title = answer.title or page.title
         _add_html_lists(answer, page, site)
         _add_hints(answer, page, site, was_rendered=choice.browser or question.saved_page is not None)
-        answer.can_watch = not site.item_selector and not answer.items and not wall_on(page)
-    if not answer.items and any(one.drafts for one in reading.pages):
-        answer.hints.append("items were found, but the filters turned them all away")
-        answer.can_watch = False
-    answer.can_pick = is_web_page and site.kind in ("auto", "page")
-    if question.for_picker:
-        answer.page = PickerPage(page.url, page.text, site.remove_selector, is_framed)
-        answer.inert_copy = inert_copy(page)
+    if answer.watched and is_web_page and choice.source == "text" and len(site.url) == 1:
+        answer.watched.left_out = unwatched_lines(page, answer.watched)
+    answer.can_pick = is_web_page and not site.spider
+    answer.can_watch = answer.can_pick and not wall_on(page)
+    answer.has_next_link = choice.source == "page" and bool(next_link(page))
     return answer
+
+
+def _turned_away(reading: Reading) -> list[TurnedAway]:
+    entries = (draft.entry for page in reading.pages for draft in page.drafts if not draft.is_wanted)
+    return [_with_its_word(entry, reading.site) for entry in entries]
+
+
+def _with_its_word(entry: Entry, site: Site) -> TurnedAway:
+    item, text = entry.as_item(site.name), f"{entry.title} {html_to_text(entry.description)}"
+    for name, words in site.exclude.items():
+        for word in words:
+            only_this = {"include": {}, "exclude": {name: (word,)}, "below": {}, "above": {}}
+            if not passes_filters(item, site.model_copy(update=only_this)):
+                is_plain_word = not name and bool(re.fullmatch("[A-Za-z]+", word))
+                return TurnedAway(entry.title, word, is_plain_word and not holds_word(text, rf"/\b{word}\b/"))
+    return TurnedAway(entry.title)
 
 
 def _written_out(definition: dict[str, Any], site: Site, first: Found | None, found: dict[str, str]) -> dict[str, Any]:

@@ -15,12 +15,13 @@ from feedspiders.health.state import State
 from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice
 from feedspiders.markup.text import counted
+from feedspiders.preview.watched import Watched
 from feedspiders.problems import Reason
 from feedspiders.site import with_canonical_keys
 
-PICKABLE_FIELDS = ("title", "link", "description", "date")
-# In place of a field: the clicked item is to leave the list.
-LEAVE_OUT = "leave-out"
+# What a click can pick: on a page whose list is followed, and on one that is watched.
+LIST_PICKS = ("title", "link", "description", "date", "leave-out", "next")
+WATCH_PICKS = ("watch", "price", "skip")
 
 
 class Question(Struct, tag=True):
@@ -79,6 +80,17 @@ class PickerPage(Struct):
     remove: tuple[str, ...]
     # Whether it is in a frame of the site's page, so that picked selectors need its own address.
     is_framed: bool = False
+    # If `html` is from the browser, though the site may do without: the page before its scripts ran.
+    plain_html: str | None = None
+
+
+class TurnedAway(Struct):
+    """An item that the filters kept out."""
+
+    title: str
+    # The word of `exclude` that it holds, if that is why.
+    word: str = ""
+    is_inside_a_word: bool = False
 
 
 class Answer(Struct):
@@ -97,6 +109,11 @@ class Answer(Struct):
     description: str = ""
     # See `shown_items`.
     items: list[dict[str, Any]] = field(default_factory=list)
+    turned_away: list[TurnedAway] = field(default_factory=list)
+    # Of a repair: how many items the crawl after it would announce.
+    new_items: int = 0
+    watched: Watched | None = None
+    has_next_link: bool = False
     # Why the wrong thing may be followed. With a doubt, or `with_options`, the options have what is followed first.
     doubt: Reason = ""
     options: list[Option] = field(default_factory=list)
@@ -118,16 +135,19 @@ class Pick(Struct, tag=True):
     """A click in the picker, which gives a Picked. Without a node, it only marks what the selectors match."""
 
     page: PickerPage
+    # The form's selectors. A key that holds several has one a line.
     selectors: dict[str, str]
     field: str
     node: int | None
+    # Whether it takes an Offer.
+    is_offer: bool = False
 
 
 class Offer(Struct):
-    """What else a click may have meant, as a button's label and the keys that it sets."""
+    """What else a click may have meant, as a button's label and the node that the button picks."""
 
     label: str
-    selectors: dict[str, str]
+    node: int
 
 
 class Picked(Struct):
@@ -135,7 +155,8 @@ class Picked(Struct):
     selectors: dict[str, str] = field(default_factory=dict)
     # Node numbers, for "item" and for each field.
     marks: dict[str, list[int]] = field(default_factory=dict)
-    # Why the click gives nothing.
+    # What the click did, or why it gives nothing.
+    note: str = ""
     message: str = ""
     offer: Offer | None = None
 

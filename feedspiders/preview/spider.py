@@ -18,10 +18,13 @@ from feedspiders.fetch.sender import Call
 from feedspiders.health.state import State
 from feedspiders.history.joining import join
 from feedspiders.history.model import History
+from feedspiders.history.report import apply
 from feedspiders.markup.text import digest
 from feedspiders.preview.answers import preview_answer, repair_answer
-from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items
+from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items, with_selectors
+from feedspiders.preview.picker_page import page_to_pick_on
 from feedspiders.preview.picking import pick
+from feedspiders.preview.watched import only_counters
 from feedspiders.problems import joined
 from feedspiders.runner import project_settings, run_spider
 from feedspiders.site import Site, parse_site, with_canonical_keys
@@ -110,8 +113,20 @@ class PreviewSpider(FeedSpider):
             visit = Visit(history, self._fetcher(site, question), time.time(), force=True, code=self.code_of(site))
         done = await visit.run()
         if question.repair:
-            return await repair_answer(done, visit)
-        return preview_answer(question, done, visit)
+            answer = await repair_answer(done, visit)
+            answer.new_items = await self._count_news(question, answer.found, done.basis) if answer.found else 0
+            return answer
+        answer = preview_answer(question, done, visit)
+        if question.for_picker and answer.can_pick:
+            answer.page, answer.inert_copy = await page_to_pick_on(visit) or (None, "")
+        return answer
+
+    async def _count_news(self, question: Question, repair: dict[str, str], history: History) -> int:
+        """By the very crawl that would follow the repair, on the pages that were just fetched."""
+        site = parse_site(question.name, with_selectors(question.definition, repair), question.defaults)
+        fetcher = self._fetcher(site, replace(question, afresh=False))
+        done = await Visit(history, fetcher, time.time(), force=True, code=self.code_of(site)).run()
+        return len(apply(history, done)[1])
 
     def _history(self, site: Site, question: Question) -> History:
         """A saved site is shown with the list that it follows, and what it watches as that is now."""
@@ -121,7 +136,7 @@ class PreviewSpider(FeedSpider):
         if history.notes.list_digest != site.list_digest:
             return History.new()
         is_watched = any(choice.source in ("text", "product") for choice in history.notes.choices.values())
-        notes = replace(history.notes, memories={}, watched={})
+        notes = replace(history.notes, memories=only_counters(history.notes), watched={})
         return replace(History.new() if is_watched else history, notes=notes)
 
     def _fetcher(self, site: Site, question: Question) -> RememberingFetcher:

@@ -15,6 +15,7 @@ from feedspiders.web.fields import FIELDS
 CONTROLS = {
     "crawl": ("Update now", ""),
     "repair": ("Repair", ""),
+    "choose": ("Choose", ""),
     "reset": ("Start afresh", "/reset"),
     "remove": ("Delete", "/delete"),
     "preview": ("Preview", "/edit"),

@@ -21,7 +21,7 @@ from feedspiders.limits import MB, Limits
 from feedspiders.problems import as_problem
 from feedspiders.service.metrics import metrics_of
 from feedspiders.service.scheduler import Scheduler
-from feedspiders.web import api, dashboard, editor, feeds, importing, managing, picker, repair, site_page
+from feedspiders.web import api, choosing, dashboard, editor, feeds, importing, managing, picker, repair, site_page
 from feedspiders.web.access import Gatekeeper, Guard
 from feedspiders.web.service import Service, service_of
 from feedspiders.web.templating import page
@@ -87,7 +87,11 @@ def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
         Route("/sites/{name}/key", feeds.new_key, methods=_POST),
         Route("/sites/{name}/delete", managing.confirm_delete),
         Route("/sites/{name}/delete", managing.delete, methods=_POST),
-        Route("/sites/{name}/repair", repair.leave),
+        Route("/sites/{name}/ignore", site_page.ignore, methods=_POST),
+        Route("/sites/{name}/choose", site_page.leave),
+        Route("/sites/{name}/choose", choosing.ask, methods=_POST),
+        Route("/sites/{name}/choose/apply", choosing.apply, methods=_POST),
+        Route("/sites/{name}/repair", site_page.leave),
         Route("/sites/{name}/repair", repair.propose, methods=_POST),
         Route("/sites/{name}/repair/apply", repair.apply, methods=_POST),
         Route("/api/sites", api.list_sites),

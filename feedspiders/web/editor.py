@@ -10,15 +10,16 @@ from starlette.responses import JSONResponse, Response
 from feedspiders.actions.editing import save_site
 from feedspiders.actions.remote import definitions_with
 from feedspiders.errors import FeedspidersError, UsageError
-from feedspiders.history.record import GOOD_OUTCOMES
+from feedspiders.health.state import State
 from feedspiders.notify import send_test
 from feedspiders.preview.messages import Answer
-from feedspiders.problems import as_problem, key, problem
+from feedspiders.problems import Reason, as_problem, key, problem
 from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.privacy import why_private
 from feedspiders.web.access import is_from_elsewhere
-from feedspiders.web.advice import in_page_words, in_plain_words
+from feedspiders.web.advice import in_plain_words
+from feedspiders.web.choosing import offered, take
 from feedspiders.web.form import SiteForm, posted_text
 from feedspiders.web.picker import picker_path
 from feedspiders.web.service import Service, service_of
@@ -58,6 +59,8 @@ def _save(request: Request, posted: Mapping[str, str]) -> Response:
     except FeedspidersError as error:
         form.problems = form.problems or {"": error.problem}
         return page(request, "editor.html", 422, form=form, starts_at_once=True)
+    # A site whose answer is lost is unsure, and its page asks again.
+    take(service, name, posted.get("option", ""))
     return service.go_to(name, done="add" if is_new else "edit", **marks)
 
 
@@ -78,9 +81,10 @@ async def preview(request: Request) -> Response:
             "problems": _problems(form),
             "detected": answer.found | suggested | ({"source": "json"} if answer.source == "json" else {}),
             "unmatched": answer.unmatched,
-            "doubt": _doubt(answer),
+            "is_watch": site.kind in ("text", "product") or bool(answer.watched),
+            "question": _question(service, answer, site),
             "picker": picker_path(request, question) if answer.can_pick else None,
-            "html": fragment("preview.html", answer=answer, why_private=privacy, twin=twin),
+            "html": fragment("preview.html", answer=answer, site=site, why_private=privacy, twin=twin),
         }
     )
 
@@ -106,11 +110,29 @@ def _problems(form: SiteForm) -> dict[str, str]:
     return {name: in_plain_words(reason) for name, reason in form.problems.items()}
 
 
-def _doubt(answer: Answer) -> str:
-    """Why the user should be asked before this is saved, or nothing."""
-    if answer.outcome not in GOOD_OUTCOMES:
-        return in_page_words(as_problem(answer.message).cause).striptags()
+def _question(service: Service, answer: Answer, site: Site) -> str:
+    """What the user is asked before this is saved, as HTML. Mostly nothing."""
+    concern = _concern(answer, site)
+    options = offered(service, answer.options) if answer.doubt and not concern else {}
+    return fragment("question.html", concern=concern, options=options) if concern or options else ""
+
+
+def _concern(answer: Answer, site: Site) -> Reason:
+    """Why the feed would not give what its definition asks for."""
+    if answer.outcome.is_broken:
+        return as_problem(answer.message).cause
+    if answer.watched:
+        return ""
     if answer.unmatched:
         keys = [key(name) for name in answer.unmatched]
-        return in_page_words(problem("unmatched", "{keys: and } found nothing in the items", keys=keys)).striptags()
+        return problem("unmatched", "{keys: and } found nothing in the items", keys=keys)
+    if answer.turned_away and not answer.items:
+        return "the filters turn away every item that the page has now"
+    if "no-next-link" in as_problem(answer.message).codes:
+        return problem("no-next-link", "{key.next_selector} gives no link, so only one page is read")
+    has_articles = any(item["content"] for item in answer.items)
+    # An episode's page may have only its file.
+    has_files = answer.outcome is not State.PARTIAL and any(item["enclosure"] for item in answer.items)
+    if site.wants_full_text and answer.items and not has_articles and not has_files:
+        return "none of the articles that were tried could be read"
     return ""

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from feedspiders.extract.prices import CURRENCY, price_in
 from feedspiders.site.values import as_list
 
 _NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
@@ -13,6 +14,7 @@ _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _SWITCH_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 _BETWEEN_URLS = re.compile(r"[,;]?\s+(?=https?://)", re.IGNORECASE)
+_AMOUNT = re.compile(rf"(?:{CURRENCY} ?)?\d[\d.,' ]{{0,20}}(?:{CURRENCY})?")
 _IN_FIELD = re.compile(r"([\w:.-]+) = (.+)")
 
 
@@ -130,6 +132,27 @@ class Pairs(Lines):
                 raise ValueError(f'"{line}" needs a name of its own, then "=" and a value')
             pairs[name] = self._member.value_of(member)
         return pairs
+
+
+class PriceLimits(Pairs):
+    """A line such as "300" or "€299,99" is about the price, and "year = 2020" about another field."""
+
+    def __init__(self) -> None:
+        super().__init__(Number())
+
+    def text_of(self, value: Any) -> str:
+        return re.sub("(?m)^price = ", "", super().text_of(value))
+
+    def value_of(self, text: str) -> Any:
+        return super().value_of(text if text.startswith("{") else "\n".join(map(self._as_pair, text.splitlines())))
+
+    @staticmethod
+    def _as_pair(line: str) -> str:
+        if "=" in line:
+            return line
+        if not (price := _AMOUNT.fullmatch(line) and price_in(line)):
+            raise ValueError(f'"{line}" is no amount such as 300')
+        return f"price = {price.amount}"
 
 
 class FilterWords(Lines):

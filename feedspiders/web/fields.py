@@ -13,11 +13,22 @@ _SOURCE_NAMES = {
     "sitemap": "The site's sitemap",
     "jsonld": "A list in its structured data",
     "json": "A list in JSON",
+    "calendar": "A calendar's events",
 }
 FORMAT_NAMES = {"rss": "RSS", "atom": "Atom", "json": "JSON Feed", "rdf": "RSS 1.0"}
+CHANGE_WORDS = {
+    "added": "text is added",
+    "removed": "text is removed",
+    "drop": "the price drops",
+    "rise": "the price rises",
+    "restock": "it is back in stock",
+    "sellout": "it sells out",
+}
+WATCH_GROUP = "Watch a text or a price"
 _TEXT, _NUMBER, _DURATION = kinds.Text(), kinds.Number(), kinds.Duration()
 _LINES, _WORDS, _FILTER = kinds.Lines(), kinds.Words(), kinds.FilterWords()
-_TEXTS, _NUMBERS = kinds.Pairs(_TEXT), kinds.Pairs(_NUMBER)
+_TEXTS, _LIMITS = kinds.Pairs(_TEXT), kinds.PriceLimits()
+_CHANGES = kinds.Choices({kind: words.capitalize() for kind, words in CHANGE_WORDS.items()})
 _SWITCH = kinds.Choice({"true": "on", "false": "off"}, "switch")
 _BROWSER = kinds.Choice({"auto": "If needed", "true": "Always", "false": "Never"}, "radios")
 _SOURCE = kinds.Choice({"auto": "Whatever fits"} | {name: _SOURCE_NAMES.get(name, name) for name in SOURCES})
@@ -30,6 +41,8 @@ class Field(NamedTuple):
     label: str
     kind: kinds.Text = _TEXT
     hint: str = ""
+    # The buttons that open the picker for it: what each picks, and its label.
+    picks: tuple[tuple[str, str], ...] = ()
 
     @property
     def changes_items(self) -> bool:
@@ -38,7 +51,7 @@ class Field(NamedTuple):
 
 
 NAME_FIELD = Field("name", "Name", hint="It is part of the feed's address, and cannot be changed later.")
-# The first three are in sight, and the others are folded away.
+# "Items", "Feed" and "Filters" are in sight, and the others are folded away.
 _GROUPS = {
     "Items": [
         Field("item_selector", "Item selector"),
@@ -53,7 +66,7 @@ _GROUPS = {
         Field("title", "Title"),
         Field("description", "Description"),
         Field("interval", "Interval", _DURATION),
-        Field("tags", "Tags", _WORDS, "With commas between them."),
+        Field("tags", "Tags", _WORDS, "With commas between them, and quotes around one that has a comma."),
     ],
     "Filters": [
         Field("include", "Keep only items with", _FILTER),
@@ -65,25 +78,27 @@ _GROUPS = {
         ),
     ],
     "More filters": [
-        Field("below", "Keep numbers below", _NUMBERS, "One field a line: price = 400"),
-        Field("above", "Keep numbers above", _NUMBERS),
         Field("limit", "Most items", _NUMBER),
         Field("reverse", "The newest item comes last", _SWITCH),
         Field("allow_empty", "Allow an empty list", _SWITCH),
     ],
-    "Watch a text or a price": [
+    WATCH_GROUP: [
         Field("source", "What to follow", _SOURCE),
         Field(
-            "watch_selector", "Parts to watch", _LINES, "One selector a line. Without any, the main text is watched."
+            "watch_selector",
+            "Parts to watch",
+            _LINES,
+            "One selector a line. Without any, the main text is watched.",
+            (("watch", "Pick a part"), ("price", "Pick the price")),
         ),
+        Field("changes", "Tell me only when", _CHANGES, "With none ticked, you hear of every change."),
+        Field("below", "Only prices under", _LIMITS, "Such as 300. For another number in a list: year = 2020"),
+        Field("above", "Only prices over", _LIMITS),
+        Field("min_change", "Only price changes of at least", _TEXT, "Such as 10% or 5."),
+        Field("appears", "Only when these words appear", _LINES, "Such as: in stock. One phrase or /pattern/ a line."),
+        Field("disappears", "Only when these words disappear", _LINES, "Such as: sold out"),
         Field("ignore", "Ignore lines with", _LINES, "One word, phrase or /pattern/ a line."),
         Field("never_ignore", "Never ignore lines with", _LINES, "For a line that was taken for a counter."),
-        Field("appears", "Only when this appears", _LINES, "One word, phrase or /pattern/ a line."),
-        Field("disappears", "Only when this disappears", _LINES, "Such as: sold out"),
-        Field(
-            "changes", "Only these changes", _WORDS, "A text: added, removed. A price: drop, rise, restock, sellout."
-        ),
-        Field("min_change", "Least change of the price", _TEXT, "Such as 10% or 5."),
         Field("watch_fields", "Fields to watch in a list", _WORDS, "Such as price. Each change gives an item."),
     ],
     "Notifications": [
@@ -103,7 +118,13 @@ _GROUPS = {
         Field("content_selector", "Article selector", _TEXT, "Without one, each article's text is detected."),
     ],
     "Paging": [
-        Field("next_selector", "Next page selector", _TEXT, "The link that leads to older items."),
+        Field(
+            "next_selector",
+            "Next page selector",
+            _TEXT,
+            "The link to older items. Without one, it is detected.",
+            (("next", "Pick the link"),),
+        ),
         Field("max_pages", "Most pages", _NUMBER),
     ],
     "Dates": [

@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from feedspiders.actions.editing import delete_sites, merged_feeds_losing, rename_site, set_enabled, set_tag
+from feedspiders.actions.editing import delete_sites, merged_feeds_losing, rename_site, set_enabled, set_word
 from feedspiders.errors import DefinitionError
 from feedspiders.markup.text import clean_text
 from feedspiders.site.naming import free_name, slug
@@ -68,7 +68,7 @@ def _act(request: Request, action: str, names: list[str] | None, tag: str) -> Re
     elif action in ("tag", "untag"):
         if not tag:
             return service.go_to(None, done="no-tag", **view)
-        sound = set_tag(service.home, sound, tag, action == "tag")
+        sound = set_word(service.home, sound, "tags", tag, action == "tag")
     else:
         raise HTTPException(400, "The action must be update, pause, resume, tag, untag, merge or delete.")
     return service.go_to(None, done=action, count=len(sound), skipped=skipped, **view)

@@ -9,13 +9,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from feedspiders.preview.messages import LEAVE_OUT, PICKABLE_FIELDS, Pick, Picked, PickerPage, Question
+from feedspiders.preview.messages import LIST_PICKS, WATCH_PICKS, Pick, Picked, PickerPage, Question
 from feedspiders.site import LIST_SELECTOR_KEYS
 from feedspiders.web.form import posted_text
 from feedspiders.web.service import service_of
 from feedspiders.web.templating import fragment
 
 _GONE = "The page is no longer kept. Press Done, and then Preview to fetch it again."
+_KEYS = (*LIST_SELECTOR_KEYS, "next_selector", "watch_selector", "remove_selector")
 _KEPT_QUESTIONS, _KEPT_PAGES, _KEPT_SECONDS = 200, 6, 1800
 # The frame has an origin of its own and runs one script, ours. It may load the page's styles, pictures and fonts.
 _POLICY = (
@@ -63,11 +64,11 @@ async def frame(request: Request) -> Response:
 async def pick(request: Request) -> Response:
     posted = await posted_text(request)
     field, node = posted.get("field", ""), posted.get("node", "")[:9]
-    if field not in (*PICKABLE_FIELDS, LEAVE_OUT):
-        raise HTTPException(400, f"The field must be {', '.join(PICKABLE_FIELDS)} or {LEAVE_OUT}.")
+    if field not in (fields := (*LIST_PICKS, *WATCH_PICKS)):
+        raise HTTPException(400, f"The field must be one of {', '.join(fields)}.")
     picked = Picked(message=_GONE)
     if page := _memory(request).pages.get(request.path_params["token"]):
-        selectors = {key: posted[key] for key in LIST_SELECTOR_KEYS if posted.get(key)}
-        click = Pick(page, selectors, field, int(node) if node.isdecimal() else None)
+        selectors = {key: posted[key] for key in _KEYS if posted.get(key)}
+        click = Pick(page, selectors, field, int(node) if node.isdecimal() else None, "is_offer" in posted)
         picked = await service_of(request).previewer.pick(click)
     return JSONResponse(msgspec.to_builtins(picked))

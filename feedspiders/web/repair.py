@@ -23,12 +23,6 @@ async def propose(request: Request) -> Response:
     return page(request, "repair.html", one=one, answer=answer, before=before)
 
 
-def leave(request: Request) -> Response:
-    """For a proposal's address in a bookmark or a restored tab. Only a post may start a fetch."""
-    service, one = named_site(request)
-    return service.go_to(one.name)
-
-
 async def apply(request: Request) -> Response:
     posted = await posted_text(request)
     service, one = await run_in_threadpool(named_site, request)

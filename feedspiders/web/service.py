@@ -1,10 +1,11 @@
 """What every route works with."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
+from boltons.cacheutils import LRU
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
@@ -12,7 +13,7 @@ from starlette.responses import RedirectResponse, Response
 from feedspiders.actions.previewing import Previewer, question_about
 from feedspiders.errors import did_you_mean
 from feedspiders.health.status import SiteStatus
-from feedspiders.preview.messages import Question
+from feedspiders.preview.messages import Option, Question
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import NAME
@@ -24,6 +25,7 @@ from feedspiders.web.update_result import request_marks
 
 # The most articles or sitemap pages that a preview reads.
 _PREVIEW_SAMPLE = 5
+_KEPT_OPTIONS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,8 @@ class Service:
     dispatcher: Dispatcher
     previewer: Previewer
     gatekeeper: Gatekeeper
+    # What the pages have offered to follow, by token.
+    options: dict[str, Option] = field(default_factory=lambda: LRU(_KEPT_OPTIONS))
 
     @property
     def home(self) -> Home:

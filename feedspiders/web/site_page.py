@@ -1,20 +1,24 @@
 """One site's page, and its buttons."""
 
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from feedspiders.actions.editing import set_enabled
-from feedspiders.actions.reporting import stored_items
+from feedspiders.actions.editing import set_enabled, set_word
+from feedspiders.actions.reporting import stored_items, stored_watch
 from feedspiders.errors import about_key
 from feedspiders.home.upkeep import clean_sites, reset_site
 from feedspiders.notify import receiver_problems
 from feedspiders.site import NAME
 from feedspiders.web.feeds import feed_address
+from feedspiders.web.form import posted_text
 from feedspiders.web.service import named_site
 from feedspiders.web.templating import page
 from feedspiders.web.update_result import update_result
 
 _SHOWN_ITEMS = 50
+_LONGEST_WORD = 4_000
 
 
 def show(request: Request) -> Response:
@@ -33,9 +37,27 @@ def show(request: Request) -> Response:
         is_updating=is_updating,
         update=update_result(one, request.query_params, is_updating),
         warnings=warnings,
+        watched=stored_watch(service.home, one.site) if one.site else None,
         items=stored_items(service.home, one.name, one.site, _SHOWN_ITEMS),
         addresses={format_name: feed_address(request, one, format_name) for format_name in formats},
     )
+
+
+def leave(request: Request) -> Response:
+    """For the address of a repair or a choice in a bookmark or a restored tab. Only a post may start a fetch."""
+    service, one = named_site(request)
+    return service.go_to(one.name)
+
+
+async def ignore(request: Request) -> Response:
+    """Ignore lines like one that changed, or watch one that was taken for a counter. Either can be undone."""
+    posted = await posted_text(request)
+    service, one = await run_in_threadpool(named_site, request)
+    key = "never_ignore" if "never_ignore" in posted else "ignore"
+    if not 0 < len(word := posted.get(key, "")) <= _LONGEST_WORD:
+        raise HTTPException(400, f"Give the words of a line, in at most {_LONGEST_WORD:,} characters.")
+    await run_in_threadpool(set_word, service.home, [one.name], key, word, "undo" not in posted)
+    return service.go_to(one.name, done="undo" if "undo" in posted else key, word=word)
 
 
 def update(request: Request) -> Response:

@@ -1,25 +1,29 @@
 """Filling templates. Whatever goes into one is text."""
 
-import re
 import time
 from collections.abc import Mapping
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
-from markupsafe import Markup, escape
+from lxml import etree
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from feedspiders import __version__
 from feedspiders.exporters.feed import rfc3339
+from feedspiders.extract.filters import holds_word
 from feedspiders.history.report import CHART_DAYS, day_of
 from feedspiders.markup.links import absolute
 from feedspiders.markup.text import counted, html_to_text, shorten, xml_safe
-from feedspiders.problems import Reason
+from feedspiders.preview.messages import LIST_PICKS, WATCH_PICKS
+from feedspiders.problems import Reason, as_problem
 from feedspiders.site import NAME
+from feedspiders.watch.lines import lines_of
 from feedspiders.web.advice import in_form_words, in_page_words, in_plain_words
-from feedspiders.web.fields import FIELDS, FORMAT_NAMES, NAME_FIELD
+from feedspiders.web.changes import direction_of, edit_html, passages_in, pattern_like, title_html
+from feedspiders.web.fields import CHANGE_WORDS, FIELDS, FORMAT_NAMES, NAME_FIELD, WATCH_GROUP
 from feedspiders.web.service import service_of
 
 _HEADERS = {
@@ -31,8 +35,6 @@ _HEADERS = {
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
 _CHART_HEIGHT, _BAR_STEP = 24, 4
 _EXCERPT = 220
-# Characters that no text has. They stand for the tags of a change while the other markup is taken out.
-_CHANGE_MARKS = {"<del>": "\ufdd0", "<ins>": "\ufdd1", "</del>": "\ufdd2", "</ins>": "\ufdd2"}
 
 
 def span(seconds: float) -> str:
@@ -70,12 +72,14 @@ def bars(counts: list[int]) -> str:
     return "".join(f"M{day * _BAR_STEP + 2} {_CHART_HEIGHT}v-{height}" for day, height in heights)
 
 
-def excerpt(html: str) -> Markup:
-    """The start of a description, as text. The old and new words of a change stay marked."""
-    marked = re.sub("|".join(_CHANGE_MARKS), lambda tag: _CHANGE_MARKS[tag[0]], html)
-    text = str(escape(shorten(html_to_text(marked), _EXCERPT)))
-    text = re.sub("\ufdd0([^\ufdd0-\ufdd2]*)", r"<del>\1</del>", text)
-    return Markup(re.sub("\ufdd1([^\ufdd0-\ufdd2]*)", r"<ins>\1</ins>", text).replace("\ufdd2", ""))
+def paragraphs(html: str) -> list[str]:
+    """An article as plain text."""
+    return lines_of(etree.HTML(f"<div>{xml_safe(html)}</div>"))
+
+
+def amount(price: float | str) -> str:
+    """As people write it: "349 EUR" for "349.00 EUR"."""
+    return (price if isinstance(price, str) else f"{price:.2f}").replace(".00 ", " ").removesuffix(".00")
 
 
 @pass_context
@@ -101,16 +105,26 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals |= {"version": __version__, "FIELDS": FIELDS, "FORMAT_NAMES": FORMAT_NAMES, "NAME_FIELD": NAME_FIELD}
-_templates.tests["site_name"] = NAME.fullmatch
+_templates.globals |= {"WATCH_GROUP": WATCH_GROUP, "LIST_PICKS": LIST_PICKS, "WATCH_PICKS": WATCH_PICKS}
+_templates.tests |= {"site_name": NAME.fullmatch, "held_by": lambda word, text: holds_word(text, word)}
 _templates.filters |= {
     "advice": advice,
     "ago": ago,
+    "amount": amount,
+    "cause": lambda reason: as_problem(reason).cause,
+    "change_title": title_html,
+    "change_words": CHANGE_WORDS.get,
+    "direction": direction_of,
+    "edit": edit_html,
+    "paragraphs": paragraphs,
+    "passages": passages_in,
+    "pattern_like": pattern_like,
     "ahead": ahead,
     "bars": bars,
     "by_day": by_day,
     "counted": counted,
     "duration": duration,
-    "excerpt": excerpt,
+    "excerpt": lambda html: shorten(html_to_text(html), _EXCERPT),
     "form_advice": in_form_words,
     "href": lambda link: absolute(link or "", "") or "",
     "plain_advice": in_plain_words,

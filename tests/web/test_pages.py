@@ -6,7 +6,6 @@ from parsel import Selector
 
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.web.templating import excerpt
 from tests.support.offline import DAY
 from tests.support.pages import stories
 from tests.support.workspace import eventually
@@ -152,12 +151,6 @@ def test_the_file_is_read_again_when_only_its_permissions_change(visit, offline)
 
 def test_a_browser_checks_its_copy_of_a_script_before_using_it(visit):
     assert visit().get("/static/picker.js").headers["Cache-Control"] == "no-cache"
-
-
-def test_the_old_and_new_words_of_a_change_do_not_run_together():
-    shown = excerpt(f"<p>Open at <del>nine</del><ins>ten &lt;del&gt;</ins> daily. <ins>{'More ' * 99}</ins></p>")
-    assert shown.startswith("Open at <del>nine</del><ins>ten &lt;del&gt;</ins> daily. <ins>More")
-    assert shown.endswith("…</ins>")
 
 
 def test_a_watched_text_has_no_selectors_to_repair(visit):

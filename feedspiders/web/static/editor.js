@@ -21,10 +21,11 @@ function save() {
   form.submit();
 }
 
-// A definition that gives no items is saved only after a warning.
+// A definition that may not give what it asks for is saved only after a question.
 form.addEventListener("submit", async event => {
   event.preventDefault();
   if (saveButton.ariaDisabled === "true") return;
+  if (form.elements.option) return save();
   const edited = editedKeys(), focused = document.activeElement.name ?? "";
   if (!("isNew" in form.dataset) && !edited.some(changesItems)) return save();
   showWork("Checking…");
@@ -35,14 +36,17 @@ form.addEventListener("submit", async event => {
   if (wrong !== undefined) return wrong ? goTo(wrong) : scrollTo(0, 0);
   // Enter in a selector may come halfway through typing it, when it matches the wrong things.
   const isTyping = focused.endsWith("_selector") && edited.includes(focused) && typedValue(focused);
-  const warning = answer.doubt ? `This feed may not work. ${answer.doubt}` : isTyping && "Look at the preview first: are those the items that you want?";
-  if (!warning) return save();
-  doubt.firstElementChild.textContent = warning;
+  const question = answer.question || (isTyping && document.getElementById("half-typed").innerHTML);
+  if (!question) return save();
+  doubt.innerHTML = question;
   doubt.hidden = false;
+  doubt.querySelector(":checked")?.focus();
 });
 
-document.getElementById("save-anyway").addEventListener("click", save);
-for (const type of ["input", "choice"]) form.addEventListener(type, () => (doubt.hidden = true));
+doubt.addEventListener("click", ({ target }) => "save" in target.dataset && save());
+for (const type of ["input", "choice"]) {
+  form.addEventListener(type, ({ target }) => doubt.contains(target) || Object.assign(doubt, { hidden: true, innerHTML: "" }));
+}
 addEventListener("pageshow", () => showWork());
 
 form.querySelector("[data-undo]")?.addEventListener("click", ({ target }) => {

@@ -1,7 +1,7 @@
 // The live preview.
 
 import { keepDraft } from "./draft.js";
-import { form, post, showProblems, valueOf } from "./form.js";
+import { form, post, showProblems, unfold, valueOf } from "./form.js";
 import { openPicker } from "./picker.js";
 import { choose, dropCarried, showDetected } from "./selectors.js";
 
@@ -11,7 +11,8 @@ const PAUSE_MS = 250, URL_PAUSE_MS = 1200;
 const preview = document.getElementById("preview");
 const blank = preview.innerHTML;
 const progress = document.getElementById("progress");
-const pickerButton = document.getElementById("open-picker") ?? {};
+// The preview's folds that the user opened or closed.
+const folds = new Map();
 let timer, picker, newest = 0, running = Promise.resolve();
 
 // Gives the service's answer about the form as it is, or nothing if a later refresh has taken over.
@@ -53,11 +54,18 @@ function show(answer) {
     return;
   }
   preview.innerHTML = answer.html;
+  for (const fold of preview.querySelectorAll("details[id]")) fold.open = folds.get(fold.id) ?? fold.open;
   const summary = preview.querySelector("[data-summary]").textContent;
   progress.replaceChildren(Object.assign(document.createElement("span"), { className: "unseen", textContent: summary }));
   showDetected(answer.detected);
-  picker = answer.picker;
-  pickerButton.disabled = !picker;
+  if (answer.is_watch && !form.classList.contains("watch")) unfold("watch_selector");
+  form.classList.toggle("watch", answer.is_watch);
+  offerPicker(answer.picker);
+}
+
+function offerPicker(path) {
+  picker = path;
+  for (const button of form.querySelectorAll("[data-pick]")) button.disabled = !path;
 }
 
 function clear() {
@@ -78,8 +86,9 @@ function refreshAfter(pause, options) {
 }
 
 form.addEventListener("input", ({ target, inputType }) => {
+  if (target.name === "option") return;
   if (target.name !== "url") return refreshAfter(PAUSE_MS);
-  pickerButton.disabled = true;
+  offerPicker(null);
   refreshAfter(["insertFromPaste", "insertFromDrop"].includes(inputType) ? 0 : URL_PAUSE_MS, { afresh: true });
 });
 form.addEventListener("choice", () => refresh());
@@ -90,9 +99,13 @@ form.elements.url?.addEventListener("keydown", event => {
   refresh({ afresh: true });
 });
 document.getElementById("fetch")?.addEventListener("click", () => refresh({ afresh: true }));
-pickerButton.onclick = () => openPicker(picker);
+form.addEventListener("click", ({ target }) => {
+  const field = target.dataset.pick;
+  if (field !== undefined) openPicker(picker, field || (form.classList.contains("watch") ? "watch" : "title"), !field);
+});
 
 preview.addEventListener("click", ({ target }) => {
+  if (target.tagName === "SUMMARY") folds.set(target.parentElement.id, !target.parentElement.open);
   const offer = target.closest("[data-values]");
   if (!offer) return;
   choose(JSON.parse(offer.dataset.values));

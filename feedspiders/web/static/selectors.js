@@ -4,6 +4,9 @@ import { form, keys, setValue, unfold, valueOf } from "./form.js";
 
 const FIELD_SELECTORS = ["title", "link", "desc", "date", "image", "author"].map(field => `${field}_selector`);
 const SELECTORS = ["item_selector", ...FIELD_SELECTORS].filter(key => keys.includes(key));
+// What only a list can have, and what only a watched page can.
+const OF_A_LIST = [...SELECTORS, "next_selector"];
+const OF_A_WATCH = ["source", "watch_selector", "appears", "disappears", "changes", "min_change"];
 const detectable = [...SELECTORS, "title", "description", "name"].map(key => form.elements[key]).filter(Boolean);
 
 // A field that has the focus is lent its detected value, as a start for editing.
@@ -61,36 +64,60 @@ export function dropCarried(unmatched) {
 }
 
 export function selectorsInUse() {
-  return Object.fromEntries(SELECTORS.map(key => [key, form.elements[key].value || form.elements[key].placeholder]));
+  const ofItems = SELECTORS.map(key => [key, form.elements[key].value || form.elements[key].placeholder]);
+  const ofPage = ["next_selector", "watch_selector", "remove_selector"].map(key => [key, valueOf(key)]);
+  return Object.fromEntries([...ofItems, ...ofPage]);
+}
+
+// A watched part is read as a price only if some key asks about the price.
+export function priceValues() {
+  const isAsked = /drop|rise|restock|sellout/.test(valueOf("changes")) || valueOf("min_change") || valueOf("below") || valueOf("above");
+  return isAsked ? {} : { changes: "drop\nrise\nrestock\nsellout" };
 }
 
 // What the fields held before each choice, for undoing it.
 const earlier = [];
+let undone;
 
 export const choiceCount = () => earlier.length;
 
-// Takes what a click stands for. A list brings its own selectors, in place of all the present ones.
-export function choose(values) {
-  const cleared = "item_selector" in values ? Object.fromEntries(SELECTORS.map(key => [key, ""])) : {};
-  const changes = { ...cleared, ...withExtraFields(values) };
-  earlier.push({ values: Object.fromEntries(Object.keys(changes).map(key => [key, typedValue(key)])), carried });
-  carried = new Map();
-  if ("item_selector" in values) for (const key of SELECTORS) form.elements[key].placeholder = "";
-  for (const key of ["source", "allow_empty"].filter(key => key in values)) unfold(key);
+// What the picker was picking at the click that was just undone.
+export const undoneField = () => undone;
+
+// The keys that a choice would be at odds with. A list brings its own selectors, in place of all the present ones.
+function replacedBy(values) {
+  if (values.source === "text") return OF_A_LIST;
+  if (!("item_selector" in values)) return [];
+  const isAboutTheList = valueOf("watch_fields") || typedValue("item_selector");
+  return [...SELECTORS, "json_selector", ...(isAboutTheList ? ["source"] : OF_A_WATCH)];
+}
+
+// Takes what a click stands for. `field` is what the picker was picking.
+export function choose(values, field) {
+  const cleared = replacedBy(values).filter(key => field !== "leave-out" || key in values);
+  const changes = { ...Object.fromEntries(cleared.map(key => [key, ""])), ...withExtraFields(values) };
+  earlier.push({ values: Object.fromEntries(Object.keys(changes).map(key => [key, typedValue(key)])), carried, field });
+  undone = undefined;
+  if ("item_selector" in changes) {
+    carried = new Map();
+    for (const key of SELECTORS) form.elements[key].placeholder = "";
+  }
+  for (const key of ["source", "allow_empty", "next_selector"].filter(key => values[key])) unfold(key);
   apply(changes);
 }
 
-export function undo(count = earlier.length - 1) {
-  const undone = earlier.splice(count).reverse();
-  if (!undone.length) return;
-  carried = undone.at(-1).carried;
-  apply(Object.assign({}, ...undone.map(step => step.values)));
+export function undo(count = earlier.length - 1, isCorrection = true) {
+  const steps = earlier.splice(count).reverse();
+  if (!steps.length) return;
+  carried = steps.at(-1).carried;
+  undone = isCorrection ? steps.at(-1).field : undefined;
+  apply(Object.assign({}, ...steps.map(step => step.values)));
 }
 
 function apply(values) {
   lent.clear();
   for (const [key, text] of Object.entries(values)) setValue(key, text);
-  for (const button of document.querySelectorAll("[data-undo]")) button.hidden = !earlier.length;
+  form.querySelector("[data-undo]").hidden = !earlier.length;
   form.dispatchEvent(new Event("choice"));
 }
 

@@ -5,7 +5,7 @@
   const selectAll = document.querySelectorAll.bind(document);
   const all = selector => [...selectAll(selector)];
   const tell = message => parent.postMessage(message, "*");
-  const ITEM = `[${MARK}~="item"]`;
+  const ITEM = `[${MARK}~="item"], [${MARK}~="watch"]`;
   let cursor = null, wasMarked = false, isInUse = false;
 
   function moveTo(element) {
@@ -62,7 +62,7 @@
     Enter: pick,
     " ": pick,
     Escape: () => tell({ close: true }),
-    ...Object.fromEntries([1, 2, 3, 4, 5].map(number => [number, () => tell({ field: number - 1 })])),
+    ...Object.fromEntries([1, 2, 3, 4, 5, 6].map(number => [number, () => tell({ field: number - 1 })])),
   };
 
   addEventListener("keydown", event => {

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from feedspiders.site.file.definitions import Definitions
-from tests.support.pages import stories, story
+from tests.support.pages import html, stories, story
 
 TITLES = ["Fair opens on the green", "Flood closes the low road", "Ferry adds a night crossing"]
 CARDS = [
@@ -16,6 +16,14 @@ JOB_LINES = "".join(f'<li><a href="/job/{n}">Job {n}</a> <em>Pier {n}</em></li>'
 NEWS_AND_JOBS = stories(*CARDS, below=f'<ul id="jobs">{JOB_LINES}</ul>')
 
 
+def _list_of(kind):
+    rows = (f'<li><a href="/{kind}/{n}">A long {kind} title number {n}</a><p>All about it.</p></li>' for n in range(6))
+    return f'<ul class="{kind}">{"".join(rows)}</ul>'
+
+
+TWO_LIKELY_LISTS = html(f"<main>{_list_of('talks')}<div>{_list_of('walks')}</div></main>")
+
+
 def written(folder):
     return Definitions.read(folder.home.sites_file).written
 
@@ -26,6 +34,10 @@ def shown_titles(page):
 
 def shown_days(page):
     return page.locator(".items time")
+
+
+def result(page):
+    return page.locator("#result")
 
 
 def field(page, label):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.support.pages import STORY, html, story
 from tests.support.website import Website
 from tests.support.workspace import eventually
-from tests.web.chromium.steps import CARDS, NEWS, press, shown_titles, tab_to, written
+from tests.web.chromium.steps import CARDS, NEWS, TWO_LIKELY_LISTS, open_form, press, shown_titles, tab_to, written
 
 PAGES = ["/", "/new", "/import", "/none", "/rename?name=a+b", "/feeds/wide.xml", "/sites/gone"]
 PAGES += [f"/sites/wide{below}" for below in ("", "/edit", "/delete", "/reset")]
@@ -61,6 +61,22 @@ def test_a_proposed_repair_passes_axe(page, website, crawled):
     website.serve("/", NEWS.replace('"story"', '"report"'))
     press(page, "Repair")
     expect(page.get_by_role("button", name="Save the new selectors")).to_be_visible()
+    assert_sound_on_desk_and_phone(page)
+
+
+def test_the_question_of_which_list_is_meant_passes_axe(page, website):
+    open_form(page, website, TWO_LIKELY_LISTS)
+    press(page, "Save feed")
+    expect(page.get_by_role("button", name="Save with this")).to_be_visible()
+    assert_sound_on_desk_and_phone(page)
+
+
+def test_a_watched_text_with_a_change_passes_axe(page, website, crawled):
+    page.goto(crawled(NEWS, source="text", **dict.fromkeys(STORY)))
+    website.serve("/", NEWS.replace("part 2", "part 20"))
+    press(page, "Update now")
+    expect(page.get_by_role("button", name="Ignore lines like this")).to_be_visible()
+    page.locator("details").evaluate_all("all => all.forEach(one => (one.open = true))")
     assert_sound_on_desk_and_phone(page)
 
 

@@ -14,9 +14,11 @@ from tests.web.chromium.steps import (
     NEWS,
     NEWS_AND_JOBS,
     TITLES,
+    TWO_LIKELY_LISTS,
     field,
     open_form,
     press,
+    result,
     save_as,
     shown_days,
     shown_titles,
@@ -168,12 +170,57 @@ def test_a_message_leads_to_the_field_that_it_names(page, website):
     expect(shown_days(page)).to_have_text(["2026-04-03"] * 3)
 
 
-def test_a_page_without_a_list_is_offered_for_watching(page, website, folder, name):
-    open_form(page, website, html("<main><h1>Opening hours</h1><p>The pool is open from nine to five.</p></main>"))
-    page.get_by_role("button", name="Watch this page").click()
-    expect(page.locator("#preview")).to_contain_text("nine to five")
-    save_as(page, name)
-    assert written(folder)[name]["source"] == "text"
+def test_whole_articles_are_shown_in_the_preview(page, website):
+    text = "The fair has forty stalls this year, and a band that plays until late in the evening. " * 8
+    website.serve("/fair", html(f"<article><h1>Fair</h1><p>{text}</p><p>Bring cash.</p></article>"))
+    open_form(page, website, stories(story(TITLES[0], "/fair"), *CARDS[1:]))
+    unfold(page, "Full text")
+    field(page, "Fetch whole articles").check()
+    expect(page.locator("#preview").get_by_text("Bring cash.")).to_be_visible()
+
+
+def test_the_items_that_a_word_turns_away_are_shown(page, website):
+    open_form(page, website, stories("International fair", "Intern wanted", *CARDS))
+    field(page, "Leave out items with").fill("intern")
+    away = page.locator("#turned-away li")
+    expect(away).to_have_text(["International fair has “intern”", "Intern wanted has “intern”"])
+    field(page, "Leave out items with").fill(page.locator("#turned-away code").inner_text())
+    expect(away).to_contain_text(["Intern wanted"])
+    expect(shown_titles(page).first).to_have_text("International fair")
+
+
+def test_a_definition_that_would_not_give_what_it_asks_for_is_saved_only_after_a_question(page, website, folder, name):
+    open_form(page, website)
+    field(page, "Name").fill(name)
+    for group in ("Paging", "Full text"):
+        unfold(page, group)
+    for label, text, question in (
+        ("Keep only items with", "zeppelin", "turn away every item"),
+        ("Next page selector", "a.older", "gives no link"),
+        ("Article selector", "article", "none of the articles"),
+    ):
+        field(page, label).fill(text)
+        press(page, "Save feed")
+        expect(page.locator("#doubt")).to_contain_text(question, ignore_case=True)
+        field(page, label).clear()
+    assert name not in written(folder)
+
+
+def test_saving_asks_which_list_is_meant_when_detection_is_unsure(page, website, folder, name):
+    open_form(page, website, TWO_LIKELY_LISTS)
+    expect(page.locator("#preview .notice")).to_contain_text("Not sure")
+    unfold(page, "Why detection is not sure")
+    expect(page.locator("#why li").first).to_be_visible()
+    field(page, "Name").fill(name)
+    press(page, "Save feed")
+    other = page.locator("#doubt label").nth(1)
+    title = other.locator("small").first.inner_text()
+    other.click()
+    press(page, "Save with this")
+    expect(result(page)).to_contain_text("Saved. Give")
+    expect(shown_titles(page).first).to_have_text(title)
+    expect(page.locator(".badge")).to_have_text("OK")
+    assert "item_selector" not in written(folder)[name]
 
 
 def test_a_receiver_is_tested_saved_and_never_shown_again(page, website, folder, name):

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.support.pages import html, scripted_stories, stories, story
 from tests.support.workspace import eventually
 from tests.web.chromium.steps import (
+    CARDS,
     JOBS,
     NEWS,
     NEWS_AND_JOBS,
@@ -13,9 +14,11 @@ from tests.web.chromium.steps import (
     field,
     open_form,
     press,
+    save_as,
     shown_days,
     shown_titles,
     tab_to,
+    unfold,
     written,
 )
 
@@ -191,13 +194,110 @@ def test_an_item_is_left_out_by_keyboard_and_the_other_fields_stay(page, website
     expect(shown_days(page)).to_have_text(["2026-03-02", "2026-03-01"])
 
 
-def test_all_items_of_a_kind_are_left_out(page, website):
-    adverts = (story(title, more='<b class="paid">Paid</b>') for title in JOBS[:2])
+def click(page, what, text):
+    page.get_by_role("radio", name=what).check()
+    page.frame_locator("iframe").get_by_text(text).first.click()
+
+
+def test_a_click_on_an_adverts_label_leaves_out_all_with_it_and_no_post(page, website):
+    adverts = (story(title, more='<img class="photo"><b class="badge">Sponsored</b>') for title in JOBS[:2])
+    post = story("Sponsored walk raises a fortune", more='<img class="photo"><b class="badge">New</b>')
+    open_form(page, website, stories(*TITLES, *adverts, post))
+    pick(page, TITLES[1])
+    click(page, "Leave out", "Sponsored")
+    expect(page.locator("#picker-status")).to_contain_text("Left out 2 with “Sponsored”")
+    press(page, "Done")
+    expect(shown_titles(page)).to_have_text([*TITLES, "Sponsored walk raises a fortune"])
+
+
+def test_all_items_of_a_kind_are_offered_for_leaving_out(page, website):
+    adverts = (story(title, more='<b class="ad-mark">★</b>') for title in JOBS[:2])
     open_form(page, website, stories(*TITLES, *adverts))
     pick(page, TITLES[1])
-    page.get_by_role("radio", name="Leave out").check()
-    page.frame_locator("iframe").get_by_text(JOBS[0]).click()
-    press(page, "Leave out every “paid”")
-    expect(field(page, "Item selector")).to_have_value("div.story:not(:has(.paid))")
+    click(page, "Leave out", JOBS[0])
+    press(page, "Leave out every “ad-mark”")
+    expect(field(page, "Item selector")).to_have_value("div.story:not(:has(.ad-mark))")
     press(page, "Done")
     expect(shown_titles(page)).to_have_text(TITLES)
+
+
+def notices(titles):
+    return "".join(
+        f"""<article><h3><a href="/{title}">{title}</a></h3><p>All about it.</p>
+        <i class="posted">1{n} March 2026</i> <u class="due">2{n} April 2025</u></article>"""
+        for n, title in enumerate(titles)
+    )
+
+
+@pytest.mark.parametrize("place", ["picker", "form"])
+def test_a_wrong_date_is_undone_and_the_right_one_clicked(page, website, place):
+    open_form(page, website, html(notices(TITLES)))
+    pick(page, TITLES[1])
+    click(page, "Date", "10 March")
+    expect(page.locator("#picker-status")).to_contain_text("3 dates marked")
+    if place == "picker":
+        page.get_by_role("dialog").get_by_role("button", name="Undo").click()
+    else:
+        for button in ("Done", "Undo", "Pick on the page"):
+            press(page, button)
+    expect(page.locator("#picker-status")).to_contain_text("Click an item's date")
+    page.frame_locator("iframe").get_by_text("20 April").click()
+    expect(page.locator("#picker-status")).to_contain_text("3 dates marked")
+    press(page, "Done")
+    expect(shown_days(page)).to_have_text(["2025-04-20", "2025-04-21", "2025-04-22"])
+    expect(shown_titles(page)).to_have_text(TITLES)
+
+
+def test_other_picks_outlast_taking_all_and_a_title_that_is_clicked_again(page, website):
+    sections = f"<section><h2>Jobs</h2>{notices(JOBS)}</section><section><h2>News</h2>{notices(TITLES)}</section>"
+    open_form(page, website, html(sections))
+    pick(page, JOBS[0])
+    click(page, "Date", "20 April")
+    expect(page.locator("#picker-status")).to_contain_text("4 dates marked")
+    click(page, "Leave out", JOBS[3])
+    expect(page.locator("#picker-status")).to_contain_text("3 items marked")
+    click(page, "Title", JOBS[1])
+    expect(page.get_by_role("radio", name="Description")).to_be_checked()
+    press(page, "Take all 7 like these")
+    expect(page.locator("#picker-status")).to_contain_text("6 items marked")
+    press(page, "Done")
+    expect(shown_titles(page)).to_have_text(JOBS[:3] + TITLES)
+    expect(shown_days(page)).to_have_text(["2025-04-20", "2025-04-21", "2025-04-22"] * 2)
+
+
+def test_the_link_to_the_next_page_is_picked(page, website):
+    website.serve("/b", stories("Older fair", below='<a class="btn" href="/">Back</a><a class="btn" href="/c">On</a>'))
+    website.serve("/c", stories("Oldest fair"))
+    open_form(page, website, stories(*CARDS, below='<a class="btn" href="/b">On</a>'))
+    unfold(page, "Paging")
+    press(page, "Pick the link")
+    page.frame_locator("iframe").locator(".btn").click()
+    expect(page.locator("#picker-status")).to_contain_text("next page is marked")
+    press(page, "Done")
+    expect(shown_titles(page)).to_have_text([*TITLES, "Older fair", "Oldest fair"])
+
+
+def test_what_is_picked_after_placeholder_cards_is_what_the_feed_gets(page, website, name):
+    website.serve("/stories.json", json.dumps(TITLES), content_type="application/json", wait=0.5)
+    placeholders = "<main>" + story("Loading…", "") * 3
+    built = scripted_stories().replace("titles => {", 'titles => { document.querySelector("main").innerHTML = "";')
+    open_form(page, website, built.replace("<main>", placeholders))
+    pick(page, TITLES[1])
+    press(page, "Done")
+    expect(field(page, "Always")).to_be_checked()
+    save_as(page, name)
+    expect(shown_titles(page)).to_have_text(TITLES)
+
+
+def test_a_page_whose_list_is_embedded_json_is_picked_as_a_browser_shows_it(page, website):
+    posts = [{"title": title, "url": f"/{n}", "date": f"2026-03-0{n + 1}"} for n, title in enumerate(TITLES + JOBS)]
+    script = """<script>for (const post of JSON.parse(document.getElementById("__NEXT_DATA__").text).posts)
+        document.querySelector("main").innerHTML += `<div class="story"><a href="${post.url}">${post.title}</a></div>`;
+        </script>"""
+    state = f'<script id="__NEXT_DATA__" type="application/json">{json.dumps({"posts": posts})}</script>'
+    open_form(page, website, html(f"<header>Town</header><main></main>{state}{script}"))
+    expect(page.locator("[data-summary]")).to_contain_text("from JSON")
+    pick(page, TITLES[1])
+    press(page, "Done")
+    expect(page.locator("[data-summary]")).to_contain_text("opened in a browser")
+    expect(shown_titles(page)).to_have_text(TITLES + JOBS)

@@ -13,16 +13,14 @@ from tests.web.chromium.steps import (
     CARDS,
     NEWS,
     TITLES,
+    TWO_LIKELY_LISTS,
     field,
     press,
+    result,
     save_as,
     shown_titles,
     written,
 )
-
-
-def result(page):
-    return page.locator("#result")
 
 
 def row_of(page, name):
@@ -106,16 +104,44 @@ def test_a_site_that_is_not_crawled_well_can_be_renamed(page, website, folder, c
 def test_a_paused_site_is_repaired(page, website, crawled):
     page.goto(crawled())
     press(page, "Pause")
-    website.serve("/", NEWS.replace('"story"', '"report"'))
+    website.serve("/", stories("Storm", *CARDS).replace('"story"', '"report"'))
     press(page, "Update now")
     expect(result(page)).to_contain_text("press Repair")
     press(page, "Repair")
     before, after = page.locator(".halves > section").first, page.locator(".halves > section").last
     expect(before).to_contain_text("div.story")
     expect(after).to_contain_text("div.report")
-    expect(shown_titles(after)).to_have_text(TITLES)
+    expect(shown_titles(after)).to_have_text(["Storm", *TITLES])
+    expect(page.locator("#news")).to_contain_text("will announce 1 new item")
     press(page, "Save the new selectors")
     expect(result(page)).to_have_text("The new selectors are saved.")
+    expect(page.locator(".crawls p").first).to_have_text("1 new item, 4 in all")
+
+
+def test_an_unsure_site_says_so_and_takes_the_other_choice(page, crawled, name):
+    path = crawled(TWO_LIKELY_LISTS, **dict.fromkeys(STORY))
+    page.goto("/?show=trouble")
+    expect(row_of(page, name).locator(".badge")).to_have_text("Unsure")
+    page.goto(path)
+    press(page, "Choose")
+    other = page.locator(".options label").nth(1)
+    title = other.locator("small").first.inner_text()
+    other.click()
+    press(page, "Follow this")
+    expect(result(page)).to_have_text("Your answer is saved.")
+    expect(page.locator(".badge")).to_have_text("OK")
+    expect(shown_titles(page).first).to_have_text(title)
+
+
+def test_a_private_feed_is_told_on_the_form_and_opens_only_with_its_key(page, served, crawled, name):
+    page.goto(crawled(private=True))
+    address = field(page, "Feed address").input_value()
+    page.get_by_role("link", name="Edit").click()
+    expect(page.locator("#preview")).to_contain_text("This feed is private")
+    page.goto(address)
+    expect(shown_titles(page)).to_have_text(TITLES)
+    expect(page.get_by_label("To subscribe")).to_have_value(address)
+    assert served.get(f"/feeds/{name}.xml").status_code == 403
 
 
 def test_a_detected_site_whose_items_have_all_left_starts_afresh(page, website, crawled):
@@ -123,7 +149,7 @@ def test_a_detected_site_whose_items_have_all_left_starts_afresh(page, website, 
     rows = "".join(f'<li><a href="/job?id={n}">Harbour master wanted for pier {n}</a></li>' for n in range(6))
     website.serve("/", html(f"<main><ul>{rows}</ul></main>"))
     press(page, "Update now")
-    expect(result(page)).to_contain_text("press Start afresh")
+    expect(result(page)).to_contain_text("Start afresh")
     page.locator(".actions").get_by_role("link", name="Start afresh").click()
     press(page, "Start afresh")
     expect(result(page)).to_have_text("Updated: 6 new items.")

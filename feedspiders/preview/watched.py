@@ -1,0 +1,64 @@
+"""How a watched text or price stands, for showing a user."""
+
+from msgspec import Raw, Struct, field
+from msgspec.json import decode, encode
+
+from feedspiders.extract.filters import holds_word
+from feedspiders.extract.page import Page
+from feedspiders.extract.prices import Price
+from feedspiders.history.notes import Notes
+from feedspiders.site import Site
+from feedspiders.watch.counters import words_of_counter
+from feedspiders.watch.lines import lines_of, without_bullet
+from feedspiders.watch.product import ProductLog
+from feedspiders.watch.text import TextLog, learned_counters
+
+
+class Watched(Struct):
+    lines: list[str] = field(default_factory=list)
+    # The page's other lines: those that `ignore` names, and those around the main text.
+    left_out: list[str] = field(default_factory=list)
+    # The lines that were learned to be counters, each with the words that name it in `never_ignore`.
+    counters: dict[str, str] = field(default_factory=dict)
+    price: str = ""
+    stock: str = ""
+
+
+def watched_by(site: Site, notes: Notes) -> Watched | None:
+    """As of the crawl that left these notes. None for a site that follows a list."""
+    sources = {url: choice.source for url, choice in notes.choices.items() if url in notes.memories}
+    watched = Watched()
+    for url, source in sources.items():
+        if source == "product":
+            product = decode(notes.memories[url], type=ProductLog)
+            watched.price, watched.stock = product.price, product.stock
+        elif source == "text":
+            _add_text(watched, decode(notes.memories[url], type=TextLog), site)
+    return watched if {"text", "product"}.intersection(sources.values()) else None
+
+
+def only_counters(notes: Notes) -> dict[str, Raw]:
+    """Memories with which a text is read as for the first time, but its counters are still known."""
+    texts = (url for url, choice in notes.choices.items() if choice.source == "text" and url in notes.memories)
+    logs = {url: decode(notes.memories[url], type=TextLog) for url in texts}
+    return {url: Raw(encode(TextLog(reading=log.reading, rises=log.rises))) for url, log in logs.items()}
+
+
+def unwatched_lines(page: Page, watched: Watched) -> list[str]:
+    """Unlike the stored ones, these hold what `watch_selector` passes over and what `remove_selector` takes out."""
+    whole = Page(page.url, page.text, limits=page.limits).root
+    taken = set(watched.lines)
+    return [line for line in map(without_bullet, lines_of(whole)) if line not in taken]
+
+
+def _add_text(watched: Watched, log: TextLog, site: Site) -> None:
+    counters = map(without_bullet, learned_counters(log, site))
+    watched.counters |= {line: words_of_counter(line) for line in counters}
+    for line in map(without_bullet, log.lines or ()):
+        if any(holds_word(line, word) for word in site.ignore):
+            watched.left_out.append(line)
+        elif line not in watched.counters:
+            watched.lines.append(line)
+    watched.left_out += map(without_bullet, log.rest)
+    if site.watches_a_price and log.prices.marks:
+        watched.price, watched.stock = str(Price(log.prices.marks[0].last, log.prices.marks[0].currency)), log.stock
