@@ -9,7 +9,7 @@ from feedspiders.markup.text import counted
 from feedspiders.problems import Reason, problem
 from feedspiders.sources.base import Declined, Proposal, Source, View
 from feedspiders.sources.calendar import CalendarSource
-from feedspiders.sources.detection import doubt_about, main_list
+from feedspiders.sources.detection import doubt_about, main_list, may_have_main_list
 from feedspiders.sources.feed import FeedSource
 from feedspiders.sources.frame import FrameSource
 from feedspiders.sources.html import HtmlSource
@@ -42,7 +42,9 @@ async def choose(reader: UrlReader, shown_only: bool = False) -> Found:
         elif proposal.is_last_resort:
             reader.explain(f"{label}: kept as a last resort, since it is only a box, or its items have no links")
             last_resort = last_resort or proposal
-        elif source is not TEXT or not (last_resort or problems):
+        elif source is TEXT and (last_resort or (problems and await _may_hide_a_list(reader))):
+            reader.explain(f"{label}: not taken, since the page has a list, or a part that could not be read")
+        else:
             reader.explain(f"{label}: taken, with {counted(len(proposal.listing.rows), 'item')}")
             return proposal
     return last_resort or reader.nothing(*problems)
@@ -112,9 +114,15 @@ async def _view_of(document: Document, reader: UrlReader, in_browser: bool) -> V
     return View(document, in_browser, shown)
 
 
+async def _may_hide_a_list(reader: UrlReader) -> bool:
+    """What could not be read of an article is an embedded player, or its comments."""
+    document = reader.document
+    return document is not None and await reader.compute(lambda: may_have_main_list(document.page))
+
+
 async def _doubted(text: Found, reader: UrlReader) -> Found:
     """A watched text, with any doubt that its page has no list."""
-    if reader.browser_error:
+    if reader.browser_error and await _may_hide_a_list(reader):
         cause = "the text of {url} is watched, but its scripts may build a list, and {error}"
         return replace(text, doubt=problem("unsure-no-browser", cause, url=reader.url, error=reader.browser_error))
     document = reader.document

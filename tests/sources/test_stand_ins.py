@@ -1,5 +1,7 @@
 """A text or a feed in place of the page's list gives way to that list."""
 
+import json
+
 import pytest
 
 from tests.sources.test_rivals import ABOUT, cards, main, title
@@ -28,6 +30,17 @@ def test_a_page_without_a_list_is_watched_until_it_has_one(auto):
     record = auto.crawl(main(ABOUT + cards(1, 8)))
     assert record.message == "" and set(map(title, range(1, 9))) <= set(auto.titles())
     assert auto.crawl(main(ABOUT)).outcome == "empty"
+
+
+def test_an_answer_without_a_list_is_watched_until_it_has_one(auto):
+    assert auto.crawl('{"status": "fine", "jobs": []}').outcome == "ok"
+    auto.crawl(json.dumps({"status": "fine", "jobs": [{"title": title(n), "url": f"/jobs/{n}"} for n in (1, 2)]}))
+    assert {title(1), title(2)} <= set(auto.titles())
+
+
+@pytest.mark.parametrize(("text", "outcome"), [(ABOUT * 40, "partial"), (ABOUT, "empty")], ids=["article", "short"])
+def test_a_frame_that_fails_keeps_only_a_short_page_from_being_watched(auto, text, outcome):
+    assert auto.crawl(main(text + '<iframe src="/board"></iframe>')).outcome == outcome
 
 
 def test_a_source_of_page_insists_on_a_list(auto):
