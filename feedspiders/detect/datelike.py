@@ -4,15 +4,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from feedspiders.markup.vocabulary import words
+
 _YEAR = r"(?:19|20)\d\d(?!\d)"
 _DAY = r"(?:[0-2]?\d|3[01])"
 _WORD = r"[^\s\d.,:;|/()-]{3,12}"
-_MONTH = (
-    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary?|ruary?|ch|il|e|y|i|ust|t|tember|ober|ember)?\b"
-    r"|(?:janv|f[eé]v|mars|märz|maart|avr|mai\b|mei\b|maj|juin|juil|ao[uû]t|okt|d[eé][cz]|ene|febr|marz|março|abr|mayo"
-    r"|ju[nl][ih]o|ago|se[pt]t?[ie]|o[cut]t[ou]b|nov[ie]|dic|genn|magg|giu|lug"
-    r"|янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек)\w{0,6}"
-)
+_MONTH = rf"{words('month')}\b|{words('month_start')}\w{{0,6}}"
 _FULL = re.compile(
     rf"(?<![\d.]){_YEAR} ?[-/.年년] ?[01]?\d ?[-/.月월] ?{_DAY}(?!\d)"
     rf"|(?<![\d.]){_DAY}(?:\. ?|[/-]){_DAY}(?:\. ?|[/-]){_YEAR}"
@@ -26,14 +23,13 @@ _FULL = re.compile(
 _PARTIAL = re.compile(
     rf"\b{_DAY}(?:st|nd|rd|th|er|\.)?[ -]?(?:de )?(?:{_MONTH})|\b(?:{_MONTH})\.? {_DAY}(?:st|nd|rd|th)?\b"
     r"|\d\d? ?[月월] ?\d\d? ?[日일号]|^[\[(]?[0-3]\d[-/][0-3]\d(?:[\])]?$| \d\d?:\d\d)|\b[0-3]?\d\. ?[01]?\d\.(?! ?\d)"
-    r"|\b(?:\d+\+?|an?) ?[^\W\d]+\.? (?:ago|fa|назад|тому|temu|geleden|önce|sedan|siden|atrás|sitten|lalu|trước)\b"
-    r"|\b(?:vor|hace|há|il y a|před|acum|منذ|قبل|לפני) \d+ ?[^\W\d]+|\d ?[^\W\d]{1,3} ?[前전]"
-    r"|^(?:today|yesterday|heute|gestern|hier|aujourd.hui|hoy|ayer|oggi|ieri|hoje|ontem"
-    r"|сегодня|вчера|今天|昨天)\W*(?:$|\w{0,3} ?\d)",
+    rf"|\b(?:\d+\+?|an?) ?[^\W\d]+\.? {words('ago_after')}\b"
+    rf"|\b{words('ago_before')} \d+ ?[^\W\d]+|\d ?[^\W\d]{{1,3}} ?{words('ago_sign')}"
+    rf"|^{words('today_or_yesterday')}\W*(?:$|\w{{0,3}} ?\d)",
     re.IGNORECASE,
 )
 _HAS_DIGIT = re.compile(r"\d")
-_VERSION = re.compile(r"(?<![\w.])v?\d+\.\d+(?:\.\d+|\.x)?(?![\d%])", re.IGNORECASE)
+_VERSION = re.compile(r"(?<![\w.])v?(?:\d{1,3}|20\d\d)\.\d+(?:\.\d+|\.x)?(?![\d%])", re.IGNORECASE)
 _DOTTED_DATE = re.compile(rf"{_YEAR}\.\d\d?\.\d\d?|\d\d?\.\d\d?\.{_YEAR}|\d\d\.\d\d\.\d\d")
 _SHORT_PHRASE = 16
 

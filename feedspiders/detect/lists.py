@@ -1,156 +1,203 @@
-"""The lists of a page that nothing is known about."""
+"""The lists of a page that nothing is known about, and how sure that answer is.
 
-import re
-from collections.abc import Iterator
-from dataclasses import replace
-from heapq import nlargest
+The page's runs are measured, the model "links" ranks them, and "has_list" says whether the best is the page's list.
+Selectors are written for it, and "links_are_right" and "title_is_right" say how likely those are right.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
-from feedspiders.detect.candidate import Candidate
+from feedspiders.detect.candidate import Candidate, Doubt
 from feedspiders.detect.fixed_forms import directory_listing, list_of_players
-from feedspiders.detect.html.boxes import is_about, is_in_box, is_minor, weight_of_place
 from feedspiders.detect.html.cards import with_other_cards
-from feedspiders.detect.html.measures import Signals, measure, promise
-from feedspiders.detect.html.names import Zone
-from feedspiders.detect.html.outline import Block, Outline
-from feedspiders.detect.html.runs import like_blocks
-from feedspiders.detect.html.sections import items_inside
-from feedspiders.detect.html.shapes import detected_shape
-from feedspiders.detect.purpose import has_listing_address
+from feedspiders.detect.html.context import Context
+from feedspiders.detect.html.link_patterns import LinkPattern
+from feedspiders.detect.html.measures import MeasuredRun, measure_runs, share_left_out
+from feedspiders.detect.html.outline import Outline
+from feedspiders.detect.html.shapes import Shape, detected_shapes
+from feedspiders.detect.html.threads import measure_posts
+from feedspiders.detect.html.titles import sureness_of
+from feedspiders.detect.models import Features, chances, lead, model
+from feedspiders.detect.selectors.posts import write_posts
 from feedspiders.detect.selectors.writing import write
 from feedspiders.extract.page import Page
 
-Measured = tuple[list[Block], Signals]
+# `python -m training.fit` prints what these three give.
+# A page has a list, or is a thread, from this chance on.
+LIKELY = 0.5
+# A list whose links and titles are both right with a lower chance is doubted.
+SURE = 0.85
+# So is the answer "no list", from this chance of a list on.
+POSSIBLE = 0.15
+# A run in the same stretch of the page as a likelier one is offered only from this chance on.
+_RIVAL = 0.05
+# So many runs of posts are tried until one has selectors.
+_MAX_TRIED = 2
 
-_MAX_MEASURED = 12
-# The signals seldom multiply a run's promise by more.
-_MAX_GAIN = 12
-# The share of the best score that makes a runner-up a close call.
-_CLOSE = 0.6
-_ITEM_NAME = re.compile(r"post|entry|article|news|story|job|product|release|event|result", re.IGNORECASE)
+
+@dataclass(slots=True)
+class Written:
+    """A run with its selectors."""
+
+    run: MeasuredRun
+    # The run, and then the other cards that belong with it.
+    shapes: list[Shape]
+    candidate: Candidate
+    # The run with each of its options for titles, the chosen one first.
+    options: list[Shape]
+
+    def includes(self, other: MeasuredRun) -> bool:
+        """Whether the other run is these items once more, or some of them."""
+        items = [block for shape in self.shapes for block in shape.members]
+        holders = {holder for block in items for holder in (block, *islice(block.ancestors(), 2))}
+        own = set(items)
+        met = sum(block in holders or not own.isdisjoint(block.ancestors()) for block in other.members)
+        is_same = 0.9 * len(self.run.members) <= len(other.members) <= 1.1 * len(items)
+        return met >= 0.9 * len(other.members) and (is_same or not self.run.overlaps(other))
 
 
 def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
-    """The page's main list, then the runners-up. Empty if the page has no list."""
+    """The page's main list, then the runners-up. If the page has no list, there are none, or the first is minor."""
     if listing := directory_listing(page):
         return [listing]
-    found = lists_in(Outline(page), most)
-    if (not found or found[0].is_minor) and (players := list_of_players(page)):
-        return [players, *found][:most]
+    context = Context(Outline(page))
+    runs = measure_runs(context)
+    if thread := thread_in(context, runs):
+        others = _lists_among(context, runs, most - 1) if most > 1 else []
+        return [thread, *(replace(one, is_minor=True, doubt=None) for one in others)]
+    found = _lists_among(context, runs, most)
+    if (not found or found[0].is_minor or "link_selector" not in found[0].selectors) and (
+        players := list_of_players(page)
+    ):
+        return [players, *(replace(one, doubt=None) for one in found)][:most]
     return found
 
 
-def lists_in(outline: Outline, most: int) -> list[Candidate]:
-    runs = [_filled(members) for members in like_blocks(outline)]
-    ranked = _ranked(outline, runs)
-    content = _content_size(outline)
-    mains = [run for run in ranked if _can_be_main(*run, content) or _is_what_the_page_is_for(outline, *run)]
-    if not mains:
+def thread_in(context: Context, runs: list[MeasuredRun]) -> Candidate | None:
+    """The page's posts, if it is a thread."""
+    thread = model("thread")
+    options = sorted(measure_posts(context, runs), key=lambda posts: -thread.score(posts.features))
+    chance = 1 - chances([0, *(thread.score(posts.features) for posts in options)])[0]
+    for posts in options[:_MAX_TRIED] if chance >= LIKELY else ():
+        if candidate := write_posts(context.outline, posts):
+            pros, cons = thread.reasons(posts.features)
+            return replace(candidate, confidence=chance, doubt="list" if chance < SURE else None, pros=pros, cons=cons)
+    return None
+
+
+def main_list_in(outline: Outline) -> Candidate | None:
+    """The likeliest run of items, which may be minor."""
+    context = Context(outline)
+    return next(iter(_lists_among(context, measure_runs(context), 1)), None)
+
+
+def _lists_among(context: Context, runs: list[MeasuredRun], most: int) -> list[Candidate]:
+    scores = {run: model("links").score(run.features) for run in runs}
+    runs = sorted(runs, key=lambda run: -scores[run])
+    best = next(filter(None, (write_run(context, run) for run in runs)), None)
+    if best is None:
         return []
-    others = [run for run in ranked if run[1].stands_out and run[1].zone != Zone.NAVIGATION and run is not mains[0]]
-    wanted = max(most, 2 if any(run[1].score >= _CLOSE * mains[0][1].score for run in others) else 1)
-    proposals = _proposals(outline, [mains[0], *others], runs)
-    found = list(islice(proposals, wanted))
-    if found and found[0][0].is_minor and len(mains) > 1:
-        # A box may be larger than the page's own list.
-        found += islice(proposals, 1)
-        found.sort(key=lambda pair: pair[0].is_minor or all(pair[1] is not signals for _, signals in mains))
-    candidates = [candidate for candidate, _ in found]
-    if len(found) > 1 and not candidates[1].is_minor and found[1][1].score >= _CLOSE * found[0][1].score:
-        candidates[0] = replace(candidates[0], doubt="list")
-    return candidates[:most]
+    first = _judged(context, best, scores)
+    found = [first] if not first.is_minor or first.doubt or _is_worth_offering(best.run) else []
+    if first.doubt == "titles":
+        found += islice(_with_other_titles(context.outline, best), most > 1)
+    others = (one for one in _runners_up(context, best, scores) if all(one.sample != each.sample for each in found))
+    found += islice(others, max(most - len(found), 0))
+    return [replace(one, is_minor=True) for one in found] if first.is_minor else found
 
 
-def _proposals(
-    outline: Outline, ranked: list[Measured], runs: list[list[Block]]
-) -> Iterator[tuple[Candidate, Signals]]:
-    """A candidate for each run that is not part of an earlier one. The first gets its other cards."""
-    taken: list[list[Block]] = []
-    samples: set[tuple[str, ...]] = set()
-    for members, signals in ranked:
-        if any(_overlap(members, other) for other in taken):
+def write_run(context: Context, run: MeasuredRun, alone: bool = False) -> Written | None:
+    """None if no selector gives its titles. Unless it is to stand `alone`, other cards join it."""
+    outline = context.outline
+    if not (options := detected_shapes(outline, run.members)):
+        return None
+    shapes = [options[0]] if alone else with_other_cards(outline, options[0])
+    if (candidate := write(outline, shapes)) is None:
+        return None
+    return Written(run, shapes, replace(candidate, is_box=_is_box(run)), options)
+
+
+def _is_box(run: MeasuredRun) -> bool:
+    return any(run.features[name] > 0.5 for name in ("aside", "navigation", "box_heading"))
+
+
+def outcome_of(context: Context, written: Written, runs: Iterable[MeasuredRun]) -> Features:
+    """What only shows once a run's selectors are written."""
+    count, meant = written.candidate.count, sum(len(shape.members) for shape in written.shapes)
+    links = written.shapes[0].links(context.outline)
+    apart = [run for run in runs if not run.overlaps(written.run) and not written.includes(run)]
+    rivals = [run for run in apart if _is_worth_offering(run) and not _is_box(run)]
+    return {
+        "twin": max((min(run.bulk / written.run.bulk, len(run.members) / meant, 1) ** 2 for run in rivals), default=0),
+        "still_left_out": share_left_out(context, LinkPattern.of(links), count),
+        "joined": max(1 - len(written.run.members) / max(count, 1), 0),
+        "miscounted": 0 if context.outline.is_partial else min(abs(count - meant) / meant, 1) ** 0.5,
+        "by_position": ":nth" in written.candidate.selectors["item_selector"],
+    }
+
+
+def doubt_about(has_list: float, links: float, titles: float) -> Doubt | None:
+    """From the chances that the page has a list, that the links are then right, and that the titles are too."""
+    if has_list < LIKELY:
+        return "no list" if has_list >= POSSIBLE else None
+    if has_list * links * titles >= SURE:
+        return None
+    return "titles" if titles < has_list * links else "list"
+
+
+def _judged(context: Context, best: Written, scores: dict[MeasuredRun, float]) -> Candidate:
+    run, (chosen, *others) = best.run, [shape.titles for shape in best.options if shape.titles]
+    has_list = model("has_list").chance(run.features)
+    rivals = [score for other, score in scores.items() if other is not run and not best.includes(other)]
+    outcome = outcome_of(context, best, scores) | {"lead": lead(scores[run], rivals)}
+    links = model("links_are_right").chance(run.features | outcome)
+    rivals = [other.score for other in others if not other.is_like(chosen)]
+    titles = model("title_is_right").chance(sureness_of(chosen.features, chosen.score, rivals))
+    pros, cons = model("has_list").reasons(run.features)
+    if links < SURE:
+        cons = (*model("links_are_right").reasons(run.features | outcome)[1], *cons)
+    return replace(
+        best.candidate,
+        is_minor=has_list < LIKELY,
+        confidence=has_list * links,
+        title_confidence=titles,
+        doubt=doubt_about(has_list, links, titles),
+        pros=pros,
+        cons=tuple(dict.fromkeys(cons)),
+    )
+
+
+def _with_other_titles(outline: Outline, best: Written) -> Iterator[Candidate]:
+    chosen = best.options[0].titles
+    for option in best.options[1:]:
+        if chosen and option.titles and not option.titles.is_like(chosen):
+            # Only its titles are others.
+            shape = replace(
+                best.options[0], titles=option.titles, second_titles=None, parts=best.options[0].parts | option.parts
+            )
+            if other := write(outline, [shape]):
+                yield replace(other, confidence=0, cons=("another text of its items is likelier to be their title",))
+
+
+def _runners_up(context: Context, best: Written, scores: dict[MeasuredRun, float]) -> Iterator[Candidate]:
+    taken = [best]
+    shares = dict(zip(scores, chances(list(scores.values())), strict=True))
+    for run in sorted(scores, key=lambda run: -scores[run]):
+        is_shadowed = shares[run] < _RIVAL and any(run.overlaps(one.run) for one in taken)
+        if is_shadowed or not _is_worth_offering(run) or any(run is one.run or one.includes(run) for one in taken):
             continue
-        items, item_signals = members, signals
-        while inside := items_inside(outline, items, item_signals, runs):
-            items, item_signals = inside
-        run = detected_shape(outline, items)
-        shapes = [run] if taken else with_other_cards(outline, run)
-        if (candidate := write(outline, shapes)) is None:
-            continue
-        taken += [members, *([block] for shape in shapes[1:] for block in shape.members)]
-        if candidate.sample not in samples:
-            samples.add(candidate.sample)
-            items = sorted((block for shape in shapes for block in shape.members), key=lambda block: block.index)
-            is_box = item_signals.zone != Zone.CONTENT or is_in_box(outline, items[0])
-            yield replace(candidate, is_minor=is_minor(outline, items, item_signals), is_box=is_box), signals
+        if written := write_run(context, run, alone=True):
+            taken.append(written)
+            has_list = model("has_list").chance(run.features)
+            pros, cons = model("links").reasons(run.features, best.run.features)
+            yield replace(
+                written.candidate, is_minor=has_list < LIKELY, confidence=has_list * shares[run], pros=pros, cons=cons
+            )
 
 
-def _ranked(outline: Outline, runs: list[list[Block]]) -> list[Measured]:
-    promises = ((promise(outline, members), members) for members in runs)
-    measured: list[Measured] = []
-    for promised, members in nlargest(_MAX_MEASURED, promises, key=lambda run: run[0]):
-        # A run that cannot win matters only as a runner-up, and what lies inside a better list is none.
-        better = [other for other, signals in measured if signals.score > promised * _MAX_GAIN]
-        if better and (len(measured) > 3 or any(_overlap(members, other) for other in better)):
-            continue
-        if (signals := measure(outline, members)) and signals.is_list:
-            measured.append((members, signals))
-    return sorted(measured, key=lambda run: -run[1].score * weight_of_place(outline, *run))
-
-
-def _filled(members: list[Block]) -> list[Block]:
-    """Without the heading rows, spacers and second rows among items that have links."""
-    linked = [block for block in members if block.longest]
-    return linked if len(linked) >= max(2, 0.3 * len(members)) else members
-
-
-def _can_be_main(members: list[Block], signals: Signals, content_size: int) -> bool:
-    """The less a list has to show for itself, the more of the page it has to be."""
-    share = signals.bulk / max(content_size, 1)
-    if signals.zone != Zone.CONTENT:
-        # Some sites do keep their news in an element that is named as a menu or a sidebar.
-        rich = max(signals.headed, signals.detailed, signals.pictured) >= 0.5
-        marked = signals.dated >= 0.5 or (signals.zone == Zone.ASIDE and rich)
-        return marked and signals.count > 5 and signals.wordy >= 20 and share >= 2
-    # One word, such as "Download", on every link tells the items apart no better than a menu's entries.
-    is_one_label = signals.distinct < 0.3 and 0 < signals.wordy < 10 and not signals.dated and not signals.headed
-    if not signals.stands_out or is_one_label:
-        named = any(_ITEM_NAME.search(" ".join(block.names.lasting)) for block in (members[0], members[0].parent))
-        return share >= (0.3 if named else 0.9) or (share >= 0.5 and signals.wordy >= 12 and signals.count >= 5)
-    # Rows of logos are common, and so are the few links under a login form.
-    if not signals.wordy or (signals.count < 5 and not signals.dated and not signals.headed and not signals.detailed):
-        return share >= 0.6
-    # A date, or a picture with a price or a summary, marks an item even beside a long introduction.
-    marked = signals.linked >= 0.5 and (signals.dated >= 0.5 or min(signals.pictured, signals.detailed) >= 0.5)
-    if signals.count >= 8 and signals.linked >= 0.5:
-        return share >= (0.02 if marked else 0.1)
-    return share >= (0.12 if marked else 0.25)
-
-
-def _is_what_the_page_is_for(outline: Outline, members: list[Block], signals: Signals) -> bool:
-    """A few openings under a long text about the company are a small part of the page, but its list."""
-    if signals.zone != Zone.CONTENT or signals.linked < 0.8:
-        return False
-    marks = [mark > 0.5 for mark in (signals.headed, signals.dated, signals.detailed, signals.pictured)]
-    if any(marks[:3]) and is_about(outline, members, signals):
-        return True
-    return any(marks[:2]) and signals.count > 2 and signals.wordy >= 20 and has_listing_address(outline.page)
-
-
-def _content_size(outline: Outline) -> int:
-    """The size of the page's text outside menus, sidebars and footers."""
-    size, pending = outline.root.size, [outline.root]
-    least = size / 100
-    while pending:
-        for child in pending.pop().children:
-            if child.size > least:
-                if outline.zone(child) == Zone.CONTENT:
-                    pending.append(child)
-                else:
-                    size -= child.size
-    return size
-
-
-def _overlap(members: list[Block], others: list[Block]) -> bool:
-    """Whether one run lies in the stretch of the page that the other covers."""
-    return members[0].index < others[-1].end and others[0].index < members[-1].end
+def _is_worth_offering(run: MeasuredRun) -> bool:
+    """Whether a user could want to follow a run that is not the page's list: it is no menu, and no part of a text."""
+    has = {name for name, value in run.features.items() if value > 0.5}
+    is_menu = not has.isdisjoint({"navigation", "signposts", "filters"}) or ("bare" in has and "wordy" not in has)
+    return not is_menu and "title_in_prose" not in has and not has.isdisjoint({"linked", "unlinked_dated", "versioned"})

@@ -7,19 +7,22 @@ from dataclasses import dataclass
 from feedspiders.detect.candidate import Candidate, KnownItem
 from feedspiders.detect.fixed_forms import directory_listing
 from feedspiders.detect.html import fields
-from feedspiders.detect.html.boxes import is_in_box
 from feedspiders.detect.html.cards import with_other_cards
+from feedspiders.detect.html.context import Context, is_in_box
 from feedspiders.detect.html.known import Sighting, links_to, sightings, squashed, use_stored_fields, use_stored_links
+from feedspiders.detect.html.measures import measure_runs
 from feedspiders.detect.html.names import Zone
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import SAMPLE, Region, regions_of, spread
 from feedspiders.detect.html.runs import like_blocks
 from feedspiders.detect.html.shapes import Shape, say_more, shape_of, unwrapped
-from feedspiders.detect.lists import lists_in
+from feedspiders.detect.lists import main_list_in, thread_in
 from feedspiders.detect.selectors.writing import write
 from feedspiders.extract.html_list import read_list
 from feedspiders.extract.page import Page
 from feedspiders.extract.walls import wall_on
+from feedspiders.markup.text import html_to_text
+from feedspiders.site.selectors import OPENING
 
 _MAX_TRIED = 4
 # A box of recent posts is seldom longer.
@@ -47,6 +50,8 @@ def find_again(page: Page, known: Sequence[KnownItem]) -> Candidate | None:
     if not known:
         return None
     outline = Outline(page)
+    if thread := _same_thread(outline, known):
+        return thread
     seen = sightings(outline, known)
     if not seen or wall_on(page):
         return None
@@ -60,19 +65,32 @@ def find_again(page: Page, known: Sequence[KnownItem]) -> Candidate | None:
     return None
 
 
+def _same_thread(outline: Outline, known: Sequence[KnownItem]) -> Candidate | None:
+    """A post's title is the start of its text, and stands nowhere else on the page."""
+    openings = {squashed(item.title) for item in known}
+    if not any(squashed(item.title) in squashed(html_to_text(item.description)) for item in known[:_TEASER]):
+        return None
+    context = Context(outline)
+    if (thread := thread_in(context, measure_runs(context))) is None:
+        return None
+    selectors = {"title": OPENING, "description": thread.selectors["desc_selector"]}
+    rows = read_list(outline.page, thread.selectors["item_selector"], selectors).rows
+    return thread if any(squashed(row.values.get("title", [""])[0]) in openings for row in rows) else None
+
+
 def _completed(outline: Outline, found: Candidate, seen: list[Sighting]) -> Candidate:
     """Where known items are left over, as on a front page, the page's main list may be the whole of what was found."""
     shown = {squashed(one.items[0].title) for one in seen if outline.zone(one.block) == Zone.CONTENT}
     if found.count >= _MOST * len(shown):
         return found
-    mains = [main for main in lists_in(outline, 1) if not main.is_minor]
+    main = main_list_in(outline)
 
     def known_in(candidate: Candidate) -> int:
         item, title = (candidate.selectors[key] for key in ("item_selector", "title_selector"))
         rows = read_list(outline.page, item, {"title": title}).rows
         return len(shown.intersection(squashed(row.values["title"][0]) for row in rows))
 
-    return max(found, *mains, key=known_in) if mains else found
+    return max(found, main, key=known_in) if main and not main.is_minor else found
 
 
 def _fitness(outline: Outline, run: _Run) -> tuple[float, int]:
@@ -131,9 +149,9 @@ def _adopt(outline: Outline, run: _Run, known: Sequence[KnownItem], seen: list[S
     same_links = use_stored_links(outline, shape, items)
     use_stored_fields(outline, shape, items)
     had = [field for field in ("date", "description") if any(getattr(item, field) for item in items)]
-    stripped = bool(had) and not any(any(shape.columns[field]) for field in had)
+    stripped = bool(had) and not any(any(shape.parts[field]) for field in had)
     # A detected description may be made of short lines, such as a place.
-    stripped = stripped and not (had == ["description"] and say_more(regions, shape.columns))
+    stripped = stripped and not (had == ["description"] and say_more(regions, shape.parts))
     if not _vouches(outline, run, len(members), known, same_links=same_links, stripped=stripped):
         return None
     first, *others = with_other_cards(outline, shape)

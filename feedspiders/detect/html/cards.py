@@ -5,18 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, islice, pairwise, takewhile
 from typing import NamedTuple
 
-from feedspiders.detect.html import fields
-from feedspiders.detect.html.boxes import is_in_box
+from feedspiders.detect.html.context import is_in_box, leads_to_more
 from feedspiders.detect.html.css import GENERATED, LAYOUT, Step, named_steps, utility_step
 from feedspiders.detect.html.fields import is_in_prose
 from feedspiders.detect.html.link_patterns import LinkPattern
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import SAMPLE, kind_of, region_of, spread
 from feedspiders.detect.html.shapes import Shape, shape_of
-from feedspiders.detect.purpose import leads_to_more
+from feedspiders.detect.html.titles import title_options
 from feedspiders.markup.links import link_key
 from feedspiders.markup.nodes import is_side_link
 
@@ -25,6 +24,8 @@ HEADLINE = 20
 # A longer run is the whole list, and a page with more links than this is no front page.
 _MAX_RUN, _MAX_LINKS = 300, 3_000
 _MAX_SHAPES = 6
+# Only so many of a card's likeliest titles are tried.
+_MAX_TITLES = 3
 _SUMMARY = 80
 
 
@@ -99,7 +100,7 @@ def with_other_cards(outline: Outline, run: Shape) -> list[Shape]:
         sample = spread(pairs, SAMPLE // 2)
         regions = [region_of(outline, block) for block, _ in sample]
         shape = shape_of(outline, [block for block, _ in pairs], regions, [title for _, title in sample])
-        if any(shape.columns["link"]) and len(shapes) <= _MAX_SHAPES:
+        if any(shape.parts["link"]) and len(shapes) <= _MAX_SHAPES:
             shapes.append(replace(shape, is_kin=is_kin))
     return shapes
 
@@ -158,10 +159,10 @@ class _Judge:
         self._outline, self._members, self._pattern = outline, run.members, pattern
         self._starts = [block.index for block in run.members]
         self._has_trails = any(region.trail for region in run.regions)
-        titles = [title for title in run.columns["title"] if title]
-        self._title_kinds = {(kind_of(title.heading or title), title.tag) for title in titles}
-        self._least_title = min(HEADLINE, min(title.size for title in titles) / 2)
-        self._is_bare = not any(title.heading for title in titles) and not any(run.columns["image"])
+        named = [title for title in run.parts["title"] if title]
+        self._title_kinds = {(kind_of(title.heading or title), title.tag) for title in named}
+        self._least_title = min(HEADLINE, min(title.size for title in named) / 2)
+        self._is_bare = not any(title.heading for title in named) and not any(run.parts["image"])
         first, last = run.members[0], run.members[-1]
         self._zone = outline.zone(first.parent)
         self._scope = next((block for block in first.ancestors() if block.tag == "main"), outline.root)
@@ -173,7 +174,7 @@ class _Judge:
     def nearby_cards(self) -> list[Card]:
         """Those outside the run, in its part of the page, whose links fit the pattern and are not yet listed."""
         outline = self._outline
-        near = (link for link in outline.links if self._scope.index < link.index < self._end and link.href[0] != "#")
+        near = (link for link in outline.links if self._scope.index < link.index < self._end and not link.is_anchor)
         inside, outside = [], []
         for link in near:
             if self._is_in_run(link):
@@ -206,9 +207,15 @@ class _Judge:
         outline = self._outline
         region = region_of(outline, kin or card.block)
         like_the_runs = (part for part in region.parts if part.size and self._is_like_a_title(part))
-        title = (kin and next(like_the_runs, None)) or fields.titles(outline, [region])[0]
-        leads_elsewhere = title and title.link and outline.target(title.link) != outline.target(card.link)
-        return None if not title or leads_elsewhere or title.size < self._least_title else title
+
+        def is_its_title(title: Block) -> bool:
+            leads_elsewhere = title.link and outline.target(title.link) != outline.target(card.link)
+            return not leads_elsewhere and title.size >= self._least_title
+
+        if title := kin and next(like_the_runs, None):
+            return title if is_its_title(title) else None
+        options = (option.parts[0] for option in title_options(outline, [region]) if not option.line)
+        return next(filter(is_its_title, filter(None, islice(options, _MAX_TITLES))), None)
 
     def _is_like_a_title(self, block: Block) -> bool:
         return (kind_of(block.heading or block), block.tag) in self._title_kinds

@@ -1,5 +1,6 @@
 """Where the items have their dates: in one of their parts, in a heading above a day's items, or beside each."""
 
+import re
 from collections import Counter
 from itertools import islice
 
@@ -8,10 +9,15 @@ from feedspiders.detect.html.fields import Offers, Parts, elect
 from feedspiders.detect.html.names import is_plain
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region
+from feedspiders.markup import nodes
 
-_MAX_LINE = 160
-_MAX_LOOSE = 60
-_MIN_DATE = 4
+# Sizes of text: the most that an element with a date has, the most that loose text has, and the least that a date has.
+_MAX_LINE, _MAX_LOOSE, _MIN_DATE = 160, 60, 4
+# What this share of the items has, the list has.
+_MOST = 0.7
+_DATE_IN_LINK = re.compile(r"(?<=/)20[0-3]\d([/-])[01]\d\1([0-3]\d)(?!\d)")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+# A day's heading is looked for so many elements up from an item, and among so many siblings ahead of each.
 _MAX_LEVELS = 4
 _MAX_LOOK_BACK = 30
 # How many siblings one day's heading may stand above.
@@ -24,10 +30,57 @@ def dates(outline: Outline, regions: list[Region], titles: Parts) -> Parts:
     return elect(regions, offers, quorum=0.3)
 
 
-def dated_titles(outline: Outline, titles: Parts) -> bool:
+def dated_titles(titles: list[str]) -> bool:
     """Whether most titles spell out a date, as those of minutes and releases do."""
-    spotted = (spot_date(outline.text(title)) for title in titles if title)
-    return sum(bool(date and date.full) for date in spotted) >= 0.7 * len(titles)
+    spotted = (spot_date(title) for title in titles if title)
+    return sum(bool(date and date.full) for date in spotted) >= _MOST * len(titles)
+
+
+def links_hold_dates(links: Parts) -> bool:
+    """As /2026/03/28/ferry does."""
+    return sum(bool(link and _DATE_IN_LINK.search(link.href)) for link in links) >= _MOST * len(links)
+
+
+def links_tell_the_dates(outline: Outline, links: Parts, dates: Parts) -> bool:
+    """Whether the dates lack a year, and the links hold the same days with one."""
+    if not _lack_years(dates):
+        return False
+    pairs = (
+        (_DATE_IN_LINK.search(link.href), outline.text(date))
+        for link, date in zip(links, dates, strict=True)
+        if link and date
+    )
+    return sum(bool(found and re.search(rf"\b0?{int(found[2])}(?!\d)", text)) for found, text in pairs) >= _MOST * len(
+        links
+    )
+
+
+def year_above(outline: Outline, dates: Parts) -> str | None:
+    """An XPath from each item to its year, where the dates lack one and stand under headings such as "2026"."""
+    if not _lack_years(dates):
+        return None
+    first = next(filter(None, dates))
+    for block in reversed(outline.blocks[max(first.index - _MAX_LOOK_BACK, 0) : first.index]):
+        if block.own == block.size == 4 and _YEAR.fullmatch(outline.text(block)) and block.tag.isalnum():
+            return f"normalize-space(preceding::{block.tag}[. > 1900 and . < 2100][1])"
+    return None
+
+
+def _lack_years(dates: Parts) -> bool:
+    """Whether they name a day and a month, in their text and attributes, and no more."""
+    spellings = [" ".join(nodes.date_texts_of(date.node)) for date in dates if date]
+    return bool(spellings) and not any(
+        _YEAR.search(text) or not (date := spot_date(text.strip() or "-")) or date.full for text in spellings
+    )
+
+
+def have_one_attribute(outline: Outline, dates: Parts) -> bool:
+    """Whether a faulty template gives all the dates one `datetime`, while their texts differ."""
+    found = [date for date in dates if date]
+    attributes, texts = {date.node.get("datetime") for date in found}, set(map(outline.text, found))
+    return (
+        len(attributes) == 1 < len(texts) and None not in attributes and all(spot_date(text or "-") for text in texts)
+    )
 
 
 def date_offers(outline: Outline, region: Region, title: Block | None) -> Offers:
@@ -43,7 +96,8 @@ def date_offers(outline: Outline, region: Region, title: Block | None) -> Offers
 
 def _worth(outline: Outline, block: Block, title: Block | None) -> float:
     hints = block.names.hints
-    if "time" in block.tag and block.node.get("datetime"):
+    # An attribute such as "20:00" is only the time of day.
+    if "time" in block.tag and len(block.node.get("datetime", "")) > len("20:00:00"):
         worth = 6.0
     elif block.size > _MAX_LINE or (title and block.holds(title)):
         # Loose text beside the title or ahead of it.
@@ -86,7 +140,7 @@ def _loose_text(items: list[Block]) -> str | None:
         "following": sum(_is_date(item.node.tail or "") for item in items),
     }
     side = max(counts, key=counts.__getitem__)
-    return f"./{side}-sibling::text()[1]" if counts[side] >= 0.7 * len(items) else None
+    return f"./{side}-sibling::text()[1]" if counts[side] >= _MOST * len(items) else None
 
 
 def _heading(outline: Outline, items: list[Block]) -> str | None:
@@ -101,7 +155,7 @@ def _heading(outline: Outline, items: list[Block]) -> str | None:
     if len(headings) < 2 and not any(block.heading and block.parent is items[0].parent for block in headings):
         return None
     selector, count = Counter(selector for selector, _ in found).most_common(1)[0]
-    return selector if count >= 0.7 * len(items) else None
+    return selector if count >= _MOST * len(items) else None
 
 
 def _heading_before(outline: Outline, item: Block) -> tuple[str, Block] | None:

@@ -108,18 +108,18 @@ def use_stored_links(outline: Outline, shape: Shape, items: Sequence[KnownItem])
     """Whether the stored links are on the page. `items` belong to the shape's regions."""
     found = [links_to(outline, region, item) for region, item in zip(shape.regions, items, strict=True)]
     links = elect(shape.regions, ([(block, 1.0 + bool(block.size)) for block in blocks] for blocks in found), 0.5)
-    detected = shape.columns["link"]
+    detected = shape.parts["link"]
     if any(links):
         rows = zip(detected, links, found, strict=True)
-        shape.columns["link"] = [own if own in blocks else link for own, link, blocks in rows]
+        shape.parts["link"] = [own if own in blocks else link for own, link, blocks in rows]
     elif all(link_key(item.link).partition("#")[0] == link_key(outline.page.url) for item in items):
-        shape.columns["link"] = [link if link and link.href[:1] == "#" else None for link in detected]
+        shape.parts["link"] = [link if link and link.href[:1] == "#" else None for link in detected]
     return any(links)
 
 
 def use_stored_fields(outline: Outline, shape: Shape, items: Sequence[KnownItem]) -> None:
     """Where no part gives a stored value, the detected one stays. A field that no item had is not added."""
-    columns, regions = shape.columns, shape.regions
+    columns, regions = shape.parts, shape.regions
     if any(dates := _dates(outline, regions, columns["title"], items)):
         columns["date"] = dates
     descriptions = [squashed(html_to_text(item.description)) for item in items]

@@ -1,116 +1,108 @@
-"""How much a run of like elements looks like the list that a reader came for."""
+"""The features of a page's runs, by which the models say which of them is its list, and whether it has one."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import pairwise
 
 from feedspiders.detect.datelike import has_version
 from feedspiders.detect.html import fields
+from feedspiders.detect.html.context import FAR, MAX_LINKS, Context, surroundings
 from feedspiders.detect.html.dates import dated_titles, dates, outside_date_selector
+from feedspiders.detect.html.link_patterns import LinkPattern, traits_of
 from feedspiders.detect.html.names import Zone
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region, regions_of, spread
+from feedspiders.detect.html.runs import like_blocks, linked_alike, lone_card
+from feedspiders.detect.html.titles import title_options
+from feedspiders.detect.models import Features, scaled
 from feedspiders.extract.prices import PRICE
+from feedspiders.markup.links import link_key, link_shape
+from feedspiders.markup.nodes import is_side_link
+from feedspiders.markup.vocabulary import wording, words
 
-_SAMPLE = 6
+# Measuring takes time. Only so many runs are measured, each on so many items.
+_MAX_RUNS, _SAMPLE = 10, 6
+# For choosing the runs that are measured: a run in a sidebar or menu must be that much larger.
 _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}
 # Past these, more items or longer titles say no more.
-_MANY_ITEMS = 60
-_FULL_TITLE = 30
-# More than the "(12)" after a category. Beside a heading, a short word such as a place is enough.
-_MIN_DETAIL = 6
-_PICTURE = 20
-_MAX_OFFER = 500
+_MANY_ITEMS, _FULL_TITLE = 60, 30
+# Sizes of text: more than the "(12)" after a category, what a picture counts as, and the most that an offer has.
+_MIN_DETAIL, _PICTURE, _MAX_OFFER = 5, 20, 500
+# The score that the model "title" gives a headline in a link.
+_PLAIN_TITLE = 12
+# A run fills another that it is this much of.
+_MOST_OF_IT = 0.55
+# The features of its titles that a run has too.
+_OF_TITLES = ("distinct", "in_slug", "in_prose", "is_label", "digits", "same_start", "one_word", "sentence")
 _PRICE = re.compile(PRICE)
-_NUMBER = re.compile(r"(?:\S+ )?\S*\d\S*")
 _SIGNPOST = re.compile(
-    r"/(?:tags?|tagged|label|category)/[^/]+/?$|[?&](?:tag|lang|language|locale|hl)=[^&]*$|\bpage[=/]\d+/?$"
+    r"/(?:tags?|tagged|label|category)/[^/]+/?$|[?&]tag=[^&]*$|\bpage[=/]\d+/?$"
     r"|^(?:(?:https?:)?//[^/]+)?/[a-z]{2}(?:[-_][a-z]{2})?/?$|//[a-z]{2}\.[^/]+/?$"
-    r"|(?:^|/)(?:log-?in|sign-?(?:in|up)|register|join|forgot|privacy|cookies?|terms|about|contact|help|imprint|impressum)"
-    r"(?:[-_](?:us|policy|password|settings|of-\w+))?(?:\.\w+|/)?$|/(?:sign-?up|register|checkout)/?\?",
+    rf"|(?:^|/){words('usual_page')}(?:\.\w+|/)?$|/(?:sign-?up|register|checkout)/?\?",
     re.IGNORECASE,
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Signals:
-    """Those from `titled` on are shares of the items."""
-
-    count: int
-    # The size of all the items' text.
+@dataclass(slots=True, eq=False)
+class MeasuredRun:
+    members: list[Block]
+    # The size of all their text.
     bulk: int
-    zone: Zone
-    # The absolute links of some items.
-    links: list[str]
-    # The usual size of a title.
-    wordy: float
-    # The title is in the same place, and is not part of a sentence.
-    titled: float
-    # No other item has the same title.
-    distinct: float
-    # The link leads to another page, and no other item's does.
-    linked: float
-    # The links are built the same way.
-    alike: float
-    # The title is a heading, or is named as a title.
-    headed: float
-    dated: float
-    versioned: float
-    pictured: float
-    priced: float
-    # There is more to the item than links.
-    detailed: float
-    # The item holds several titles, so it is a row or a section of the list.
-    crowded: float
-    # The link leads to a tag, a page number, a language or one of the pages that every site has.
-    signposts: float
-    # The link leads to the same page with other arguments, as that of a filter does.
-    filters: float
+    # Those of some members.
+    titles: list[Block]
+    features: Features
 
-    @property
-    def stands_out(self) -> bool:
-        """Whether the items have something that the entries of a menu lack."""
-        marks = (self.dated, self.versioned, self.headed, self.detailed, self.pictured)
-        return self.wordy >= 20 or max(marks) >= 0.5
-
-    @property
-    def is_list(self) -> bool:
-        """Whether the items are things that could be followed, wherever on the page they are."""
-        if self.linked < 0.5:
-            return max(self.dated, self.versioned) > 0.6 and self.detailed > 0.5
-        return self.signposts < 0.5 or self.dated >= 0.5 or min(self.detailed, self.pictured) >= 0.5
-
-    @property
-    def score(self) -> float:
-        reach = max(self.linked, 0.3 * self.dated, 1.5 * self.versioned)
-        wordy = max(min(self.wordy / _FULL_TITLE, 1), 0.15 + 0.45 * self.headed) * (1 if self.stands_out else 0.5)
-        regular = self.titled * (1.5 + 0.5 * self.alike) * (1 - 0.6 * self.crowded)
-        rich = (1 + 1.5 * max(self.dated, self.versioned)) * (1 + 0.8 * self.headed) * (1 + 0.6 * self.pictured)
-        # A price beside a picture marks an item as surely as a date does.
-        rich *= 1 + 1.5 * min(self.priced, self.pictured, 1 - self.dated)
-        if not self.headed and not self.dated and not self.pictured:
-            reach *= 1 - 0.8 * self.filters
-        return _weight(self.count, self.bulk, self.zone) * reach * wordy * regular * rich * (1 + 0.5 * self.detailed)
+    def overlaps(self, other: "MeasuredRun") -> bool:
+        """Whether one lies in the stretch of the page that the other covers."""
+        return self.members[0].index < other.members[-1].end and other.members[0].index < self.members[-1].end
 
 
-def _weight(count: int, bulk: int, zone: Zone) -> float:
-    return float((min(count, _MANY_ITEMS) * bulk) ** 0.5 * _ZONE_WEIGHTS[zone])
+def measure_runs(context: Context) -> list[MeasuredRun]:
+    """The most promising runs that have titles. Their features include those of the page."""
+    outline = context.outline
+    runs = [_without_fillers(members) for members in like_blocks(outline)]
+    runs += linked_alike(outline, context.links[:MAX_LINKS], runs)
+    chosen = nlargest(_MAX_RUNS, runs, key=lambda members: _promise(outline, members))
+    chosen += _what_the_page_is_for(context, [members for members in runs if all(members is not one for one in chosen)])
+    measured = [run for members in chosen if (run := _measure(context, members))]
+    for run in measured:
+        run.features |= _beside_others(run, measured) | context.features
+    return measured
 
 
-def promise(outline: Outline, members: list[Block]) -> float:
-    """A cheap first guess at the score, which decides the runs that are measured."""
+def _without_fillers(members: list[Block]) -> list[Block]:
+    """Without the heading rows, spacers and second rows among items that have links."""
+    linked = [block for block in members if block.longest]
+    return linked if len(linked) >= max(2, 0.3 * len(members)) else members
+
+
+def _promise(outline: Outline, members: list[Block]) -> float:
+    """A cheap guess at a run's size and wordiness."""
     longest = sorted(block.longest or block.size // 4 for block in members)[len(members) // 2]
-    weight = _weight(len(members), bulk_of(members), _zone(outline, members))
-    return weight * max(min(longest / _FULL_TITLE, 1), 0.2)
+    zone = min(outline.zone(members[0]), outline.zone(members[-1]))
+    size = float((min(len(members), _MANY_ITEMS) * _bulk_of(members)) ** 0.5)
+    return size * _ZONE_WEIGHTS[zone] * max(min(longest / _FULL_TITLE, 1), 0.2)
 
 
-def _zone(outline: Outline, members: list[Block]) -> Zone:
-    return min(outline.zone(members[0]), outline.zone(members[-1]))
+def _what_the_page_is_for(context: Context, others: list[list[Block]]) -> list[list[Block]]:
+    """A job or two are too small a part of a career page to be measured for their size."""
+    if not (context.is_career_page or context.features["listing_address"]):
+        return []
+    outline = context.outline
+    links = (link for link in context.links[:MAX_LINKS] if not link.is_anchor and not is_side_link(link.node))
+    own = [one for one in links if context.is_below(url := outline.address(one)) or context.is_vacancy(url)]
+    own = [link for link in own if not _SIGNPOST.search(link.href[-80:]) and not fields.is_in_prose(link)]
+    if len(set(map(outline.target, own))) == 1:
+        return [[lone_card(outline, own[0])]]
+    holding = (run for run in others if own and run[0].holds(own[0]) and not run[0].holds(own[-1]))
+    return list(holding)[:2]
 
 
-def bulk_of(members: list[Block]) -> int:
+def _bulk_of(members: list[Block]) -> int:
     bulk = sum(block.size or _PICTURE for block in members)
     if members[0].is_headline or members[0].tag == "tr":
         for block, following in pairwise(members):
@@ -120,65 +112,194 @@ def bulk_of(members: list[Block]) -> int:
     return bulk
 
 
-def measure(outline: Outline, members: list[Block]) -> Signals | None:
+def _measure(context: Context, members: list[Block]) -> MeasuredRun | None:
     """None if the members have no titles."""
+    outline, count, bulk = context.outline, len(members), _bulk_of(members)
     regions = regions_of(outline, spread(members, _SAMPLE), members)
-    titles = fields.titles(outline, regions)
-    titled = [
-        (one, title) for one, title in zip(regions, titles, strict=True) if title and not fields.is_in_prose(title)
-    ]
-    if len(titled) < max(2, len(regions) / 2):
+    best = next(iter(title_options(outline, regions)), None)
+    titled = [(one, title) for one, title in zip(regions, best.parts, strict=True) if title] if best else []
+    if not best or len(titled) < min(2, count):
         return None
-    if all(_is_only_a_number(outline, region, title) for region, title in titled):
+
+    if best.features["digits"] > 0.5 and all(map(_is_explained, regions)):
         return None
-    found = zip(regions, fields.links(regions, titles), strict=True)
-    links = {link.href: link for region, link in found if link and not _is_anchor(link, region)}
-    hrefs = list(links) if len(links) > 1 else []
-    dated = sum(map(bool, dates(outline, regions, titles))) / len(titled)
-    if not dated and (dated_titles(outline, titles) or outside_date_selector(outline, regions)):
-        dated = 0.8
 
     def share(test: Callable[[Region, Block], object]) -> float:
         return sum(bool(test(*pair)) for pair in titled) / len(titled)
 
-    return Signals(
-        count=len(members),
-        bulk=bulk_of(members),
-        zone=_zone(outline, members),
-        links=[outline.address(links[href]) for href in hrefs],
-        wordy=sorted(title.size for _, title in titled)[len(titled) // 2],
-        titled=len(titled) / len(regions),
-        distinct=len({outline.text(title) for _, title in titled}) / len(titled),
-        linked=min(len(hrefs) / len(titled), 1),
-        alike=max(Counter(map(fields.link_shape, hrefs)).values()) / len(hrefs) if hrefs else 1,
-        headed=share(_is_headed),
-        dated=min(dated, 1),
-        versioned=share(lambda _, title: title.heading and has_version(outline.text(title.heading))),
-        pictured=sum(map(bool, fields.images(regions))) / len(regions),
-        priced=share(lambda region, _: region.block.size < _MAX_OFFER and _PRICE.search(outline.text(region.block))),
-        detailed=share(_is_detailed),
-        crowded=share(_is_crowded),
-        filters=sum(_stays_on(outline.page.url, href) for href in hrefs) / len(titled),
-        signposts=sum(bool(_SIGNPOST.search(href[-80:])) for href in hrefs) / len(titled),
+    found = zip(regions, fields.links(regions, best.parts), strict=True)
+    links = list({link.href: link for one, link in found if link and not _leads_to_itself(link, one)}.values())
+    links = links if len(links) >= min(2, count) else []
+    linked = min(len(links) / len(titled), 1)
+    dated = min(sum(map(bool, dates(outline, regions, best.parts))) / len(titled), 1)
+    if not dated and (dated_titles(best.texts) or outside_date_selector(outline, regions)):
+        dated = 0.8
+    pictured = sum(map(bool, fields.images(regions))) / len(regions)
+    priced = share(lambda one, _: one.block.size < _MAX_OFFER and _PRICE.search(outline.text(one.block)))
+    versioned = share(lambda _, title: title.heading and has_version(outline.text(title.heading)))
+    headed, detailed = share(_is_headed), share(_is_detailed)
+    sizes = sorted(block.size + 1 for block in spread(members, _MANY_ITEMS))
+    part = min(bulk / context.content_size, 1)
+    first = members[0]
+    names = " ".join(name for block in (first, first.parent, *first.children[:1]) for name in block.names.lasting)
+    is_table = first.tag == "tr" and len(first.children) > 1
+    features: Features = {
+        "count": scaled(count, _MANY_ITEMS),
+        "few": max(5 - count, 0) / 3,
+        "share": part**0.5,
+        "whole_page": part**3,
+        "uneven": scaled(sizes[-1] / sizes[len(sizes) // 2] - 1, 20),
+        "long_items": min(bulk / count / 1_500, 1) * (1 - dated),
+        "named_items": first.tag == "article" or bool(wording("item_name").search(names)),
+        "paragraphs": first.tag == "p" or (first.heading is first and not first.linked and not dated + versioned),
+        "untitled": 1 - len(titled) / len(regions),
+        "wordy": min(sorted(title.size for _, title in titled)[len(titled) // 2] / _FULL_TITLE, 1),
+        "headed": headed,
+        "dated": dated,
+        "versioned": versioned,
+        "pictured": pictured,
+        "offers": min(priced, pictured),
+        "detailed": detailed,
+        "bare": 1 - max(dated, versioned, headed, pictured, detailed),
+        "crowded": share(_is_crowded),
+        "linked": linked,
+        "title_score": min(max(best.score, 0) / _PLAIN_TITLE, 1),
+        "anchors": share(lambda _, title: title.link and title.link.is_anchor) * (1 - max(dated, versioned)),
+        "unlinked_dated": (1 - linked) * dated * detailed,
+        "unlinked_table": (1 - linked) * is_table * part,
+        "unlinked_cards": (1 - linked) * (not first.is_headline) * headed * detailed * part * (bulk < 400 * count),
+    }
+    features |= {f"title_{name}": best.features[name] for name in _OF_TITLES}
+    features |= _of_links(context, links, count, linked) | surroundings(context, first, members[-1])
+    features |= _combinations(features, context.features, outweighs=count > _SAMPLE and bulk > 2 * context.content_size)
+    features["beside_vacancies"] = (
+        context.is_career_page
+        * (1 - max(features.get("vacancies", 0), features.get("below", 0), features["openings_heading"]))
+        * features["own_heading"]
+    )
+    return MeasuredRun(members, bulk, [title for _, title in titled], features)
+
+
+def _combinations(one: Features, page: Features, outweighs: bool) -> Features:
+    """Where one feature changes what another means, which a linear model cannot learn."""
+    # Some sites keep their news in an element that is named as a menu, and some link a release to its tag.
+    is_one_thing = max(page["declared_article"], page["declared_product"], page["published"], one.get("siblings", 0))
+    is_content = outweighs * one["dated"]
+    return {
+        "navigation": one["navigation"] * (1 - is_content),
+        "aside": one["aside"] * (1 - is_content),
+        "signposts": one.get("signposts", 0)
+        * (1 - max(one["dated"], one["versioned"], one["wordy"] ** 2 * one["detailed"])),
+        "siblings": one.get("siblings", 0) * (1 - one["share"]),
+        "under_one_thing": is_one_thing
+        * (one["prose_before"] > 0)
+        * (1 - max(page["listing_address"], page["declared_list"], one["paged"])),
+        "chapters": one["long_items"] * max(is_one_thing, page["shared_as_article"]),
+        "many_cards": one["count"]
+        * one["linked"]
+        * one["share"]
+        * max(one["pictured"], one["headed"])
+        * (1 - one["long_items"]),
+        "all_there_is": one["share"]
+        * (1 - one["prose_before"])
+        * (1 - one["prose_after"])
+        * max(one["linked"], one["dated"]),
+        "short_box": max(one["box_heading"], one["teaser_heading"])
+        * (1 - one["paged"])
+        * (one["far_from_title"] > scaled(1, FAR)),
+        "long_and_marked": one["count"] * one["linked"] * max(one["dated"], one["offers"]),
+    }
+
+
+def _of_links(context: Context, links: list[Block], count: int, linked: float) -> Features:
+    if not links:
+        return {}
+    outline, page = context.outline, context.outline.page
+    urls = list(map(outline.address, links))
+    pattern = LinkPattern.of(urls)
+
+    def share(test: Callable[[str], object]) -> float:
+        return linked * sum(bool(test(url)) for url in urls) / len(urls)
+
+    host = context.place.partition("/")[0]
+    is_one_thing = any(kind in ("slug", "number") for kind, _ in traits_of(page.url))
+    return {
+        "alike": linked * max(Counter(map(link_shape, urls)).values()) / len(urls),
+        "patterned": linked * pattern.is_telling,
+        "left_out": linked * share_left_out(context, pattern, count),
+        "slugs": share(lambda url: not {("slug", ""), ("number", ""), ("year", "")}.isdisjoint(traits_of(url))),
+        "elsewhere": share(lambda url: ("host", host) not in traits_of(url)),
+        "below": share(context.is_below),
+        "vacancies": share(context.is_vacancy),
+        "siblings": linked * (is_one_thing and pattern.is_telling and pattern.loosened().fits(page.url)),
+        "filters": share(lambda url: "?" in url and link_key(url).partition("?")[0] == context.place),
+        "signposts": linked
+        * sum(bool(_SIGNPOST.search(one.href[-80:])) or is_side_link(one.node) for one in links)
+        / len(links),
+    }
+
+
+def share_left_out(context: Context, pattern: LinkPattern, count: int) -> float:
+    """Of the links in the page's content that are built like a list's, the share that it has no items for."""
+    if not pattern.is_telling:
+        return 0
+    alike = sum(pattern.traits <= traits for traits in context.targets)
+    return max(1 - count / max(alike, 1), 0)
+
+
+def _beside_others(run: MeasuredRun, runs: list[MeasuredRun]) -> Features:
+    """Jobs under departments are the items, and the departments are not. The papers of a meeting are no items."""
+    features = {"sections": 0.0, "borrowed_titles": 0.0, "in_items": 0.0, "part_of_list": 0.0}
+    for other in runs:
+        if other is run or not run.overlaps(other):
+            continue
+        if len(other.members) > len(run.members) and _titles_in(run, other) == 1 and other.features["crowded"] < 0.5:
+            features["part_of_list"] = max(
+                features["part_of_list"],
+                other.features["linked"] * other.features["title_distinct"] * (1 - other.features["untitled"]),
+            )
+        if holders := _holders(other.members, run.members):
+            is_regular = (
+                other.features["linked"] * other.features["title_distinct"] * (1 - other.features["title_is_label"])
+            )
+            fills = len(other.members) > len(holders) and other.bulk >= _MOST_OF_IT * _bulk_of(holders)
+            features["sections"] = max(features["sections"], fills * is_regular * (1 - run.features["versioned"]))
+            features["borrowed_titles"] = max(features["borrowed_titles"], fills * is_regular * _titles_in(run, other))
+        elif len(_holders(run.members, other.members)) > 1:
+            marks = other.features
+            is_item = max(marks["dated"] * (1 - run.features["dated"]), marks["versioned"], marks["offers"])
+            features["in_items"] = max(features["in_items"], is_item * (1 - _titles_in(other, run)))
+    features["smaller"] = 1 - run.bulk / max(other.bulk for other in runs if other is run or other.features["linked"])
+    return features
+
+
+def _holders(inner: list[Block], outer: list[Block]) -> list[Block]:
+    """The members of `outer` that the inner ones lie in, or under. Empty unless all of them do."""
+    starts = [block.index for block in outer]
+    if inner[0].index <= starts[0] or not outer[-1].parent.holds(inner[-1]):
+        return []
+    holders = [outer[bisect_right(starts, block.index) - 1] for block in inner]
+    pairs = spread(list(zip(holders, inner, strict=True)), _SAMPLE)
+    is_inside = all(holder is not block and (holder.heading or holder.holds(block)) for holder, block in pairs)
+    return list(dict.fromkeys(holders)) if is_inside else []
+
+
+def _titles_in(outer: MeasuredRun, inner: MeasuredRun) -> float:
+    starts = [block.index for block in inner.members]
+    return sum(inner.members[bisect_right(starts, one.index) - 1].holds(one) for one in outer.titles) / len(
+        outer.titles
     )
 
 
-def _is_only_a_number(outline: Outline, region: Region, title: Block) -> bool:
-    """Whether a <dt> holds only the item's number, and its <dd> has the title."""
-    if region.block.tag != "dt" or not _NUMBER.fullmatch(outline.text(title)):
-        return False
-    return any((part.heading or "title" in part.names.hints) and part.size > title.size for part in region.trail_parts)
+def _is_explained(region: Region) -> bool:
+    """Whether the item is a <dt> whose <dd> has a title. Where the <dt> is only a number, the <dd> is the item."""
+    return region.block.tag == "dt" and any(part.heading or "title" in part.names.hints for part in region.trail_parts)
 
 
-def _is_anchor(link: Block, region: Region) -> bool:
+def _leads_to_itself(link: Block, region: Region) -> bool:
     """Whether the link leads to no page of the item's own, as those of comments and of a text's headings do."""
-    path, _, name = link.href.partition("#")
-    return not path or (bool(name) and any(part.node.get("id") == name for part in region.parts[:3]))
-
-
-def _stays_on(url: str, href: str) -> bool:
-    path, mark, _ = href.partition("?")
-    return bool(mark) and url.partition("?")[0].endswith(path)
+    name = link.href.partition("#")[2]
+    return link.is_anchor or (bool(name) and any(part.node.get("id") == name for part in region.parts[:3]))
 
 
 def _is_headed(region: Region, title: Block) -> bool:
@@ -186,14 +307,14 @@ def _is_headed(region: Region, title: Block) -> bool:
 
 
 def _is_detailed(region: Region, title: Block) -> bool:
+    """Whether there is more to the item than links."""
     plain = sum(block.size - block.linked for block in (region.block, *region.trail))
     rest = plain + title.link.size - title.size if title.link else plain - (title.size - title.linked)
-    return rest >= (_MIN_DETAIL - 2 if title.heading else _MIN_DETAIL) or (
-        not title.link and title.size > 2 * _FULL_TITLE
-    )
+    return rest >= _MIN_DETAIL or (not title.link and title.size > 2 * _FULL_TITLE)
 
 
 def _is_crowded(region: Region, title: Block) -> bool:
+    """Whether the item holds several titles, so that it is a row or a section of the list."""
     slot = fields.slot_of(title, region)
     return any(
         block.tag == title.tag

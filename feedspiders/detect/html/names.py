@@ -2,8 +2,11 @@
 
 import re
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
+
+from feedspiders.markup import vocabulary
+from feedspiders.markup.vocabulary import naming, wording
 
 
 class Zone(IntEnum):
@@ -20,10 +23,6 @@ class Names(NamedTuple):
     zone: Zone
     # Which of "title", "date", "edited", "summary", "byline" and "price" the names hint at.
     hints: frozenset[str]
-
-
-def _words(alternatives: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{alternatives})(?![a-z])")
 
 
 _PASSING = re.compile(
@@ -50,27 +49,18 @@ _LAYOUT = re.compile(
     r"|small|absolute|hidden|truncate|underline|uppercase|italic|rounded|shadow|transition|grow|shrink|.*[:\[/].*"
     r"|(?:body|heading|headline|display)-\d"
 )
-_NAVIGATION = _words(
-    r"(?:main|top|sub|side|left|mega|site)?(?:nav|menu)(?:bar|s|igation)?|(?:site|page)?footer|foot|breadcrumbs?"
-    r"|pagination|pager|pagenav|paging|dropdown|tag ?cloud|cookies?|consent|gdpr|languages|blogroll(?! post)"
-    r"|social|share|toc|(?:lang|language) (?:switch|select|pick)\w*"
-)
-_ASIDE = _words(
-    r"side(?:bar)?\d*|aside|^secondary$|related|popular|ranking|recommend\w*|comments|^comment$|comment ?list|modal"
-    r"|ticker|marquee|up ?sells?|cross ?sells?|most ?(?:read|viewed)"
-)
 _STYLE = re.compile(r"(?:text|bg|border|btn|font|ring|shadow|[hmp][tb]?|z)-|.*[:\[]")
 _PAGER = re.compile(r"paginat|pager|paging|pagenav|page-numbers", re.IGNORECASE)
-_HINTS = {
-    "title": re.compile(r"(?<!sub)(?:tit(?:le|el|re|ulo|olo)|\btit\b|\bttl\b)|headline|heading|subject|\bname\b"),
-    "date": re.compile(r"(?<!up)date|time|datum|fecha|publish|posted|created|\bage\b"),
-    "edited": re.compile(r"update|modif|edited|last|expir|deadline"),
-    "summary": re.compile(r"summar|excerpt|desc|teaser|intro|abstract|snippet|\blead\b|content|body"),
-    "price": re.compile(r"price|preis|prix|precio|prezzo|\bcost\b|money"),
-    "byline": re.compile(r"author|byline|user|categor|\btags?\b|meta|comment|avatar|share|kicker"),
-}
+# Each hint, with its role in the vocabulary.
+_HINTS = {hint: f"{hint}_name" for hint in ("title", "date", "edited", "summary", "price")} | {"byline": "detail_name"}
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[-_]+")
 _NUMBERED_WORD = re.compile(r"[^-_]*\d.*")
+
+
+@cache
+def _whole_words(*roles: str) -> re.Pattern[str]:
+    """Without their plurals: "shares" and "sides" may well be a page's content."""
+    return re.compile(rf"(?<![a-z]){vocabulary.words(*roles)}(?![a-z])")
 
 
 @lru_cache(maxsize=8192)
@@ -78,10 +68,12 @@ def _read_name(name: str) -> Names:
     words = _HUMP.sub(" ", name).lower()
     if _PASSING.search(name.lower()) and not _HASH.match(name):
         return Names((), Zone.CONTENT, frozenset())
-    zone = Zone.NAVIGATION if _NAVIGATION.search(words) else Zone.ASIDE if _ASIDE.search(words) else Zone.CONTENT
+    zone = Zone.ASIDE if _whole_words("beside_name").search(words) else Zone.CONTENT
+    zone = Zone.NAVIGATION if naming("breadcrumb_name", "consent_name").search(words) else zone
+    zone = Zone.NAVIGATION if _whole_words("wayfinding_name", "contents_name").search(words) else zone
     # "text-secondary" is a colour.
     zone = Zone.CONTENT if is_layout(name) and _STYLE.match(name) else zone
-    return Names((name,), zone, frozenset(hint for hint, pattern in _HINTS.items() if pattern.search(words)))
+    return Names((name,), zone, frozenset(hint for hint, role in _HINTS.items() if wording(role).search(words)))
 
 
 @lru_cache(maxsize=8192)

@@ -24,6 +24,9 @@ _SCRIPTED = etree.XPath("(//@onclick | //@data-href | //@data-url | //@data-link
 _PLAIN_LINK = re.compile(r"(?:https?://[a-z\d.-]+)?(?:/[\w~-][\w.~-]*)+/?", re.ASCII)
 # Of a page with more tags than this, the outline holds the start of each long run, and a limited number of blocks.
 _HUGE_PAGE, _MAX_CHILDREN, _MAX_BLOCKS = 100_000, 500, 50_000
+_ROUTE = re.compile(r"#!|#/.")
+# A <noscript> with more elements than this holds the page for readers without scripts, and not a picture or a notice.
+_NOTICE = 25
 _NO_NAMES = read_names("")
 _NO_CHILDREN: Iterator[Node] = iter(())
 
@@ -63,6 +66,11 @@ class Block:
         wraps_heading = not self.own and any(child.heading and child.size == self.size for child in self.children[:2])
         return bool(self.heading) or self.tag == "dt" or (wraps_heading and self.tag == "div")
 
+    @property
+    def is_anchor(self) -> bool:
+        """Whether it links to a place on this page. A route such as "#!/jobs/7" leads to another page."""
+        return self.href[:1] == "#" and not _ROUTE.match(self.href)
+
     def holds(self, other: "Block") -> bool:
         return self.index <= other.index < self.end
 
@@ -79,12 +87,17 @@ def _target_of(node: Node) -> str:
     return script_link_of(node) if leads_nowhere else href
 
 
+def _holds_a_page(node: Node) -> bool:
+    return next(islice(node.iterdescendants(), _NOTICE, None), None) is not None
+
+
 class Outline:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.blocks: list[Block] = []
         self.links: list[Block] = []
         self._origin = "/".join(page.base_url.split("/")[:3])
+        self.own_target = link_key(page.url).partition("#")[0]
         self._addresses: dict[str, str] = {}
         self.by_tag: dict[str, list[Block]] = defaultdict(list)
         self._texts: list[str] = []
@@ -107,7 +120,8 @@ class Outline:
 
     def target(self, link: Block) -> str:
         """What all links to the same page share."""
-        return link_key(self.address(link)).partition("#")[0]
+        key = link_key(self.address(link))
+        return key if _ROUTE.search(key) else key.partition("#")[0]
 
     def inside(self, block: Block) -> list[Block]:
         """The block and its descendants."""
@@ -194,7 +208,7 @@ class Outline:
                     self.links.append(block)
                 if tag in HEADINGS:
                     block.heading = block
-                seen = tag not in _UNSEEN
+                seen = tag not in _UNSEEN or (tag == "noscript" and _holds_a_page(node))
                 pending.append(children_of(node) if seen and len(node) else _NO_CHILDREN)
                 text = node.text if seen else None
             else:

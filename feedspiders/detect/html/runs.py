@@ -7,10 +7,13 @@ from itertools import groupby, islice, pairwise
 
 from feedspiders.detect.html.names import id_stem, is_layout
 from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.markup.links import link_shape
 
 _NEVER_ITEMS = frozenset({"br", "script", "style", "option", "button", "label", "th", "body", "head"})
 _BUILD = 12
 _MAX_FIELDS = 12
+# A link with more text than "Apply for this job" is a title.
+_LABEL = 18
 # Pieces of text between two parts of a list: enough for a heading and the names of columns.
 _MAX_BREAK = 15
 
@@ -28,6 +31,55 @@ def like_blocks(outline: Outline) -> list[list[Block]]:
             runs.append(list(run))
             latest[look] = runs[-1]
     return runs + _scattered_articles(outline, runs)
+
+
+def linked_alike(outline: Outline, links: list[Block], runs: list[list[Block]]) -> list[list[Block]]:
+    """The cards around links that stand in like places and lead to like addresses, where no run has just those."""
+    groups: dict[object, dict[str, Block]] = defaultdict(dict)
+    for link in links:
+        if not link.is_anchor:
+            path = tuple(block.tag for block in islice(link.ancestors(), _BUILD))
+            groups[path, link.names.lasting[:1], link_shape(outline.address(link))].setdefault(
+                outline.target(link), link
+            )
+    by_count: dict[int, list[list[Block]]] = defaultdict(list)
+    for run in runs:
+        by_count[len(run)].append(run)
+    found = []
+    for group in groups.values():
+        if len(group) > 2 and (cards := cards_of(list(group.values()))):
+            alike = (run for count in range(len(cards), len(cards) * 11 // 10 + 1) for run in by_count[count])
+            if not any(_are_apart_in(run, cards) or _are_apart_in(cards, run) for run in alike):
+                by_count[len(cards)].append(cards)
+                found.append(cards)
+    return found
+
+
+def cards_of(parts: list[Block]) -> list[Block]:
+    """The largest elements of one tag that each hold one of the parts, which are in the page's order."""
+    cards, level = [], parts
+    while not any(one.holds(following) or following.holds(one) for one, following in pairwise(level)):
+        if len({block.tag for block in level}) == 1:
+            cards = level
+        level = [block.parent for block in level]
+    return cards
+
+
+def lone_card(outline: Outline, link: Block) -> Block:
+    """The card of a list's only item: the largest element around its link with no more than one heading or target."""
+    card = link
+    for block in link.ancestors():
+        if card.tag in ("li", "article", "tr") or block.tag in ("ul", "ol", "tbody", "table", "main", "body"):
+            break
+        parts = outline.inside(block)
+        headings = [part for part in parts if part.heading is part]
+        is_titled = any(card.holds(part) for part in headings) or (link.size > _LABEL and headings)
+        has_others = any(part.href and outline.target(part) != outline.target(link) for part in parts)
+        is_wrapper = card is not link and not card.heading and block.size == card.size and card.names.lasting
+        if has_others or is_wrapper or any(one.tag == "h1" or (is_titled and not card.holds(one)) for one in headings):
+            break
+        card = block
+    return card
 
 
 def _scattered_articles(outline: Outline, runs: list[list[Block]]) -> list[list[Block]]:

@@ -10,6 +10,7 @@ from feedspiders.detect.html.fields import Parts, elect
 from feedspiders.detect.html.names import is_generated, is_layout
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import SAMPLE, Region, regions_of, spread
+from feedspiders.detect.html.titles import Titles, second_part, title_options
 from feedspiders.extract.prices import PRICE
 from feedspiders.extract.remainder import remainder_of
 from feedspiders.markup import nodes
@@ -30,15 +31,19 @@ class Shape:
     members: list[Block]
     # Those of some members, and for each field their elements that hold it.
     regions: list[Region]
-    columns: dict[str, Parts]
+    parts: dict[str, Parts]
     # They are named as the items of the list's first shape are, so one selector may match both.
     is_kin: bool = False
     # Its description is known to be the one that is wanted, whatever else the items say.
     is_described: bool = False
+    # The model's option that its titles are, unless they were clicked or stored.
+    titles: Titles | None = None
+    # What is joined to titles that do not tell the items apart.
+    second_titles: Titles | None = None
 
     def links(self, outline: Outline) -> list[str]:
         """The absolute links of the regions."""
-        return [outline.address(link) for link in self.columns["link"] if link and link.href[:1] not in ("", "#")]
+        return [outline.address(link) for link in self.parts["link"] if link and link.href and not link.is_anchor]
 
 
 def shape_of(outline: Outline, members: list[Block], regions: list[Region], titles: Parts) -> Shape:
@@ -55,10 +60,16 @@ def shape_of(outline: Outline, members: list[Block], regions: list[Region], titl
     return Shape(members, regions, columns)
 
 
-def detected_shape(outline: Outline, members: list[Block]) -> Shape:
+def detected_shapes(outline: Outline, members: list[Block]) -> list[Shape]:
+    """The items with each option for their titles, the likeliest first. Only that one has its other fields."""
     members = unwrapped(members)
     regions = regions_of(outline, spread(members, SAMPLE), members)
-    return shape_of(outline, members, regions, fields.titles(outline, regions))
+    options = title_options(outline, regions)
+    shapes = [Shape(members, regions, {"title": option.parts}, titles=option) for option in options]
+    if shapes:
+        shapes[0].parts = shape_of(outline, members, regions, options[0].parts).parts
+        shapes[0].second_titles = second_part(options)
+    return shapes
 
 
 def unwrapped(members: list[Block]) -> list[Block]:

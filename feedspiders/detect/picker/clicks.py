@@ -11,7 +11,7 @@ from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import SAMPLE, Region, kind_of, regions_of, spread
 from feedspiders.detect.html.runs import like_blocks
 from feedspiders.detect.html.shapes import Shape, shape_of, unwrapped
-from feedspiders.detect.lists import lists_in
+from feedspiders.detect.lists import main_list_in
 from feedspiders.detect.picker.headings import by_its_heading, date_above, section_of
 from feedspiders.detect.selectors.fields import agreement
 from feedspiders.detect.selectors.paths import fit
@@ -32,9 +32,9 @@ def pick_lists(page: Page, clicked: Node) -> list[Candidate]:
     outline = Outline(page)
     lists = _lists_like(outline, clicked)
     # Detection joins cards of several designs, such as lead stories and the rest.
-    for main in lists_in(outline, 1):
-        if (not lists or main.count > _MUCH_LARGER * lists[-1].count) and _is_title_in(page, main, clicked):
-            return [*lists[:1], main]
+    main = main_list_in(outline)
+    if main and (not lists or main.count > _MUCH_LARGER * lists[-1].count) and _is_title_in(page, main, clicked):
+        return [*lists[:1], main]
     return lists
 
 

@@ -6,11 +6,19 @@ from functools import partial
 
 from feedspiders.detect.datelike import spot_date
 from feedspiders.detect.html.css import POSITION
-from feedspiders.detect.html.dates import dated_titles, outside_date_selector
+from feedspiders.detect.html.dates import (
+    dated_titles,
+    have_one_attribute,
+    links_hold_dates,
+    links_tell_the_dates,
+    outside_date_selector,
+    year_above,
+)
 from feedspiders.detect.html.fields import Parts, term_of
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region
 from feedspiders.detect.html.shapes import FULL_TEXT, Shape, say_more
+from feedspiders.detect.html.titles import loose_lines
 from feedspiders.detect.selectors.paths import FieldPath, fit
 from feedspiders.markup import nodes
 from feedspiders.site.selectors import REST
@@ -18,7 +26,7 @@ from feedspiders.site.selectors import REST
 FieldPaths = dict[str, list[FieldPath]]
 
 # For items with no link of their own. Without a selector, the crawl would take their share or author link.
-_OWN_PLACE = 'xpath:concat("#", @id)'
+OWN_PLACE = 'xpath:concat("#", @id)'
 _NO_ANCHORS = '//text()[not(ancestor::a[starts-with(@href, "#")])]'
 
 
@@ -46,7 +54,7 @@ def fit_fields(outline: Outline, shapes: list[Shape]) -> tuple[FieldPaths, list[
     """The paths to each field, and the shapes whose titles and links they give."""
     paths: FieldPaths = defaultdict(list)
     readable = list(shapes)
-    for field in shapes[0].columns:
+    for field in shapes[0].parts:
         fitter = _Fitter(field, agreement(outline, field))
         for shape in list(readable):
             is_needed = field in ("title", "link") and shape is not shapes[0]
@@ -79,7 +87,7 @@ class _Fitter:
         return True
 
     def _column(self, shape: Shape) -> Parts:
-        pairs = zip(shape.regions, shape.columns.get(self._field) or [None] * len(shape.regions), strict=True)
+        pairs = zip(shape.regions, shape.parts.get(self._field) or [None] * len(shape.regions), strict=True)
         return [_within_reach(region.block, block) for region, block in pairs]
 
     def _reads(self, paths: list[FieldPath], shape: Shape) -> bool:
@@ -120,19 +128,22 @@ def _as_crawled(found: set[Block], region: Region) -> list[Block]:
 
 def spell_fields(outline: Outline, shape: Shape, paths: FieldPaths) -> dict[str, str]:
     """The selectors, with those for what no path can reach. `shape` is the list's main one."""
-    regions, columns = shape.regions, shape.columns
+    regions, columns = shape.regions, shape.parts
     selectors = {field: ", ".join(path.css for path in union) for field, union in paths.items() if union}
     if "link" not in selectors and any(columns["link"]) and term_of(regions[0].block):
         selectors["link"] = "./preceding-sibling::dt[1]"
     elif "link" not in selectors and any(part.href and nodes.is_side_link(part.node) for part in regions[0].parts):
-        selectors["link"] = _OWN_PLACE
-    if "date" not in selectors:
-        if outside := outside_date_selector(outline, regions):
-            selectors["date"] = outside
-        elif dated_titles(outline, columns["title"]):
-            selectors["date"] = selectors["title"]
+        selectors["link"] = OWN_PLACE
+    if date := _date_selector(outline, shape, paths, selectors):
+        selectors["date"] = date
     if len(paths["title"]) == 1:
-        selectors["title"] = _title_selector(outline, paths["title"][0], columns)
+        line = shape.titles.line if shape.titles else 0
+        path = paths["title"][0]
+        selectors["title"] = (
+            _line_selector(path, columns["title"], line) if line else _title_selector(outline, path, columns)
+        )
+        if shape.second_titles and (second := fit(regions, shape.second_titles.parts, agreement(outline, "title"))):
+            selectors["title"] = _joined(path, second) or selectors["title"]
     if "description" in columns and not shape.is_described:
         is_brittle = any(path.cost > POSITION for path in paths["description"])
         is_long = any(block and block.size > FULL_TEXT for block in columns["description"])
@@ -143,6 +154,28 @@ def spell_fields(outline: Outline, shape: Shape, paths: FieldPaths) -> dict[str,
     return selectors
 
 
+def _date_selector(outline: Outline, shape: Shape, paths: FieldPaths, selectors: Mapping[str, str]) -> str | None:
+    """The items' own dates, made whole where they lack a year. Else those in their titles, beside them or in links."""
+    dates = shape.parts["date"] if paths["date"] else []
+    link = paths["link"][0] if len(paths["link"]) == 1 else None
+    in_link = link and (f"{link.css}::attr(href)" if link.steps else "@href")
+    if in_link and links_tell_the_dates(outline, shape.parts["link"], dates):
+        return in_link
+    if len(paths["date"]) == 1 and (path := paths["date"][0]).steps:
+        if have_one_attribute(outline, dates):
+            return f"{path.css} ::text"
+        if path.start in ("", ">") and (year := year_above(outline, dates)):
+            is_numeric = not any(map(str.isalpha, outline.text(next(filter(None, dates)))))
+            day = f"normalize-space({path.xpath})"
+            return f'xpath:concat({year}, "-", {day})' if is_numeric else f'xpath:concat({day}, " ", {year})'
+    if dates:
+        return selectors["date"]
+    if dated_titles([outline.text(title) if title else "" for title in shape.parts["title"]]):
+        return selectors["title"]
+    has_dated_links = in_link and links_hold_dates(shape.parts["link"])
+    return outside_date_selector(outline, shape.regions) or (in_link if has_dated_links else None)
+
+
 def _title_selector(outline: Outline, path: FieldPath, columns: Mapping[str, Parts]) -> str:
     """Without the date, label or anchor sign that stands in every title's element."""
     titles = [title for title in columns["title"] if title]
@@ -151,6 +184,19 @@ def _title_selector(outline: Outline, path: FieldPath, columns: Mapping[str, Par
     if all(title.heading is title and any(map(_is_anchor_sign, title.children)) for title in titles):
         return f"(.//{titles[0].tag})[1]{_NO_ANCHORS}" if path.steps else f".{_NO_ANCHORS}"
     return path.css
+
+
+def _joined(first: FieldPath, second: FieldPath) -> str | None:
+    if not {first.start, second.start} <= {"", ">"}:
+        return None
+    return f'xpath:concat(({first.xpath})[normalize-space()], " ", ({second.xpath})[normalize-space()])'
+
+
+def _line_selector(path: FieldPath, titles: Parts, line: int) -> str:
+    """For titles that are one of the loose lines of their elements."""
+    if all(len(loose_lines(title)) == 1 for title in titles if title):
+        return path.css + "::text" if path.steps else "./text()"
+    return f"({path.xpath})[1]/text()[normalize-space()][{line}]"
 
 
 def _is_anchor_sign(block: Block) -> bool:

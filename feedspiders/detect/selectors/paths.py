@@ -1,8 +1,11 @@
 """The shortest selector that leads from each item to one of its fields."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
+
+from parsel.csstranslator import HTMLTranslator
 
 from feedspiders.detect.html.css import BARE, Step, holder_steps, link_steps, named_steps, position_steps, tag_step
 from feedspiders.detect.html.fields import Parts
@@ -13,6 +16,8 @@ _MAX_REACH = 6
 _MAX_TRIED = 40
 # The cost of two plain steps.
 _GOOD_ENOUGH = 2.6
+# What cssselect puts ahead of the test for a class, only to be quick.
+_SHORTCUT = re.compile(r"@class and (?:contains\(@class, '[^']*'\) and )?(?=contains\(concat)")
 
 
 class FieldPath(NamedTuple):
@@ -27,6 +32,13 @@ class FieldPath(NamedTuple):
     @property
     def css(self) -> str:
         return f"{self.start} {(' > ' if self.direct else ' ').join(step.css for step in self.steps)}".strip() or "."
+
+    @property
+    def xpath(self) -> str:
+        """For a path inside the item."""
+        axis = "./" if self.start == ">" else ".//"
+        path = HTMLTranslator().css_to_xpath(self.css.removeprefix("> "), prefix=axis) if self.steps else "."
+        return _SHORTCUT.sub("", path)
 
     @property
     def cost(self) -> float:

@@ -1,6 +1,6 @@
 """The same eight stories, in the common shapes of listing pages."""
 
-from .pages import PROSE, each
+from training.made.parts import PROSE, each
 
 DATED = {
     "cards": each(

@@ -1,6 +1,6 @@
 """The same eight stories, in the shapes of front pages, job boards and sites made with today's tools."""
 
-from .pages import PROSE, each
+from training.made.parts import PROSE, each
 
 CARD = '<li class="card"><h3><a href="{href}">{title}</a></h3><p>More on story {n}.</p></li>'
 TILE = (
@@ -21,11 +21,11 @@ SHARE = (
 )
 
 
-def sections(template, item):
+def sections(template: str, item: str) -> str:
     return "".join(template.format(name=name, items=each(item, part)) for name, part in PARTS.items())
 
 
-def grid(numbers=range(8)):
+def grid(numbers: range = range(8)) -> str:
     return f'<ul class="grid">{each(CARD, numbers)}</ul>'
 
 
