@@ -137,7 +137,7 @@ def read_list(
 
 def _digest_of(row: Row, setting: bytes) -> str:
     """The values are in it since a selector may read outside the row, and the markup since more is read from that."""
-    markup = etree.tostring(row.node, method="html", encoding="utf-8", with_tail=False)
+    markup = etree.tostring(row.node, encoding="utf-8", with_tail=False)
     return sha1(setting + repr(row.values).encode() + markup, usedforsecurity=False).hexdigest()[:16]
 
 

@@ -19,9 +19,8 @@ _FOLD = re.compile(rb"\r?\n[ \t]")
 # What no reader sees, and many pages make anew at each request: comments, scripts, nonces and the tokens of forms.
 # No part runs past an end tag, so one that only looks like a script or a comment cannot swallow the page's items.
 _UNSEEN = re.compile(
-    rb"<(?:!--[^<>]*+-->|script\b(?:[^<]++|<(?!/))*+|style\b[^<>]*+"
-    rb"|(?:meta|input)\b(?=[^<>]*?(?:[cx]srf|token|nonce|__viewstate|__eventvalidation))[^<>]*+)",
-    re.IGNORECASE,
+    rb"<(?:!--[^<>]*+(?<=--)>|script\b(?:[^<]++|<(?!/))*+|style\b[^<>]*+"
+    rb"|(?:meta|input)\b(?=[^<>]*?(?:[cx]srf|[Tt]oken|nonce|__VIEWSTATE|__EVENTVALIDATION))[^<>]*+)"
 )
 
 
