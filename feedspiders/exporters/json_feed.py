@@ -4,8 +4,7 @@ import json
 from typing import Any
 
 from feedspiders.exporters.feed import Feed, description_of, enclosure_of, rfc3339
-from feedspiders.extract.durations import seconds_of
-from feedspiders.extract.media import DURATION_FIELD
+from feedspiders.extract.media import DURATION_FIELD, seconds_of
 from feedspiders.history.model import Entry
 from feedspiders.markup.text import html_to_text
 

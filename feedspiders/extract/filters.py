@@ -1,10 +1,11 @@
-"""The `include`, `exclude`, `below` and `above` keys."""
+"""The user's words, patterns and limits, applied to an item."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
 from math import inf
+from typing import Any
 
-from feedspiders.extract.patterns import search
+from feedspiders.errors import CrawlError
 from feedspiders.extract.prices import price_in
 from feedspiders.items import FeedItem
 from feedspiders.markup.text import html_to_text
@@ -12,6 +13,8 @@ from feedspiders.site import SELECTOR_KEYS, Site
 from feedspiders.site.values import pattern_in
 
 _TEXT_FIELDS = ("", "title", "description")
+# A page must not be able to stall one of the user's patterns for longer.
+_SECONDS = 1
 
 
 def passes_filters(item: FeedItem, site: Site, changed_lines: Sequence[str] | None = None) -> bool:
@@ -58,3 +61,18 @@ def _texts(item: FeedItem, field: str) -> list[str]:
     if field in ("description", "content"):
         return [html_to_text(getattr(item, field) or "")]
     return [str((getattr(item, field) if field in SELECTOR_KEYS else item.fields.get(field)) or "")]
+
+
+def search(pattern: str, text: str, ignore_case: bool = False) -> Any:
+    import regex
+
+    try:
+        return regex.search(pattern, text, regex.IGNORECASE if ignore_case else 0, timeout=_SECONDS)
+    except TimeoutError:
+        raise CrawlError(f"the pattern {pattern!r} took over {_SECONDS} s on one item; make it simpler") from None
+
+
+def first_group(pattern: str, text: str) -> str | None:
+    """The first group that took part in the match, or the whole match of a pattern without groups."""
+    found = search(pattern, text)
+    return next((group for group in found.groups() if group is not None), found[0]) if found else None

@@ -4,8 +4,7 @@ import re
 from html import unescape
 from typing import Any
 
-from feedspiders.extract.durations import as_clock
-from feedspiders.extract.media import DURATION_FIELD, Attachment, enclosure_among
+from feedspiders.extract.media import DURATION_FIELD, Attachment, as_clock, enclosure_among
 from feedspiders.extract.page import Page, language_tag, parse_json
 from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.markup.links import web_url

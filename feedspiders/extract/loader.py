@@ -10,8 +10,8 @@ from urllib.parse import quote
 from itemloaders import ItemLoader
 from itemloaders.processors import Identity, TakeFirst
 
+from feedspiders.extract.filters import first_group
 from feedspiders.extract.media import is_media_url
-from feedspiders.extract.patterns import first_group
 from feedspiders.extract.rows import Values
 from feedspiders.items import FeedItem
 from feedspiders.markup.links import absolute, clean_link, web_url

@@ -12,7 +12,7 @@ from feedspiders.health.status import SiteStatus
 from feedspiders.history.record import GOOD_OUTCOMES, Setback
 from feedspiders.problems import problem
 from feedspiders.service.jobs import STALLED_AFTER, Heartbeats, ScrapydJob, split_by_host
-from feedspiders.service.nodes import Node, NodeError
+from feedspiders.service.scrapyd_nodes import Node, NodeError
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import Site
 from feedspiders.store.paths import HEARTBEAT_SETTING, HOME_VARIABLE, SITES_COPY_SETTING

@@ -11,7 +11,7 @@ from typing import TypeVar
 from feedspiders.fetch.pacing import host_of
 from feedspiders.files import FileVersion, names_in, open_or_create, version_of
 from feedspiders.health.status import SiteStatus
-from feedspiders.service.nodes import Node
+from feedspiders.service.scrapyd_nodes import Node
 from feedspiders.site import Site
 from feedspiders.store.paths import Home
 

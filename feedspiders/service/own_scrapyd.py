@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 
 from feedspiders.files import make_folder
-from feedspiders.service.nodes import Node
+from feedspiders.service.scrapyd_nodes import Node
 from feedspiders.store.paths import HOME_VARIABLE, Home
 
 logger = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from feedspiders.home.upkeep import clean_sites
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
-from feedspiders.service.nodes import Node
 from feedspiders.service.own_scrapyd import OwnScrapyd
+from feedspiders.service.scrapyd_nodes import Node
 from feedspiders.service.status_cache import StatusCache, start_sites_file
 from feedspiders.store.paths import Home
 from feedspiders.store.publishing import restore_feeds

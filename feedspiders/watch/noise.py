@@ -33,11 +33,7 @@ _COUNTER = (
     rf"|{words('counter_sign')} ?:? ?{_COUNT}"
 )
 _TICKING = (
-    rf"\b(?:generated|rendered|served|loaded|made|executed) in {_NUMBER} ?m?s\w*"
-    r"|^(?:page )?(?:generated|rendered|served|cached|retrieved|(?:current|server|local) time)\b.{0,30}\d:\d\d.*"
-    r"|^(?:today is|today's date|heute ist|printed on)\b.{0,25}\d{4}\W*$"
-    r"|\b(?:(?:request|ray|trace|session|correlation|visitor)[ _-]?id|nonce|token)\W{1,3}(?=[\w-]*\d)[\w-]{6,}"
-    r"|\byour ip(?: address)?(?: is)?\W{1,3}[\da-f.:]{7,}"
+    rf"{words('ticking')}"
     rf"|\b(?:\d{{1,3}} ?{_UNIT}[ ,:]{{0,3}}){{2,3}}\d\d? ?s(?:ec\w*)?\b|\b\d{{1,3}} ?{_UNIT} (?:left|remaining|to go)\b"
 )
 _YEARS = r"(?:\d{4} ?- ?)?20\d\d\b"

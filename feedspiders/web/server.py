@@ -12,8 +12,8 @@ from ipaddress import ip_address
 import uvicorn
 
 from feedspiders.errors import UsageError
-from feedspiders.service.nodes import Node
 from feedspiders.service.scheduler import Scheduler
+from feedspiders.service.scrapyd_nodes import Node
 from feedspiders.store.paths import Home, Locked
 from feedspiders.web.access import PASSWORD_VARIABLE, Gatekeeper
 from feedspiders.web.app import create_app

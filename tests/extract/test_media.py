@@ -2,9 +2,8 @@
 
 import pytest
 
-from feedspiders.extract.durations import duration_in
 from feedspiders.extract.html_list import read_list
-from feedspiders.extract.media import add_media, media_of_page
+from feedspiders.extract.media import add_media, duration_in, media_of_page
 from feedspiders.extract.page import Page
 from tests.support.pages import html, stories, story
 

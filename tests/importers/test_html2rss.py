@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedspiders.errors import UsageError
-from feedspiders.extract.patterns import first_group
+from feedspiders.extract.filters import first_group
 from feedspiders.importers.html2rss import values
 from tests.importers.samples import URL, html2rss
 from tests.support.pages import html

@@ -14,7 +14,7 @@ from feedspiders.history.record import Record
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
 from feedspiders.service.jobs import NAMES_BYTES, split_by_host
-from feedspiders.service.nodes import NodeError
+from feedspiders.service.scrapyd_nodes import NodeError
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import Site
 from feedspiders.store.histories import save_store

@@ -8,8 +8,8 @@ import pytest
 from feedspiders.home.upkeep import init_home
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
-from feedspiders.service.nodes import Node
 from feedspiders.service.scheduler import Scheduler
+from feedspiders.service.scrapyd_nodes import Node
 from feedspiders.service.status_cache import StatusCache
 from tests.support.offline import DAY
 from tests.support.pages import stories

@@ -8,7 +8,7 @@ import httpx
 import psutil
 import pytest
 
-from feedspiders.service.nodes import Node, NodeError
+from feedspiders.service.scrapyd_nodes import Node, NodeError
 from tests.service.serving import serving
 from tests.support.pages import STORY, stories
 from tests.support.workspace import eventually, is_alive, unused_port

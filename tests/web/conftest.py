@@ -3,8 +3,8 @@ import time
 import pytest
 from starlette.testclient import TestClient
 
-from feedspiders.service.nodes import Node
 from feedspiders.service.scheduler import Scheduler
+from feedspiders.service.scrapyd_nodes import Node
 from feedspiders.web.access import Gatekeeper
 from feedspiders.web.app import create_app
 from tests.support.offline import HOUR
