@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 
 from feedspiders.detect import pick_field, pick_lists
+from feedspiders.detect.picker import single
+from feedspiders.detect.picker.leave_out import Kind, Narrowed, kind_by_label, likely_kind, this_item
 from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.page import Page
 from feedspiders.extract.prices import price_in
 from feedspiders.limits import Limits
 from feedspiders.markup.nodes import price_of
 from feedspiders.markup.text import Node, clean_text, counted, text_of
-from feedspiders.preview import single
-from feedspiders.preview.leave_out import Kind, Narrowed, kind_by_label, likely_kind, this_item
 from feedspiders.preview.messages import Offer, Pick, Picked
 from feedspiders.site import LIST_SELECTOR_KEYS, SELECTOR_KEYS
 from feedspiders.site.selectors import OPENING, REST, SelectorError, compile_selector

@@ -17,8 +17,8 @@ _SIGNS = re.compile(r"\[(?:[+−] )?(?=<(?:del|ins)>)|(?<=</del>) [→←] (?=<i
 _SIDE = r"“[^”]*”|\d[\d.]*(?: [^\s,]+)?"
 _EDIT_IN_TITLE = re.compile(rf"({_SIDE}) [→←] ({_SIDE})")
 _NUMBER, _ANY_NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*"), r"[\d.,:/]+"
-# A pattern that leaves words open must keep so many letters, and may fit so many of the page's lines.
-_LEAST_LETTERS, _MOST_LINES = 4, 3
+# A pattern that leaves words open must keep so many letters, and may have so many gaps and fit so many lines.
+_LEAST_LETTERS, _MOST_EDITS, _MOST_LINES = 4, 3, 3
 _LONGEST_LINE = 300
 
 
@@ -106,7 +106,9 @@ def pattern_like(line: Line, watched: Sequence[str]) -> str:
         return ""
     for is_open in (True, False):
         word = _pattern(line, is_open)
-        fitting = sum(holds_word(one, word) for one in watched)
+        # A page may have thousands of lines, and few of them have the pattern's longest word.
+        longest = max(re.findall(r"[^\W\d]{2,}", word), key=len, default="").lower()
+        fitting = sum(holds_word(one, word) for one in watched if longest in one.lower())
         if holds_word(line.text, word) and fitting < len(watched) and (fitting <= _MOST_LINES or not is_open):
             return word
     return ""
@@ -116,7 +118,8 @@ def _pattern(line: Line, is_open: bool) -> str:
     """Any number stands for each of the line's numbers. With `is_open`, any words stand for those that changed."""
     kept = "".join(piece.text for piece in line.pieces)
     parts = [line.text]
-    if is_open and sum(map(str.isalpha, kept)) >= _LEAST_LETTERS:
+    edits = sum(not piece.text for piece in line.pieces)
+    if is_open and sum(map(str.isalpha, kept)) >= _LEAST_LETTERS and edits <= _MOST_EDITS:
         marked = (one.text or (one.new if _is_renumbered(one) else "\0") for one in line.pieces)
         parts = without_bullet("".join(marked).strip()).split("\0")
     # What an item shows of a long line is cut short.

@@ -14,6 +14,7 @@ from starlette.responses import HTMLResponse
 from feedspiders import __version__
 from feedspiders.exporters.feed import rfc3339
 from feedspiders.extract.filters import holds_word
+from feedspiders.health.status import SiteStatus
 from feedspiders.history.report import CHART_DAYS, day_of
 from feedspiders.markup.links import absolute
 from feedspiders.markup.text import counted, html_to_text, shorten, xml_safe
@@ -72,6 +73,11 @@ def bars(counts: list[int]) -> str:
     return "".join(f"M{day * _BAR_STEP + 2} {_CHART_HEIGHT}v-{height}" for day, height in heights)
 
 
+def is_paused_untried(one: SiteStatus) -> bool:
+    """Whether it was edited while paused, so that its last crawl says nothing of how it stands."""
+    return bool(one.site and not one.site.enabled and one.record.definition != one.site.digest)
+
+
 def paragraphs(html: str) -> list[str]:
     """An article as plain text."""
     return lines_of(etree.HTML(f"<div>{xml_safe(html)}</div>"))
@@ -107,6 +113,7 @@ _templates = Environment(
 _templates.globals |= {"version": __version__, "FIELDS": FIELDS, "FORMAT_NAMES": FORMAT_NAMES, "NAME_FIELD": NAME_FIELD}
 _templates.globals |= {"WATCH_GROUP": WATCH_GROUP, "LIST_PICKS": LIST_PICKS, "WATCH_PICKS": WATCH_PICKS}
 _templates.tests |= {"site_name": NAME.fullmatch, "held_by": lambda word, text: holds_word(text, word)}
+_templates.tests["paused_untried"] = is_paused_untried
 _templates.filters |= {
     "advice": advice,
     "ago": ago,
