@@ -4,6 +4,7 @@ A look notes the page's leads: the links and headings that could be items, each 
 knows which are new, and so which places gain items while the followed list stands still.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -41,7 +42,9 @@ class Lead(NamedTuple):
     # Its link as the page spells it, or an id.
     target: str
     place: str
+    # Its element or, in JSON, the JMESPath of its array.
     node: Node = None
+    path: str = ""
 
     @property
     def marks(self) -> list[str]:
@@ -84,7 +87,7 @@ def look(page: Page, listing: Listing, before: Lookout | None, now: float, last_
     """`last_new` is when the feed last got an item, and `json_path` the item selector of a list in JSON."""
     leads = list(_leads_in_json(page.json) if is_json(page) else _leads_in_html(page))[:_MOST_LEADS]
     rows = [_lead_of(row) for row in listing.rows[:_MOST_LEADS]]
-    own_places = _own_places(leads, listing, rows) | set(placement.places_of(listing, json_path))
+    own_places = _own_places(leads, listing, json_path)
     marks = dict.fromkeys(mark for lead in (*rows, *leads) for mark in lead.marks)
     earlier = before.seen.split() if before else []
     after = replace(
@@ -139,12 +142,17 @@ def _lead_of(row: Row) -> Lead:
     return Lead(clean_text(title), link, "")
 
 
-def _own_places(leads: list[Lead], listing: Listing, rows: list[Lead]) -> set[str]:
+def _own_places(leads: list[Lead], listing: Listing, json_path: str) -> set[str]:
     """The places of the leads that belong to the followed list."""
+    places = set(placement.places_of(listing, json_path))
     if nodes := {row.node for row in listing.rows} - {None}:
-        return {lead.place for lead in leads if lead.node in nodes or not nodes.isdisjoint(lead.node.iterancestors())}
-    titles = {row.text for row in rows}
-    return {lead.place for lead in leads if lead.node is None and lead.text in titles}
+        inside = (lead for lead in leads if lead.node in nodes or not nodes.isdisjoint(lead.node.iterancestors()))
+        return places | {lead.place for lead in inside}
+    # A JMESPath that joins several arrays names none of them, and they are those with its items.
+    if places.isdisjoint(lead.place for lead in leads):
+        titles = {_lead_of(row).text for row in listing.rows}
+        return places | {lead.place for lead in leads if lead.path and lead.text in titles}
+    return places
 
 
 def _leads_in_html(page: Page) -> Iterator[Lead]:
@@ -158,15 +166,16 @@ def _leads_in_html(page: Page) -> Iterator[Lead]:
 
 def _leads_in_json(document: Any) -> Iterator[Lead]:
     """The objects in its arrays. What lies inside those belongs to them."""
-    waiting = [("", document)]
+    waiting: list[tuple[tuple[str, ...], Any]] = [((), document)]
     while waiting:
-        path, value = waiting.pop()
+        keys, value = waiting.pop()
         if isinstance(value, dict):
-            waiting += [(f"{path}.{name}".lstrip("."), member) for name, member in value.items()]
+            waiting += [((*keys, name), member) for name, member in value.items()]
         elif isinstance(value, list):
+            place, path = mark_of(".".join(keys)), ".".join(map(json.dumps, keys)) or "@"
             for row in (row for row in value[: _MOST_LEADS // _JSON_LISTS] if isinstance(row, dict)):
                 text, target = _value_under(_NAMING_KEY, row), _value_under(_IDENTIFYING_KEY, row)
-                yield Lead(clean_text(text), target, mark_of(path))
+                yield Lead(clean_text(text), target, place, path=path)
 
 
 def _value_under(key: re.Pattern[str], row: dict[str, Any]) -> str:

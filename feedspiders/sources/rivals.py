@@ -8,7 +8,9 @@ from urllib.parse import urlsplit
 from msgspec import structs
 
 from feedspiders.detect import Candidate, pick_lists
+from feedspiders.detect.json import detect_in_answer
 from feedspiders.extract.json_list import is_json
+from feedspiders.extract.json_paths import search
 from feedspiders.extract.page import Page
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice, Lookout
@@ -183,6 +185,14 @@ def _widened(found: Found, document: Document, strays: list[Lead], reader: UrlRe
     return wider
 
 
+def _list_around(lead: Lead, page: Page) -> list[Candidate]:
+    """A list that gains items may be too short or too plain for detection to offer it."""
+    if not lead.path:
+        return pick_lists(page, lead.node)[:1]
+    lists = detect_in_answer(search(lead.path, page.json), page.url, 1)
+    return [replace(one, selectors=one.selectors | {"item_selector": lead.path}) for one in lists]
+
+
 def _rival(found: Found, document: Document, seen: Look, reader: UrlReader) -> Rival | None:
     page, before, is_empty = document.page, reader.lookout, not found.listing.rows
     assert before
@@ -192,8 +202,7 @@ def _rival(found: Found, document: Document, seen: Look, reader: UrlReader) -> R
     if not (gaining or newcomers):
         return None
     detected = all_lists(page, _RIVALS_TRIED)
-    picked = (pick_lists(page, leads[0].node) for leads in gaining[:1] if leads[0].node is not None)
-    for candidate in (*detected, *next(picked, [])[:1]):
+    for candidate in (*detected, *(_list_around(gaining[0][0], page) if gaining else ())):
         if candidate.is_box:
             continue
         choice = choice_for(candidate, page, found.choice, reader.site)

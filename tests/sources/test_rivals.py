@@ -82,7 +82,7 @@ def test_a_detected_site_goes_over_to_the_pages_own_list_once_that_keeps_growing
 
 def test_a_page_that_changed_once_is_looked_at_within_a_day(offline):
     for day in range(10):
-        offline.crawl(main(cards(1, 3) + f"<!-- {day} -->"), after=DAY)
+        offline.crawl(main(cards(1, 3) + f'<a href="/?day={day}">Top</a>'), after=DAY)
     assert not offline.crawl(main(tiles(1, 25) + cards(1, 3))).doubt
     assert offline.crawl(after=DAY).doubt
 
@@ -94,6 +94,22 @@ def test_an_api_whose_other_list_gains_rows_is_doubted(offline):
         events = [{"name": title(n), "url": f"/events/{n}", "date": f"2026-06-0{n + 1}"} for n in range(day + 2)]
         record = offline.crawl(json.dumps({"parts": parts, "events": events}), after=DAY)
     assert title(0) in record.doubt
+
+
+def test_an_array_whose_one_row_comes_and_goes_is_a_rival(offline):
+    offline.detect(source="json", item_selector="parts")
+    parts = [{"id": n, "name": f"Part {n}"} for n in range(8)]
+    for day in range(7):
+        faults = [{"name": title(day), "url": f"/faults/{day}"}] * (day % 2)
+        record = offline.crawl(json.dumps({"parts": parts, "open faults": faults}), after=DAY)
+    assert title(5) in record.doubt
+
+
+def test_an_emptied_array_is_not_repaired_into_the_longer_one_that_held_its_rows_too(offline):
+    offline.detect(source="json", item_selector="Active", title_selector="Name", link_selector="Url", auto_repair=True)
+    rows = [{"Name": title(n), "Url": f"/fires/{n}"} for n in range(12)]
+    offline.crawl(json.dumps({"Active": rows[:4], "ThisYear": rows}))
+    assert (offline.crawl(json.dumps({"Active": [], "ThisYear": rows})).outcome, len(offline.entries)) == ("empty", 4)
 
 
 def test_a_detected_list_takes_in_a_kind_of_card_that_comes_later(auto):
