@@ -7,6 +7,7 @@ from typing import Any
 
 from feedspiders.crawl.saved_page import SavedPage
 from feedspiders.errors import CrawlError, DefinitionError
+from feedspiders.history.state import State
 from feedspiders.items import FeedItem
 from feedspiders.limits import Limits
 
@@ -28,7 +29,7 @@ def find_items(html: str | bytes, url: str, **keys: Any) -> list[FeedItem]:
     # The caller may be in an event loop already, as a spider's callback is.
     with ThreadPoolExecutor(1) as thread:
         done = thread.submit(asyncio.run, visit.run()).result()
-    if done.outcome == "failed":
+    if done.outcome == State.FAILED:
         raise CrawlError(done.message)
     if done.site.kind == "auto" and any(choice.source == "text" for choice in done.notes.choices.values()):
         return []

@@ -14,7 +14,7 @@ from contextlib import aclosing, suppress
 from typing import Any
 
 from feedspiders.errors import CrawlError
-from feedspiders.health.state import State
+from feedspiders.history.state import State
 from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line
 from feedspiders.site import with_canonical_keys
 from feedspiders.site.file.definitions import Definitions

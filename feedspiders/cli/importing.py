@@ -10,7 +10,7 @@ import typer
 from feedspiders.actions.crawling import crawl_quietly
 from feedspiders.cli.output import LISTED_IN_FULL, complain, say, style_of
 from feedspiders.errors import StoreError, UsageError
-from feedspiders.health.state import State
+from feedspiders.history.state import State
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted
 from feedspiders.store.paths import Home
@@ -118,10 +118,10 @@ def _deliver(runner: "Xpath2rssRunner", result: "Result") -> int:
         except StoreError as error:
             result = replace(result, outcome=State.FAILED, message=str(error))
         result = replace(result, name=channel.site.name)
-    if result.outcome == "empty":
+    if result.outcome == State.EMPTY:
         # The usual advice is about sites.json.
         result = replace(result, message="the path of its <item> gives no items; compare it with the page")
-    if result.exit_code or result.outcome == "partial":
+    if result.exit_code or result.outcome == State.PARTIAL:
         complain(result, style_of(result.outcome))
     elif sys.stdout.isatty():
         # cron would mail any output.

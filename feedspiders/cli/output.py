@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from feedspiders.health.state import State
+from feedspiders.history.state import State
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _STYLES = {State.OK: "green", State.PAUSED: "dim"}
@@ -33,8 +33,7 @@ def complain(text: object, style: str = "red") -> None:
     errors.print(plain(text, style))
 
 
-def style_of(state: str) -> str:
-    state = State(state)
+def style_of(state: State) -> str:
     return "red" if state.is_broken else "yellow" if state.needs_a_look else _STYLES.get(state, "")
 
 

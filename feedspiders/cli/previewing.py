@@ -18,8 +18,8 @@ from feedspiders.cli.output import complain, print_json, print_table, say, style
 from feedspiders.cli.upkeep import AsJson, Name
 from feedspiders.errors import DefinitionError, UsageError, did_you_mean
 from feedspiders.files import read_input
-from feedspiders.health.state import State
 from feedspiders.history.record import GOOD_OUTCOMES
+from feedspiders.history.state import State
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted
 from feedspiders.preview.messages import Answer, Question

@@ -12,6 +12,7 @@ from feedspiders.errors import WallError
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Choice
 from feedspiders.history.report import SiteDone
+from feedspiders.history.state import State
 from feedspiders.problems import Reason, key, problem
 from feedspiders.site import key_of
 from feedspiders.site.selectors import SelectorError
@@ -26,8 +27,8 @@ _NOTHING_TO_REPAIR = "the stored items are still found, so there is nothing to r
 
 @dataclass(slots=True)
 class Repair:
-    # "ok" with `changes`, "unchanged" when none is needed, and else "empty" or "failed" with why there is none.
-    outcome: str
+    # OK with `changes`, UNCHANGED when none is needed, and else EMPTY or FAILED with why there is none.
+    outcome: State
     message: Reason = ""
     changes: Selectors = field(default_factory=dict)
     # What the site gives with the changes.
@@ -40,14 +41,14 @@ async def propose_repair(done: SiteDone, visit: Visit) -> Repair:
     site = done.site
     source = BY_NAME.get("page" if site.kind == "auto" else site.kind)
     readers = [reader for reader in visit.readers if reader.document]
-    if done.outcome == "failed" or not readers or not isinstance(source, SelectorSource):
-        return Repair("failed", done.message or "the site's source is no page, so it has no selectors to repair")
+    if done.outcome == State.FAILED or not readers or not isinstance(source, SelectorSource):
+        return Repair(State.FAILED, done.message or "the site's source is no page, so it has no selectors to repair")
     if not done.basis.known:
         cause, advice = "there are no stored items to look for", "try it with {command.preview}"
-        return Repair("empty", problem("nothing-stored", cause, advice, site=site.name))
+        return Repair(State.EMPTY, problem("nothing-stored", cause, advice, site=site.name))
     if not site.list_selectors:
-        is_well = done.outcome != "empty"
-        return Repair("unchanged", _NOTHING_TO_REPAIR) if is_well else Repair("empty", done.message)
+        is_well = done.outcome != State.EMPTY
+        return Repair(State.UNCHANGED, _NOTHING_TO_REPAIR) if is_well else Repair(State.EMPTY, done.message)
     firsts = {url.reader.written_url: url.first for url in visit.reading.urls}
     pages = [await _Trial.examine(source, reader, firsts.get(reader.written_url)) for reader in readers]
     changes = {name: text for page in pages for name, text in page.repair.items()}
@@ -62,7 +63,7 @@ async def propose_repair(done: SiteDone, visit: Visit) -> Repair:
             if all(page.is_served_by(found) for page, found in zip(pages, founds, strict=True)):
                 return _proposal(trial, founds, readers[0])
     cause, advice = "the site's pages now need different selectors", "set {key.auto_repair}, or split the site"
-    return Repair("empty", problem("split-designs", cause, advice))
+    return Repair(State.EMPTY, problem("split-designs", cause, advice))
 
 
 @dataclass(slots=True)
@@ -113,14 +114,14 @@ async def _without_changes(pages: list[_Trial]) -> Repair:
             try:
                 await reader.refuse_wall(page.as_written.document)
             except WallError as wall:
-                return Repair("empty", wall.problem)
+                return Repair(State.EMPTY, wall.problem)
             cause = "no list on {url} holds the stored items"
             advice = ("wait if it is under maintenance", "find new selectors with {command.preview}")
-            return Repair("empty", problem("no-repair", cause, *advice, url=reader.url, site=reader.site.name))
+            return Repair(State.EMPTY, problem("no-repair", cause, *advice, url=reader.url, site=reader.site.name))
         if lost := [key(key_of(name)) for name in comparison.lost_fields]:
             cause = "nothing on {url} stands in for {keys}"
-            return Repair("empty", problem("no-field-repair", cause, "edit it by hand", url=reader.url, keys=lost))
-    return Repair("unchanged", _NOTHING_TO_REPAIR)
+            return Repair(State.EMPTY, problem("no-field-repair", cause, "edit it by hand", url=reader.url, keys=lost))
+    return Repair(State.UNCHANGED, _NOTHING_TO_REPAIR)
 
 
 def _proposal(changes: Selectors, founds: list[Found], reader: UrlReader) -> Repair:
@@ -130,4 +131,4 @@ def _proposal(changes: Selectors, founds: list[Found], reader: UrlReader) -> Rep
     lost = dict.fromkeys(key_of(name) for found in founds for name, count in found.listing.matches.items() if not count)
     cause = "{name} matches nothing, and no replacement was found"
     hints: list[Reason] = [problem("no-field-repair", cause, "edit it by hand", name=key(name)) for name in lost]
-    return Repair("ok", "", changes, [draft.entry for draft in drafts if draft.is_wanted], hints)
+    return Repair(State.OK, "", changes, [draft.entry for draft in drafts if draft.is_wanted], hints)

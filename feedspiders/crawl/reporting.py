@@ -27,8 +27,8 @@ from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.about import About
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Notes, Snapshot
-from feedspiders.history.record import Outcome
 from feedspiders.history.report import SiteDone
+from feedspiders.history.state import State
 from feedspiders.markup.links import clean_link
 from feedspiders.markup.text import clean_text
 from feedspiders.problems import Reason, as_problem, joined
@@ -52,17 +52,21 @@ class Reporter:
         self.is_identity_edited = history.notes.identity_digest not in ("", self._identity_digest)
 
     def failure(self, error: CrawlError) -> SiteDone:
-        return self._done("empty" if isinstance(error, NoListError) else "failed", error.problem, self._history.notes)
+        return self._done(
+            State.EMPTY if isinstance(error, NoListError) else State.FAILED, error.problem, self._history.notes
+        )
 
     def empty(self, reading: Reading, cause: Reason) -> SiteDone:
         message = self._told(joined(cause, *reading.failures[:1], *click_problems(self._clicks)))
-        notes = structs.replace(self._history.notes, snapshot=self._snapshot(reading, "empty", message))
-        return self._done("empty", message, notes)
+        notes = structs.replace(self._history.notes, snapshot=self._snapshot(reading, State.EMPTY, message))
+        return self._done(State.EMPTY, message, notes)
 
     def repeat(self, snapshot: Snapshot, document: Document | None, notes: Notes | None = None) -> SiteDone:
         """The first page is as it was, and so is the outcome."""
         notes = structs.replace(notes or self._history.notes, snapshot=with_page(snapshot, document))
-        return self._done("unchanged" if snapshot.outcome == "ok" else snapshot.outcome, snapshot.message, notes)
+        return self._done(
+            State.UNCHANGED if snapshot.outcome == State.OK else snapshot.outcome, snapshot.message, notes
+        )
 
     def same_content(self, snapshot: Snapshot, reading: Reading) -> SiteDone:
         """The pages were read, and gave what they did last time."""
@@ -82,7 +86,7 @@ class Reporter:
         problems += click_problems(self._clicks)
         problems += [*filter_problems(reading, matching.kept), *enriched.problems]
         gaps = [url.gap for url in reading.urls if url.gap]
-        outcome: Outcome = "partial" if problems or gaps else "ok"
+        outcome = State.PARTIAL if problems or gaps else State.OK
         message = self._told(joined(*[*gaps, *problems][:_PROBLEMS_TOLD], *remarks, *paging_remarks(reading)))
 
         is_incomplete = bool(reading.failures) or any(url.has_blank_page for url in reading.urls)
@@ -117,7 +121,7 @@ class Reporter:
             pages_read=whole if is_incomplete or any(found.is_awaited for found in founds) else None,
         )
 
-    def _done(self, outcome: Outcome, message: Reason, notes: Notes) -> SiteDone:
+    def _done(self, outcome: State, message: Reason, notes: Notes) -> SiteDone:
         notes = structs.replace(notes, robots=self._fetch.robots)
         return SiteDone(
             self._site, self._history, self._now, outcome, notes, self._told(message), not_before=self._fetch.not_before
@@ -177,7 +181,7 @@ class Reporter:
         link = listing.home_url or clean_link(self._site.address(self._site.url[0], self._now), "") or ""
         return About.of(listing, link, self._history.about)
 
-    def _snapshot(self, reading: Reading, outcome: Outcome, message: Reason) -> Snapshot:
+    def _snapshot(self, reading: Reading, outcome: State, message: Reason) -> Snapshot:
         snapshot = Snapshot(self.revision, reading.digest, outcome, message, fetched=self._now)
         if document := reading.deciding_document:
             snapshot = with_list(snapshot, reading.pages[0].found.listing, document)
@@ -200,7 +204,7 @@ def _turned_away_by_edit(reading: Reading, matching: Matching) -> set[str]:
         if not any(matching.matches):
             unwanted = history.entries
         # After a bad crawl, new selectors are a repair, and the items that left meanwhile belong to the same list.
-        elif history.record.outcome in ("ok", "unchanged"):
+        elif history.record.outcome in (State.OK, State.UNCHANGED):
             unwanted += [entry for entry in history.entries if entry.last_seen is None]
     return _not_listed([*unwanted, *filter(None, matching.matches)], matching.listed)
 

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass
 
-from feedspiders.health.state import State
+from feedspiders.history.state import State
 from feedspiders.markup.text import counted
 
 
@@ -13,7 +13,7 @@ class Result:
 
     name: str
     # The crawl's outcome, or INVALID for a wrong definition or an unknown site.
-    outcome: str
+    outcome: State
     message: str = ""
     items: int = 0
     new_items: int = 0
@@ -21,7 +21,7 @@ class Result:
 
     @property
     def state(self) -> State:
-        return State.UNSURE if self.is_unsure else State(self.outcome)
+        return State.UNSURE if self.is_unsure else self.outcome
 
     @property
     def exit_code(self) -> int:

@@ -11,6 +11,7 @@ from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.loader import load_item, values_of
 from feedspiders.history.model import Entry
 from feedspiders.history.report import SiteDone
+from feedspiders.history.state import State
 from feedspiders.items import FeedItem
 from feedspiders.markup.text import clean_text, counted
 from feedspiders.problems import joined, problem
@@ -46,9 +47,9 @@ def revise(done: SiteDone, items: Mapping[str, FeedItem], failures: Mapping[str,
     if revised.keys() <= failures.keys():
         # Not one item came through, so the history stays as it was.
         notes = replace(done.basis.notes, snapshot=None, incomplete=True)
-        return dataclasses.replace(done, outcome="failed", message=failed, listed=None, notes=notes)
+        return dataclasses.replace(done, outcome=State.FAILED, message=failed, listed=None, notes=notes)
     notes = replace(done.notes, snapshot=None, incomplete=True)
-    return dataclasses.replace(done, outcome="partial", message=joined(failed, done.message), notes=notes)
+    return dataclasses.replace(done, outcome=State.PARTIAL, message=joined(failed, done.message), notes=notes)
 
 
 def _revised(entry: Entry, item: FeedItem, stored: Mapping[str, Entry], done: SiteDone) -> Entry:

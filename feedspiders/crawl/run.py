@@ -15,10 +15,10 @@ from feedspiders.crawl.results import Result
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
 from feedspiders.files import version_of
 from feedspiders.health.feed import Findings
-from feedspiders.health.state import State
 from feedspiders.health.status import SiteStatus, status_of
 from feedspiders.history.record import Record, Setback
 from feedspiders.history.schedule import asked_to_wait_until, next_due
+from feedspiders.history.state import State
 from feedspiders.home.leftovers import clear_reused_names, mark_removed
 from feedspiders.home.privacy import place_feeds
 from feedspiders.limits import Limits

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from feedspiders.health.entries import Event, Group, News, entries_for
-from feedspiders.health.state import State
 from feedspiders.health.status import SiteStatus
 from feedspiders.history.messages import Message, still_worth_sending
 from feedspiders.history.model import Entry
 from feedspiders.history.schedule import usual_wait
+from feedspiders.history.state import State
 from feedspiders.markup.text import digest
 from feedspiders.problems import Reason, as_problem, joined
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from feedspiders.health.state import State
 from feedspiders.history.messages import NAMED_ITEMS, Message
 from feedspiders.history.model import Entry
+from feedspiders.history.state import State
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import clean_text, digest
 from feedspiders.problems import Reason, as_problem

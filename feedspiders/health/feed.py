@@ -24,10 +24,10 @@ from feedspiders.health.alerts import (
     without_site,
 )
 from feedspiders.health.entries import Event, News
-from feedspiders.health.state import State
 from feedspiders.health.status import SiteStatus, status_of
 from feedspiders.health.withholding import PrivateSites, public_entries
 from feedspiders.history.model import STORE_VERSION, Entry
+from feedspiders.history.state import State
 from feedspiders.problems import Problem, Reason
 from feedspiders.site import NAME
 from feedspiders.site.file.definitions import Definitions

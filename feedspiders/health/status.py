@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from feedspiders.errors import DefinitionError
-from feedspiders.health.state import State
 from feedspiders.history.record import Record, Setback
 from feedspiders.history.schedule import asked_to_wait_until, next_due, overdue_from
+from feedspiders.history.state import State
 from feedspiders.problems import Problem, Reason, as_problem, joined, problem
 from feedspiders.site import NAME, Site
 from feedspiders.site.file.definitions import Definitions
@@ -68,7 +68,7 @@ class SiteStatus:
             case State.INVALID:
                 return State.FAILED
             case State.NEW | State.STALE | State.UNSURE:
-                return State(self.record.outcome) if self.record.outcome else None
+                return self.record.outcome
         return state
 
     @property
@@ -89,9 +89,9 @@ class SiteStatus:
         if (setback := record.setback) and setback.definition == site.digest:
             state = State.INVALID if setback.kind == "invalid" else State.FAILED
             return Standing(state, setback.cause, setback.is_serious)
-        if record.outcome == "failed":
+        if record.outcome == State.FAILED:
             return _failing(site, record, now)
-        if record.outcome == "empty":
+        if record.outcome == State.EMPTY:
             return Standing(State.EMPTY, record.message)
         quiet = _quiet(site, record, now)
         if site.enabled and record.last_success and now > overdue_from(site, record.last_success):
@@ -105,12 +105,12 @@ class SiteStatus:
             return Standing(State.UNSURE, record.doubt)
         if quiet:
             return Standing(State.STALE, quiet)
-        return Standing(State(record.outcome or State.NEW), record.message)
+        return Standing(record.outcome or State.NEW, record.message)
 
     def _partial(self) -> Standing | None:
         record = self.record
         of_receivers = record.send_error or record.receiver_fault
-        is_own = record.outcome == "partial" or bool(of_receivers)
+        is_own = record.outcome == State.PARTIAL or bool(of_receivers)
         unwell = {one.name: one.standing for one in self.members if one.state.is_broken or one.state is State.PARTIAL}
         if not is_own and not unwell:
             return None

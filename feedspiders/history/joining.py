@@ -13,6 +13,7 @@ from feedspiders.history.merge import adopt
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Notes
 from feedspiders.history.report import SiteDone
+from feedspiders.history.state import State
 from feedspiders.markup.links import link_key
 from feedspiders.site import Site
 
@@ -54,7 +55,7 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
         [its_history.about for _, its_history in members],
     )
     gone = {entry.guid for entry in history.entries}.difference(entry.guid for entry in listed)
-    done = SiteDone(site, history, now, "ok", Notes(), listed=listed, about=about, withdrawn=gone)
+    done = SiteDone(site, history, now, State.OK, Notes(), listed=listed, about=about, withdrawn=gone)
     if site.notify:
         taken = {entry.guid for entry in newest}
         done.turned_away = [entry for _, its in members for entry in its.entries if entry.guid not in taken]

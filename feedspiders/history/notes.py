@@ -5,7 +5,7 @@ from typing import Self
 from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
-from feedspiders.history.record import Outcome
+from feedspiders.history.state import State
 from feedspiders.problems import Reason
 
 
@@ -91,7 +91,7 @@ class Snapshot(Struct, omit_defaults=True):
 
     definition: str
     digest: str
-    outcome: Outcome
+    outcome: State
     message: Reason = ""
     etag: str = ""
     last_modified: str = ""

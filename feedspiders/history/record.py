@@ -6,10 +6,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from feedspiders.history.messages import Message
+from feedspiders.history.state import State
 from feedspiders.problems import Reason, as_problem
 
-Outcome = Literal["ok", "unchanged", "partial", "empty", "failed"]
-GOOD_OUTCOMES = ("ok", "unchanged", "partial")
+GOOD_OUTCOMES = (State.OK, State.UNCHANGED, State.PARTIAL)
 
 _KEPT_CRAWLS = 20
 _KEPT_TEXT_LENGTH = 300
@@ -19,7 +19,7 @@ class Crawl(Struct, omit_defaults=True, gc=False):
     """One crawl, or `count` alike ones in a row, of which the latest was `at`."""
 
     at: float
-    outcome: Outcome
+    outcome: State
     message: Reason = ""
     items: int = 0
     new_items: int = 0
@@ -45,7 +45,7 @@ class Repeats(Struct, frozen=True, array_like=True):
     after: float | None
     count: int = 0
     at: float = 0
-    outcome: Outcome = "unchanged"
+    outcome: State = State.UNCHANGED
     # What the `Snapshot` says of the latest bytes.
     page: tuple[str | float, ...] = ()
 
@@ -60,7 +60,7 @@ class Origin(Struct, frozen=True):
 class Record(Struct, omit_defaults=True):
     """How the crawls went."""
 
-    outcome: Outcome | None = None
+    outcome: State | None = None
     message: Reason = ""
     items: int = 0
     last_attempt: float | None = None
@@ -108,7 +108,7 @@ def with_crawl(crawls: list[Crawl], crawl: Crawl) -> list[Crawl]:
     return [crawl, *crawls[: _KEPT_CRAWLS - 1]]
 
 
-def after_repeats(record: Record, at: float, outcome: Outcome, count: int = 1) -> Record:
+def after_repeats(record: Record, at: float, outcome: State, count: int = 1) -> Record:
     """The record after `count` more crawls that changed nothing, the latest of them `at`."""
     return replace(
         record,

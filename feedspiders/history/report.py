@@ -14,7 +14,8 @@ from feedspiders.history.merge import adopt, expire, merge
 from feedspiders.history.messages import Message, NewItem, still_worth_sending
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Notes
-from feedspiders.history.record import GOOD_OUTCOMES, Crawl, Outcome, Record, with_crawl
+from feedspiders.history.record import GOOD_OUTCOMES, Crawl, Record, with_crawl
+from feedspiders.history.state import State
 from feedspiders.markup.text import counted, digest
 from feedspiders.problems import Reason, as_problem
 from feedspiders.site import Site
@@ -32,7 +33,7 @@ class SiteDone:
     # The history that the visit started from. Nothing in it may be changed in place.
     basis: History
     at: float
-    outcome: Outcome
+    outcome: State
     notes: Notes
     message: Reason = ""
     # What the site lists now, in the page's order. None if that was not read.
@@ -110,7 +111,7 @@ def _recorded(before: Record, done: SiteDone, items: int, arrived: int) -> Recor
         last_attempt=done.at,
         last_success=done.at if is_good else before.last_success,
         last_new=done.at if arrived or (is_good and last_new is None) else last_new,
-        failures=before.failures + 1 if done.outcome == "failed" else 0,
+        failures=before.failures + 1 if done.outcome == State.FAILED else 0,
         not_before=done.not_before,
         definition=site.digest,
         arrivals=arrivals,
@@ -154,7 +155,7 @@ def _news(before: History, done: SiteDone, arrived: list[Entry]) -> list[Entry]:
 
 def _found_nothing(crawl: Crawl) -> bool:
     """Whether the page was empty or missing. Of one that did not answer, nobody knows what it held."""
-    return crawl.outcome == "empty" or not {"http-404", "http-410"}.isdisjoint(as_problem(crawl.message).codes)
+    return crawl.outcome == State.EMPTY or not {"http-404", "http-410"}.isdisjoint(as_problem(crawl.message).codes)
 
 
 def _digest_of(entry: Entry) -> str:

@@ -17,11 +17,11 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.pager import next_link
 from feedspiders.extract.sitemap import is_sitemap
 from feedspiders.extract.walls import wall_on
-from feedspiders.health.state import State
 from feedspiders.history.about import About
 from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice
 from feedspiders.history.report import SiteDone
+from feedspiders.history.state import State
 from feedspiders.markup.text import html_to_text
 from feedspiders.preview.messages import Answer, OtherList, Question, TurnedAway, shown_items, with_selectors
 from feedspiders.preview.options import options_at
@@ -39,9 +39,7 @@ async def repair_answer(done: SiteDone, visit: Visit) -> Answer:
     """The outcome is "ok" with a proposal in `found`, "unchanged" when none is needed, and else why there is none."""
     proposal = await propose_repair(done, visit)
     items = shown_items(proposal.entries, done.site.timezone)
-    return Answer(
-        State(proposal.outcome), proposal.message, found=proposal.changes, items=items, hints=list(proposal.hints)
-    )
+    return Answer(proposal.outcome, proposal.message, found=proposal.changes, items=items, hints=list(proposal.hints))
 
 
 def preview_answer(question: Question, done: SiteDone, visit: Visit) -> Answer:
@@ -53,7 +51,7 @@ def preview_answer(question: Question, done: SiteDone, visit: Visit) -> Answer:
     found = {key: selector for key, selector in choice.selectors.items() if key not in site.list_selectors}
     matches = first.listing.matches if first else {}
     answer = Answer(
-        State(done.outcome),
+        done.outcome,
         # A crawl may advise a look at the preview, which this is.
         as_problem(done.message).without_advice_to("preview"),
         site=_written_out(question.definition, site, first, found),
@@ -65,18 +63,18 @@ def preview_answer(question: Question, done: SiteDone, visit: Visit) -> Answer:
         description=about.description,
         items=shown_items(done.listed or (), site.timezone),
         turned_away=_turned_away(reading),
-        watched=None if State(done.outcome).is_broken else watched_by(site, done.notes),
+        watched=None if done.outcome.is_broken else watched_by(site, done.notes),
         doubt=done.doubt or "",
         why=[reason for reader in visit.readers for reason in reader.reasons],
     )
-    if (answer.doubt or question.with_options) and done.outcome != "failed":
+    if (answer.doubt or question.with_options) and done.outcome != State.FAILED:
         doubted = (url for url, lookout in done.notes.lookouts.items() if lookout.doubt)
         reader = visit.readers[list(dict.fromkeys(site.url)).index(next(doubted, site.url[0]))]
         answer.options = options_at(reader, firsts.get(reader.written_url))
     if answer.turned_away and not answer.items and not answer.watched:
         answer.hints.append("items were found, but the filters turned them all away")
     document = first.document if first and choice.source == "frame" else visit.readers[0].document
-    if document is None or done.outcome == "failed":
+    if document is None or done.outcome == State.FAILED:
         return answer
     page = document.page
     is_web_page = bool(page.root_name) and not is_feed(page) and not is_sitemap(page)

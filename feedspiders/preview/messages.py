@@ -11,9 +11,9 @@ import msgspec
 from msgspec import Struct, field
 
 from feedspiders.exporters.feed import description_of, rfc3339
-from feedspiders.health.state import State
 from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice
+from feedspiders.history.state import State
 from feedspiders.markup.text import counted
 from feedspiders.preview.watched import Watched
 from feedspiders.problems import Reason

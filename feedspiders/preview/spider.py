@@ -15,10 +15,10 @@ from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, Us
 from feedspiders.fetch.document import ApiAnswer
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.sender import Call
-from feedspiders.health.state import State
 from feedspiders.history.joining import join
 from feedspiders.history.model import History
 from feedspiders.history.report import apply
+from feedspiders.history.state import State
 from feedspiders.markup.text import digest
 from feedspiders.preview.answers import preview_answer, repair_answer
 from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items, with_selectors

@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from feedspiders.health.state import State
+from feedspiders.history.state import State
 from feedspiders.markup.text import xml_safe
 from feedspiders.service.scheduler import Scheduler
 

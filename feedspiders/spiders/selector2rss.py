@@ -30,6 +30,7 @@ from feedspiders.fetch.pacing import Hosts, spread_by_host
 from feedspiders.fetch.sender import Download
 from feedspiders.history.model import History
 from feedspiders.history.report import SiteDone
+from feedspiders.history.state import State
 from feedspiders.items import FeedItem
 from feedspiders.limits import Limits
 from feedspiders.logs import hiding_secrets
@@ -172,7 +173,7 @@ class FeedSpider(scrapy.Spider):
             self.logger.exception("%s: unexpected error", site.name)
             history = history or History.new()
             return SiteDone(
-                site, history, now, "failed", history.notes, f"unexpected {type(error).__name__}; see the log"
+                site, history, now, State.FAILED, history.notes, f"unexpected {type(error).__name__}; see the log"
             )
 
     def fetcher_for(

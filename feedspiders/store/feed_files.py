@@ -10,6 +10,7 @@ from feedspiders.exporters.feed import SUFFIXES, Feed
 from feedspiders.files import checksum, delete_file, read_if_present, replace_file
 from feedspiders.history.model import History
 from feedspiders.history.record import GOOD_OUTCOMES
+from feedspiders.history.state import State
 from feedspiders.site import Site
 from feedspiders.store.histories import save_store
 from feedspiders.store.paths import Home
@@ -60,7 +61,7 @@ class FeedFiles:
                 if history.published[name] != self._on_disk[name]:
                     replace_file(home.feed_path(site.name, name, is_private), data, OWNER_ONLY if is_private else None)
         except StoreError as error:
-            history.record.outcome, history.record.message = "failed", str(error)
+            history.record.outcome, history.record.message = State.FAILED, str(error)
             save_store(home.store_file(site.name), history)
             raise
 

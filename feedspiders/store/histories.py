@@ -14,6 +14,7 @@ from feedspiders.files import checksum, delete_file, read_if_present, replace_fi
 from feedspiders.history.about import About
 from feedspiders.history.model import STORE_VERSION, History
 from feedspiders.history.record import Origin, Record, Setback
+from feedspiders.history.state import State
 from feedspiders.markup.text import digest
 from feedspiders.store.marks import marked_at, set_mark
 from feedspiders.store.migration import migrated, migrated_record
@@ -77,9 +78,9 @@ def read_summary(home: Home, name: str) -> Summary:
         data = read_if_present(path)
         summary = Summary() if data is None else decode_store(data, Summary, path)
     except DamagedStore as error:
-        return Summary(Record(outcome="failed", message=f"{error}; the next crawl rebuilds it from the feed"))
+        return Summary(Record(outcome=State.FAILED, message=f"{error}; the next crawl rebuilds it from the feed"))
     except StoreError as error:
-        return Summary(Record(outcome="failed", message=str(error)))
+        return Summary(Record(outcome=State.FAILED, message=str(error)))
     summary.record, _ = with_repeats(home, name, migrated_record(summary.record))
     return summary
 

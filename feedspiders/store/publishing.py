@@ -14,6 +14,7 @@ from feedspiders.history.merge import expire
 from feedspiders.history.model import Entry, History
 from feedspiders.history.record import GOOD_OUTCOMES, Record
 from feedspiders.history.report import SiteDone, apply
+from feedspiders.history.state import State
 from feedspiders.problems import joined
 from feedspiders.site import NAME, Site
 from feedspiders.site.file.definitions import Definitions
@@ -45,7 +46,7 @@ def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambd
         if trouble := joined(
             damage, unplayable_files(home, site, before.entries if done.listed is None else done.listed)
         ):
-            outcome = "partial" if done.outcome in GOOD_OUTCOMES else done.outcome
+            outcome = State.PARTIAL if done.outcome in GOOD_OUTCOMES else done.outcome
             done = replace(done, outcome=outcome, message=joined(done.message, trouble))
         after, new_entries = apply(before, done)
         keep_atom_id(site, before, after)
@@ -58,10 +59,10 @@ def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambd
 def publish_repeat(home: Home, done: SiteDone, is_wanted: Callable[[str], bool]) -> Published | None:
     """Publish a visit that changes nothing but the time, with no wait for a lock or a sync. None for any other."""
     site, before = done.site, done.basis
-    if done.outcome != "unchanged" or not is_wanted(site.name):
+    if done.outcome != State.UNCHANGED or not is_wanted(site.name):
         return None
     with suppress(Locked), home.locked(site.name, wait=0):
-        if before.record.outcome != "partial" and is_current(home, site.name, before):
+        if before.record.outcome != State.PARTIAL and is_current(home, site.name, before):
             after, _ = apply(before, done)
             keep_atom_id(site, before, after)
             if not FeedFiles(home, site, before).outdated_by(after) and note_if_repeat(home, site.name, before, after):

@@ -13,7 +13,7 @@ from feedspiders.actions.previewing import preview_json
 from feedspiders.actions.remote import accepted_definition, shown_definition
 from feedspiders.actions.reporting import status_json, stored_items
 from feedspiders.errors import DefinitionError
-from feedspiders.health.state import State
+from feedspiders.history.state import State
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.web.service import named_site, service_of
 

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 from starlette.responses import Response
 
-from feedspiders.health.state import State
 from feedspiders.health.status import SiteStatus
+from feedspiders.history.state import State
 from feedspiders.markup.text import xml_safe
 from feedspiders.web.service import service_of
 from feedspiders.web.templating import page

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 from feedspiders.actions.editing import save_site
 from feedspiders.actions.remote import definitions_with
 from feedspiders.errors import FeedspidersError, UsageError
-from feedspiders.health.state import State
+from feedspiders.history.state import State
 from feedspiders.notify import send_test
 from feedspiders.preview.messages import Answer
 from feedspiders.problems import Reason, as_problem, key, problem

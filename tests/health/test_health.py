@@ -7,8 +7,8 @@ import pytest
 
 from feedspiders.crawl.run import CrawlRun
 from feedspiders.health.alerts import Finding, Health, announce
-from feedspiders.health.state import State
 from feedspiders.history.schedule import next_due
+from feedspiders.history.state import State
 from feedspiders.home.upkeep import delete_site_files
 from feedspiders.problems import joined, problem
 from feedspiders.store.publishing import publish

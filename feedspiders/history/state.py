@@ -1,4 +1,4 @@
-"""The states that a site can be in. `status.py` decides which."""
+"""The states that a site can be in. `health/status.py` decides which."""
 
 from enum import StrEnum, auto
 
