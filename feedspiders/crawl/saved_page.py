@@ -46,7 +46,7 @@ class SavedPage:
         own = Request(site.address(site.url[0], now).partition("#")[0]).url
 
         async def download(request: Request) -> Response:
-            if request.url != own:
+            if fetcher.secrets.hide_arguments(request.url) != own:
                 raise CrawlError(f"{request.url} is not fetched for a saved page")
             return Response(own, body=self.body)
 

@@ -42,7 +42,9 @@ def adopt(
     listed = []
     for position, (draft, match) in enumerate(zip(drafts, matches, strict=True)):
         if match is None:
-            guid = _new_guid(draft, taken, bool(draft.change_of or draft.replaces) or mentions[link_key(draft.link)] > 1)
+            guid = _new_guid(
+                draft, taken, bool(draft.change_of or draft.replaces) or mentions[link_key(draft.link)] > 1
+            )
             entry = replace(draft, guid=guid, date=draft.date or arrivals[position])
             taken.add(guid)
         elif draft is match:

@@ -17,9 +17,9 @@ _SECRET_NAME = re.compile(
     r"token|secret|passw(or)?d|passphrase|signature|credential|sess(ion)?_?id|\b(pass|pwd|sig|jwt|auth|authorization)\b"
     r"|(api|access|app|auth|client|consumer|feed|licen[cs]e|pass|private|rss|subscription|user) ?key|\bapp ?id\b"
 )
-# A bare `key` as often names a section or a sort order, as in ?key=news or ?key=2041. Its value has to decide.
+# A bare `key` as often names a section or a sort order, as in ?key=news01 or ?key=2041. Its value has to decide.
 _MAYBE_SECRET_NAME = re.compile(r"key$|\bsid\b|\bsession\b")
-_RANDOM_VALUE = re.compile(r"(?=.*[A-Za-z])(?=.*(\d|[a-z][A-Z].*[a-z][A-Z])).{8,}")
+_RANDOM_VALUE = re.compile(r"(?=.*(\d[A-Za-z]|[a-z][A-Z].*[a-z][A-Z])).{8,}|(?=.*[A-Za-z])(?=.*\d)\w{14,}")
 _BETWEEN_WORDS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _PERCENT_ENCODED = re.compile(r"(?=.*%)(?:[A-Za-z0-9_.~*!'()+-]|%[0-9A-Fa-f]{2})+")
 _HIDDEN_ARGUMENT = re.compile(rf"([^=]*=)?{HIDDEN}\d*")

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from feedspiders import find_items
 from feedspiders.errors import DefinitionError
 from feedspiders.site import parse_site
 from feedspiders.site.secret_arguments import hidden_arguments, hide_arguments, with_arguments
-from tests.support.pages import stories, story
+from tests.support.pages import STORY, stories, story
 
 KEY = "Zk93hQ7pLw"
 
@@ -19,7 +20,9 @@ def test_an_argument_that_is_named_like_a_key_is_hidden(argument):
     assert hide_arguments(f"https://a.example/?q=1&{argument}={KEY}#top").endswith(f"q=1&{argument}=REDACTED#top")
 
 
-@pytest.mark.parametrize("query", ["key=news", "key=20410001", "keyword=Pilot2026x", "author=Jo1234567", "token=ETH"])
+@pytest.mark.parametrize(
+    "query", ["key=notice01", "key=20410001", "keyword=Pilot2026x", "author=Jo1234567", "token=ETH"]
+)
 def test_an_ordinary_argument_stays(query):
     assert hide_arguments(f"https://a.example/?{query}") == f"https://a.example/?{query}"
 
@@ -90,3 +93,7 @@ def test_a_store_from_when_keys_were_published_loses_them_and_keeps_its_items(of
     offline.store().write_text(offline.store().read_text().replace("REDACTED", KEY))
     offline.crawl(force=True)
     assert offline.guids == before and KEY not in stored(offline)
+
+
+def test_a_saved_page_may_have_a_key_in_its_address():
+    assert len(find_items(stories("Fair", "Flood"), f"https://town.example/?api_key={KEY}", **STORY)) == 2
