@@ -91,8 +91,9 @@ def test_a_store_from_when_keys_were_published_loses_them_and_keeps_its_items(of
     offline.crawl(url=f"{offline.web.origin}/?api_key={KEY}")
     before = offline.guids
     offline.store().write_text(offline.store().read_text().replace("REDACTED", KEY))
-    offline.crawl(force=True)
-    assert offline.guids == before and KEY not in stored(offline)
+    offline.web.serve(f"/?api_key={KEY}", stories("Tides", "Fair", "Flood"))
+    offline.crawl()
+    assert offline.guids[1:] == before and KEY not in stored(offline)
 
 
 def test_a_saved_page_may_have_a_key_in_its_address():
