@@ -37,7 +37,9 @@ def _is_version(found: re.Match[str]) -> bool:
         return True
     # "Editor 4.1" and "Browser 128 is out" are versions. "M 4.1 near Oslo" and "Replies 12" are none.
     before, after = found.string[: found.start()].rstrip("- ").split(), found.string[found.end() :].strip()
-    if after[:1].isalnum() and not wording("release_word").match(after) or after.startswith(("%", "$", "€", "£", "°")):
+    if (after[:1].isalnum() and not wording("release_word").match(after)) or after.startswith(
+        ("%", "$", "€", "£", "°")
+    ):
         return False
     if not before:
         return bool(dots) and not after
