@@ -67,7 +67,7 @@ def _values(event: Any, zone: ZoneInfo) -> Values:
         "title": [f"{title} (cancelled)" if _text(event, "STATUS").upper() == "CANCELLED" else title],
         "guid": [f"{uid} {occurrence.isoformat()}" if uid and occurrence else uid],
         "link": [_text(event, "URL")],
-        "date": [start.isoformat() if start else ""],
+        "date": [start.isoformat(), _start(start)] if start else [],
         "description": [*facts, about if _MARKUP.search(about) else text_to_paragraphs(about)],
         "categories": [str(name) for names in categories for name in names],
         "location": [place],
@@ -98,7 +98,11 @@ def _span(start: date | None, end: date | None) -> str:
     until = ""
     if isinstance(end, datetime) and end != start:
         until = f" to {end:%H:%M}" if end.date() == start.date() else f" to {_day(end)}, {end:%H:%M}"
-    return f"{_day(start)}, {start:%H:%M}{until} {start.tzname() or ''}".strip()
+    return f"{_start(start)}{until} {start.tzname() or ''}".strip()
+
+
+def _start(start: date) -> str:
+    return f"{_day(start)}, {start:%H:%M}" if isinstance(start, datetime) else _day(start)
 
 
 def _day(day: date) -> str:

@@ -144,7 +144,10 @@ class _Layout:
         is_wordy = self._text[node] - linked - labels >= _SENTENCE or (
             _is_popup(node, names_of(node)) and labels > _MENU_LABEL
         )
-        return is_wordy and not is_linked and not wording("sales_talk", "consent_topic", "login").search(text_of(node))
+        asking = ("consent_topic", "login") if holds(node, "button", "a") else ()
+        selling = ("sales_talk",) if _is_popup(node, names_of(node)) or _is_notice(node, names_of(node)) else ()
+        is_pushy = bool(asking or selling) and bool(wording(*asking, *selling).search(text_of(node)))
+        return is_wordy and not is_linked and not is_pushy
 
     def _is_page_of_cards(self, frame: list[Node]) -> bool:
         """Teasers stand beside a text. Where that is short or they outweigh it, they are what the page is for."""

@@ -28,7 +28,11 @@ class ProductLog(Log):
 def after_reading(log: ProductLog, product: Product, page: Page, site: Site) -> ProductLog:
     """The log with this reading in it, and with an announcement if it is the first or shows a wanted change."""
     price, stock = product.offer.price, product.offer.stock
-    is_comparable = log.reading == reading_digest(site) and (log.reader == reader_digest() or _is_repriced(log, page))
+    # After an upgrade, a difference may be due to the new way of reading.
+    is_beyond_doubt = log.reader == reader_digest() or (
+        product.is_stock_certain and str(price or log.price) == log.price
+    )
+    is_comparable = log.reading == reading_digest(site) and (is_beyond_doubt or _is_repriced(log, page))
     is_first = not log.name
     if is_another_product(log, product, site):
         log = ProductLog(log.announced, prices=PriceRecord((), log.prices.limits, log.prices.currency_of_limits))

@@ -38,6 +38,8 @@ class Product:
     is_subject: bool = True
     # Its SKU or a like number, which tells a new name from another product.
     number: str = ""
+    # All its offers state the same stock, so that no way of reading the page could give another.
+    is_stock_certain: bool = False
 
 
 def may_offer_something(page: Page) -> bool:
@@ -64,12 +66,14 @@ def product_on(page: Page, today: str = "", url: str = "") -> Product | None:
     if names := own or (list(products) if len(products) == 1 and not tagged.price else []):
         described = [thing for name in names for thing in products[name]]
         asked = f"{page.url.partition('#')[0]}#{(url or page.url).partition('#')[2]}"
-        offer = best_offer([one for thing in described for one in offers_of(thing, by_id, today)], asked)
+        offers = [one for thing in described for one in offers_of(thing, by_id, today)]
+        offer = best_offer(offers, asked)
+        is_certain = all(one.stock and one.stock == offer.stock for one in offers)
         number = next(filter(None, (text_in(described[0], key) for key in _IDS)), "")
         name = names[0] if len(names) == 1 else subject.headlines[0]
         is_subject = subject.is_tagged_as_product or (bool(own) and _is_sold_here(name, described, things, subject))
         image = _image(described[0], by_id) or page.meta.get("og:image", "")
-        return Product(name, _completed(offer, tagged, subject), image, is_subject and not is_list, number)
+        return Product(name, _completed(offer, tagged, subject), image, is_subject and not is_list, number, is_certain)
     stated = tagged if tagged.price else _lone_offer(page, things, subject) or tagged
     if stated.price or (stated.stock and subject.is_tagged_as_product):
         offer = _completed(stated, tagged, subject)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from urllib.parse import unquote, urlsplit
 
 from feedspiders.extract.filters import holds_word
 from feedspiders.extract.page import Page
@@ -83,7 +84,9 @@ def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
 
 def _name_of(page: Page, site: Site) -> str:
     own_title = site.title if len(site.url) == 1 else None
-    return own_title or (page.title if page.kind in ("html", "xml") else "") or page.url.partition("://")[2]
+    file_name = unquote(urlsplit(page.url).path.rpartition("/")[2]) if page.kind != "html" else ""
+    title = page.title if page.kind in ("html", "xml") else ""
+    return own_title or title or file_name or page.url.partition("://")[2]
 
 
 def _as_it_stands(lines: list[str], name: str) -> Values:

@@ -98,6 +98,8 @@ def test_a_menu_or_footer_needs_no_name(template):
         ("<aside><h2>Hours</h2><p>Marker: by appointment</p></aside>", True),
         (f"<aside><div>{LINKS.replace('Marker', 'Story')}</div><div>Marker: the lift is out</div></aside>", True),
         ('<div class="modal" hidden><p>Marker: closed on 4 May</p><button>OK</button></div>', True),
+        ("<aside>Marker: the book sale is for members only</aside>", True),
+        ('<div class="site-notice">Marker: no ferry today</div>', True),
         ("<dialog><p>Marker: closed on 4 May</p></dialog>", True),
         ("<footer><p>Marker, Mon to Fri 9:00 to 17:00</p><p>© Harbour</p></footer>", True),
         ('<header><nav>Home</nav><div class="alert">Marker: no ferry today</div></header>', True),

@@ -2,6 +2,11 @@ import re
 
 import pytest
 
+from feedspiders.extract.page import Page
+from feedspiders.site import parse_site
+from feedspiders.watch.log import reading_digest
+from feedspiders.watch.product import ProductLog, after_reading
+from feedspiders.watch.product_page import product_on
 from tests.watch.shop import bell, offer, shop_page
 
 ALSO = "".join(f'<li><h3><a href="/p/{n}">Mooring rope of {n} metres</a></h3><p>£{n}</p></li>' for n in range(10, 18))
@@ -67,6 +72,17 @@ def test_a_limit_holds_in_the_currency_that_it_was_set_in(offline):
     record = offline.crawl(force=True)
     assert record.outcome == "partial" and "were set in SEK" in str(record.message)
     assert offline.crawl(below={"price": 500}).outcome == "ok" and len(offline.entries) == 1
+
+
+@pytest.mark.parametrize(
+    ("stored", "offered", "items"),
+    [("19992.00 GBP", offer(19.992), 1), ("49.00 GBP", offer(39), 2), ("49.00 GBP", offer(49, "SoldOut"), 2)],
+)
+def test_after_an_upgrade_only_what_no_reading_explains_is_a_change(stored, offered, items):
+    site = parse_site("shop", {"url": "https://shop.example/"})
+    log = ProductLog([{"guid": ["a"]}], reading_digest(site), name="Brass bell", price=stored, stock="in stock")
+    page = Page(site.url[0], shop_page(bell(offered)))
+    assert len(after_reading(log, product_on(page), page, site).announced) == items
 
 
 def test_only_prices_under_the_limit_are_told(offline):
