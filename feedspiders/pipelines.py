@@ -15,8 +15,8 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from feedspiders.crawl.revising import revise
 from feedspiders.crawl.run import CrawlRun
 from feedspiders.errors import StoreError, describe_exception
+from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.record import GOOD_OUTCOMES
-from feedspiders.history.report import SiteDone
 from feedspiders.items import FeedItem, as_feed_item
 from feedspiders.signals import site_published
 from feedspiders.site import Site

@@ -9,9 +9,9 @@ from feedspiders.crawl.dating import read_dates
 from feedspiders.crawl.drafts import Drafter
 from feedspiders.crawl.visit import Visit
 from feedspiders.errors import WallError
+from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Choice
-from feedspiders.history.report import SiteDone
 from feedspiders.history.state import State
 from feedspiders.problems import Reason, key, problem
 from feedspiders.site import key_of

@@ -25,9 +25,9 @@ from feedspiders.extract.filters import passes_filters
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.about import About
+from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Notes, Snapshot
-from feedspiders.history.report import SiteDone
 from feedspiders.history.state import State
 from feedspiders.markup.links import clean_link
 from feedspiders.markup.text import clean_text

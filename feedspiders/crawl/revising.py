@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.loader import load_item, values_of
+from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.model import Entry
-from feedspiders.history.report import SiteDone
 from feedspiders.history.state import State
 from feedspiders.items import FeedItem
 from feedspiders.markup.text import clean_text, counted

@@ -10,8 +10,8 @@ from feedspiders.crawl.reporting import Reporter
 from feedspiders.crawl.snapshots import usable_snapshot
 from feedspiders.errors import CrawlError, DefinitionError
 from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.model import History
-from feedspiders.history.report import SiteDone
 from feedspiders.problems import Reason
 from feedspiders.site.selectors import SelectorError
 from feedspiders.sources.finding import find_list, source_named, why_empty

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from feedspiders.extract.filters import passes_filters
 from feedspiders.history.about import About
+from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.identity.evidence import Evidence, by_guid, recognise
 from feedspiders.history.identity.pairing import Pairing, Rules
 from feedspiders.history.merge import adopt
 from feedspiders.history.model import Entry, History
 from feedspiders.history.notes import Notes
-from feedspiders.history.report import SiteDone
 from feedspiders.history.state import State
 from feedspiders.markup.links import link_key
 from feedspiders.site import Site

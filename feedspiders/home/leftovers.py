@@ -9,8 +9,8 @@ from feedspiders.errors import DefinitionError
 from feedspiders.exporters.feed import SUFFIXES
 from feedspiders.files import delete_file, names_in, read_if_present, replace_file
 from feedspiders.health.feed import forget_alert
+from feedspiders.history.after_visit import addresses_digest
 from feedspiders.history.model import History
-from feedspiders.history.report import addresses_digest
 from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.histories import read_history

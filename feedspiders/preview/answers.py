@@ -18,9 +18,9 @@ from feedspiders.extract.pager import next_link
 from feedspiders.extract.sitemap import is_sitemap
 from feedspiders.extract.walls import wall_on
 from feedspiders.history.about import About
+from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice
-from feedspiders.history.report import SiteDone
 from feedspiders.history.state import State
 from feedspiders.markup.text import html_to_text
 from feedspiders.preview.messages import Answer, OtherList, Question, TurnedAway, shown_items, with_selectors

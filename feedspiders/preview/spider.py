@@ -15,9 +15,9 @@ from feedspiders.errors import CrawlError, DefinitionError, FeedspidersError, Us
 from feedspiders.fetch.document import ApiAnswer
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.sender import Call
+from feedspiders.history.after_visit import apply
 from feedspiders.history.joining import join
 from feedspiders.history.model import History
-from feedspiders.history.report import apply
 from feedspiders.history.state import State
 from feedspiders.markup.text import digest
 from feedspiders.preview.answers import preview_answer, repair_answer

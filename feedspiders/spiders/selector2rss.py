@@ -28,8 +28,8 @@ from feedspiders.extract.page import Page
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.pacing import Hosts, spread_by_host
 from feedspiders.fetch.sender import Download
+from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.model import History
-from feedspiders.history.report import SiteDone
 from feedspiders.history.state import State
 from feedspiders.items import FeedItem
 from feedspiders.limits import Limits

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters.feed import SUFFIXES, keep_atom_id
 from feedspiders.files import delete_file, names_in, read_if_present
+from feedspiders.history.after_visit import SiteDone, apply
 from feedspiders.history.joining import join
 from feedspiders.history.merge import expire
 from feedspiders.history.model import Entry, History
 from feedspiders.history.record import GOOD_OUTCOMES, Record
-from feedspiders.history.report import SiteDone, apply
 from feedspiders.history.state import State
 from feedspiders.problems import joined
 from feedspiders.site import NAME, Site

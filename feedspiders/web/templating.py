@@ -15,7 +15,7 @@ from feedspiders import __version__
 from feedspiders.exporters.feed import rfc3339
 from feedspiders.extract.filters import holds_word
 from feedspiders.health.status import SiteStatus
-from feedspiders.history.report import CHART_DAYS, day_of
+from feedspiders.history.after_visit import CHART_DAYS, day_of
 from feedspiders.markup.links import absolute
 from feedspiders.markup.text import counted, html_to_text, shorten, xml_safe
 from feedspiders.preview.messages import LIST_PICKS, WATCH_PICKS

@@ -10,9 +10,9 @@ from lxml import etree
 from feedspiders.crawl import enclosures
 from feedspiders.exporters.feed import Feed
 from feedspiders.exporters.rss import render_rss
+from feedspiders.history.after_visit import apply
 from feedspiders.history.joining import join
 from feedspiders.history.model import History
-from feedspiders.history.report import apply
 from feedspiders.site import parse_site
 from feedspiders.store.histories import read_history
 from tests.support.pages import html, stories, story

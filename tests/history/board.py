@@ -11,9 +11,9 @@ from feedspiders.crawl.drafts import Drafter
 from feedspiders.crawl.matching import match_with_history
 from feedspiders.crawl.reading import ListPage, Reading, UrlReading
 from feedspiders.extract import rows as extracted
+from feedspiders.history.after_visit import SiteDone, apply
 from feedspiders.history.model import History
 from feedspiders.history.notes import Notes
-from feedspiders.history.report import SiteDone, apply
 from feedspiders.site import parse_site
 from feedspiders.sources.reader import Found
 from tests.support.offline import DAY, HOUR, START

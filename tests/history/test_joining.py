@@ -1,6 +1,6 @@
+from feedspiders.history.after_visit import apply
 from feedspiders.history.joining import join
 from feedspiders.history.model import Entry, History
-from feedspiders.history.report import apply
 from feedspiders.site import parse_site
 from tests.support.offline import START
 
