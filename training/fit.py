@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from feedspiders.detect import models as shipped
-from feedspiders.detect.html.titles import sureness_of
+from feedspiders.detect.html.titles import chance_of, sureness_of
 from feedspiders.detect.lists import LIKELY, SURE, doubt_about
 from feedspiders.detect.models import Features, Model, chances, lead
 from training.features import MODELS
@@ -23,10 +23,10 @@ Models = dict[str, Model]
 FOLDS = 5
 # A weight that the pages say little about stays near this size, with its feature's sign.
 _EXPECTED = 1.0
-# How hard it is pulled there. The figures hardly change from half of this to twice as much.
+# How hard it is pulled there.
 _PENALTY = 0.2
 # What a made page counts for, beside a real one.
-_MADE = 2.0
+_MADE = 3.0
 # Users mostly give pages that have a list, and most labelled pages have none. A list counts this much more.
 _LIST = 2.0
 # A feature that every row of a yes-or-no model has. Its weight is the bias.
@@ -104,11 +104,10 @@ def _best_run(models: Models, page: PageRow) -> tuple[RunRow, Features]:
     return run, run.features | page.features | run.outcome | {"lead": lead(score, rivals)}
 
 
-def _best_titles(models: Models, run: RunRow) -> tuple[bool, Features]:
+def _best_titles(models: Models, run: RunRow) -> tuple[bool, tuple[Features, float, list[float]]]:
+    """Whether they are right, and their features, their score and the scores of their rivals."""
     at, score, rivals = _best(models["title"], run.titles)
-    return run.titles[at].right if at else run.written_titles_are_right, sureness_of(
-        run.titles[at].features, score, rivals
-    )
+    return run.titles[at].right if at else run.written_titles_are_right, (run.titles[at].features, score, rivals)
 
 
 def _fit_rankers(pages: list[PageRow]) -> Models:
@@ -139,8 +138,8 @@ def fit_all(pages: list[PageRow]) -> Models:
         if page.kind == "list":
             links.append(_yes_or_no(page, features, run.right))
         if run.right:
-            is_right, features = _best_titles(unseeing, run)
-            titles.append(_yes_or_no(page, features, is_right))
+            is_right, choice = _best_titles(unseeing, run)
+            titles.append(_yes_or_no(page, sureness_of(*choice), is_right))
     judges = {"has_list": has_list, "links_are_right": links, "title_is_right": titles}
     return models | {name: fit(name, questions) for name, questions in judges.items()}
 
@@ -165,7 +164,7 @@ def answer(models: Models, page: PageRow) -> Answer:
     run, features = _best_run(models, page)
     has_list, links = models["has_list"].chance(features), models["links_are_right"].chance(features)
     are_titles_right, of_titles = _best_titles(models, run) if run.right else (False, None)
-    titles = models["title_is_right"].chance(of_titles) if of_titles else 1
+    titles = chance_of(models["title_is_right"], *of_titles) if of_titles else 1
     is_doubted = doubt_about(has_list, links, titles) is not None
     if has_list < LIKELY:
         return Answer(page, "" if page.kind == "none" else "no list", is_doubted, 1 - has_list)

@@ -12,22 +12,22 @@ from feedspiders.detect.candidate import Candidate, Doubt
 from feedspiders.detect.fixed_forms import directory_listing, list_of_players
 from feedspiders.detect.html.cards import with_other_cards
 from feedspiders.detect.html.context import Context
-from feedspiders.detect.html.link_patterns import LinkPattern
 from feedspiders.detect.html.measures import MeasuredRun, measure_runs, share_left_out
 from feedspiders.detect.html.outline import Outline
 from feedspiders.detect.html.shapes import Shape, detected_shapes
 from feedspiders.detect.html.threads import measure_posts
-from feedspiders.detect.html.titles import sureness_of
+from feedspiders.detect.html.titles import chance_of
 from feedspiders.detect.models import Features, chances, lead, model
 from feedspiders.detect.selectors.posts import write_posts
 from feedspiders.detect.selectors.writing import write
 from feedspiders.extract.page import Page
+from feedspiders.markup.link_shapes import LinkPattern
 
 # `python -m training.fit` prints what these three give.
 # A page has a list, or is a thread, from this chance on.
 LIKELY = 0.5
 # A list whose links and titles are both right with a lower chance is doubted.
-SURE = 0.85
+SURE = 0.87
 # So is the answer "no list", from this chance of a list on.
 POSSIBLE = 0.15
 # A run in the same stretch of the page as a likelier one is offered only from this chance on.
@@ -153,7 +153,7 @@ def _judged(context: Context, best: Written, scores: dict[MeasuredRun, float]) -
     outcome = outcome_of(context, best, scores) | {"lead": lead(scores[run], rivals)}
     links = model("links_are_right").chance(run.features | outcome)
     rivals = [other.score for other in others if not other.is_like(chosen)]
-    titles = model("title_is_right").chance(sureness_of(chosen.features, chosen.score, rivals))
+    titles = chance_of(model("title_is_right"), chosen.features, chosen.score, rivals)
     pros, cons = model("has_list").reasons(run.features)
     if links < SURE:
         cons = (*model("links_are_right").reasons(run.features | outcome)[1], *cons)

@@ -25,10 +25,11 @@ from feedspiders.markup.text import html_to_text
 from feedspiders.site.selectors import OPENING
 
 _MAX_TRIED = 4
-# A box of recent posts is seldom longer.
-_TEASER = 5
-_MOST = 0.8
-_LEAD_STORIES = 2
+# Numbers of items: a box of recent posts seldom has more, and so many cards above a list are its lead stories.
+_TEASER, _LEAD_STORIES = 5, 2
+# Shares of the stored items that a list could hold: nearly all, and the least that make it the same list.
+_MOST, _SOME = 0.8, 0.2
+# A title of this size does not match by chance.
 _TELLING_TITLE = 12
 
 
@@ -178,12 +179,12 @@ def _vouches(
     """`stripped` tells that the items have lost the dates and descriptions that they had."""
     found, possible = run.titles, min(count, len(known))
     telling = sum(seen[0].block.size >= _TELLING_TITLE for seen in run.seen.values())
-    if not same_links and telling < min(2, len(known)) and found < max(3, 0.8 * possible):
+    if not same_links and telling < min(2, len(known)) and found < max(3, _MOST * possible):
         return False
-    if found < min(2, len(known)) or (found < 0.2 * possible and found < 5):
+    if found < min(2, len(known)) or (found < _SOME * possible and found < _TEASER):
         return False
     if _is_aside(outline, run):
-        return found > _TEASER and found >= 0.8 * len(known) and not stripped
+        return found > _TEASER and found >= _MOST * len(known) and not stripped
     share = sum(block.size for block in run.members) / max(outline.root.size, 1)
     if count <= _TEASER and count < len(known):
         return not stripped and (share >= 0.5 or 2 * count > len(known) or any(b.size > 100 for b in run.members))

@@ -8,7 +8,7 @@ from typing import Any
 
 from feedspiders.errors import CrawlError
 from feedspiders.extract.html_list import describe
-from feedspiders.extract.json_paths import NO_VALUE, first_key, search
+from feedspiders.extract.json_paths import NO_VALUE, first_key, href_in, search
 from feedspiders.extract.page import Page, parse_json
 from feedspiders.extract.prices import as_people_write, is_price_field
 from feedspiders.extract.rows import Listing, Row
@@ -70,6 +70,7 @@ def read_rows(
         read["title"] = [_REFERENCE.sub(lambda found: unescape(found[0]), text) for text in read.get("title", ())]
         for field in filter(is_price_field, read):
             read[field] = list(map(as_people_write, read[field]))
+        read["link"] = [href_in(text) if "<a " in text.lower() else text for text in read.get("link", ())]
         if paths.get("description", "").startswith("["):
             read["description"] = _paragraphs(read["description"])
         listing.rows.append(Row({field: texts for field, texts in read.items() if texts}))

@@ -8,8 +8,9 @@ from typing import Any
 import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions, signature
+from lxml import etree
 
-from feedspiders.markup.text import html_to_text
+from feedspiders.markup.text import html_to_text, xml_safe
 
 # The selector of a field that the rows do not have, where a default would read something else.
 NO_VALUE = "`null`"
@@ -22,6 +23,10 @@ class _Functions(Functions):
     @signature({"types": ["string"]})
     def _func_text(self, html: str) -> str:
         return html_to_text(html)
+
+    @signature({"types": ["string"]})
+    def _func_href(self, html: str) -> str | None:
+        return href_in(html) or None
 
     @signature({"types": ["string"]})
     def _func_slug(self, text: str) -> str:
@@ -45,6 +50,11 @@ def search(path: str, document: Any) -> Any:
     except (JMESPathError, TypeError, ValueError, RecursionError):
         # A function got a value of the wrong type, which for one item means no value.
         return None
+
+
+def href_in(html: str) -> str:
+    """The address of the first link in some markup."""
+    return str(etree.HTML(f"<div>{xml_safe(html)}</div>").xpath("string(//a/@href)")).strip()
 
 
 def slug_of(text: str) -> str:

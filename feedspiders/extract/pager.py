@@ -9,7 +9,8 @@ from feedspiders.extract.html_list import next_page
 from feedspiders.extract.json_list import is_json
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
-from feedspiders.markup.links import clean_link, link_key, link_shape, web_url
+from feedspiders.markup.link_shapes import link_shape
+from feedspiders.markup.links import clean_link, link_key, web_url
 from feedspiders.markup.text import Node
 from feedspiders.markup.vocabulary import names_of, naming, wording
 

@@ -103,13 +103,3 @@ def link_key(link: str, errors: str = "backslashreplace") -> str:
     if query:
         key += "?" + "&".join(sorted(unquote(pair.replace("+", " "), errors=errors) for pair in query.split("&")))
     return f"{key}#{fragment}" if fragment else key
-
-
-def link_shape(link: str) -> tuple[object, ...]:
-    """How a link is built: its host, its first folder with any number blanked, and its depth."""
-    place, _, query = link_key(link).partition("#")[0].partition("?")
-    host, *path = place.split("/")
-    if len(path) > 1:
-        return host, re.sub(r"\d+", "0", path[0]), len(path)
-    # Without a folder, /about must still differ from /ferry-fares-go-up, /1234 and /read?id=7.
-    return host, bool(query), bool(re.search(r"\d|[-_].+[-_]", "".join(path)))

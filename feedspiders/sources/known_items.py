@@ -12,7 +12,8 @@ from feedspiders.extract.rows import Listing, Row
 from feedspiders.history.identity.links import leads_to_one_article
 from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice, Lookout
-from feedspiders.markup.links import clean_link, link_key, link_shape
+from feedspiders.markup.link_shapes import link_shape
+from feedspiders.markup.links import clean_link, link_key
 from feedspiders.markup.text import clean_text
 from feedspiders.site import Site
 from feedspiders.sources import placement

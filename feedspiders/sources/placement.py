@@ -7,7 +7,8 @@ from itertools import islice
 from zlib import crc32
 
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.markup.links import clean_link, link_shape
+from feedspiders.markup.link_shapes import link_shape
+from feedspiders.markup.links import clean_link
 from feedspiders.markup.text import Node, clean_text, text_of
 from feedspiders.markup.vocabulary import names_of, naming, wording, words
 

@@ -2,10 +2,12 @@
 
 import pytest
 
+from feedspiders import find_items
 from feedspiders.detect import detect_lists
+from feedspiders.detect.models import model
 from feedspiders.extract.page import Page
 from training.made.boxes import BOXES, JOB, OWN_LISTS, TEASER, teasers
-from training.made.parts import PROSE, each, text
+from training.made.parts import PROSE, TITLES, each, text
 
 
 def lists_at(path, content):
@@ -64,3 +66,28 @@ def test_two_like_lists_are_a_close_call():
 def test_a_far_smaller_list_is_no_close_call():
     first, _ = lists_at("/", f"{teasers(8)}<ol>{each(JOB % '/events', range(5, 8))}</ol>")
     assert not first.is_close_call
+
+
+def test_a_plain_list_is_sure_and_says_why():
+    (found,) = lists_at("/blog", teasers(8))
+    assert (found.doubt, found.confidence > 0.95, found.title_confidence > 0.95) == (None, True, True)
+    assert "it is much of the page" in found.pros
+
+
+def test_a_runner_up_says_why_it_lost():
+    _, box = lists_at("/", f"{teasers(8)}<aside><ol>{each(JOB % '/events', range(4, 8))}</ol></aside>")
+    assert box.is_box and box.confidence < 0.05 and box.cons
+
+
+def test_doubtful_titles_come_with_the_other_choice():
+    row = '<li><div><a href="/x/{n}">{title}</a></div><div><h3>%s</h3></div><a href="/{n}.pdf">PDF</a></li>'
+    rows = "".join(each(row % TITLES[-1 - n], [n]) for n in range(8))
+    first, second = lists_at("/", f"<ul>{rows}</ul>")
+    assert first.doubt == "titles"
+    assert {first.sample[0], second.sample[0]} == {TITLES[0], TITLES[-1]}
+
+
+def test_a_crawl_that_detects_nothing_loads_no_model():
+    model.cache_clear()
+    assert find_items(teasers(8), "https://example.org/", item_selector="div.card", title_selector="h3")
+    assert model.cache_info().currsize == 0

@@ -10,11 +10,18 @@ from training.labels import Kind, Label, LabelledPage
 from training.made import boxes, rare
 from training.made.classic import DATED, UNDATED
 from training.made.modern import MODERN
-from training.made.parts import TITLES, each, framed, text
+from training.made.parts import PLACES, TITLES, each, framed, text
 
 _PATHS = ("/", "/news", "/p", "/about/notices.html", "/town/latest/", "/whats-on")
 _LINKS = ("/news/{n}", "/p/{slug}", "/read?id={n}", "#!/app/{n}", "/doc/{n}?lang=en", "https://paper{n}.example/{slug}")
-_HEADINGS = ("", "", "<h2>Latest</h2>", "<h2>Recommendations</h2>", "<h2>Work-related notices</h2>")
+_HEADINGS = (
+    "",
+    "",
+    "<h2>Latest</h2>",
+    "<h2>Recommendations</h2>",
+    "<h2>Work-related notices</h2>",
+    "<h2>Popular science</h2>",
+)
 
 
 def made_pages() -> Iterator[LabelledPage]:
@@ -34,6 +41,8 @@ def made_pages() -> Iterator[LabelledPage]:
     yield from _short_lists(chance)
     yield from _numbered_titles(chance)
     yield from _twins(chance)
+    yield from _meetings(chance)
+    yield from _facts(chance)
     yield from _career_pages(chance)
     yield from _without_links(chance)
     for name, template in rare.POSTS.items():
@@ -79,6 +88,31 @@ def _twins(chance: random.Random) -> Iterator[LabelledPage]:
         first, second = (around % each(item.replace("{href}", link), range(6)) for link in links)
         html = _dressed(chance, f"<div>{first}</div><section>{second}</section>", 0)
         yield from (_page(f"twins of {name}: {link}", "/", html, _labels(link, 6)) for link in links)
+
+
+def _meetings(chance: random.Random) -> Iterator[LabelledPage]:
+    """The name of a committee is a better title than a date or "Agenda", though it is the same in every row."""
+    cells = ("<td>{day} March 2026</td>", "<td>%s</td>", '<td><a href="{href}">Agenda</a></td>')
+    for name, order in (("Harbour board", (0, 1, 2)), ("Planning committee", (1, 0, 2)), ("Trustees", (0, 1, 2))):
+        for count in (3, 8):
+            row = "<tr>" + "".join(cells[at] for at in order) % name + "</tr>"
+            joined = [each(f"{name} {{day}} March 2026", [n]) for n in range(count)]
+            labels = [
+                one | {"title": name, "alt_title": both}
+                for one, both in zip(_labels("{href}", count), joined, strict=True)
+            ]
+            html = _dressed(chance, f"<table>{each(row, range(count))}</table>", 0)
+            yield _page(f"{count} meetings of {name}", chance.choice(_PATHS), html, labels)
+
+
+def _facts(chance: random.Random) -> Iterator[LabelledPage]:
+    for name, content in boxes.FACTS.items():
+        for path in ("/", "/visit", "/town/info.html"):
+            yield _page(f"{name} at {path}", path, _dressed(chance, content, chance.randrange(2)))
+    rows = "".join(f"<tr><td>{job}</td><td>{place}</td></tr>" for job, place in zip(rare.JOBS, PLACES, strict=False))
+    for path in ("/jobs", "/careers", "/about/vacancies"):
+        labels = [{"title": job} for job in rare.JOBS]
+        yield _page(f"short jobs at {path}", path, _dressed(chance, f"<table>{rows}</table>", 0), labels)
 
 
 def _career_pages(chance: random.Random) -> Iterator[LabelledPage]:

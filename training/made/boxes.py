@@ -76,6 +76,21 @@ OWN_LISTS = {
     "a popular list that is all there is": ("/", f"<h2>Popular this week</h2>{teasers(8)}", _STORY, 8),
     "a spinner below the list": ("/", f"<h2>News</h2>{teasers(3)}<div>Loading…</div>", _STORY, 3),
 }
+_WEEK = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+# Their rows stay, and their values change. So the page is to be watched as a text.
+FACTS = {
+    "opening hours": "<table>"
+    + "".join(f"<tr><td>{day}</td><td>8:30 to 16:00</td></tr>" for day in _WEEK)
+    + "</table>",
+    "fees": "<table>" + each("<tr><td>Berth {n}</td><td>€{day}.00 a night</td></tr>") + "</table>",
+    "questions": each(
+        '<div class="entry"><h3>Is there a ferry on day {day} to {place}?</h3><p>' + PROSE + "</p></div>"
+    ),
+    "plans": "".join(
+        f'<div class="tier"><h3>{name}</h3><p>€{len(name)}0 a year</p></div>' for name in ("Basic", "Family", "Patron")
+    ),
+    "advice": "<ul>" + each("<li>Please do not swim at pier {day}, near {place}.</li>", range(5)) + "</ul>",
+}
 NO_LISTS = {
     "about us": "<h1>About us</h1><p>We are a town.</p>",
     "an article": f"<article><h1>{TITLES[0]}</h1><time>2026-03-01</time>"

@@ -35,6 +35,7 @@ UNLINKED = {
         "<tr><td>T-2026-{day}</td><td>{title}</td><td>{day} March 2026</td></tr>",
     ),
     "dated rows": ("<ul>%s</ul>", "<li><span>{day} March 2026</span> <span>{title}</span></li>"),
+    "named rows": ('<ul class="news">%s</ul>', '<li class="news-item">{title}</li>'),
     "dated lines": ("<ul>%s</ul>", "<li><b>{day} March 2026:</b> {title}</li>"),
     "cards": ("<div>%s</div>", '<div class="job"><h3>{title}</h3><p>{place}, 3{n} hours a week</p></div>'),
     "cards with prices": (
@@ -68,6 +69,7 @@ POSTS = {
     "ids without links": '<div class="post" id="post_{n}"><div class="meta"><span class="author">{place} Sam</span> '
     '<time datetime="{date}">{day} March</time></div><div class="text">%s</div></div>',
 }
+JOBS = ("Deckhand", "Night cook", "Harbour pilot", "Clerk", "Crane driver")
 _PERK = '<article class="perk"><h2><a href="/life/{n}">{title}</a></h2><p>Read what our people say.</p></article>'
 PERKS = f"<section><h2>Why work with us</h2>{each(_PERK, range(5, 8))}</section>"
 

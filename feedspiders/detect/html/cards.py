@@ -11,22 +11,22 @@ from typing import NamedTuple
 from feedspiders.detect.html.context import is_in_box, leads_to_more
 from feedspiders.detect.html.css import GENERATED, LAYOUT, Step, named_steps, utility_step
 from feedspiders.detect.html.fields import is_in_prose
-from feedspiders.detect.html.link_patterns import LinkPattern
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import SAMPLE, kind_of, region_of, spread
 from feedspiders.detect.html.shapes import Shape, shape_of
 from feedspiders.detect.html.titles import title_options
+from feedspiders.markup.link_shapes import LinkPattern
 from feedspiders.markup.links import link_key
 from feedspiders.markup.nodes import is_side_link
 
-_MAX_CARD = 700
-HEADLINE = 20
+# Sizes of text: the least that a headline has, the least that a summary has, and the most that a card has.
+_HEADLINE, _SUMMARY, _MAX_CARD = 20, 80, 700
 # A longer run is the whole list, and a page with more links than this is no front page.
 _MAX_RUN, _MAX_LINKS = 300, 3_000
+# Each further shape makes every selector longer.
 _MAX_SHAPES = 6
 # Only so many of a card's likeliest titles are tried.
 _MAX_TITLES = 3
-_SUMMARY = 80
 
 
 class Card(NamedTuple):
@@ -63,7 +63,7 @@ def _without_section(outline: Outline, holders: list[Block]) -> Block:
             return block
         # A card with a headline needs no other, so one more heading is that of a section.
         headings = _headings_in(outline, block)
-        is_titled = headings and block.size >= HEADLINE
+        is_titled = headings and block.size >= _HEADLINE
         if is_titled and parent.tag not in ("article", "li") and _headings_in(outline, parent) > headings:
             return block
     return holders[-1]
@@ -161,7 +161,7 @@ class _Judge:
         self._has_trails = any(region.trail for region in run.regions)
         named = [title for title in run.parts["title"] if title]
         self._title_kinds = {(kind_of(title.heading or title), title.tag) for title in named}
-        self._least_title = min(HEADLINE, min(title.size for title in named) / 2)
+        self._least_title = min(_HEADLINE, min(title.size for title in named) / 2)
         self._is_bare = not any(title.heading for title in named) and not any(run.parts["image"])
         first, last = run.members[0], run.members[-1]
         self._zone = outline.zone(first.parent)
@@ -228,7 +228,7 @@ class _Judge:
         has_same_title = self._is_like_a_title(title)
         is_ahead = block.index < self._members[-1].index
         if not self._pattern.is_telling:
-            is_twin = self._is_bare and is_ahead and block.tag == self._members[0].tag and title.size >= HEADLINE
+            is_twin = self._is_bare and is_ahead and block.tag == self._members[0].tag and title.size >= _HEADLINE
             return has_same_title and bool(kin or is_twin)
         if kin:
             return True
@@ -251,6 +251,6 @@ class _Judge:
         if not is_in_box(self._outline, card):
             return False
         # The heading stands above the first card only, so the others are known by their container.
-        box = next((block for block in card.ancestors() if block.size > card.size + 3 * HEADLINE), card)
+        box = next((block for block in card.ancestors() if block.size > card.size + 3 * _HEADLINE), card)
         self._boxes.append(card if box.holds(self._members[0]) else box)
         return True

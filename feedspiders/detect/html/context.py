@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 from itertools import accumulate, islice
 
-from feedspiders.detect.html.link_patterns import traits_of
 from feedspiders.detect.html.names import Zone, is_pager
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.models import Features, scaled
 from feedspiders.extract.page import Page
+from feedspiders.markup.link_shapes import traits_of
 from feedspiders.markup.links import link_key
 from feedspiders.markup.vocabulary import wording, words
 
@@ -127,6 +127,7 @@ def surroundings(context: Context, first: Block, last: Block) -> Features:
     heading = outline.text(label) if label and is_own else ""
     before, after = context.prose_between(0, first.index), context.prose_between(last.end, len(outline.blocks))
     zone = min(outline.zone(first), outline.zone(last))
+    has_box_word = bool(wording("box_heading").search(heading) or wording("teaser_heading").match(heading))
     around = [first, *islice(first.ancestors(), 4)]
     return {
         "aside": zone == Zone.ASIDE,
@@ -135,8 +136,8 @@ def surroundings(context: Context, first: Block, last: Block) -> Features:
         "hidden": any(_is_hidden(block) for block in around),
         "carousel": any(wording("carousel_name").search(block.node.get("class", "")) for block in around[:3]),
         "own_heading": is_own,
-        "box_heading": bool(wording("box_heading").search(heading)),
-        "teaser_heading": bool(wording("teaser_heading").match(heading)),
+        "box_heading": has_box_word and not _names_a_subject(heading),
+        "box_word": has_box_word,
         "appendix_heading": bool(wording("appendix_heading").search(heading)),
         "openings_heading": bool(label and wording("openings_heading").search(outline.text(label))),
         "above_title": title is not None and last.end <= title.index,
@@ -154,6 +155,12 @@ def leads_to_more(outline: Outline, block: Block) -> bool:
     if block.tag in ("a", "button") and block.size < _BUTTON and wording("load_more").match(outline.text(block)):
         return True
     return _is_second_page(block.href) or (bool(block.linked) and is_pager(block.names))
+
+
+def _names_a_subject(heading: str) -> bool:
+    """Whether a heading has words besides those that any box may have."""
+    rest = re.sub(rf"\w*{words('box_heading', 'teaser_heading')}\w*", " ", heading, flags=re.IGNORECASE)
+    return not all(map(wording("box_heading_filler").fullmatch, re.findall(r"\w+", rest)))
 
 
 def _is_paged(outline: Outline, last: Block) -> bool:

@@ -18,13 +18,14 @@ from feedspiders.markup import nodes
 from feedspiders.markup.links import link_key
 from feedspiders.markup.text import html_to_text
 
-_MAX_TITLE = 600
-_MIN_PART = 8
-# Without a link to confirm it, a part of a title has to be longer.
-_TELLING_PART = 15
-_HEADLINE = 200
-_MAX_COMPARED = 2_000
+# Sizes of text: the most that a title has, and the most where only a part of it can be compared.
+_MAX_TITLE, _HEADLINE = 600, 200
+# A part of a title counts from this size on. Without a link to confirm it, it has to be longer.
+_MIN_PART, _TELLING_PART = 8, 15
+# A description is known by so many of its first characters.
 _OPENING = 40
+_MAX_COMPARED = 2_000
+# The share of the items that must show a stored value in the same place.
 _QUORUM = 0.4
 
 

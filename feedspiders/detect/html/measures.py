@@ -12,7 +12,6 @@ from feedspiders.detect.datelike import has_version
 from feedspiders.detect.html import fields
 from feedspiders.detect.html.context import FAR, MAX_LINKS, Context, surroundings
 from feedspiders.detect.html.dates import dated_titles, dates, outside_date_selector
-from feedspiders.detect.html.link_patterns import LinkPattern, traits_of
 from feedspiders.detect.html.names import Zone
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region, regions_of, spread
@@ -20,7 +19,8 @@ from feedspiders.detect.html.runs import like_blocks, linked_alike, lone_card
 from feedspiders.detect.html.titles import title_options
 from feedspiders.detect.models import Features, scaled
 from feedspiders.extract.prices import PRICE
-from feedspiders.markup.links import link_key, link_shape
+from feedspiders.markup.link_shapes import LinkPattern, link_shape, traits_of
+from feedspiders.markup.links import link_key
 from feedspiders.markup.nodes import is_side_link
 from feedspiders.markup.vocabulary import wording, words
 
@@ -30,8 +30,8 @@ _MAX_RUNS, _SAMPLE = 10, 6
 _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}
 # Past these, more items or longer titles say no more.
 _MANY_ITEMS, _FULL_TITLE = 60, 30
-# Sizes of text: more than the "(12)" after a category, what a picture counts as, and the most that an offer has.
-_MIN_DETAIL, _PICTURE, _MAX_OFFER = 5, 20, 500
+# Sizes of text: more than the "(12)" after a category, what a picture counts as, and the most that a card has.
+_MIN_DETAIL, _PICTURE, _MAX_CARD = 5, 20, 500
 # The score that the model "title" gives a headline in a link.
 _PLAIN_TITLE = 12
 # A run fills another that it is this much of.
@@ -135,14 +135,15 @@ def _measure(context: Context, members: list[Block]) -> MeasuredRun | None:
     if not dated and (dated_titles(best.texts) or outside_date_selector(outline, regions)):
         dated = 0.8
     pictured = sum(map(bool, fields.images(regions))) / len(regions)
-    priced = share(lambda one, _: one.block.size < _MAX_OFFER and _PRICE.search(outline.text(one.block)))
+    priced = share(lambda one, _: one.block.size < _MAX_CARD and _PRICE.search(outline.text(one.block)))
     versioned = share(lambda _, title: title.heading and has_version(outline.text(title.heading)))
     headed, detailed = share(_is_headed), share(_is_detailed)
     sizes = sorted(block.size + 1 for block in spread(members, _MANY_ITEMS))
     part = min(bulk / context.content_size, 1)
+    wordy = min(sorted(title.size for _, title in titled)[len(titled) // 2] / _FULL_TITLE, 1)
     first = members[0]
+    is_text = first.tag == "p" or (first.heading is first and not dated + versioned)
     names = " ".join(name for block in (first, first.parent, *first.children[:1]) for name in block.names.lasting)
-    is_table = first.tag == "tr" and len(first.children) > 1
     features: Features = {
         "count": scaled(count, _MANY_ITEMS),
         "few": max(5 - count, 0) / 3,
@@ -151,9 +152,10 @@ def _measure(context: Context, members: list[Block]) -> MeasuredRun | None:
         "uneven": scaled(sizes[-1] / sizes[len(sizes) // 2] - 1, 20),
         "long_items": min(bulk / count / 1_500, 1) * (1 - dated),
         "named_items": first.tag == "article" or bool(wording("item_name").search(names)),
-        "paragraphs": first.tag == "p" or (first.heading is first and not first.linked and not dated + versioned),
+        "paragraphs": is_text
+        * (1 - sum(block.linked for block in members) / max(sum(block.size for block in members), 1)),
         "untitled": 1 - len(titled) / len(regions),
-        "wordy": min(sorted(title.size for _, title in titled)[len(titled) // 2] / _FULL_TITLE, 1),
+        "wordy": wordy,
         "headed": headed,
         "dated": dated,
         "versioned": versioned,
@@ -165,35 +167,53 @@ def _measure(context: Context, members: list[Block]) -> MeasuredRun | None:
         "linked": linked,
         "title_score": min(max(best.score, 0) / _PLAIN_TITLE, 1),
         "anchors": share(lambda _, title: title.link and title.link.is_anchor) * (1 - max(dated, versioned)),
-        "unlinked_dated": (1 - linked) * dated * detailed,
-        "unlinked_table": (1 - linked) * is_table * part,
-        "unlinked_cards": (1 - linked) * (not first.is_headline) * headed * detailed * part * (bulk < 400 * count),
+        "questions": (1 - linked) * (1 - dated) * sum(text.endswith("?") for text in best.texts) / len(titled),
+        "figures": (1 - linked) * (1 - max(dated, versioned, pictured)) * _share_of_digits(outline, regions),
     }
+    features |= _without_links(context, first, features, is_short=bulk < _MAX_CARD * count)
     features |= {f"title_{name}": best.features[name] for name in _OF_TITLES}
     features |= _of_links(context, links, count, linked) | surroundings(context, first, members[-1])
-    features |= _combinations(features, context.features, outweighs=count > _SAMPLE and bulk > 2 * context.content_size)
-    features["beside_vacancies"] = (
-        context.is_career_page
-        * (1 - max(features.get("vacancies", 0), features.get("below", 0), features["openings_heading"]))
-        * features["own_heading"]
-    )
+    features |= _combinations(features, context, outweighs=count > _SAMPLE and bulk > 2 * context.content_size)
     return MeasuredRun(members, bulk, [title for _, title in titled], features)
 
 
-def _combinations(one: Features, page: Features, outweighs: bool) -> Features:
+def _share_of_digits(outline: Outline, regions: list[Region]) -> float:
+    """From 0 to 1, where a third of the items' text is digits."""
+    text = "".join(outline.text(region.block)[:_MAX_CARD] for region in regions)
+    return min(3 * sum(map(str.isdigit, text)) / max(len(text), 1), 1)
+
+
+def _without_links(context: Context, first: Block, one: Features, is_short: bool) -> Features:
+    """Items without links must show in other ways that they are no part of a text."""
+    unlinked, part = 1 - one["linked"], one["share"] ** 2
+    is_expected = max(one["dated"], one["versioned"], context.is_career_page, context.features["listing_address"])
+    is_card = is_short and not first.is_headline
+    return {
+        "unlinked_dated": unlinked * one["dated"] * one["detailed"],
+        "unlinked_table": unlinked * (first.tag == "tr" and len(first.children) > 1) * part,
+        "unlinked_cards": unlinked * is_card * max(one["headed"] * one["detailed"], one["named_items"]) * part,
+        "unlinked_labels": unlinked * (1 - is_expected) * (1 - one["wordy"]),
+    }
+
+
+def _combinations(one: Features, context: Context, outweighs: bool) -> Features:
     """Where one feature changes what another means, which a linear model cannot learn."""
-    # Some sites keep their news in an element that is named as a menu, and some link a release to its tag.
+    page = context.features
+    has_jobs = max(one.get("vacancies", 0), one.get("below", 0), one["openings_heading"])
     is_one_thing = max(page["declared_article"], page["declared_product"], page["published"], one.get("siblings", 0))
+    # Some sites keep their news in an element that is named as a menu.
     is_content = outweighs * one["dated"]
     return {
         "navigation": one["navigation"] * (1 - is_content),
         "aside": one["aside"] * (1 - is_content),
+        # A release may link to its tag, and a paper to its author's page.
         "signposts": one.get("signposts", 0)
         * (1 - max(one["dated"], one["versioned"], one["wordy"] ** 2 * one["detailed"])),
         "siblings": one.get("siblings", 0) * (1 - one["share"]),
         "under_one_thing": is_one_thing
         * (one["prose_before"] > 0)
         * (1 - max(page["listing_address"], page["declared_list"], one["paged"])),
+        "beside_vacancies": context.is_career_page * (1 - has_jobs) * one["own_heading"],
         "chapters": one["long_items"] * max(is_one_thing, page["shared_as_article"]),
         "many_cards": one["count"]
         * one["linked"]
@@ -204,9 +224,7 @@ def _combinations(one: Features, page: Features, outweighs: bool) -> Features:
         * (1 - one["prose_before"])
         * (1 - one["prose_after"])
         * max(one["linked"], one["dated"]),
-        "short_box": max(one["box_heading"], one["teaser_heading"])
-        * (1 - one["paged"])
-        * (one["far_from_title"] > scaled(1, FAR)),
+        "short_box": one["box_heading"] * (1 - one["paged"]) * (one["far_from_title"] > scaled(1, FAR)),
         "long_and_marked": one["count"] * one["linked"] * max(one["dated"], one["offers"]),
     }
 

@@ -10,6 +10,7 @@ from feedspiders.detect.html.outline import Block, Outline
 _T = TypeVar("_T")
 # A long post has its title at the top, and its date at the top or the foot.
 _HEAD, _FOOT = 70, 30
+# So many siblings after an item may belong to it.
 _MAX_TRAIL = 12
 # How many items decide where a field is.
 SAMPLE = 10

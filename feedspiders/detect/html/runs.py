@@ -7,10 +7,12 @@ from itertools import groupby, islice, pairwise
 
 from feedspiders.detect.html.names import id_stem, is_layout
 from feedspiders.detect.html.outline import Block, Outline
-from feedspiders.markup.links import link_shape
+from feedspiders.markup.link_shapes import link_shape
 
 _NEVER_ITEMS = frozenset({"br", "script", "style", "option", "button", "label", "th", "body", "head"})
+# So many wrappers, parts or ancestors of an element tell how it is built.
 _BUILD = 12
+# More siblings than this are not the fields of one item.
 _MAX_FIELDS = 12
 # A link with more text than "Apply for this job" is a title.
 _LABEL = 18

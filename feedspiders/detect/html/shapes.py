@@ -18,9 +18,9 @@ from feedspiders.markup.text import clean_text, html_to_text
 
 _PRICE = re.compile(PRICE)
 _AMOUNT = re.compile(r"\d(?:[\d.,'’]|\s(?=\d{3}))*")
-_MAX_PRICE_TAG = 35
-# A sale's markup holds both prices, and words for screen readers.
-_MAX_PRICE_MARKUP = 200
+# Sizes of text: the most that a price has, and the most that its markup has in a sale, with both prices in it.
+_MAX_PRICE_TAG, _MAX_PRICE_MARKUP = 35, 200
+# A longer description is a whole post.
 FULL_TEXT = 600
 
 

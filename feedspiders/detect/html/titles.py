@@ -11,16 +11,18 @@ from feedspiders.detect.datelike import has_version, spot_date
 from feedspiders.detect.html.fields import INLINE, Parts, is_in_prose, slot_of
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region
-from feedspiders.detect.models import Features, lead, model, scaled
+from feedspiders.detect.models import Features, Model, chances, lead, model, scaled
 from feedspiders.extract.prices import PRICE
 from feedspiders.markup import nodes
-from feedspiders.markup.links import link_shape
+from feedspiders.markup.link_shapes import link_shape
 from feedspiders.markup.vocabulary import wording
 
 # Sizes of text: a label, a line, and the most that a title may have. A link may have twice that.
 _LABEL, _LINE, _MAX_TITLE = 20, 160, 300
 # Only so many of an item's texts, of like elements in it, and of an element's loose lines are options.
 _MAX_TEXTS, _MAX_ALIKE, _MAX_LINES = 24, 4, 4
+# With a smaller share of the chances than this, the best option is in a tie.
+_TIE = 0.55
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _LARGE_TYPE = re.compile(r"\b(?:text-(?:lg|\dxl|xl)|(?:font|fw)-\w*(?:bold|medium)|h[1-4])\b")
 _PRICE = re.compile(PRICE)
@@ -71,7 +73,7 @@ def second_part(options: list[Titles]) -> Titles | None:
     """Where most items have the same title, such as a committee's name: the likeliest text that tells them apart."""
     first, *others = options
     found = [text for text in first.texts if text]
-    if first.line or len(found) < 3 or 2 * max(Counter(found).values()) <= len(found):
+    if first.line or len(found) < 2 or 2 * max(Counter(found).values()) <= len(found):
         return None
 
     def tells_apart(other: Titles) -> bool:
@@ -91,6 +93,12 @@ def second_part(options: list[Titles]) -> Titles | None:
 def sureness_of(features: Features, score: float, rivals: list[float]) -> Features:
     """What the model "title_is_right" goes by. `rivals` are the scores of the options that give other titles."""
     return features | {"lead": lead(score, rivals), "score": score / 10}
+
+
+def chance_of(judge: Model, features: Features, score: float, rivals: list[float]) -> float:
+    """That these titles are right. Few labelled pages have a tie, so the judge alone would not see one."""
+    share = chances([score, *rivals])[0]
+    return min(judge.chance(sureness_of(features, score, rivals)), share if share < _TIE else 1)
 
 
 def loose_lines(block: Block) -> list[str]:

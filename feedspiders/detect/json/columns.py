@@ -9,7 +9,7 @@ from typing import Any
 from feedspiders.detect.datelike import spot_date
 from feedspiders.detect.json import vocabulary
 from feedspiders.detect.json.vocabulary import ITEMS, WRAPPERS
-from feedspiders.extract.json_paths import child_path
+from feedspiders.extract.json_paths import child_path, href_in
 from feedspiders.threads import cached_property
 
 MAX_DEPTH = 6
@@ -23,6 +23,8 @@ _CODE = re.compile(
     r"[#\w.:/+=@|~-]*(?:[_:/=#|]|\d[A-Za-z]|[a-z][A-Z]\w*[A-Z\d])[\w.:/+=@|~-]*|[a-z\d]+(?:-[a-z\d]+)+", re.ASCII
 )
 _MAX_DATE_LENGTH = 45
+_LINK_MARKUP = re.compile(r"(?:<\w[^<>]*>\s*){0,3}<a\s[^<>]*href", re.IGNORECASE)
+_MAX_LINK_MARKUP = 1_000
 
 
 @lru_cache(maxsize=4096)
@@ -96,11 +98,23 @@ def columns_of(rows: Sequence[Any]) -> list[Column]:
             if any(cells):
                 is_number = any(type(value) in (int, float) for value in values)
                 columns.append(Column(path, keys, cells, is_number, is_many))
+                columns += _addresses_in(columns[-1])
     # A key that holds all of a row, as in {"review": {...}}, says nothing about any one value.
     while len(columns) > 1 and all(one.keys[1:] and one.keys[0] == columns[0].keys[0] for one in columns):
         for column in columns:
             column.keys = column.keys[1:]
     return columns
+
+
+def _addresses_in(column: Column) -> list[Column]:
+    """A column of links that are written as markup has a second one, of their addresses."""
+    if not all(len(value) < _MAX_LINK_MARKUP and _LINK_MARKUP.match(value) for value in column.values):
+        return []
+    # The link of a title is the item's, and that of an author is not.
+    is_of_another = not vocabulary.OTHER_THINGS.isdisjoint(map(singular, words_of(" ".join(column.keys[-1:]))))
+    keys = (*(column.keys if is_of_another else column.keys[:-1]), "href")
+    cells = [cell and href_in(cell) for cell in column.cells]
+    return [Column(f"href({column.path})", keys, cells, is_many=column.is_many)] if any(cells) else []
 
 
 def text_of(value: Any) -> str:

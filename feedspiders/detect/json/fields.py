@@ -19,6 +19,7 @@ _FOR_PROGRAMS = re.compile(
 )
 _RELATIVE_PATH = re.compile(r"^[\w%.~-]+(?:/\S+|\.\w{3,4}(?:\?\S*)?)$")
 _VERSION = re.compile(r"^v?\d+\.\d")
+_LINK_TEXT = re.compile(r"[^<>]{12}</a>")
 _LETTER = re.compile(r"[^\W\d_]")
 _MAX_DETAILS = 8
 # Values of this length are sentences rather than labels.
@@ -47,7 +48,7 @@ def title_worth(column: Column) -> float:
     # A release's `tag_name` is its second title.
     doubt -= 3 * (words == ("tag", "name")) * column.share(_VERSION)
     doubt += 3 * (not vocabulary.NOT_TITLE.isdisjoint(above)) + foreignness(column) + 2 * (column.length > 160)
-    doubt += 2 * (column.kind == "code" and not is_version)
+    doubt += 2 * (column.kind == "code" and not is_version) - column.share(_LINK_TEXT)
     looks = 1.5 * min(column.length, 30) / 30 - 7 * (1 - column.distinct) ** 3 - 4 * (1 - column.filled)
     return (named or 2) + looks - doubt if named or not fit(words, vocabulary.DESCRIPTION) else 0
 

@@ -13,6 +13,7 @@ from feedspiders.detect.json.runs import Run, runs_in
 from feedspiders.detect.json.table import Table
 from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
 
+# A runner-up with this share of the best score makes the best one doubtful.
 _CLOSE_CALL = 0.85
 _MAX_TRIED = 12
 # State holds much besides a list: menus, settings, options of forms. These scores only a real list reaches.
@@ -21,6 +22,10 @@ _LEAST_IN_ANSWER = 1
 _MAX_RUNS = 300
 # More rows than this make a list no likelier.
 _PLENTY = 15
+# What is left of a run's score where another plainly goes before it.
+_OUTRANKED = 0.6
+# A title of this length is more than a name.
+_HEADLINE = 15
 _LINKING = ("edge", "children")
 # What a run's name is worth where it is that of a menu, or of tags and the like. An unknown name is worth 1.
 _FURNITURE, _BYSTANDER = 0.1, 0.3
@@ -77,7 +82,7 @@ def _stands_out(run: Rated) -> bool:
         return False
     if table.dates:
         return run.evidence >= 1.5 or run.is_named_for_items or len(table.run.rows) > 3
-    is_worded = table.titles[0].length >= 15
+    is_worded = table.titles[0].length >= _HEADLINE
     return len(table.run.rows) > 2 and run.is_named_for_items and is_worded and bool(table.links or table.has_ids)
 
 
@@ -107,7 +112,26 @@ def ranked(document: Any, url: str, least_rows: int = 1) -> list[Rated]:
         table = Table.of(run, url)
         if table.titles or ((table.dates or table.links) and table.title_path):
             rated[id(run)] = _rate(table, _name_worth(run, asked_for), rated)
+    _put_events_first(list(rated.values()))
     return sorted(rated.values(), key=lambda one: -one.score)
+
+
+def _put_events_first(runs: list[Rated]) -> None:
+    """A few dated events are what changes, beside the many services, rooms or parts that they happen to."""
+    dated = (run for run in runs if run.table.dates and run.table.titles and not (run.is_bystander or _are_fixed(run)))
+    events = max(dated, key=lambda run: run.score, default=None)
+    if events is None or events.table.run.parent:
+        return
+    for run in runs:
+        if _are_fixed(run):
+            # Rows with links and headlines may be the list after all, so they stay a close call.
+            is_linked = run.table.links and run.table.titles and run.table.titles[0].length >= _HEADLINE
+            run.score = min(run.score, events.score * (_CLOSE_CALL + 0.05 if is_linked else _OUTRANKED))
+
+
+def _are_fixed(run: Rated) -> bool:
+    """Whether rows are not named as items, and have no dates or else no links."""
+    return not run.is_named_for_items and not (run.table.dates and run.table.links)
 
 
 def _promise(run: Run, asked_for: set[str]) -> float:
@@ -150,17 +174,20 @@ def _rate(table: Table, name_worth: float, outer: dict[int, Rated]) -> Rated:
         score *= 0.6
     parent = run.parent
     while parent:
-        if (holder := outer.get(id(parent))) and _is_part_of(holder, evidence, name_worth):
+        if (holder := outer.get(id(parent))) and _is_part_of(holder, table, evidence, name_worth):
             score = min(score, holder.score) * 0.4
         elif holder and len(run.rows) > len(parent.rows):
             # Rows that hold better rows are groups, such as the departments of a job board.
-            holder.score = min(holder.score, score * 0.6) if name_worth >= 1 else holder.score
+            holder.score = min(holder.score, score * _OUTRANKED) if name_worth >= 1 else holder.score
         parent = parent.parent
     return Rated(table, score, evidence, name_worth)
 
 
-def _is_part_of(holder: Rated, evidence: float, name_worth: float) -> bool:
+def _is_part_of(holder: Rated, table: Table, evidence: float, name_worth: float) -> bool:
     """Whether rows belong to the items that hold them, as the files of a release or the sizes of a shirt do."""
+    is_whole = holder.table.titles and holder.table.links and holder.table.dates
+    if is_whole and holder.is_named_for_items and not (table.titles or table.links):
+        return True
     if holder.is_bystander or len(holder.table.run.rows) < 2:
         return False
     return holder.evidence > evidence + 0.2 if name_worth > 1 else holder.evidence >= min(evidence, 2) - 0.2

@@ -30,7 +30,7 @@ BYSTANDERS = _words(
     " logo asset attachment variant field error warning included company organization brand publisher parent"
     " dependency dependencie maintainer assignee group section department collection channel venue type status"
     " comment review reaction badge sponsor partner client customer testimonial benefit perk faq plan step"
-    " route tab link alternate redirect script style font"
+    " component route tab link alternate redirect script style font"
 )
 # Parts of a page that are never its list.
 FURNITURE = _words(

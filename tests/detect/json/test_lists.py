@@ -157,3 +157,41 @@ DOCUMENTS = st.recursive(
 def test_whatever_is_detected_can_be_read(document):
     if detect_in_answer(document, URL):
         assert any(read(document))
+
+
+@pytest.mark.parametrize("name", ["components", "rooms"])
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize(
+    "more", [{"created_at": "2020-01-01T00:00:00Z"}, {"url": "/parts/{n}"}], ids=["dated", "linked"]
+)
+def test_dated_events_beat_a_longer_list_of_fixed_parts(name, count, more):
+    part = {"name": "Berth {n}", "description": "Where the ships of line {n} tie up.", **more}
+    parts = [{"id": n} | {key: value.format(n=n) for key, value in part.items()} for n in range(40)]
+    (found,) = detect_in_answer({name: parts, "incidents": rows(plain)[:count]}, URL, 1)
+    assert (found.selectors["item_selector"], found.doubt) == ("incidents", None)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        lambda link, date: {"title": link, "date": date},
+        lambda link, date: [date, link, "Bergen"],
+        lambda link, date: {"by": "Sam", "author": f'<a href="/people/{date[9]}">Sam</a>', "case": f"<b>{link}</b>"},
+    ],
+    ids=["a title", "a table's row", "beside an author"],
+)
+def test_a_link_may_come_as_markup(row):
+    found = read({"data": rows(lambda n, title, link, date: row(f'<a class="x" href="{link}">{title}</a>', date))})
+    assert [(one["title"], one["link"]) for one in found] == list(zip(TITLES, LINKS, strict=True))
+
+
+def test_a_written_link_selector_reads_markup_too():
+    answer = json.dumps([{"name": "Round 7", "page": "<a href='/rounds?q=7&amp;x=1'>7</a>"}])
+    (row,) = read_json(Page(URL, answer), "@", {"link": "page"}).rows
+    assert row.values["link"] == ["/rounds?q=7&x=1"]
+
+
+def test_the_updates_of_a_single_incident_are_no_list():
+    updates = rows(lambda n, title, link, date: {"id": f"u{n}", "body": text(n), "created_at": date})
+    (found,) = detect_in_answer({"incidents": [rows(plain)[0] | {"incident_updates": updates}]}, URL, 1)
+    assert found.selectors["item_selector"] == "incidents"

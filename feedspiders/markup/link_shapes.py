@@ -1,4 +1,7 @@
-"""How the links of a list are built, which tells its items from the other links of a site."""
+"""How links are built, which tells a list's items from the other links of a site.
+
+A link has traits. Its shape is the coarsest of them, and the pattern of a list is those that most of its links share.
+"""
 
 import re
 from collections import Counter
@@ -8,8 +11,8 @@ from functools import lru_cache
 
 from feedspiders.markup.links import link_key
 
-_USUAL = 0.8
-_MAX_COMPARED = 60
+# A list has a trait that this share of its first so many links have.
+_USUAL, _MAX_COMPARED = 0.8, 60
 _MAX_FOLDERS = 3
 _MARKS = {
     "year": re.compile(r"/(?:19|20)\d\d[/-]?[01]?\d|/(?:19|20)\d\d/"),
@@ -23,12 +26,27 @@ _NUMBER = re.compile(r"\d+")
 Trait = tuple[str, str]
 
 
+def _parts_of(link: str) -> tuple[str, list[str], str]:
+    """The host, the segments of the path, and the query."""
+    place, _, query = link_key(link).partition("#")[0].partition("?")
+    host, *segments = place.split("/")
+    return host, segments, query
+
+
+def link_shape(link: str) -> tuple[object, ...]:
+    """A link's host, its first folder with any number blanked, and its depth."""
+    host, segments, query = _parts_of(link)
+    if len(segments) > 1:
+        return host, _NUMBER.sub("0", segments[0]), len(segments)
+    # Without a folder, /about must still differ from /ferry-fares-go-up, /1234 and /read?id=7.
+    return host, bool(query), bool(re.search(r"\d|[-_].+[-_]", "".join(segments)))
+
+
 @lru_cache(maxsize=1024)
 def traits_of(link: str) -> frozenset[Trait]:
     """For an absolute link."""
-    place, _, query = link_key(link).partition("#")[0].partition("?")
-    host, *segments = place.split("/")
-    path = place[len(host) :]
+    host, segments, query = _parts_of(link)
+    path = "/".join(("", *segments))
     traits = {("host", host), ("depth", str(len(segments)))}
     folders = segments if query else segments[:-1]
     traits.update(("folder", f"{at} {_NUMBER.sub('0', name)}") for at, name in enumerate(folders[:_MAX_FOLDERS]))
