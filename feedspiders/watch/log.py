@@ -40,10 +40,6 @@ class Log(Struct, omit_defaults=True):
         wanted = (self.is_wanted(one, url, site) for one in self.announced)
         return [Row(values, is_wanted=is_wanted) for values, is_wanted in zip(shown, wanted, strict=True)]
 
-    def changed_lines(self) -> list[list[str]]:
-        """For each announcement, the first of the lines that it tells of, as they then stood."""
-        return [list(dict.fromkeys(one.get(_CHANGED_LINES, ()))) for one in self.announced]
-
     def announce(self, values: Values, url: str, site: Site, changed_lines: Sequence[str] = ()) -> bool:
         """Whether it passes the filters. What does not takes up no room, but the latest stays for a looser filter."""
         if changed_lines:
