@@ -7,7 +7,6 @@ from feedspiders.errors import StoreError
 from feedspiders.exporters.feed import rfc3339
 from feedspiders.health.status import SiteStatus
 from feedspiders.preview.messages import shown_items
-from feedspiders.preview.watched import Watched, watched_by
 from feedspiders.site import NAME, Site
 from feedspiders.store.histories import read_history
 from feedspiders.store.keys import key_of_feed
@@ -25,14 +24,6 @@ def status_json(home: Home, one: SiteStatus) -> dict[str, object]:
         "key": key_of_feed(home, one.name) if one.is_private and NAME.fullmatch(one.name) else None,
         "next_due": None if due is None else rfc3339(due or time.time()),
     }
-
-
-def stored_watch(home: Home, site: Site) -> Watched | None:
-    try:
-        notes = read_history(home, site.name).notes
-    except StoreError:
-        return None  # The site's state tells of it.
-    return watched_by(site, notes) if notes.list_digest == site.list_digest else None
 
 
 def stored_items(home: Home, name: str, site: Site | None, most: int | None = None) -> list[dict[str, Any]]:

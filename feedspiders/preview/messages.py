@@ -15,7 +15,6 @@ from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice
 from feedspiders.history.state import State
 from feedspiders.markup.text import counted
-from feedspiders.preview.watched import Watched
 from feedspiders.problems import Reason
 from feedspiders.site import with_canonical_keys
 
@@ -91,6 +90,18 @@ class TurnedAway(Struct):
     # The word of `exclude` that it holds, if that is why.
     word: str = ""
     is_inside_a_word: bool = False
+
+
+class Watched(Struct):
+    """How a watched text or price stands."""
+
+    lines: list[str] = field(default_factory=list)
+    # The page's other lines: those that `ignore` names, and those around the main text.
+    left_out: list[str] = field(default_factory=list)
+    # The lines that were learned to be counters, each with the words that name it in `never_ignore`.
+    counters: dict[str, str] = field(default_factory=dict)
+    price: str = ""
+    stock: str = ""
 
 
 class Answer(Struct):

@@ -1,27 +1,18 @@
 """How a watched text or price stands, for showing a user."""
 
-from msgspec import Raw, Struct, field
+from msgspec import Raw
 from msgspec.json import decode, encode
 
 from feedspiders.extract.filters import holds_word
 from feedspiders.extract.page import Page
 from feedspiders.extract.prices import Price
 from feedspiders.history.notes import Notes
+from feedspiders.preview.messages import Watched
 from feedspiders.site import Site
 from feedspiders.watch.counters import words_of_counter
 from feedspiders.watch.lines import lines_of, without_bullet
 from feedspiders.watch.product import ProductLog
 from feedspiders.watch.text import TextLog, learned_counters
-
-
-class Watched(Struct):
-    lines: list[str] = field(default_factory=list)
-    # The page's other lines: those that `ignore` names, and those around the main text.
-    left_out: list[str] = field(default_factory=list)
-    # The lines that were learned to be counters, each with the words that name it in `never_ignore`.
-    counters: dict[str, str] = field(default_factory=dict)
-    price: str = ""
-    stock: str = ""
 
 
 def watched_by(site: Site, notes: Notes) -> Watched | None:

@@ -81,7 +81,8 @@ async def preview(request: Request) -> Response:
             "problems": _problems(form),
             "detected": answer.found | suggested | ({"source": "json"} if answer.source == "json" else {}),
             "unmatched": answer.unmatched,
-            "is_watch": site.kind in ("text", "product") or bool(answer.watched),
+            # A text that only stands in for a list leaves the form as it is, if the page has lists to pick from.
+            "is_watch": site.kind in ("text", "product") or bool(answer.watched and not answer.others),
             "question": _question(service, answer, site),
             "picker": picker_path(request, question) if answer.can_pick else None,
             "html": fragment("preview.html", answer=answer, site=site, why_private=privacy, twin=twin),

@@ -1,16 +1,22 @@
 """One site's page, and its buttons."""
 
+from contextlib import suppress
+
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from feedspiders.actions.editing import set_enabled, set_word
-from feedspiders.actions.reporting import stored_items, stored_watch
-from feedspiders.errors import about_key
+from feedspiders.actions.reporting import stored_items
+from feedspiders.errors import CrawlError, StoreError, about_key
 from feedspiders.home.upkeep import clean_sites, reset_site
 from feedspiders.notify import receiver_problems
-from feedspiders.site import NAME
+from feedspiders.preview.messages import Watched
+from feedspiders.preview.watched import watched_by
+from feedspiders.site import NAME, Site
+from feedspiders.store.histories import read_history
+from feedspiders.store.paths import Home
 from feedspiders.web.feeds import feed_address
 from feedspiders.web.form import posted_text
 from feedspiders.web.service import named_site
@@ -37,10 +43,18 @@ def show(request: Request) -> Response:
         is_updating=is_updating,
         update=update_result(one, request.query_params, is_updating),
         warnings=warnings,
-        watched=stored_watch(service.home, one.site) if one.site else None,
+        watched=_watched(service.home, one.site) if one.site else None,
         items=stored_items(service.home, one.name, one.site, _SHOWN_ITEMS),
         addresses={format_name: feed_address(request, one, format_name) for format_name in formats},
     )
+
+
+def _watched(home: Home, site: Site) -> Watched | None:
+    # The site's state tells of a damaged store, or of a pattern that takes too long.
+    with suppress(StoreError, CrawlError):
+        if (notes := read_history(home, site.name).notes).list_digest == site.list_digest:
+            return watched_by(site, notes)
+    return None
 
 
 def leave(request: Request) -> Response:

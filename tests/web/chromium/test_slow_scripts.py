@@ -29,5 +29,5 @@ def test_select_all_is_not_ticked_in_vain(page, crawled):
     crawled()
     delay(page, "pages.js")
     page.goto("/", wait_until="commit")
-    field(page, "Select all on this page").check()
+    field(page, "Select all").check()
     expect(page.locator("[name=site]").first).to_be_checked()

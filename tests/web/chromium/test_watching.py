@@ -17,6 +17,11 @@ def lines(*texts):
     return html("<main>" + "".join(f"<p>{text}</p>" for text in texts) + "</main>")
 
 
+def open_watch_fields(page):
+    """They are open already where detection took the page for one to watch."""
+    page.locator("#watch-fields details").evaluate("group => (group.open = true)")
+
+
 def update(page, website, body):
     website.serve("/", body)
     with page.expect_navigation():
@@ -26,8 +31,11 @@ def update(page, website, body):
 
 def test_a_part_to_watch_is_picked_and_widened(page, website, folder, name):
     open_form(page, website, POOL)
+    open_watch_fields(page)
+    field(page, "What to follow").select_option("The page's text")
     expect(page.locator("#watched-lines p")).to_have_count(6)
     expect(page.locator("#left-out-lines p")).to_have_text(["Home Contact"])
+    expect(field(page, "Item selector")).to_be_hidden()
     press(page, "Pick on the page")
     frame = page.frame_locator("iframe")
     frame.get_by_text("Adults").click()
@@ -60,6 +68,7 @@ def test_a_page_with_a_list_is_watched_for_words(page, website, folder, name):
 def test_a_price_is_picked_and_watched_for_a_limit(page, website, folder, name):
     price = '<p class="cost"><del>€399</del> <span>€349<sup>00</sup></span></p>'
     open_form(page, website, html(f"<main><h1>A tent</h1><p>It sleeps four.</p>{price}</main>"))
+    open_watch_fields(page)
     press(page, "Pick the price")
     page.frame_locator("iframe").locator("sup").click()
     expect(page.locator("#picker-status")).to_contain_text("The price is 349.00 EUR")
