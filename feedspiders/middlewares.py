@@ -10,6 +10,7 @@ from scrapy.http import HtmlResponse, Response
 
 from feedspiders.errors import CrawlError, WallError, describe_exception
 from feedspiders.extract.page import Page
+from feedspiders.extract.walls import wall_on
 from feedspiders.fetch.answers import http_error
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.sender import Download
@@ -129,8 +130,6 @@ class SiteSpiderMiddleware(_OfSiteCrawler):
                 self._crawler.failures.insert(0, wall)
 
     def _wall_on(self, response: Response) -> WallError | None:
-        from feedspiders.extract.walls import wall_on
-
         if not isinstance(response, HtmlResponse) or response.status >= 300:
             return None
         wall = wall_on(Page(response.url, response.text, limits=self._crawler.fetcher.limits))

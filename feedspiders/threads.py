@@ -7,6 +7,7 @@ from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
 
 # Python 3.11's own holds one lock for all instances, so one slow page would keep every other from being parsed.
 if TYPE_CHECKING:
@@ -19,6 +20,11 @@ __all__ = ["cached_property", "off_loop"]
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# Jobs take turns, since threads that vie for the interpreter cost a tenth more CPU. Most take a few milliseconds. After
+# this long the next one starts beside it, and the event loop runs all the while.
+_TURN_SECONDS = 0.02
+_turns: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
+
 # One thread's queue. Each job is the work, and the future for its result.
 _Jobs = SimpleQueue[tuple[Callable[[], Any], Future[Any]]]
 # The queues of the threads that have nothing to do.
@@ -26,11 +32,19 @@ _idle: list[_Jobs] = []
 
 
 async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Call `work` in a thread. If the caller is cancelled, the work still runs to its end."""
+    """Call `work` in a thread. If the caller is cancelled, work that has begun still runs to its end."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
-    _free_thread().put((partial(work, *args, **kwargs), future))
-    return await asyncio.wrap_future(future)
+    loop = asyncio.get_running_loop()
+    async with _turns.setdefault(loop, asyncio.Lock()):
+        _free_thread().put((partial(work, *args, **kwargs), future))
+        result = asyncio.wrap_future(future)
+        try:
+            await asyncio.wait([result], timeout=_TURN_SECONDS)
+        except asyncio.CancelledError:
+            result.cancel()
+            raise
+    return await result
 
 
 def _free_thread() -> _Jobs:

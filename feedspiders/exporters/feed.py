@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from mimetypes import MimeTypes
 from posixpath import splitext
 from typing import Any
 from urllib.parse import urlsplit
@@ -116,8 +117,6 @@ def is_episode(entry: Entry) -> bool:
 
 @cache
 def _types_by_extension() -> dict[str, str]:
-    from mimetypes import MimeTypes
-
     # Python's own table, and not the machine's, so that every machine writes the same feed.
     return MimeTypes().types_map[True] | _DOCUMENT_TYPES
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from math import inf
 from typing import Any
 
+import regex
+
 from feedspiders.errors import CrawlError
 from feedspiders.extract.prices import price_in
 from feedspiders.items import FeedItem
@@ -64,8 +66,6 @@ def _texts(item: FeedItem, field: str) -> list[str]:
 
 
 def search(pattern: str, text: str, ignore_case: bool = False) -> Any:
-    import regex
-
     try:
         return regex.search(pattern, text, regex.IGNORECASE if ignore_case else 0, timeout=_SECONDS)
     except TimeoutError:

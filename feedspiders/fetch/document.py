@@ -78,11 +78,6 @@ class Document:
     def not_modified(self) -> bool:
         return self.response.status == 304
 
-    @property
-    def is_small(self) -> bool:
-        """Plain work on it takes milliseconds, and less CPU on the event loop than in a thread."""
-        return len(self.response.body) <= 200_000
-
     @cached_property
     def kind(self) -> Kind:
         return kind_of(self.response.body, self.header("Content-Type"))

@@ -4,6 +4,8 @@ import re
 from collections.abc import Set
 from functools import lru_cache
 
+import jmespath
+
 from feedspiders.errors import did_you_mean
 from feedspiders.problems import Argument, Reason, problem
 from feedspiders.site.model import (
@@ -94,8 +96,6 @@ def _selector_problems(site: Site) -> dict[str, Reason]:
 @lru_cache(maxsize=2048)
 def _selector_problem(selector: str, for_json: bool) -> str | None:
     if for_json:
-        import jmespath
-
         try:
             jmespath.compile(selector.removeprefix("page:"))
         except (ValueError, RecursionError):

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from itertools import product
 from typing import Any
 
+import regex
 from cssselect import SelectorError as CssError
 from lxml import etree
 from lxml.builder import E
@@ -186,7 +187,6 @@ def _xpath(path: str) -> etree.XPath:
 
 def _apply_pattern(function: str, _context: object, *arguments: Any) -> Any:
     """EXSLT's regular expressions. lxml's own have no time limit, and hold up every thread while they backtrack."""
-    import regex
 
     def string(value: Any) -> str:
         first = next(iter(value), "") if isinstance(value, list) else value

@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 import durationpy
+import regex
+from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from feedspiders.errors import did_you_mean
@@ -127,8 +129,6 @@ def _language(tag: str) -> str:
 # An edit checks each site before and as it is saved, and compiling is most of that work.
 @lru_cache(maxsize=16_384)
 def _pattern(pattern: str) -> str:
-    import regex
-
     if "\b" in pattern:
         raise ValueError('in JSON, "\\b" is a backspace; write "\\\\b" for the edge of a word')
     try:
@@ -153,8 +153,6 @@ def _filter_word(word: str) -> str:
 
 
 def _cron(expression: str) -> str:
-    from cronsim import CronSim, CronSimError
-
     try:
         if len(expression.split()) != 5:
             raise CronSimError("it needs five fields")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from unicodedata import bidirectional
 
+import regex
+
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import clean_text, counted, shorten
 from feedspiders.watch.comparing import Passage, differing
@@ -86,8 +88,6 @@ def _within(room: int, pieces: Iterable[str]) -> Iterator[str]:
 
 def _edits(old_text: str, new_text: str, is_exact: bool) -> tuple[list[_Edit], str]:
     """The edits, and the unchanged text after the last."""
-    import regex
-
     old, new = regex.findall(_WORD, old_text), regex.findall(_WORD, new_text)
     key = cache(lambda word: (word.strip() or word) if is_exact else plain(word.strip()))
     edits: list[_Edit] = []

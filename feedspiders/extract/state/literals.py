@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
+import chompjs
+
 from feedspiders.extract.state.packed import from_pairs
 
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
@@ -114,8 +116,6 @@ def _read_call(text: str, function: re.Match[str], settled: Mapping[str, Any]) -
 
 def _read_literal(source: str, parameters: Mapping[str, Any]) -> Any:
     # Only a few pages need it.
-    import chompjs
-
     def plain(found: re.Match[str]) -> str:
         if string := found["string"]:
             return _ESCAPE.sub(_json_escape, string) if "\\" in string else string
