@@ -1,5 +1,6 @@
 """What a click in the picker means. Elements are known by their number in the tree that the crawler parses."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from feedspiders.detect import pick_field, pick_lists
@@ -78,6 +79,8 @@ class _Click:
         page = self._page
         if not (lists := pick_lists(page, self._clicked)):
             raise _Refusal("Nothing else on the page is like that. Pick the title of one item in a list.")
+        if len(lists) > 1 and _are_groups_of(*(_items_of(page, one.selectors) for one in lists[:2])):
+            del lists[0]
         found = lists[-1 if self._is_offer else 0].selectors
         keys = dict.fromkeys(LIST_SELECTOR_KEYS, "") | found
         before, note = _items_of(page, self._keys), ""
@@ -169,6 +172,12 @@ def _kept_picks(page: Page, old: Mapping[str, str], new: Mapping[str, str], clic
         best = max(ways, key=lambda selector: len(read(items, {key: selector}, field)))
         kept |= {key: best} if read(items, {key: best}, field) else {}
     return kept
+
+
+def _are_groups_of(boxes: list[Node], items: list[Node]) -> bool:
+    """As a forum's pinned threads and its others are. They are no list of their own."""
+    held = Counter(holder for item in items for holder in item.iterancestors())
+    return any(held[box] > 1 for box in boxes)
 
 
 def _overlap(some: list[Node], others: list[Node]) -> bool:

@@ -124,6 +124,13 @@ def test_a_picked_part_is_found_after_it_has_changed_and_moved(before, after):
     assert [node.text for node in select_items(Page(URL, html(f"<p>Hello</p>{after}")), selector)] == ["Wanted"]
 
 
+def test_the_title_of_a_pinned_thread_gives_all_threads_and_not_their_groups():
+    rows = [story(f"How do I cut joint number {n}?", more="<p>Asked by a member last week.</p>") for n in range(9)]
+    groups = f'<div class="group">{rows[0]}</div><div class="group">{"".join(rows[1:])}</div>'
+    page = Page(URL, html(f"<main>{groups}</main>"))
+    assert len(clicked(page, "a", "title", {}).marks["item"]) == 9
+
+
 def test_a_second_click_on_a_watched_part_takes_it_back():
     page = Page(URL, html('<p id="hours">Open <b>late</b></p><p id="fees">Free</p>'))
     assert clicked(page, "b", "watch", {"watch_selector": "#hours\n#fees"}).selectors["watch_selector"] == "#fees"
