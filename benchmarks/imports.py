@@ -29,7 +29,7 @@ def _write_opml(path: Path, entries: int) -> None:
 
 
 def _watch(number: int) -> dict[str, object]:
-    """With its own selector and pattern, one of 100 receivers, and idle keys up to the 3.3 KB of a real one."""
+    """With its own selector, pattern and receiver, and idle keys up to the 3.3 KB of a real one."""
     day = {"enabled": True, "start_time": "00:00", "duration": {"hours": "24", "minutes": "00"}}
     return {f"an_option_not_in_use_{key}": None for key in range(55)} | {
         "url": f"https://site{number}.example/",
@@ -37,7 +37,7 @@ def _watch(number: int) -> dict[str, object]:
         "tags": [f"tag{number % 20}"],
         "include_filters": [f"#list{number}"],
         "ignore_text": ["visitors", f"/^Checked at {number}/"],
-        "notification_urls": [f"ntfys://ntfy.example/topic{number % 100}"],
+        "notification_urls": [f"ntfys://ntfy.example/topic{number}"],
         "time_schedule_limit": {"enabled": False, **dict.fromkeys(_DAYS, day)},
     }
 

@@ -80,12 +80,15 @@ def run_spider(
         keep_own_components(crawler.settings)
     if on_open:
         crawler.signals.connect(on_open, signals.spider_opened)
-    process.crawl(crawler, **arguments)
+    crawl = process.crawl(crawler, **arguments)
     # What start-up made lives to the end, so the collector need not walk it again and again.
     gc.freeze()
     # Visits leave few cycles behind, and at Python's own threshold the search for them slows every visit.
     gc.set_threshold(10_000)
     process.start()
+    if crawl.done() and not crawl.cancelled() and (cause := crawl.exception()):
+        logger.debug("The crawl cannot run", exc_info=cause)
+        raise UsageError(f"The crawl cannot run: {describe_exception(cause)}; check the components in your settings")
     if process.bootstrap_failed:
         return 1
     return crawler.spider.run.exit_code if isinstance(crawler.spider, FeedSpider) else 0

@@ -28,6 +28,9 @@ _MAX_SIZE, _MAX_COOKIES, _MAX_AGE = 4096, 180, 400 * 86400
 _NO_END = -1
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _IP_ADDRESS = re.compile(r"[\d.]+|.*:.*")
+# A cookie goes back byte for byte. A byte that is no UTF-8 is kept as a private character, which JSON can hold.
+_AS_TEXT = {0xDC00 + byte: 0xF700 + byte for byte in range(0x80, 0x100)}
+_AS_BYTES = {private: surrogate for surrogate, private in _AS_TEXT.items()}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # Each token of a date is the first of these that it fits and that is still missing.
 _DATE_PARTS = {
@@ -95,11 +98,12 @@ class Cookies:
             taken = {name for name, _ in pairs}
             pairs += [pair for pair in source if pair[0] not in taken]
         if pairs:
-            request.headers["Cookie"] = "; ".join(f"{name}={value}" if name else value for name, value in pairs)
+            header = "; ".join(f"{name}={value}" if name else value for name, value in pairs)
+            request.headers["Cookie"] = header.translate(_AS_BYTES).encode(errors="surrogateescape")
 
     def take_from(self, response: Response, request: Request) -> None:
         if "Set-Cookie" in response.headers and self._applies_to(request):
-            lines = (line.decode(errors="replace") for line in response.headers.getlist("Set-Cookie"))
+            lines = map(_decoded, response.headers.getlist("Set-Cookie"))
             server_time = _moment(header_of(response, "Date"))
             self.update(filter(None, (_parsed(line, request.url, server_time) for line in lines)))
 
@@ -142,7 +146,11 @@ class Cookies:
 def _pop_cookies(request: Request) -> list[tuple[str, str]]:
     lines = request.headers.getlist("Cookie")
     request.headers.pop("Cookie", None)
-    return cookie_pairs(b";".join(lines).decode(errors="replace"))
+    return cookie_pairs(_decoded(b";".join(lines)))
+
+
+def _decoded(header: bytes) -> str:
+    return header.decode(errors="surrogateescape").translate(_AS_TEXT)
 
 
 def _parsed(line: str, url: str, server_time: float | None) -> PlainCookie | None:

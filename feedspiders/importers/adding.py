@@ -18,11 +18,13 @@ from feedspiders.site.naming import name_for_url, slug
 from feedspiders.site.secret_keys import without_inherited_secrets
 from feedspiders.site.values import as_list
 from feedspiders.store.paths import Home
+from feedspiders.watch.document_text import ALL_TEXT
 
 # The keys that say which items a site gives.
 _LIST_KEYS = ("url", *LIST_SELECTOR_KEYS, "content_selector", "fields", "patterns", "templates")
 _LIST_KEYS += ("include", "exclude", "reverse", "headers", "cookies", "body")
 _LIST_KEYS += ("watch_selector", "ignore", "appears", "disappears", "changes", "below", "above")
+_LIST_KEYS += ("while_present", "while_absent")
 # An imported site whose address was edited is still known by one of these.
 _TELLING_KEYS = ("title", "item_selector", "watch_selector")
 _NUMBER = re.compile(r"-\d+$")
@@ -149,7 +151,8 @@ def _find_present(arrivals: Sequence[Arrival], written: Mapping[str, Any], ledge
 
 def _resemble(keys: Mapping[str, Any], definition: Any) -> bool:
     written = with_canonical_keys(definition)
-    return keys.get("url") == written.get("url") or any(keys.get(key, ()) == written.get(key) for key in _TELLING_KEYS)
+    telling = (key for key in _TELLING_KEYS if keys.get(key) not in (None, [ALL_TEXT]))
+    return keys.get("url") == written.get("url") or any(keys[key] == written.get(key) for key in telling)
 
 
 def _is_same_kind(site: TranslatedSite, written: Mapping[str, Any]) -> bool:

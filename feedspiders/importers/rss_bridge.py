@@ -69,6 +69,8 @@ def _add_css_list(site: TranslatedSite, given: Parameters, items: str, articles:
 def _css_selector(site: TranslatedSite, given: Parameters, _: int) -> None:
     _add_css_list(site, given, _required(given, "url_selector"), given["content_selector"].strip())
     site.set(link_selector="a")
+    if cut := re.escape(given["title_cleanup"].strip()):
+        site.put("patterns", "title", rf"^(?:{cut})?\s*(.+?)\s*(?:{cut})?$")
     if "content_selector" in site.keys:
         site.notes.append("titles come from the list, not from each article's page; check the preview")
     else:

@@ -11,6 +11,8 @@ from feedspiders.site.values import check_web_url, lacks_scheme
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 # The name and password in an address.
 CREDENTIALS = re.compile(r"(?<=://)([^/?#]*)@")
+# In an address that is mistyped, it can stand anywhere.
+_MISPLACED_PASSWORD = re.compile(r":[^\s:]{1,200}@")
 
 
 class BrokenFile(Exception):
@@ -84,7 +86,7 @@ class TranslatedFile:
                 # The password moves to a header later, and a query may hold a key.
                 check_web_url(CREDENTIALS.sub("", url).partition("?")[0].replace("${", ""))
             except ValueError as error:
-                self.skipped.append(f"{where}: {error}")
+                self.skipped.append(f"{where}: {_MISPLACED_PASSWORD.sub(':…@', str(error))}")
                 return
         self.sites.append(site)
 

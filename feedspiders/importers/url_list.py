@@ -10,6 +10,8 @@ _BULLET = re.compile(r"^([-*•]|[0-9]+[.)])\s+")
 # Blanks end an address, except inside a template. So does a comma before the next one, unless it is in a query.
 _WORD = re.compile(r"(?:\{%.*?%\}|\{\{.*?\}\}|[^\s?,;]|[,;](?![\"']?https?://))*(?:\?(?:\{%.*?%\}|\S)*)?")
 _WRAPPING = re.compile(r"""^["'<]+|["'>,;]+$""")
+_MARKDOWN_LINK = re.compile(r"\[[^\[\]]*\]\((https?://(?:[^\s()]|\([^\s()]*\))+)\)")
+_QUOTED_CELL = re.compile(r'^"([^"\s]+)"[,;]?')
 # changedetection.io's lists have tags after an address, with commas between them. Those in its backups are only uuids.
 _TAGS = re.compile(r"[\w-]+(, ?[\w-]+( [\w-]+)*)*")
 
@@ -24,7 +26,7 @@ def read_url_list(text: str) -> TranslatedFile:
 
 
 def _read_line(line: str, where: str, found: TranslatedFile) -> None:
-    first, *others = [word for word in _WORD.findall(line) if word] or [line]
+    first, *others = [word for word in _WORD.findall(_unwrapped(line)) if word] or [line]
     urls = [_WRAPPING.sub("", word) for word in (first, *filter(_is_address, others))]
     words = " ".join(word for word in others if not _is_address(word))
     for url in urls if _is_address(first) else ():
@@ -38,6 +40,11 @@ def _read_line(line: str, where: str, found: TranslatedFile) -> None:
         found.add(site, where)
     if not _is_address(first):
         found.add(TranslatedSite("", {"url": line}), where)
+
+
+def _unwrapped(line: str) -> str:
+    """A link in Markdown is its address, and a quoted cell of a table ends at its quote."""
+    return _QUOTED_CELL.sub(r"\1 ", _MARKDOWN_LINK.sub(r"\1", line))
 
 
 def _is_address(word: str) -> bool:

@@ -31,6 +31,10 @@ _MAIN_OPTIONS = {
 }
 _MAIN_OPTIONS |= _ATTRIBUTES | {"element-by-tag": "tag"}
 _SELECTING = ("css", "xpath", "element-by-tag", *_ATTRIBUTES)
+# A pattern for one of these would match no line here, and nothing would ever be told.
+_OF_MARKUP = re.compile(r"(?<![?P])</?[a-z]|\b(href|src|class|id|data-[\w-]+)=")
+_OF_MARKDOWN = re.compile(r"\^(\\s[*+]| [*+]?)*(#|\\\*)|\\\*\\\*|\\\]\\\(")
+_REWORDING = {"ical2text", "csv2text", "hexdump"}
 # A pattern for the first character of a line of the difference.
 _DIFF_SIGNS = re.compile(r"\^(?:\[([@+\\-]+)\]|\\?([+-]))(?:\.\*)?")
 
@@ -89,7 +93,8 @@ def _site(job: Job) -> TranslatedSite:
     names = [name for name, _ in filters]
     for position, (name, options) in enumerate(filters):
         with site.translating(f"filter {name:.40}"):
-            _add_filter(site, name, options, sees_markup="html2text" in names[position:])
+            _add_filter(site, name, options, names[:position], names[position:])
+    watches.watch_all_unless_selected(site)
     if "html2text" not in names and not set(names).isdisjoint(_SELECTING) and "text()" not in str(filters):
         site.notes.append("it compared the markup, and now compares the text")
     for name, options in _filters(job.diff_filter):
@@ -121,17 +126,23 @@ def _filters(written: str | list[str | dict[str, Any]]) -> Iterator[Filter]:
             yield name.strip(), value if isinstance(value, dict) else {_MAIN_OPTIONS.get(name.strip(), ""): value}
 
 
-def _add_filter(site: TranslatedSite, name: str, options: Mapping[str, Any], sees_markup: bool) -> None:
+def _add_filter(
+    site: TranslatedSite, name: str, options: Mapping[str, Any], earlier: Sequence[str], later: Sequence[str]
+) -> None:
     value = str(options.get(_MAIN_OPTIONS.get(name, "")) or "")
     if name in _SELECTING:
         _select(site, name, value, options)
     elif name == "jq":
         watches.watch_part_of_json(site, value)
     elif name in ("grep", "grepi", "re.findall"):
-        if sees_markup or re.search(r"(?<![?P])</?[a-z]", value):
+        if "html2text" in later or _OF_MARKUP.search(value):
             raise Untranslatable("it searches the markup, and a pattern here sees the text")
+        if name != "grepi" and (
+            not _REWORDING.isdisjoint(earlier) or ("html2text" in earlier and _OF_MARKDOWN.search(value))
+        ):
+            raise Untranslatable("it searches lines as urlwatch writes them, and they look otherwise here")
         if name == "grepi":
-            site.extend("ignore", [f"/{dialects.heeding_case(value)}/"])
+            site.extend("ignore", [f"/{watches.fitting_json(dialects.heeding_case(value))}/"])
             return
         watches.keep_only_lines(site, [dialects.heeding_case(value)])
         if name == "re.findall":

@@ -9,10 +9,12 @@ from feedspiders.importers.dialects import json_key
 from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template
 from feedspiders.notify.sending import SendError, masked, service_of
 from feedspiders.site.variables import literal
+from feedspiders.watch.document_text import ALL_TEXT
 
 _JSON_STEP = re.compile(
     r"""\.(?P<name>[\w-]+)|\.?\[(?:\*?|(?P<index>-?[0-9]+))\]|(?:\.?\[|\.)(["'])(?P<quoted>[^"'\\]+)\3\]?"""
 )
+_QUOTED_KEY = re.compile(r'\\?"((?:\w|\\?-)+)\\?"(?![?*+{\]])(:(?=["\w]))?')
 
 
 def new_watch(url: str, title: str, shown_url: str) -> TranslatedSite:
@@ -33,9 +35,24 @@ def add_request(site: TranslatedSite, method: str, body: Any, headers: Mapping[s
         site.missing.append(f"method: a request is a GET, or a POST with a body, and this is {method[:10]}")
 
 
+def watch_all_unless_selected(site: TranslatedSite) -> None:
+    """Other watchers see menus, sidebars and footers too, and what the user waits for may stand there."""
+    site.keys.setdefault("watch_selector", [ALL_TEXT])
+
+
+def fitting_json(pattern: str) -> str:
+    """Other watchers show a line of JSON as `"open": true,`. Here it is `shop.open: true`, and either must match."""
+
+    def either(key: re.Match[str]) -> str:
+        return rf'(?:"{key[1]}"|\b{key[1]}(?=:))' + (": ?" if key[2] else "")
+
+    fitting, keys = _QUOTED_KEY.subn(either, pattern)
+    return f"{fitting}?" if keys and fitting.endswith(",") else fitting
+
+
 def keep_only_lines(site: TranslatedSite, patterns: Iterable[str]) -> None:
     """Watch the lines that match one of the patterns, by ignoring all others."""
-    if either := "|".join(patterns):
+    if either := "|".join(map(fitting_json, patterns)):
         site.extend("ignore", [f"/^(?!.*?(?:{either}))/"])
 
 

@@ -45,7 +45,9 @@ def service_of(receiver: str) -> Any:
     with _loading:
         apprise = _apprise()
         # Apprise's own time limit leaves a thread that keeps the process from ending.
-        service = apprise.Apprise.instantiate(url, asset=apprise.AppriseAsset(service_timeout=0))
+        # Hiding secrets in its log takes half of its time, and nothing of that log is shown.
+        asset = apprise.AppriseAsset(service_timeout=0, secure_logging=False)
+        service = apprise.Apprise.instantiate(url, asset=asset)
     if service is None or not service.enabled:
         raise SendError(_WRONG_URL)
     if "rto=" not in url:

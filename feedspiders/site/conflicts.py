@@ -24,6 +24,7 @@ _KEYS_THAT_NAME_FIELDS = ("patterns", "include", "exclude", "below", "above", "w
 # A product and a detected list may have these without a selector.
 _FOUND_FIELDS = ("price", "stock")
 _KEEP_ONE = "keep one of the two"
+_TEXT_TRIGGERS = ("appears", "disappears", "while_present", "while_absent")
 
 
 def conflicts_in(site: Site) -> dict[str, Reason]:
@@ -67,7 +68,7 @@ def _trigger_problems(site: Site) -> dict[str, Reason]:
         return {"changes": problem("wrong-change", '"{kind}" {why}', kind=min(kinds), why=why)} if kinds else {}
 
     if site.kind != "text":
-        problems |= {key: for_a_text for key in ("appears", "disappears") if getattr(site, key)}
+        problems |= {key: for_a_text for key in _TEXT_TRIGGERS if getattr(site, key)}
         problems |= wrong_changes(TEXT_CHANGES & {*site.changes}, for_a_text)
     if not (site.kind == "product" or (site.watch_selector if site.kind == "text" else site.watch_fields)):
         problems |= wrong_changes(PRICE_CHANGES & {*site.changes}, for_a_price)

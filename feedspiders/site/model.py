@@ -171,6 +171,8 @@ class Site(BaseModel):
     watch_fields: Annotated[Many[FieldName], OPEN] = ()
     appears: Annotated[Many[FilterWord], OPEN] = ()
     disappears: Annotated[Many[FilterWord], OPEN] = ()
+    while_present: Annotated[Many[FilterWord], OPEN] = ()
+    while_absent: Annotated[Many[FilterWord], OPEN] = ()
     changes: Annotated[Many[ChangeKind], OPEN] = ()
     min_change: Annotated[LeastChange | None, OPEN] = None
 
@@ -202,7 +204,8 @@ class Site(BaseModel):
     @property
     def _triggered_kind(self) -> str:
         """The source that its triggers ask for, where nothing else names one. A list would pass them over."""
-        asked = "text" if self.has_text_triggers else "product" if self.has_price_triggers else ""
+        is_for_text = self.has_text_triggers or self.while_present or self.while_absent
+        asked = "text" if is_for_text else "product" if self.has_price_triggers else ""
         is_named = self.source not in (None, "auto") or self.watch_selector or self.watch_fields
         return asked if asked and not is_named and not self.list_selectors else ""
 

@@ -21,7 +21,7 @@ from feedspiders.sources.frame import frames_in
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.watch import product as products
 from feedspiders.watch import text as texts
-from feedspiders.watch.document_text import Text, watched_text, with_frames
+from feedspiders.watch.document_text import Text, watched_text, watches_a_part, with_frames
 from feedspiders.watch.log import Log
 from feedspiders.watch.product_page import may_offer_something, product_on
 
@@ -160,7 +160,7 @@ def _log_after(log: texts.TextLog, text: Text | None, page: Page, reader: UrlRea
 def _text_and_frames(page: Page, site: Site) -> tuple[Text | None, list[str]]:
     """Where `watch_selector` matches, only the frames in what it matches count."""
     text, urls = watched_text(page, site), frames_in(page) if page.kind == "html" else []
-    if text and site.watch_selector:
+    if text and watches_a_part(site):
         frames = (frame for element in text.elements for frame in element.iter("iframe"))
         urls = list(filter(None, (web_url(one.get("data-src") or one.get("src", ""), page.base_url) for one in frames)))
     return text, urls[:_MOST_FRAMES]

@@ -81,7 +81,8 @@ class OrdinaryCrawl:
         # Answers come in any order, but items must keep that of the pages that led to them.
         self._rows.sort(key=lambda pair: (len(pair[0]), pair[0]))
         listing = Listing(self._reader.url, self._reader.url, [row for _, row in self._rows])
-        problems = [f"the crawl had {counted(len(failures), 'failure')}, the first that {one}" for one in failures[:1]]
+        cause, count = "the crawl had {count}, the first that {error}", counted(len(failures), "failure")
+        problems = [problem("spider-failures", cause, count=count, error=one) for one in failures[:1]]
         remarks = (*_unused_fields(listing.rows, self._reader.site), *self._refused_settings)
         return Found(listing, Choice("spider"), problems=tuple(problems), remarks=remarks)
 
@@ -90,8 +91,9 @@ class OrdinaryCrawl:
             with hiding_secrets(self._reader.fetch.secrets.hide):
                 await self.crawler.crawl_async(**self._arguments)
         except Exception as error:
-            hint = "; give its arguments in spider_arguments" if isinstance(error, TypeError) else ""
-            raise CrawlError(f"{self._name} cannot start: {describe_exception(error)}{hint}") from None
+            advice = ["give its arguments in {key.spider_arguments}"] if isinstance(error, TypeError) else []
+            cause, why = "{spider} cannot start: {why}", describe_exception(error)
+            raise CrawlError(problem("spider-start", cause, *advice, spider=self._name, why=why)) from None
         if not self._close_reason:
             # Scrapy's engine swallows the cancellation of an interrupted crawl.
             await self.crawler.stop_async()
@@ -108,8 +110,9 @@ class OrdinaryCrawl:
     async def _scraped(self, item: Any, response: Any) -> None:
         try:
             row = self._row_of(item, response.url if isinstance(response, Response) else "")
-        except (TypeError, ValueError) as error:
-            self.crawler.failures.append(CrawlError(f"an item of {self._name} cannot be used: {error}"))
+        except (TypeError, ValueError, CrawlError) as error:
+            cause = "an item of {spider} cannot be used: {error}"
+            self.crawler.failures.append(CrawlError(problem("unusable-item", cause, spider=self._name, error=error)))
             return
         self._rows.append((response.meta.get(ROUTE, ()) if isinstance(response, Response) else (), row))
         limits = self._reader.fetch.limits
@@ -124,7 +127,8 @@ class OrdinaryCrawl:
         for field in _JOINED_BY.keys() & values.keys():
             values[field] = [_JOINED_BY[field].join(dict.fromkeys(values[field]))]
         if values and {"title", "link", "description"}.isdisjoint({*values, *self._reader.site.templates}):
-            raise ValueError(f'it has {", ".join(values)}, but no title, link or description; "templates" can make one')
+            cause, advice = "it has {names}, but no title, link or description", "{key.templates!r} can make one"
+            raise CrawlError(problem("bare-item", cause, advice, names=", ".join(values)))
         return Row(values, base_url=hide(page_url))
 
     def _raised(self, failure: Failure) -> None:

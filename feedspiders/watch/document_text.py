@@ -10,6 +10,7 @@ from feedspiders.errors import CrawlError
 from feedspiders.extract.json_paths import search
 from feedspiders.extract.page import Page
 from feedspiders.extract.pdf import pdf_lines
+from feedspiders.extract.things import json_ld
 from feedspiders.markup.text import Node, clean_text, text_of, xml_safe
 from feedspiders.markup.vocabulary import wording
 from feedspiders.markup.xml import is_cut_off
@@ -23,6 +24,8 @@ from feedspiders.watch.main_text import page_lines
 # The first of these keys that an object in a JSON array has names it, where a position would shift with each new one.
 _NAMING_KEYS = ("name", "title", "id", "key", "slug")
 _LONGEST_NAME = 60
+# The `watch_selector` for all of any document.
+ALL_TEXT = "body"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +46,22 @@ class Text:
 
 def watched_text(page: Page, site: Site) -> Text | None:
     """None if `watch_selector` matches nothing, or the page has no text, or it is still loading."""
-    text = _selected_text(page, site) if site.watch_selector else _whole_text(page)
+    text = _selected_text(page, site) if _selects_in(page, site) else _whole_text(page)
     if text is None or not text.lines:
-        return text if site.watch_selector else None
+        return text if watches_a_part(site) else None
     is_loading = all(wording("loading").fullmatch(line.rstrip(" .…!")) for line in text.lines)
     return None if is_loading else text
+
+
+def watches_a_part(site: Site) -> bool:
+    return bool(site.watch_selector) and list(site.watch_selector) != [ALL_TEXT]
+
+
+def _selects_in(page: Page, site: Site) -> bool:
+    """A document without a `body` element is all body."""
+    if watches_a_part(site) or not site.watch_selector:
+        return bool(site.watch_selector)
+    return page.kind == "html" or (page.kind == "xml" and page.root.find(f".//{ALL_TEXT}") is not None)
 
 
 def with_frames(text: Text | None, frames: dict[str, list[str]]) -> Text | None:
@@ -89,7 +103,10 @@ def _selected_text(page: Page, site: Site) -> Text | None:
     has_matched = False
     for selector in site.watch_selector:
         if selector.startswith(JSON_PATH):
-            value = search(selector.removeprefix(JSON_PATH), page.json)
+            # A web page's JSON is its structured data, of which the first that has the path counts.
+            documents = json_ld(page) if page.kind == "html" and "ld+json" in page.text else [page.json]
+            values = (search(selector.removeprefix(JSON_PATH), document) for document in documents)
+            value = next((one for one in values if one is not None), None)
             has_matched |= value is not None
             lines += () if value is None else _json_lines(value, "")
             continue

@@ -69,13 +69,13 @@ def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
     name = shorten(_name_of(page, site), _NAME)
     price_change = _note_price(log, after, text, site) if site.watches_a_price else None
     price = {"price": [_price_text(text)]} if price_change else {}
-    is_told = False
+    is_told, may_tell = False, is_comparable and not _is_held_back(text.lines, site)
     if is_first:
         is_told = after.announce(_as_it_stands(_without_ignored(text.lines, site), name) | price, page.url, site)
-    elif is_comparable and price_change and site.has_price_triggers and price_change.is_wanted_by(site):
+    elif may_tell and price_change and site.has_price_triggers and price_change.is_wanted_by(site):
         values = _price_values(price_change, watched_price(text), log.stock, after.stock, name) | price
         is_told = after.announce(values, page.url, site, text.lines)
-    elif is_comparable and log.lines != text.lines and (site.has_text_triggers or not site.has_price_triggers):
+    elif may_tell and log.lines != text.lines and (site.has_text_triggers or not site.has_price_triggers):
         is_told = _announce_text(log, after, text, page, site, price)
     if is_told and price_change:
         after.prices = after.prices.with_reading(watched_price(text), site, is_told=True)
@@ -106,7 +106,8 @@ def _announce_text(log: TextLog, after: TextLog, text: Text, page: Page, site: S
         passages = changed_lines(old, new)
     else:
         # A trigger's words count wherever they stand, even in what is otherwise noise.
-        is_never_noise = partial(_holds_any, (*site.never_ignore, *site.appears, *site.disappears))
+        trigger_words = (*site.appears, *site.disappears, *site.while_present, *site.while_absent)
+        is_never_noise = partial(_holds_any, (*site.never_ignore, *trigger_words))
         passages = changed_passages(old, new, log.rest, text.rest, headings_on(page), is_never_noise)
     if log.reader != after.reader:
         passages = _despite_upgrade(passages, log, text, page)
@@ -134,12 +135,21 @@ def _without_ignored(lines: list[str], site: Site) -> list[str]:
     return [line for line in lines if not _holds_any(site.ignore, line)] if site.ignore else lines
 
 
-def _has_appeared(filter_words: Sequence[str], old: list[str], new: list[str]) -> bool:
-    def is_held(word: str, lines: list[str]) -> bool:
-        # Words may be broken over two lines, and a pattern may start with "^".
-        return holds_word(" ".join(lines), word) or (word[0] == "/" and any(map(partial(_holds_any, [word]), lines)))
+def _stands_in(lines: list[str], word: str) -> bool:
+    # Words may be broken over two lines, and a pattern may start with "^".
+    return holds_word(" ".join(lines), word) or (word[0] == "/" and any(map(partial(_holds_any, [word]), lines)))
 
-    return any(is_held(word, new) and not is_held(word, old) for word in filter_words)
+
+def _has_appeared(filter_words: Sequence[str], old: list[str], new: list[str]) -> bool:
+    return any(_stands_in(new, word) and not _stands_in(old, word) for word in filter_words)
+
+
+def _is_held_back(lines: list[str], site: Site) -> bool:
+    if not (site.while_present or site.while_absent):
+        return False
+    is_there = partial(_stands_in, _without_ignored(lines, site))
+    is_lacking = site.while_present and not any(map(is_there, site.while_present))
+    return bool(is_lacking or any(map(is_there, site.while_absent)))
 
 
 def _is_of_wanted_kind(passage: Passage, site: Site) -> bool:

@@ -97,6 +97,8 @@ _GROUPS = {
         Field("min_change", "Only price changes of at least", _TEXT, "Such as 10% or 5."),
         Field("appears", "Only when these words appear", _LINES, "Such as: in stock. One phrase or /pattern/ a line."),
         Field("disappears", "Only when these words disappear", _LINES, "Such as: sold out"),
+        Field("while_present", "Only while one of these is there", _LINES, "Every change counts for that long."),
+        Field("while_absent", "Only while none of these is there", _LINES, "Such as: under maintenance"),
         Field("ignore", "Ignore lines with", _LINES, "One word, phrase or /pattern/ a line."),
         Field("never_ignore", "Never ignore lines with", _LINES, "For a line that was taken for a counter."),
         Field("watch_fields", "Fields to watch in a list", _WORDS, "Such as price. Each change gives an item."),

@@ -18,7 +18,7 @@ def sent(*lines, to=PAGE, set_by=PAGE, **headers):
     cookies = Cookies({}, Reach((), (), (), None), holds_login=False)
     cookies.take_from(Response(set_by, headers={"Set-Cookie": list(lines), **headers}), Request(set_by))
     cookies.add_to(request := Request(to))
-    return (request.headers.get("Cookie") or b"").decode()
+    return (request.headers.get("Cookie") or b"").decode(errors="backslashreplace")
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,12 @@ def sent(*lines, to=PAGE, set_by=PAGE, **headers):
 )
 def test_a_sloppy_attribute_does_not_cost_the_cookie(attributes):
     assert sent(f"id=7; {attributes}") == "id=7"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1", "shift_jis"])
+def test_a_cookie_goes_back_byte_for_byte(encoding):
+    pair = "user=K§m°".encode(encoding)
+    assert sent(pair) == pair.decode(errors="backslashreplace")
 
 
 @pytest.mark.parametrize(

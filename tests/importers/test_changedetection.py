@@ -22,7 +22,7 @@ def layout(request):
 
 
 def without_the_usual(keys):
-    usual = {"url": URL, "source": "text", "interval": "3h"}
+    usual = {"url": URL, "source": "text", "interval": "3h", "watch_selector": ["body"]}
     return {key: value for key, value in keys.items() if usual.get(key, ()) != value}
 
 
@@ -135,6 +135,46 @@ def test_a_trigger_tests_the_whole_page(mover):
     assert mover.counts(
         content, page("Soon", "In May"), page("Soon", "In June"), page("Tickets available", "In June")
     ) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("watch", "texts", "counts"),
+    [
+        ({"trigger_text": ["tickets"]}, ["None", "Tickets for May", "Tickets for June", "None"], [1, 1, 0]),
+        ({"text_should_not_be_present": ["closed"]}, ["Red", "Green", "Closed", "Green"], [1, 0, 1]),
+        ({"text_should_not_be_present": ["sold out", "soon"]}, ["Sold out", "Soon", "Buy"], [0, 1]),
+    ],
+)
+def test_every_change_is_told_while_the_triggers_allow_it(mover, watch, texts, counts):
+    assert mover.counts(backup(watch), *(html(f"<h1>Gala</h1><p>{text}</p>") for text in texts)) == counts
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        html(f"<main><h1>Quay</h1><p>{'The office serves all boats. ' * 20}</p></main><footer>Release VALUE</footer>"),
+        '{"release": "VALUE"}',
+        '<?xml version="1.0"?><release name="VALUE"/>',
+    ],
+)
+def test_without_a_filter_all_of_any_document_is_watched(mover, document):
+    assert mover.counts(backup({}), *(document.replace("VALUE", value) for value in ("Elm", "Elm", "Oak"))) == [0, 1]
+
+
+@pytest.mark.parametrize("key", ["trigger_text", "extract_lines_containing"])
+@pytest.mark.parametrize("words", ['"in-stock": true', '"in-stock":true,'])
+def test_words_that_quote_a_json_key_still_match(mover, key, words):
+    documents = (json.dumps({"bell": {"in-stock": state, "n": n}}) for n, state in enumerate((False, False, True)))
+    assert mover.counts(backup({key: [words]}), *documents) == [0, 1]
+
+
+def test_a_json_filter_on_a_web_page_reads_its_structured_data(mover):
+    def page(price, text):
+        things = ({"@type": "WebSite"}, {"@type": "Product", "offers": {"price": price}})
+        return html(text + "".join(f'<script type="application/ld+json">{json.dumps(one)}</script>' for one in things))
+
+    content = backup({"include_filters": ["json:$.offers.price"]})
+    assert mover.counts(content, page(5, "<p>Bell</p>"), page(5, "<p>Brass</p>"), page(6, "<p>Brass</p>")) == [0, 1]
 
 
 def test_only_the_lines_that_it_kept_are_watched(mover):

@@ -31,6 +31,11 @@ def test_css_selector(mover):
     assert "Kim" in first.description and "Advert" not in first.description
 
 
+@pytest.mark.parametrize(("cut", "left"), [("shop", "harbour"), ("harbour ", "shop"), (" | Town", "harbour shop")])
+def test_title_cleanup_is_cut_from_titles(mover, cut, left):
+    assert titles(mover, css(title_cleanup=cut))[-1] == left
+
+
 def test_css_selector_complex(mover):
     selectors = {"title_selector": "h3", "author_selector": "b", "time_selector": "u", "time_format": "m.d.Y"}
     url = bridge("cssselectorcomplex", home_page=URL, entry_element_selector=".n", cookie="a=1", limit=1, **selectors)

@@ -53,3 +53,15 @@ A, B = "https://a.example/", "https://b.example/"
 )
 def test_an_address_ends_where_people_mean_it_to(line, sites):
     assert [site.keys for site in read_url_list(line).sites] == sites
+
+
+@pytest.mark.parametrize(
+    "line", ['"https://town.example/a_(b)","Town news"', "- [Town news](https://town.example/a_(b))"]
+)
+def test_an_address_in_a_table_or_in_markdown(line):
+    assert [site.keys["url"] for site in read_url_list(line).sites] == ["https://town.example/a_(b)"]
+
+
+def test_the_password_of_a_mistyped_address_is_not_shown():
+    (skipped,) = read_url_list("htp:/kim:hunter2@town.example").skipped
+    assert "hunter2" not in skipped and "town.example" in skipped

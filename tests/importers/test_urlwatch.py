@@ -32,7 +32,7 @@ def job(rest=""):
     ],
 )
 def test_what_means_the_same_is_carried_over(mover, rest, keys):
-    assert mover.whole(job(rest)) == {"url": URL, "source": "text", **keys}
+    assert mover.whole(job(rest)) == {"url": URL, "source": "text", "watch_selector": ["body"], **keys}
 
 
 def test_a_job_in_the_browser(mover):
@@ -88,3 +88,10 @@ def test_the_filters_leave_what_they_did(mover, filters, watched):
 def test_items_lead_to_the_address_that_people_were_shown(mover):
     (first,) = mover.entries(job(f"user_visible_url: {URL}shown"), html("<p>The quay is open.</p>"))
     assert first.link == URL + "shown"
+
+
+@pytest.mark.parametrize(
+    "filters", ["[css: a, grep: 'href=.*zip']", "[html2text, grep: '^ *\\* ']", "[ical2text, grep: ': Gala']"]
+)
+def test_a_grep_that_could_match_no_line_here_pauses_the_site(mover, filters):
+    assert "filter grep: it searches" in mover.missing(f"url: https://town.example/\nfilter: {filters}")

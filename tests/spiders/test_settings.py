@@ -92,6 +92,12 @@ def test_settings_that_cannot_be_loaded_are_named_with_their_line(workspace, tow
     assert done.returncode == 2 and "NameError" in done.output and "mine.py, line 2" in done.output
 
 
+def test_a_component_that_cannot_be_loaded_is_not_taken_for_an_empty_home(workspace, town):
+    workspace.write_settings('SPIDER_MIDDLEWARES = {"mine.Missing": 500}')
+    done = workspace.cli("crawl")
+    assert done.returncode == 2 and "Missing" in done.output and "No site" not in done.output
+
+
 def test_a_held_lock_keeps_no_other_site_waiting(workspace, website):
     held, other = website.serve("/", stories("A")), website.serve("/other", stories("B"), wait=1)
     workspace.write_sites(town={"url": held, **STORY}, other={"url": other, **STORY})

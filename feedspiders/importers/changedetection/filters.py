@@ -9,7 +9,6 @@ from feedspiders.importers.translation import TranslatedSite, Untranslatable
 
 _SLASHED = re.compile(r"/(.+)/([a-z]*)", re.DOTALL)
 _OF_JSON = re.compile(r"(?:json|jq|jqraw):(.*)", re.DOTALL)
-_NO_WEB_PAGE = re.compile(r"\.(pdf|json|txt|xml|csv|md|rss|ics)($|\?)|\bapi\b", re.IGNORECASE)
 _STOCK_CHANGES = {"in_stock_only": ["restock"], "all_changes": ["restock", "sellout"]}
 _LIMITS = {"<": "below", ">": "above"}
 
@@ -23,6 +22,7 @@ def selector(written: str) -> str:
 
 def add_text_filters(site: TranslatedSite, watch: Watch, application: Application) -> None:
     _add_selectors(site, watch.include_filters)
+    watches.watch_all_unless_selected(site)
     for written in (*watch.subtractive_selectors, *application.global_subtractive_selectors):
         with site.translating("subtractive_selectors"):
             site.extend("remove_selector", [selector(written)])
@@ -32,7 +32,8 @@ def add_text_filters(site: TranslatedSite, watch: Watch, application: Applicatio
         with site.translating("extract_text"):
             watches.keep_only_lines(site, (_pattern(text) or re.escape(text.strip()) for text in watch.extract_text))
             raise Untranslatable('only whole lines can be kept, so "ignore" leaves the lines that hold a match')
-    _add_triggers(site, watch)
+    _add_words(site, "while_present", "trigger_text", watch.trigger_text)
+    _add_words(site, "while_absent", "text_should_not_be_present", watch.text_should_not_be_present)
     _add_kinds_of_change(site, watch)
     _add_conditions(site, watch)
     if watch.check_unique_lines:
@@ -63,18 +64,9 @@ def _pattern(text: str) -> str | None:
 def _add_words(site: TranslatedSite, key: str, part: str, texts: Sequence[str]) -> None:
     for text in texts:
         with site.translating(part):
-            site.extend(key, [f"/{pattern}/" if (pattern := _pattern(text)) else text.strip()])
-
-
-def _add_triggers(site: TranslatedSite, watch: Watch) -> None:
-    """They test the whole text and not what changed, so `include` and `exclude` would be wrong."""
-    _add_words(site, "appears", "trigger_text", watch.trigger_text)
-    _add_words(site, "disappears", "text_should_not_be_present", watch.text_should_not_be_present)
-    if watch.trigger_text or watch.text_should_not_be_present:
-        site.notes.append("its trigger gives an item when the words come or go, and none for other changes after that")
-        if not watch.include_filters and not _NO_WEB_PAGE.search(watch.url):
-            # The words may stand in a banner or a menu, outside the main text.
-            site.set(watch_selector=["body"])
+            pattern, plain = _pattern(text), re.escape(text.strip())
+            fitting = watches.fitting_json(pattern or plain)
+            site.extend(key, [text.strip() if not pattern and fitting == plain else f"/{fitting}/"])
 
 
 def _add_kinds_of_change(site: TranslatedSite, watch: Watch) -> None:

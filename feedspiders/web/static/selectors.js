@@ -6,7 +6,7 @@ const FIELD_SELECTORS = ["title", "link", "desc", "date", "image", "author"].map
 const SELECTORS = ["item_selector", ...FIELD_SELECTORS].filter(key => keys.includes(key));
 // What only a list can have, and what only a watched page can.
 const OF_A_LIST = [...SELECTORS, "next_selector"];
-const OF_A_WATCH = ["source", "watch_selector", "appears", "disappears", "changes", "min_change"];
+const OF_A_WATCH = ["source", "watch_selector", "appears", "disappears", "while_present", "while_absent", "changes", "min_change"];
 const detectable = [...SELECTORS, "title", "description", "name"].map(key => form.elements[key]).filter(Boolean);
 
 // A field that has the focus is lent its detected value, as a start for editing.
