@@ -78,7 +78,7 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
         return with_lookout(wider, _look(page, wider, reader, before).lookout, before.doubt)
 
     names = {"url": reader.url, "site": reader.site.name}
-    if rival := _rival(found, document, seen, reader):
+    if rival := growing_list(found, document, seen, reader, with_newcomers=not seen.has_gained):
         is_proven = lookout.rivals_in(seen, reader.now) or "unsure-list" in as_problem(before.doubt).codes
         # What the user wrote or confirmed, and a list that has ever had a new item, are never given up unasked.
         if rival.is_main and is_proven and not (reader.site.item_selector or before.is_settled or before.longest_rest):
@@ -193,12 +193,15 @@ def _list_around(lead: Lead, page: Page) -> list[Candidate]:
     return [replace(one, selectors=one.selectors | {"item_selector": lead.path}) for one in lists]
 
 
-def _rival(found: Found, document: Document, seen: Look, reader: UrlReader) -> Rival | None:
+def growing_list(
+    found: Found, document: Document, seen: Look, reader: UrlReader, with_newcomers: bool = False
+) -> Rival | None:
+    """A list that keeps gaining what the feed does not get or, `with_newcomers`, one that has just appeared."""
     page, before, is_empty = document.page, reader.lookout, not found.listing.rows
     assert before
     gaining = [] if before.is_settled else lookout.rivals_in(seen, reader.now)
     # A user's answer is about the lists that were there, and does not excuse a new one beside an empty list.
-    newcomers = [] if seen.has_gained or (before.is_settled and not is_empty) else _in_new_places(seen, before)
+    newcomers = _in_new_places(seen, before) if with_newcomers and (is_empty or not before.is_settled) else []
     if not (gaining or newcomers):
         return None
     detected = all_lists(page, _RIVALS_TRIED)

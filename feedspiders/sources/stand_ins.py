@@ -13,10 +13,10 @@ from feedspiders.problems import Reason, as_problem, problem
 from feedspiders.site import Site
 from feedspiders.sources import lookout
 from feedspiders.sources.choosing import TEXT, choose
-from feedspiders.sources.detection import TO_SETTLE_IT, main_list, quoted
+from feedspiders.sources.detection import TO_SETTLE_IT, main_list, named, quoted
 from feedspiders.sources.known_items import titles_and_links
 from feedspiders.sources.reader import Found, UrlReader
-from feedspiders.sources.rivals import switched_to, with_first_look, with_lookout
+from feedspiders.sources.rivals import growing_list, switched_to, with_first_look, with_lookout
 
 # A page shows this many items at the least, so one that is checked in the time that they take to come misses none.
 _SHORTEST_PAGE = 5
@@ -101,13 +101,27 @@ async def _with_page_noted(found: Found, reader: UrlReader, doubt: Reason) -> Fo
 
     def note() -> Lookout:
         if document is None or not document.is_text:
-            return structs.replace(before or Lookout(), at=reader.now)
+            return structs.replace(before or Lookout(), at=reader.now, doubt=doubt)
         page = document.page
-        after = lookout.look(page, Listing(page.url, page.url), before, reader.now, 0, "").lookout
+        seen = lookout.look(page, Listing(page.url, page.url), before, reader.now, 0, "")
+        after = structs.replace(seen.lookout, doubt=doubt)
         if before and before.at:
-            return after
+            is_text = found.choice and not found.choice.urls
+            return _with_growing_list(after, seen, found, reader) if is_text and not before.is_settled else after
         main = main_list(page) if found.choice and found.choice.urls else None
         # The list that the feed stands in for does not stand beside it.
         return structs.replace(after, beside="", shows_list=bool(main and not main.is_minor))
 
-    return with_lookout(found, await reader.compute(note), doubt)
+    after = await reader.compute(note)
+    return with_lookout(found, after, after.doubt)
+
+
+def _with_growing_list(after: Lookout, seen: lookout.Look, text: Found, reader: UrlReader) -> Lookout:
+    """A list that detection took for a box beside the text may prove to be the page's own by gaining items."""
+    assert reader.document
+    if not (rival := growing_list(text, reader.document, seen, reader)):
+        return after
+    cause = "the text of {url} is watched, but the page may be meant for its list of {other}, which keeps growing"
+    names = {"url": reader.url, "site": reader.site.name, "other": named(rival.candidate)}
+    doubt = problem("unsure-no-list", cause, TO_SETTLE_IT, **names)
+    return structs.replace(after, doubt=doubt, rival=rival.candidate.selectors)

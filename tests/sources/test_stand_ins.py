@@ -32,6 +32,14 @@ def test_a_page_without_a_list_is_watched_until_it_has_one(auto):
     assert auto.crawl(main(ABOUT)).outcome == "empty"
 
 
+@pytest.mark.parametrize(("box", "is_doubted"), [("<div>{}</div>", True), ("<aside>{}</aside>", False)])
+def test_a_watched_text_is_doubted_when_a_small_list_in_it_keeps_growing(auto, box, is_doubted):
+    for day in range(4):
+        links = "".join(f'<li><a href="/files/{n}">{title(n)}</a></li>' for n in range(day + 2))
+        record = auto.crawl(main(f"<article>{ABOUT * 60}</article>" + box.format(f"<ul>{links}</ul>")), after=DAY)
+    assert ("keeps growing" in record.doubt, "its text is watched" in record.message) == (is_doubted, True)
+
+
 def test_an_answer_without_a_list_is_watched_until_it_has_one(auto):
     assert auto.crawl('{"status": "fine", "jobs": []}').outcome == "ok"
     auto.crawl(json.dumps({"status": "fine", "jobs": [{"title": title(n), "url": f"/jobs/{n}"} for n in (1, 2)]}))
