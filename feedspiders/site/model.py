@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from hashlib import blake2b
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
@@ -318,6 +318,7 @@ KEYS = tuple(key for key in Site.model_fields if key not in ("name", "secret_url
 _KEY_BY_LETTERS = {key.replace("_", ""): key for key in KEYS} | {"descriptionselector": "desc_selector"}
 
 
+@lru_cache(maxsize=1024)
 def canonical_key(key: str) -> str | None:
     """The key that a spelling such as `itemSelector` stands for."""
     return _KEY_BY_LETTERS.get(key.strip().lower().replace("_", "").replace("-", ""))

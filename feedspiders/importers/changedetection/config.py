@@ -41,13 +41,13 @@ class Hours(Part):
 
     enabled: bool = False
     timezone: str = ""
-    monday: Day = Day()
-    tuesday: Day = Day()
-    wednesday: Day = Day()
-    thursday: Day = Day()
-    friday: Day = Day()
-    saturday: Day = Day()
-    sunday: Day = Day()
+    monday: Day = Field(default_factory=Day)
+    tuesday: Day = Field(default_factory=Day)
+    wednesday: Day = Field(default_factory=Day)
+    thursday: Day = Field(default_factory=Day)
+    friday: Day = Field(default_factory=Day)
+    saturday: Day = Field(default_factory=Day)
+    sunday: Day = Field(default_factory=Day)
 
     @property
     def week(self) -> list[Day]:
@@ -90,7 +90,7 @@ class Options(Part):
     notification_muted: bool = False
     fetch_backend: str = "system"
     proxy: str = ""
-    time_between_check: Span = Span()
+    time_between_check: Span = Field(default_factory=Span)
     time_between_check_use_default: bool = False
     prices: Prices = Field(
         default=Prices(), validation_alias=AliasChoices("processor_config_restock_diff", "restock_settings")
@@ -120,7 +120,7 @@ class Watch(Options):
     body: str = ""
     headers: Headers = {}
     ignore_status_codes: bool = False
-    time_schedule_limit: Hours = Hours()
+    time_schedule_limit: Hours = Field(default_factory=Hours)
     browser_steps: Many[Step] = ()
     webdriver_js_execute_code: str = ""
     filter_text_added: bool = True
@@ -141,7 +141,7 @@ class Proxy(Part):
 
 class Requests(Part):
     time_between_check: Span = Span(hours=3)
-    time_schedule_limit: Hours = Hours()
+    time_schedule_limit: Hours = Field(default_factory=Hours)
     proxy: str = ""
     extra_proxies: Many[Proxy] = ()
     default_ua: dict[str, str | None] = {}
@@ -160,12 +160,12 @@ class Application(Part):
 
 class Settings(Part):
     headers: Headers = {}
-    requests: Requests = Requests()
-    application: Application = Application()
+    requests: Requests = Field(default_factory=Requests)
+    application: Application = Field(default_factory=Application)
 
 
 class Store(Part):
     """changedetection.json, or url-watches.json, which holds the watches too."""
 
-    settings: Settings = Settings()
+    settings: Settings = Field(default_factory=Settings)
     watching: dict[str, Any] = {}
