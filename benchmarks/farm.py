@@ -81,7 +81,7 @@ def _serve(
             return web.json_response(text=script_built.answer(edition.value))
         elif kind == "state":
             text = script_built.page_with_state(edition.value)
-        elif kind == "sitemap.xml":
+        elif kind == "sitemap.xml" and "urls" in request.query:
             text = pages.sitemap(f"http://{request.host}", int(request.query["urls"]))
         elif kind == "article":
             text = f"<title>Article {request.path}</title>"
