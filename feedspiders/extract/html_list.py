@@ -142,16 +142,19 @@ def _digest_of(row: Row, setting: bytes) -> str:
 
 
 def _title_by_opening(rows: list[Row]) -> int:
-    """Gives the number of rows that got a title. A reply's own words are better than those that it quotes."""
+    """Gives the number of rows that got a title."""
     for row in rows:
-        if html := " ".join(row.values.get("description", ())):
-            whole = html_to_text(html)
-            text = etree.HTML(f"<div>{xml_safe(html)}</div>")
-            for quoted in text.xpath(_QUOTATIONS):
-                quoted.clear(keep_tail=True)
-            if opening := clean_text(text_of(text)) or whole:
-                row.values["title"] = [shorten(opening, _OPENING_LENGTH)]
+        if opening := opening_of(" ".join(row.values.get("description", ()))):
+            row.values["title"] = [opening]
     return sum("title" in row.values for row in rows)
+
+
+def opening_of(html: str) -> str:
+    """The first words of a description. A reply's own are better than those that it quotes."""
+    text = etree.HTML(f"<div>{xml_safe(html)}</div>")
+    for quoted in text.xpath(_QUOTATIONS):
+        quoted.clear(keep_tail=True)
+    return shorten(clean_text(text_of(text)) or html_to_text(html), _OPENING_LENGTH)
 
 
 def _describe_by_rest(row: Row, titles: list[Node], dates: list[Node]) -> None:

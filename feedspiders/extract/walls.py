@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from lxml import etree
 
 from feedspiders.extract.page import Page
-from feedspiders.markup.text import Node, clean_text, text_of
+from feedspiders.markup.text import Node, clean_text, is_page_without_scripts, text_of
 from feedspiders.markup.vocabulary import names_of, naming, wording
 from feedspiders.problems import Problem, problem
 from feedspiders.threads import cached_property
@@ -134,6 +134,8 @@ def _little_content(page: Page) -> _Content | None:
 
 def _is_own(node: Node, content: _Content) -> bool:
     if node.tag in ("html", "body", "main"):
+        return True
+    if is_page_without_scripts(node):
         return True
     names = names_of(node)
     if wording("consent_name").search(names):

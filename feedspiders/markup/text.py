@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from hashlib import blake2b
+from itertools import islice
 from typing import Any, TypeAlias
 
 from lxml import etree
@@ -12,6 +13,8 @@ Node: TypeAlias = Any
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\ufeff]")
 _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "iframe", "head"})
+# The most elements that a notice has.
+_NOTICE = 25
 BLOCK_TAGS = frozenset(
     {"address", "article", "aside", "blockquote", "br", "dd", "div", "dl", "dt", "figcaption", "figure", "footer"}
     | {"h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "ol", "p", "pre", "section", "table", "td", "th"}
@@ -49,6 +52,11 @@ def _pieces(root: Node, separator: str) -> Iterator[str]:
                 yield (" " if node.tag in BLOCK_TAGS else separator) + (node.text or "")
         elif node is not root:
             yield (" " if node.tag in BLOCK_TAGS else separator) + (node.tail or "")
+
+
+def is_page_without_scripts(node: Node) -> bool:
+    """Whether the element is a <noscript> that holds the page's content, and not only a picture or a notice."""
+    return node.tag == "noscript" and next(islice(node.iterdescendants(), _NOTICE, None), None) is not None
 
 
 def html_to_text(html: str) -> str:

@@ -28,7 +28,7 @@ from feedspiders.preview.options import options_at
 from feedspiders.preview.watched import unwatched_lines, watched_by
 from feedspiders.problems import Problem, as_problem, key, problem
 from feedspiders.site import Site, field_of
-from feedspiders.sources.detection import json_lists
+from feedspiders.sources.detection import json_lists, named, weighed
 from feedspiders.sources.reader import Found
 from feedspiders.sources.shortcut.model import is_shortcut
 
@@ -147,6 +147,7 @@ def _add_json_lists(answer: Answer, page: Page, site: Site) -> None:
 def _offer(answer: Answer, lists: list[Candidate], others: list[Candidate], **keys: str) -> None:
     """`lists` are all that were detected, and `others` those of them that the answer does not show."""
     answer.others += [OtherList(keys | one.selectors, one.count, one.sample) for one in others[:_RUNNERS_UP]]
+    answer.why += [f"another list has {named(one)}{weighed(one)}" for one in others if one is not lists[0]]
     answer.is_close_call |= bool(others) and "item_selector" in answer.found and lists[0].is_close_call
 
 

@@ -85,6 +85,12 @@ def quoted(title: str) -> str:
     return f'"{shorten(title, _SHOWN_LENGTH)}"'
 
 
+def weighed(candidate: Candidate) -> str:
+    """What speaks for and against a list, to follow its name in a reason."""
+    sides = (("for", candidate.pros), ("against", candidate.cons))
+    return "".join(f"; {side}: {', '.join(why)}" for side, why in sides if why)
+
+
 def doubt_about(lists: list[Candidate], url: str, site_name: str) -> Reason:
     """Detection's own doubt about the first of a page's lists, with the other choice."""
     if not (lists and lists[0].doubt):

@@ -19,7 +19,7 @@ from feedspiders.problems import Reason, problem
 from feedspiders.sources import placement
 from feedspiders.sources.base import Declined, Proposal, View
 from feedspiders.sources.by_selectors import SelectorSource, selectors_of
-from feedspiders.sources.detection import Selectors, doubt_about, main_list, named, state_of
+from feedspiders.sources.detection import Selectors, doubt_about, main_list, named, state_of, weighed
 from feedspiders.sources.reader import Found, UrlReader
 
 
@@ -43,10 +43,7 @@ class HtmlSource(SelectorSource):
         site, page = reader.site, document.page
         if (main := main_list(page)) is None:
             return None
-        weighed = "".join(
-            f"; {side}: {', '.join(why)}" for side, why in (("for", main.pros), ("against", main.cons)) if why
-        )
-        reader.explain(f"the likeliest list in the HTML has {named(main)}, at {main.confidence:.0%}{weighed}")
+        reader.explain(f"the likeliest list in the HTML has {named(main)}, at {main.confidence:.0%}{weighed(main)}")
         # A box of related links is taken only where the definition asks for a list in the page's HTML.
         if main.is_minor and site.kind != self.name and not site.field_selectors:
             return None

@@ -68,6 +68,7 @@ def test_two_like_lists_are_a_close_call(workspace):
     page = html(f"<main>{box('talks')}<div>{box('walks')}</div></main>")
     answer = ask_once(workspace.home, Question("town", {}, saved_page=page.encode()))
     assert answer.is_close_call and [one.count for one in answer.others] == [6]
+    assert answer.why[-1].startswith('another list has 6 items, starting with "A long walks title')
 
 
 def test_the_picker_gets_the_page_behind_a_login(workspace, website):

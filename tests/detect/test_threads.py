@@ -50,3 +50,9 @@ def test_posts_are_found_again_after_a_redesign():
     known = [KnownItem(item.title, item.link, item.description) for item in find_items(thread("articles"), URL)]
     found = find_again(Page(URL, thread("ids without links", 8)), known)
     assert (found.is_thread, found.count) == (True, 8)
+
+
+@pytest.mark.parametrize("around", ["<noscript>%s</noscript>", '<div class="page-header">%s</div>'])
+def test_a_thread_beside_a_login_form_is_no_wall(around):
+    form = '<form><input name="user"><input type="password" name="pass"><button>Go</button></form>'
+    assert len(find_items(thread("articles", 8, around + form), URL)) == 8

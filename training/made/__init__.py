@@ -45,6 +45,7 @@ def made_pages() -> Iterator[LabelledPage]:
     yield from _facts(chance)
     yield from _career_pages(chance)
     yield from _without_links(chance)
+    yield from _under_headings(random.Random(2))
     for name, template in rare.POSTS.items():
         for count, path in ((2, "/t/7"), (3, "/p"), (5, "/threads/firmware.7/"), (8, "/view?t=7")):
             html = _dressed(chance, rare.posts(template, count), 0)
@@ -88,6 +89,15 @@ def _twins(chance: random.Random) -> Iterator[LabelledPage]:
         first, second = (around % each(item.replace("{href}", link), range(6)) for link in links)
         html = _dressed(chance, f"<div>{first}</div><section>{second}</section>", 0)
         yield from (_page(f"twins of {name}: {link}", "/", html, _labels(link, 6)) for link in links)
+
+
+def _under_headings(chance: random.Random) -> Iterator[LabelledPage]:
+    """Two short lists, each under its heading, of which the longer is meant."""
+    for name, (around, item) in list(rare.LINKED.items())[:3]:
+        first = around % each(item.replace("{href}", "/{slug}"), range(5))
+        second = around % each(item.replace("{href}", "/events/{n}"), range(5, 8))
+        html = f"<h2>Notices</h2><div>{first}</div><h2>Events</h2><section>{second}</section>"
+        yield _page(f"{name} under headings", chance.choice(_PATHS), html, _labels("/{slug}", 5))
 
 
 def _meetings(chance: random.Random) -> Iterator[LabelledPage]:

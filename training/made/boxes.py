@@ -89,6 +89,8 @@ FACTS = {
     "plans": "".join(
         f'<div class="tier"><h3>{name}</h3><p>€{len(name)}0 a year</p></div>' for name in ("Basic", "Family", "Patron")
     ),
+    "two sections": "<section><h2>Tides</h2><p>High water is at six.</p></section>"
+    "<section><h2>Prices</h2><p>A berth costs nine euros.</p><p>Welcome!</p></section>",
     "advice": "<ul>" + each("<li>Please do not swim at pier {day}, near {place}.</li>", range(5)) + "</ul>",
 }
 NO_LISTS = {

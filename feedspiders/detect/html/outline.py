@@ -11,7 +11,7 @@ from feedspiders.detect.html.names import Zone, read_names
 from feedspiders.extract.page import Page
 from feedspiders.markup.links import clean_link, link_key
 from feedspiders.markup.nodes import script_link_of
-from feedspiders.markup.text import Node
+from feedspiders.markup.text import Node, is_page_without_scripts
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _UNSEEN = frozenset({"head", "script", "style", "template", "noscript", "svg", "iframe", "select", "textarea"})
@@ -25,8 +25,6 @@ _PLAIN_LINK = re.compile(r"(?:https?://[a-z\d.-]+)?(?:/[\w~-][\w.~-]*)+/?", re.A
 # Of a page with more tags than this, the outline holds the start of each long run, and a limited number of blocks.
 _HUGE_PAGE, _MAX_CHILDREN, _MAX_BLOCKS = 100_000, 500, 50_000
 _ROUTE = re.compile(r"#!|#/.")
-# A <noscript> with more elements than this holds the page for readers without scripts, and not a picture or a notice.
-_NOTICE = 25
 _NO_NAMES = read_names("")
 _NO_CHILDREN: Iterator[Node] = iter(())
 
@@ -85,10 +83,6 @@ def _target_of(node: Node) -> str:
     href: str = node.get("href", "").strip() if node.tag == "a" else ""
     leads_nowhere = href in ("", "#", "#!") or href[:11].lower().startswith(_NOT_PAGES)
     return script_link_of(node) if leads_nowhere else href
-
-
-def _holds_a_page(node: Node) -> bool:
-    return next(islice(node.iterdescendants(), _NOTICE, None), None) is not None
 
 
 class Outline:
@@ -208,7 +202,7 @@ class Outline:
                     self.links.append(block)
                 if tag in HEADINGS:
                     block.heading = block
-                seen = tag not in _UNSEEN or (tag == "noscript" and _holds_a_page(node))
+                seen = tag not in _UNSEEN or is_page_without_scripts(node)
                 pending.append(children_of(node) if seen and len(node) else _NO_CHILDREN)
                 text = node.text if seen else None
             else:

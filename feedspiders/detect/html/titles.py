@@ -125,7 +125,8 @@ class _Item:
             if len(self.texts) >= _MAX_TEXTS:
                 break
         self.texts = {key: text for key, text in self.texts.items() if text}
-        self.order = {block: at for at, block in enumerate(dict.fromkeys(b.link or b for b, _ in self.texts))}
+        # An element and those in it that start with the same text have one place.
+        self.order = {start: at for at, start in enumerate(dict.fromkeys(one.first_text for one, _ in self.texts))}
         links = [block for block in (region.block.link, *region.parts) if block and block.href]
         self.links = Counter(link.href for link in dict.fromkeys(links))
         own = (link.href for link in links[:6] if not nodes.is_side_link(link.node))
@@ -214,7 +215,7 @@ def _of_one(item: _Item, block: Block, line: int, shared: Counter[str]) -> Featu
     link = block.link or next((child for child in block.children if child.href), None)
     words = _words(text)
     common = [(len(words & slug), len(slug)) for slug in item.slugs if slug and words]
-    rank = item.order[block.link or block]
+    rank = item.order[block.first_text]
     return _of_text(text) | {
         "first": rank == 0,
         "late": scaled(rank + max(line - 1, 0), 12),

@@ -1,6 +1,7 @@
 """Selectors for the posts of a thread."""
 
 from collections.abc import Callable
+from functools import cache
 
 from feedspiders.detect.candidate import Candidate
 from feedspiders.detect.html.outline import Block, Outline
@@ -8,8 +9,9 @@ from feedspiders.detect.html.regions import Region
 from feedspiders.detect.html.threads import Posts, numbered_part
 from feedspiders.detect.selectors.fields import OWN_PLACE, agreement
 from feedspiders.detect.selectors.items import item_selector
-from feedspiders.detect.selectors.paths import FieldPath, fit
-from feedspiders.extract.html_list import read_list
+from feedspiders.detect.selectors.paths import fit
+from feedspiders.extract.html_list import opening_of, select_items
+from feedspiders.markup.safe_html import outer_html
 from feedspiders.site import SELECTOR_KEYS
 from feedspiders.site.selectors import OPENING
 
@@ -23,27 +25,24 @@ def write_posts(outline: Outline, posts: Posts) -> Candidate | None:
     # A selector must not match inside a post's text either, as in a quotation's byline.
     regions = [Region(one.block, outline.inside(one.block)[:2_000], [], []) for one in posts.regions]
     paths = {field: fit(regions, parts, _agreement(outline, field)) for field, parts in posts.parts.items()}
-    if paths["description"] is None:
+    if (text := paths["description"]) is None:
         return None
-    wanted = set(posts.members)
-    path, _ = item_selector(outline, posts.members, _harm(outline, wanted, paths["description"]))
+    text_in = cache(lambda block: next(iter(text.find_in(block, outline.inside(block))), None))
+    # A match without a text is not read, and so does no harm.
+    path, matched = item_selector(outline, posts.members, lambda block: 1 if text_in(block) else 0.01)
+    texts = list(filter(None, map(text_in, matched)))
+    if not 1 < len(texts) <= _MOST_STRAYS * len(posts.members):
+        return None
     selectors = {"title": OPENING} | {field: found.css for field, found in paths.items() if found}
     selectors.setdefault("link", _own_place(posts.regions))
-    rows = read_list(outline.page, path.css, selectors).rows
-    if not 1 < len(rows) <= _MOST_STRAYS * len(wanted) and not outline.is_partial:
-        return None
-    sample = tuple(row.values["title"][0] for row in rows if "title" in row.values)[:3]
     keyed = {SELECTOR_KEYS[field]: selector for field, selector in selectors.items()}
-    return Candidate({"item_selector": path.css, **keyed}, len(rows), sample, is_thread=True)
+    count = len(select_items(outline.page, path.css)) if outline.is_partial else len(texts)
+    sample = tuple(opening_of(outer_html(block.node)) for block in texts[:3])
+    return Candidate({"item_selector": path.css, **keyed}, count, sample, is_thread=True)
 
 
 def _agreement(outline: Outline, field: str) -> Callable[[list[Block], Block], bool]:
     return agreement(outline, "title" if field == "author" else field)
-
-
-def _harm(outline: Outline, wanted: set[Block], text: FieldPath) -> Callable[[Block], float]:
-    """A match without a text is not read."""
-    return lambda block: 1 if block not in wanted and text.find_in(block, outline.inside(block)) else 0.01
 
 
 def _own_place(regions: list[Region]) -> str:
