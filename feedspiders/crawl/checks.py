@@ -10,6 +10,7 @@ from feedspiders.history.model import Entry
 from feedspiders.markup.text import clean_text, counted, shorten
 from feedspiders.problems import Reason, key, problem
 from feedspiders.site import SELECTOR_KEYS, Site, key_of
+from feedspiders.watch.stock import are_sold_out_badges
 
 # The fields that an Entry holds under other or further names.
 _STORED_AS = {
@@ -35,7 +36,12 @@ class FieldCheck:
                 matches[f"patterns.{field}"] = sum(bool(narrowed(field, one.get(field, []), pattern)) for one in values)
         watched = reading.history.notes.fields
         missing = [field for field, count in matches.items() if rows and not count]
-        self.lost = [field for field in missing if field in watched]
+        listed = [entry for entry in reading.history.entries if missing and entry.last_seen is None]
+        self.lost = [
+            field
+            for field in missing
+            if field in watched and not are_sold_out_badges(entry.fields.get(field, "") for entry in listed)
+        ]
         self.never_matched = [field for field in missing if field not in watched]
         common = [field for field, count in matches.items() if count * 2 >= rows]
         self.watched = (*common, *self.lost) if rows else watched

@@ -8,6 +8,7 @@ from feedspiders.crawl.checks import FieldCheck
 from feedspiders.crawl.dating import date_lookup, is_among_upcoming, read_dates, stamp_short_dates
 from feedspiders.crawl.drafts import Draft
 from feedspiders.crawl.reading import Reading
+from feedspiders.extract.filters import LimitCurrencies
 from feedspiders.history.identity.evidence import recognise
 from feedspiders.history.identity.listed_twice import first_mentions
 from feedspiders.history.identity.pairing import Rules
@@ -31,6 +32,7 @@ class Matching:
     # For the next crawl; see `Notes`.
     tokens: tuple[str, ...]
     date_order: str | None
+    currencies: LimitCurrencies
 
 
 def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) -> Matching:
@@ -53,6 +55,7 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
     )
     matches, tokens = recognise([draft.entry for draft in drafts], known, rules)
 
+    currencies = _turn_away_other_currencies(drafts, reading)
     pairs = [(draft, match) for draft, match in zip(drafts, matches, strict=True) if draft.is_wanted][: site.limit]
     changed = [(draft, match) for draft, match in pairs if match and draft.is_fresh]
     redate = notes.date_digest not in ("", site.date_digest)
@@ -64,7 +67,20 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
     _mark_updates(changed, reading, len(drafts) == 1, rules.redefined or redate)
     kept = [draft for draft, _ in pairs]
     listed = adopt([draft.entry for draft in kept], [match for _, match in pairs], known, now, redate)
-    return Matching(drafts, matches, kept, listed, rules, tokens, date_order)
+    return Matching(drafts, matches, kept, listed, rules, tokens, date_order, currencies)
+
+
+def _turn_away_other_currencies(drafts: Sequence[Draft], reading: Reading) -> LimitCurrencies:
+    site = reading.site
+    # A watched product or price keeps its own record of currencies.
+    is_watched = any(url.source and url.source.lists_changes for url in reading.urls)
+    items = (
+        [draft.entry.as_item(site.name) for draft in drafts] if (site.below or site.above) and not is_watched else []
+    )
+    currencies = LimitCurrencies(site, items, reading.history.notes.currencies)
+    for at in currencies.others:
+        drafts[at].is_wanted = False
+    return currencies
 
 
 def _with_date_in_doubt(changed: Sequence[tuple[Draft, Entry]], on_page: list[Draft], reading: Reading) -> list[Draft]:

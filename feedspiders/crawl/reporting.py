@@ -85,6 +85,8 @@ class Reporter:
             problems += of_dates
         problems += click_problems(self._clicks)
         problems += [*filter_problems(reading, matching.kept), *enriched.problems]
+        if in_other_currency := matching.currencies.problem:
+            (problems if matching.currencies.has_changed else remarks).append(in_other_currency)
         gaps = [url.gap for url in reading.urls if url.gap]
         outcome = State.PARTIAL if problems or gaps else State.OK
         message = self._told(joined(*[*gaps, *problems][:_PROBLEMS_TOLD], *remarks, *paging_remarks(reading)))
@@ -100,6 +102,7 @@ class Reporter:
             date_order=matching.date_order,
             fields=fields.watched,
             watched=enriched.watched,
+            currencies=matching.currencies.to_store,
         )
         whole = {page.name for page in reading.pages if not page.found.problems and not page.found.is_awaited}
         outdated = _outdated_changes(reading, enriched.listed)
@@ -113,7 +116,7 @@ class Reporter:
             notice=self._told(next((found.notice for found in founds if found.notice), "")),
             doubt=notes.doubt,
             has_gap=bool(gaps),
-            turned_away=_turned_away(matching) if site.notify else (),
+            turned_away=_turned_away(matching),
             forgotten=outdated,
             withdrawn=outdated
             | _of_abandoned_lists(reading, enriched.listed)

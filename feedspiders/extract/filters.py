@@ -1,6 +1,7 @@
 """The user's words, patterns and limits, applied to an item."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import inf
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 import regex
 
 from feedspiders.errors import CrawlError
-from feedspiders.extract.prices import price_in
+from feedspiders.extract.prices import Price, is_same_currency, price_in
 from feedspiders.items import FeedItem
 from feedspiders.markup.text import html_to_text
+from feedspiders.problems import Reason, problem
 from feedspiders.site import SELECTOR_KEYS, Site
 from feedspiders.site.values import pattern_in
 
@@ -37,11 +39,46 @@ def passes_filters(item: FeedItem, site: Site, changed_lines: Sequence[str] | No
 
 def _is_within_limits(item: FeedItem, field: str, site: Site) -> bool:
     """An item without a number in the field is neither below nor above anything."""
-    if not (price := price_in(" ".join(_texts(item, field)))):
+    if not (price := _price_of(item, field)):
         return False
     amount, below, above = float(price.amount), site.below.get(field, inf), site.above.get(field, -inf)
     # Limits that leave nothing between them ask for what lies outside.
     return above < amount < below if above < below else amount < below or amount > above
+
+
+def _price_of(item: FeedItem, field: str) -> Price | None:
+    return price_in(" ".join(_texts(item, field)))
+
+
+class LimitCurrencies:
+    """A limit holds in the currency that most of a list's items had when it was set."""
+
+    def __init__(self, site: Site, items: Sequence[FeedItem], stored: Mapping[str, str]) -> None:
+        # For the next crawl, by each limit's field and amounts.
+        self.to_store: dict[str, str] = {}
+        # The other currency of each item that has one, by its position.
+        self.others: dict[int, str] = {}
+        for field in site.below | site.above:
+            currencies = [price.currency if (price := _price_of(item, field)) else "" for item in items]
+            limit = f"{field} {site.below.get(field)} {site.above.get(field)}"
+            commonest = next((one for one, _ in Counter(currencies).most_common() if one), "")
+            if own := stored.get(limit) or commonest:
+                self.to_store[limit] = own
+                self.others |= {at: one for at, one in enumerate(currencies) if not is_same_currency(one, own)}
+        # A list may always hold a few such items. With most, the site has changed its currency.
+        self.has_changed = 2 * len(self.others) > len(items)
+
+    @property
+    def problem(self) -> Reason:
+        if not self.others:
+            return ""
+        return problem(
+            "items-in-other-currency",
+            "items priced in {new} are left out, since the site's limits were set in {old}",
+            "edit {key.below} or {key.above}, or set {key.cookies} that choose the currency",
+            new=", ".join(sorted(set(self.others.values()))),
+            old=", ".join(sorted(set(self.to_store.values()))),
+        )
 
 
 def holds_word(text: str, word: str) -> bool:

@@ -12,17 +12,21 @@ _DOLLARS = "USD CAD AUD NZD SGD HKD MXN ARS CLP COP TWD BRL"
 _CODES_BY_SIGN = {"$": _DOLLARS, "€": "EUR", "£": "GBP", "¥": "JPY CNY", "￥": "JPY CNY", "円": "JPY", "元": "CNY TWD"}
 _CODES_BY_SIGN |= {"₹": "INR", "₽": "RUB", "₩": "KRW", "원": "KRW", "₺": "TRY", "₪": "ILS", "₫": "VND", "฿": "THB"}
 _CODES_BY_SIGN |= {"₴": "UAH", "US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD", "NZ$": "NZD"}
-_CODES_BY_SIGN |= {"R$": "BRL", "HK$": "HKD", "S$": "SGD", "MX$": "MXN"}
+_CODES_BY_SIGN |= {"R$": "BRL", "HK$": "HKD", "S$": "SGD", "MX$": "MXN", "₱": "PHP", "₦": "NGN"}
 _CODES_BY_WORD = {"Rs": "INR", "Ft": "HUF", "TL": "TRY", "lei": "RON", "руб": "RUB", "лв": "BGN", "zł": "PLN"}
-_CODES_BY_WORD |= {"kr": "SEK NOK DKK ISK", "Kč": "CZK", "Fr": "CHF"}
+_CODES_BY_WORD |= {"kr": "SEK NOK DKK ISK", "Kč": "CZK", "Fr": "CHF", "Eur": "EUR", "Rp": "IDR", "RM": "MYR"}
+_CODES_BY_WORD |= {"грн": "UAH", "đồng": "VND"}
 _CODES_OF = {sign: frozenset(codes.split()) for sign, codes in (_CODES_BY_SIGN | _CODES_BY_WORD).items()}
-_ABBREVIATIONS = "|".join(sorted({*_CODES_BY_WORD}.union(*_CODES_OF.values()) - {"TRY", "COP"}))
+_ALSO_WORDS = {"TRY", "COP", "PHP"}
+_ABBREVIATIONS = "|".join(sorted({*_CODES_BY_WORD}.union(*_CODES_OF.values(), ("AED", "SAR", "ZAR")) - _ALSO_WORDS))
 _SIGNS = "".join(sign for sign in _CODES_BY_SIGN if len(sign) == 1)
 CURRENCY = rf"(?:(?:\b(?:US|CA?|AU?|NZ|R|HK|S|MX))?\$|[{_SIGNS}]|(?<![^\W\d])(?:{_ABBREVIATIONS})(?![^\W\d]))"
 _NUMBER = r"\d{1,3}(?:[\s.,'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*"
 # A number beside a currency, in one of two groups.
 PRICE = rf"{CURRENCY}(?:\s|(?<=[^\W\dA-Z])\.\s?)?({_NUMBER})|({_NUMBER})(?:[.,:][-–])?\s?{CURRENCY}(?!\d)"
 _SIGN_AS_POINT = re.compile(r"(?<![\d.,€])(\d+)€(\d\d)(?![\d.,€])")
+# Japanese, Chinese and Korean count in ten thousands, as in 3万9800円.
+_TEN_THOUSANDS = re.compile(r"(?<![\d.,])(?:(\d{1,4})[億亿억] ?)?(\d[\d,]{0,6}(?:\.\d{1,4})?)[万萬만] ?(\d,?\d{0,3})?")
 _NEGATIVE = re.compile(r"\s*[-−]\W?\d")
 _PLAIN_NUMBER = re.compile(r"\d{1,15}(?:\.\d+)?")
 # In characters: the most of a text that is read, and of the words beside a price that say what it is.
@@ -51,7 +55,7 @@ def is_price_field(name: str) -> bool:
 
 def price_in(text: str) -> Price | None:
     """The first number beside a currency that is no saving or former price, else the first number."""
-    text = _SIGN_AS_POINT.sub(r"\1.\2 €", text[:_LONGEST].replace("’", "'"))
+    text = _in_plain_digits(text[:_LONGEST])
     if price := price_to_pay(text):
         return price
     if found := re.search(PRICE, text):
@@ -62,6 +66,7 @@ def price_in(text: str) -> Price | None:
 
 def price_to_pay(text: str) -> Price | None:
     """Like `price_in`, but None for a text that has only a saving, a delivery charge or a bare number."""
+    text = _in_plain_digits(text)
     found = list(re.finditer(PRICE, text))
     # The words between each price and the next.
     ends, starts = [0, *(one.end() for one in found)], [*(one.start() for one in found), len(text)]
@@ -70,6 +75,14 @@ def price_to_pay(text: str) -> Price | None:
     payable = [(one, before) for one, before, after in labelled if not _is_other_amount(before, after)]
     present = [one for one, before in payable if _ends_with("present_price", before)]
     return next(map(_price, [*present, *(one for one, _ in payable)]), None)
+
+
+def _in_plain_digits(text: str) -> str:
+    def multiplied(found: re.Match[str]) -> str:
+        highest, middle, rest = (Decimal(part.replace(",", "")) for part in found.groups("0"))
+        return str(int(highest * 10**8 + middle * 10**4 + rest))
+
+    return _TEN_THOUSANDS.sub(multiplied, _SIGN_AS_POINT.sub(r"\1.\2 €", text.replace("’", "'")))
 
 
 def _is_other_amount(before: str, after: str) -> bool:
@@ -126,4 +139,4 @@ def is_same_currency(one: str, other: str) -> bool:
 
 def plainly_priced(text: str) -> str:
     """The text with each of its prices in one spelling, for comparing."""
-    return re.sub(PRICE, lambda found: str(_price(found)), text)
+    return re.sub(PRICE, lambda found: str(_price(found)), _in_plain_digits(text))

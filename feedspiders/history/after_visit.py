@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -23,6 +24,8 @@ from feedspiders.site import Site
 CHART_DAYS = 28
 # A date without a time, in a zone that nobody named, may lie this far before the moment at which its item appeared.
 _DATES_LAG = 2 * 86400
+# How many of the items that it keeps out a site without `notify` remembers, for a merged feed that has it.
+_TURNED_AWAY = 1_000
 
 
 @dataclass(slots=True)
@@ -55,6 +58,8 @@ class SiteDone:
     has_gap: bool = False
     # What the site lists besides `listed`: the items that the filters or the limit kept out.
     turned_away: Collection[Entry] = ()
+    # Of a merged feed: the `Record.no_news` of its members.
+    no_news: Collection[str] = ()
     # Of a merged feed: the guids of each member that has had a good crawl.
     members: Mapping[str, Collection[str]] | None = None
 
@@ -83,13 +88,17 @@ def apply(history: History, done: SiteDone) -> tuple[History, list[Entry]]:
     if history.notes.answers != done.basis.notes.answers:
         # The user has said meanwhile what to follow, and the next crawl sees to that.
         notes, record.doubt, record.definition = history.notes, history.record.doubt, history.record.definition
+    if listed is None:
+        record.turned_away, record.no_news = history.record.turned_away, history.record.no_news
+    else:
+        record.turned_away = tuple(
+            map(_digest_of, islice(done.turned_away, None if done.site.notify else _TURNED_AWAY))
+        )
+        no_news = {*history.record.no_news, *done.no_news, *_there_before_edit(history, done, arrived)}
+        record.no_news = tuple(entry.guid for entry in after.entries if entry.guid in no_news)
     if done.site.notify:
-        news = _news(history, done, arrived)
+        news = _news(history, done, arrived, set(record.no_news))
         messages = [_message(done, after.about or About(), news)] if news else []
-        if listed is not None:
-            record.turned_away = tuple(map(_digest_of, done.turned_away))
-        else:
-            record.turned_away = history.record.turned_away
         record.unsent = still_worth_sending(history.record.unsent + messages, done.at)
         record.send_error = history.record.send_error if record.unsent else ""
     return replace(after, notes=notes, record=record), arrived
@@ -130,20 +139,26 @@ def addresses_digest(site: Site) -> str:
     return digest(site.written_url, site.merge)
 
 
-def _news(before: History, done: SiteDone, arrived: list[Entry]) -> list[Entry]:
+def _there_before_edit(before: History, done: SiteDone, arrived: list[Entry]) -> list[str]:
+    """A looser filter, a higher limit or more pages bring items that were there all along. These are their guids."""
+    record = before.record
+    if not before.about or (before.notes.definition, record.definition) == (done.notes.definition, done.site.digest):
+        return []
+    seen, long_ago = set(record.turned_away), (record.last_success or 0) - _DATES_LAG
+    return [
+        entry.guid
+        for entry in arrived
+        if _digest_of(entry) in seen or (entry.dating == "page" and entry.date < long_ago)
+    ]
+
+
+def _news(before: History, done: SiteDone, arrived: list[Entry], no_news: Collection[str]) -> list[Entry]:
     """The items that are new to the site too, and not only to its feed."""
     record = before.record
     is_edited = record.definition != done.site.digest
     if not before.about:
         return arrived if not is_edited and any(map(_found_nothing, record.last_crawls)) else []
-    if before.notes.definition != done.notes.definition or is_edited:
-        # A looser filter, a higher limit or more pages bring items that were there all along.
-        seen, long_ago = set(record.turned_away), (record.last_success or 0) - _DATES_LAG
-        arrived = [
-            entry
-            for entry in arrived
-            if _digest_of(entry) not in seen and not (entry.dating == "page" and entry.date < long_ago)
-        ]
+    arrived = [entry for entry in arrived if entry.guid not in no_news]
     if done.members is None or before.record.members is None:
         return arrived
     # Nor is it news what a merged feed's new member brings.

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from feedspiders.extract.filters import passes_filters
+from feedspiders.extract.filters import LimitCurrencies, passes_filters
 from feedspiders.history.about import About
 from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.identity.evidence import Evidence, by_guid, recognise
@@ -46,7 +46,9 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
                 guids.add(entry.guid)
                 drafts[key] = replace(entry, source=entry.source or (source if source[1] else None), site_id="")
                 drafts[key].fields = of_its_show | entry.fields
-    newest = sorted(drafts.values(), key=attrgetter("date"), reverse=True)[: site.limit]
+    currencies, in_other_currency = _currencies(site, history, members)
+    comparable = (entry for entry in drafts.values() if entry.guid not in in_other_currency)
+    newest = sorted(comparable, key=attrgetter("date"), reverse=True)[: site.limit]
     known = history.known
     listed = adopt(newest, recognise(newest, known, Rules(), _EVIDENCE)[0], known, now)
     about = About.of_merged(
@@ -55,11 +57,22 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
         [its_history.about for _, its_history in members],
     )
     gone = {entry.guid for entry in history.entries}.difference(entry.guid for entry in listed)
-    done = SiteDone(site, history, now, State.OK, Notes(), listed=listed, about=about, withdrawn=gone)
+    notes = Notes(currencies=currencies.to_store)
+    done = SiteDone(site, history, now, State.OK, notes, currencies.problem, listed, about=about, withdrawn=gone)
+    done.no_news = {guid for _, its in members for guid in its.record.no_news}
     if site.notify:
         taken = {entry.guid for entry in newest}
         done.turned_away = [entry for _, its in members for entry in its.entries if entry.guid not in taken]
     return done
+
+
+def _currencies(
+    site: Site, history: History, members: Sequence[tuple[Site, History]]
+) -> tuple[LimitCurrencies, set[str]]:
+    """Those of the merged feed's own limits, and the guids of the items that are priced in others."""
+    entries = [entry for _, its in members for entry in its.entries] if site.below or site.above else []
+    currencies = LimitCurrencies(site, [entry.as_item(site.name) for entry in entries], history.notes.currencies)
+    return currencies, {entries[at].guid for at in currencies.others}
 
 
 def _has_own_link(entry: Entry) -> bool:

@@ -132,6 +132,8 @@ class Notes(Struct, omit_defaults=True):
     fields: tuple[str, ...] = ()
     # The last values of the `watch_fields`: for each field, by guid.
     watched: dict[str, dict[str, str]] = field(default_factory=dict)
+    # The currency in which each limit of `below` and `above` was set; see `LimitCurrencies`.
+    currencies: dict[str, str] = field(default_factory=dict)
     date_order: str | None = None
     # For each selector of `click` that has ever done something: whether it did at the browser's last visit.
     clicks: dict[str, bool] = field(default_factory=dict)

@@ -93,8 +93,10 @@ class Record(Struct, omit_defaults=True):
     receiver_fault: Reason = ""
     # Items may have passed unseen between the last two crawls, so the next comes sooner.
     has_gap: bool = False
-    # A digest for each item on the site that the filters or the limit kept out. Only a site with `notify` has them.
+    # A digest for each item on the site that the filters or the limit kept out.
     turned_away: tuple[str, ...] = ()
+    # The guids of the entries that an edit let in, and that were on the site before. A merged feed tells of none.
+    no_news: tuple[str, ...] = ()
     # Set on reading, and never stored.
     origin: Origin | None = None
 

@@ -167,12 +167,18 @@ def _price_text(node: Node, text: str) -> str:
         gap = " " if part.tag in BLOCK_TAGS else ""
         if not isinstance(part.tag, str) or part.tag in ("script", "style", "svg"):
             pass
-        elif is_struck_out(part) or is_for_screen_readers(part) or is_hidden(part):
+        elif is_struck_out(part) or is_for_screen_readers(part) or is_hidden(part) or _is_footnote(text, part):
             gap = " "
         else:
             text = _price_text(part, text.rstrip() if decimal_mark(text, part) else text + gap)
         text += gap + (part.tail or "")
     return text
+
+
+def _is_footnote(before: str, node: Node) -> bool:
+    """As in 19,99 €<sup>1</sup>. A raised digit right after a number is a fraction, and after "m" a power."""
+    is_mark = node.tag == "sup" and re.fullmatch(r"\s*\d\)?\s*", text_of(node))
+    return bool(is_mark and re.search(r"\d ?[^\d\s.,m]{1,4} ?$", before[-20:]))
 
 
 def decimal_mark(before: str, node: Node) -> str:

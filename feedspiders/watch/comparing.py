@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from feedspiders.watch.lines import BULLET
+from feedspiders.watch.lines import BULLET, CELL_BORDER
 from feedspiders.watch.noise import essence, plain, squeezed
 
 # The product of two lengths up to which the best alignment is found, which needs a bit for each pair; and up to which
@@ -51,7 +51,7 @@ def changed_passages(
     old, new = [line for line in old if key(line)], [line for line in new if key(line)]
     old_keys, new_keys = list(map(key, old)), list(map(key, new))
     if "".join(old_keys) == "".join(new_keys):
-        return []
+        return _moved_between_columns(old, new) if old_keys == new_keys else []
     moved = _moved_between_sections(old, new, key, headings)
     gone, come = Counter(old_keys), Counter(new_keys)
     if gone == come:
@@ -105,6 +105,17 @@ def _moved_between_sections(old: list[str], new: list[str], key: Key, headings: 
         for title in (shared if moved else ())
     ]
     return [passage for passage in passages if passage.old or passage.new]
+
+
+def _moved_between_columns(old: list[str], new: list[str]) -> list[Passage]:
+    """A cross in a timetable says its day by the empty cells before it. A new column shifts every row."""
+
+    def filled(row: str) -> list[bool]:
+        return [bool(cell.strip()) for cell in row.split(CELL_BORDER)]
+
+    rows = [(at, filled(old[at]), filled(new[at])) for at in range(len(new)) if CELL_BORDER in new[at]]
+    moved = [at for at, was, now in rows if was != now and sum(was) == sum(now)]
+    return [Passage([old[at]], [new[at]]) for at in moved] if len(moved) < len(rows) else []
 
 
 def _sections(lines: list[str], titles: Collection[str]) -> dict[str, list[str]]:

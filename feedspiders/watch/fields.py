@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
 
 from msgspec import json
 
-from feedspiders.extract.prices import PRICE, is_price_field, plainly_priced, price_in
+from feedspiders.extract.prices import PRICE, as_people_write, is_price_field, plainly_priced, price_in
 from feedspiders.history.model import Entry, History
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import digest, html_to_text, shorten
 from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS, Site
 from feedspiders.watch.difference import replacement_html
 from feedspiders.watch.price_changes import PriceRecord, change_of
-from feedspiders.watch.stock import stock_in
+from feedspiders.watch.stock import are_sold_out_badges, stock_in
 
 # For each watched field, each item's last value by its guid. The key changes with the way in which the field is read.
 WatchedValues = dict[str, dict[str, str]]
@@ -20,6 +21,8 @@ WatchedValues = dict[str, dict[str, str]]
 _IN_TITLE = 80
 # After a field's key, this names the `PriceRecord`s of the items whose value has changed.
 _RECORDS = " prices"
+# After the key of a price field, this tells the values of today's reader of prices from those of the first.
+_PRICE_READER = " 2"
 
 
 def announce_changes(
@@ -43,7 +46,8 @@ def announce_changes(
     values: WatchedValues = {}
     for field in dict.fromkeys(FIELD_ALIASES.get(name, name) for name in site.watch_fields):
         key = _key_of(field, site)
-        before = {guid: value for guid, value in history.notes.watched.get(key, {}).items() if guid in known}
+        stored = history.notes.watched.get(key) or _from_earlier_reader(field, key, history.notes.watched, on_page)
+        before = {guid: value for guid, value in stored.items() if guid in known}
         read = {
             guid: before[guid] if guid in untouched and guid in before else _value(entry, field)
             for guid, entry in on_page.items()
@@ -73,8 +77,28 @@ def _key_of(field: str, site: Site) -> str:
     # A template may put other fields into this one.
     inputs = site.field_selectors if field in site.templates else site.field_selectors.get(field)
     how = (inputs, site.patterns.get(field), site.templates.get(field), site.remove_selector, site.strip_params)
-    # Values that an earlier reader of prices gave are not compared.
-    return f"{field} {digest(how, site.list_digest, site.encoding)}{' 2' if is_price_field(field) else ''}"
+    return f"{field} {digest(how, site.list_digest, site.encoding)}{_PRICE_READER if is_price_field(field) else ''}"
+
+
+def _from_earlier_reader(field: str, key: str, watched: WatchedValues, on_page: Mapping[str, Entry]) -> dict[str, str]:
+    """The prices that an earlier release stored, each as today's where the same page could have given both."""
+    earlier = watched.get(key.removesuffix(_PRICE_READER), {}) if is_price_field(field) else {}
+    today = {guid: _value(entry, field) for guid, entry in on_page.items() if guid in earlier}
+    return {
+        guid: today[guid] if _is_part_of(old, today[guid]) else old for guid, old in earlier.items() if guid in today
+    }
+
+
+def _is_part_of(old: str, new: str) -> bool:
+    """Today's reader leaves out former prices, marks raised cents and rounds. It adds no word and no digit."""
+    was, now = (re.findall(r"\d+|[^\W\d]+", re.sub(r"[.,]", "", text)) for text in (old, new))
+
+    def was_there(part: str) -> bool:
+        # A former price, or raised cents after a space, may have run into it or stood apart.
+        is_joined = any(part in one and (len(one) >= 2 * len(part) or not part.isdigit()) for one in was)
+        return part in was or is_joined or part in map("".join, pairwise(was))
+
+    return as_people_write(old) == new or (bool(new) and all(map(was_there, now)))
 
 
 def _triggered(field: str, old: str, new: str, stored: str | None, site: Site) -> tuple[bool, str, str]:
@@ -104,7 +128,7 @@ def _differs(old: str, new: str) -> bool:
 
 def _vanished(before: list[str], after: list[str]) -> bool:
     """Whether most items had a value and none has. That is a selector's doing, unlike one lost "sold out" badge."""
-    return not any(after) and sum(map(bool, before)) * 2 > len(before)
+    return not any(after) and sum(map(bool, before)) * 2 > len(before) and not are_sold_out_badges(before)
 
 
 def _announcement(item: Entry, changes: list[tuple[str, str, str]], date: int) -> Entry:

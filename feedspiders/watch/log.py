@@ -71,9 +71,10 @@ def reading_digest(site: Site) -> str:
 
 
 @cache
-def reader_digest() -> str:
+def reader_digest(is_exact: bool = False) -> str:
     """Of this release's way to read. After another's reading, only what cannot be due to that is a change."""
-    return digest(_READER_VERSION, roles())
+    # No vocabulary has a say in the lines of data or plain text.
+    return digest(_READER_VERSION, () if is_exact else roles())
 
 
 def _for_filters(lines: Sequence[str], site: Site) -> list[str]:

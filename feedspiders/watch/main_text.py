@@ -10,6 +10,7 @@ from feedspiders.markup.text import Node, text_of
 from feedspiders.markup.vocabulary import names_of, naming, wording, words
 from feedspiders.watch.boxes import CONTROLS, Sizes, Teasers, has_only_files, holds, pages_linked, within
 from feedspiders.watch.lines import HEADINGS, lines_of
+from feedspiders.watch.wordless import wordless_lines
 
 _POPUP_ROLES = frozenset({"dialog", "alertdialog"})
 _FRAME_ROLES = frozenset({"navigation", "search", "menu", "menubar", "banner", "contentinfo", *_POPUP_ROLES})
@@ -23,7 +24,7 @@ _CLICKABLE = (
 )
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 _DIGIT = re.compile(r"\d")
-_CLOCK = r"\d\d?(?:[:.h]\d\d|\s?[ap]\.?m\b|\s?(?:h|uhr)\b)"
+_CLOCK = r"\d\d?(?:[:.h]\d\d|\s?[ap]\.?m\b|\s?(?:h|uhr)\b|[時点시])"
 _TIME_SPAN = rf"{_CLOCK}\s?(?:[-–—~〜]|\w{{1,5}})\s?\d|\d\s?(?:[-–—]|\w{{1,5}}\s)\s?{_CLOCK}"
 
 # docs/performance.md has what these limits keep and let through on real pages.
@@ -56,6 +57,7 @@ def page_lines(root: Node) -> PageLines:
     rest = [line for box in frame for line in lines_of(box) if line not in noted]
     hours = _opening_hours(rest)
     notes += [line for at, line in enumerate(rest) if at in hours]
+    notes += wordless_lines(body, set(frame))
     return PageLines(lines_of(body, set(frame)), notes, [line for at, line in enumerate(rest) if at not in hours])
 
 
@@ -121,11 +123,18 @@ class _Layout:
             is_sidebar = _is_sidebar(node, names) or node.getparent() in sidebars
             if self._is_known_noise(node, names) or (is_sidebar and self._teasers.are_in(node, names)):
                 walk.skip_subtree()
-            elif (is_sidebar or _is_popup(node, names) or _is_notice(node, names)) and self._only_tells(node):
+            elif ((is_sidebar or _is_popup(node, names) or _is_notice(node, names)) and self._only_tells(node)) or (
+                (node is box or within(node, "header")) and self._tells_of_closure(node)
+            ):
                 yield node
                 walk.skip_subtree()
             elif is_sidebar and node.tag not in ("ul", "ol", "form", "li"):
                 sidebars.add(node)
+
+    def _tells_of_closure(self, node: Node) -> bool:
+        """A bar above the page may say "Closed today" under any name."""
+        is_bar = self._text[node] <= _HOURS_LINE and not holds(node, "a", "button") and not within(node, "a")
+        return is_bar and bool(wording("closure").search(text_of(node)))
 
     def noise_in(self, note: Node) -> set[Node]:
         return {node for node in note.iterdescendants("*") if self._is_known_noise(node, names_of(node))}
@@ -246,11 +255,15 @@ class _Layout:
         is_about_cookies = wording("consent_topic").search(text_of(node).strip().lower()[:200])
         return bool(is_about_cookies) and any(wording("consent_button").search(label) for label in labels)
 
+    def _is_plain(self, node: Node) -> bool:
+        """Words and nothing to click, as in a box called "share-price" or "social-services"."""
+        return " " in text_of(node).strip() and not holds(node, "a", "button", "svg", "i", "img", "iframe")
+
     def _is_named_as_frame(self, node: Node, names: str) -> bool:
         if naming(*_MENUS).search(names) and self._link_share(node) >= _NAMED_MENU_LINKS:
             # A restaurant's menu has prices, or leads to files.
             return not has_only_files(node)
-        if naming("share_name").search(names) and self._text[node] <= 2 * _MENU_LABEL:
+        if naming("share_name").search(names) and self._text[node] <= 2 * _MENU_LABEL and not self._is_plain(node):
             return True
         if naming("consent_name").search(names) and node.xpath(_CLICKABLE):
             # A table of cookies within the text is a part of a policy.

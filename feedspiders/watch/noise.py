@@ -22,7 +22,12 @@ _COUNT = r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d)? ?[km]\b|\d{1,9}(?:[., ]\d{3}){0,3})(
 _ONE = words("counted_thing")
 _MANY = rf"(?:{_ONE}s|{words('counted_things')})"
 # "Carried with 7 votes" and "holds 500 shares" are things that were said.
-_SAID = r"\b(?:with|by|holds?|owns?|get|includes?|least|most|for) \d[\d., ]{0,12}(?:vote|share|visit|download)s"
+_SAID = (
+    r"\b(?:with|by|holds?|owns?|get|includes?|least|most|for) \d[\d., ]{0,12}(?:vote|share|visit|download)s"
+    # So is "Max. 200 visitors".
+    r"|\b(?:m(?:ax|in)imum|max|limit(?:ed to)?|capacity|room for|more than)(?: of)?[.:]? "
+    r"\d[\d., ]{0,12}(?:visit|download)"
+)
 _COUNTER = (
     # "Up to 500 downloads" and "500 views a month" are terms, not counts.
     rf"(?<!up to )(?:{_COUNT} ?{_MANY}|(?<![\d.,])1 (?:{_ONE}|reply))\b(?! ?(?:/|per |a |each |included))"

@@ -2,8 +2,10 @@
 
 import re
 
+from msgspec.structs import replace
+
 from feedspiders.extract.page import Page
-from feedspiders.extract.prices import Price, stated_price
+from feedspiders.extract.prices import Price, is_same_currency, stated_price
 from feedspiders.extract.rows import Values
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.site import Site
@@ -23,6 +25,11 @@ class ProductLog(Log):
     stock: str = ""
     # See `Product.number`.
     number: str = ""
+    # The stock in the page's data, and that by its button, at the last reading.
+    stated_stock: str = ""
+    shown_stock: str = ""
+    # The price in its data, if the page has shown the same.
+    agreed_price: str = ""
 
 
 def after_reading(log: ProductLog, product: Product, page: Page, site: Site) -> ProductLog:
@@ -38,6 +45,21 @@ def after_reading(log: ProductLog, product: Product, page: Page, site: Site) -> 
         log = ProductLog(log.announced, prices=PriceRecord((), log.prices.limits, log.prices.currency_of_limits))
     after = ProductLog(log.announced, reading_digest(site), reader_digest(), name=product.name, number=product.number)
     after.price, after.stock = str(price or log.price), stock or log.stock
+    after.stated_stock, after.shown_stock = stock, product.shown_stock or log.shown_stock
+    after.agreed_price = str(price) if price and _agree(price, product.shown_price) else ""
+    # Some shops' data says "in stock" for good, or knows of no sale. While it stands still, the page itself counts.
+    is_read_alike = is_comparable and log.reader == after.reader
+    if is_read_alike and log.shown_stock and product.shown_stock and stock == log.stated_stock == IN_STOCK:
+        if product.shown_stock == log.shown_stock:
+            stock = after.stock = log.stock
+        else:
+            log = replace(log, stock=log.shown_stock)
+            stock = after.stock = product.shown_stock
+    if price and log.reading == after.reading and str(price) == log.agreed_price:
+        after.agreed_price, shown = log.agreed_price, product.shown_price
+        if shown and is_same_currency(shown.currency, price.currency):
+            price = Price(shown.amount, price.currency)
+            after.price = str(price)
     after.has_lost_price = bool(log.price) and not price and stock == IN_STOCK
     record = log.prices if log.prices.marks else log.prices.with_reading(_stored_price(log), site)
     change = change_of(record, price, log.stock, after.stock, site)
@@ -46,6 +68,10 @@ def after_reading(log: ProductLog, product: Product, page: Page, site: Site) -> 
     if is_news and after.announce(_values(product, change, log, after), page.url, site):
         after.prices = record.with_reading(price, site, is_told=True)
     return after
+
+
+def _agree(stated: Price, shown: Price | None) -> bool:
+    return shown is not None and shown.amount == stated.amount
 
 
 def _stored_price(log: ProductLog) -> Price | None:

@@ -40,6 +40,9 @@ class Product:
     number: str = ""
     # All its offers state the same stock, so that no way of reading the page could give another.
     is_stock_certain: bool = False
+    # What the page shows beside its data, where no choice of a variant could explain that.
+    shown_stock: str = ""
+    shown_price: Price | None = None
 
 
 def may_offer_something(page: Page) -> bool:
@@ -73,7 +76,9 @@ def product_on(page: Page, today: str = "", url: str = "") -> Product | None:
         name = names[0] if len(names) == 1 else subject.headlines[0]
         is_subject = subject.is_tagged_as_product or (bool(own) and _is_sold_here(name, described, things, subject))
         image = _image(described[0], by_id) or page.meta.get("og:image", "")
-        return Product(name, _completed(offer, tagged, subject), image, is_subject and not is_list, number, is_certain)
+        shown = subject.stock if is_certain else "", subject.price if len(offers) == 1 else None
+        offer = _completed(offer, tagged, subject)
+        return Product(name, offer, image, is_subject and not is_list, number, is_certain, *shown)
     stated = tagged if tagged.price else _lone_offer(page, things, subject) or tagged
     if stated.price or (stated.stock and subject.is_tagged_as_product):
         offer = _completed(stated, tagged, subject)

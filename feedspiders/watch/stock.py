@@ -18,6 +18,11 @@ def stock_in(label: str) -> str:
     return OUT_OF_STOCK if wording("sold_out").search(label) else IN_STOCK if wording("in_stock").search(label) else ""
 
 
+def are_sold_out_badges(values: Iterable[str]) -> bool:
+    """Whether a list's field only ever says "sold out". When no item has it any more, they are all back in stock."""
+    return {stock_in(value) for value in values if value} == {OUT_OF_STOCK}
+
+
 def stock_shown_by(nodes: Iterable[Node]) -> str:
     """By the first button or label that tells. Beside "in stock", a disabled button only waits for a choice."""
     said = ""
@@ -29,7 +34,7 @@ def stock_shown_by(nodes: Iterable[Node]) -> str:
         if stock == OUT_OF_STOCK:
             return said or stock
         if buys:
-            return said or (OUT_OF_STOCK if _is_disabled(node) else IN_STOCK)
+            return said or (OUT_OF_STOCK if is_disabled(node) else IN_STOCK)
         said = stock
     return said
 
@@ -62,6 +67,7 @@ def _is_unseen(node: Node) -> bool:
     return is_classed_so or is_hidden(node) or node.tag in ("template", "noscript") or node.get("type") == "hidden"
 
 
-def _is_disabled(button: Node) -> bool:
+def is_disabled(button: Node) -> bool:
     is_marked = button.get("disabled") is not None or button.get("aria-disabled") == "true"
+    is_marked = is_marked or any(box.get("disabled") is not None for box in button.iterancestors("fieldset"))
     return is_marked or bool(wording("disabled_name").search(button.get("class", "")))

@@ -231,6 +231,15 @@ def test_a_merged_feed_tells_of_new_items_but_not_of_a_new_members_old_ones(runs
     assert [item["title"] for message in hook.take() for item in message["items"]] == ["Flood"]
 
 
+def test_a_merged_feed_does_not_tell_of_the_old_items_that_a_members_looser_filter_brings(runs, hook):
+    merged = {"all": {"merge": ["a"], "notify": hook.url}}
+    runs.write_sites(a=runs.site("a", "Fair", "Ball") | {"exclude": ["ball"]}, **merged)
+    runs.run()
+    runs.write_sites(a=runs.site("a", "Flood", "Fair", "Ball"), **merged)
+    runs.run()
+    assert {item["title"] for message in hook.take() for item in message["items"]} == {"Flood"}
+
+
 @pytest.mark.parametrize(("kind", "shown"), [("text", "Tags <b> & Ærø"), ("html", "&lt;b&gt;")])
 def test_a_mail_shows_a_pages_text_as_text(runs, kind, shown):
     with MailServer() as server:

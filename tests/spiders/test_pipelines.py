@@ -127,3 +127,13 @@ ITEM_PIPELINES = {**ITEM_PIPELINES, Mine: 100}
     workspace.write_sites(town={"url": website.serve("/", stories("A")), **STORY}, all={"merge": ["town"]})
     workspace.scrapy_crawl()
     assert workspace.titles("all") == ["A"]
+
+
+def test_a_crawl_whose_pipeline_fails_on_every_item_is_failed_and_loses_nothing(piped, workspace):
+    body = 'if os.path.exists("broken"): 1 / 0'
+    piped(body, "A")
+    (workspace.root / "broken").touch()
+    output = piped(body, "C", "B").output
+    assert "town: failed" in output and "2 items" in output and workspace.titles() == ["A"]
+    (workspace.root / "broken").unlink()
+    assert "town: ok" in piped(body, "C", "B").output and workspace.titles() == ["C", "B", "A"]

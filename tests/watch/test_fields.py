@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 
@@ -77,3 +79,33 @@ def test_an_event_that_is_put_off_is_news(offline):
 def test_another_spelling_of_a_price_is_no_change(watched):
     watched.crawl(shop(("Bell", "£ 349.00"), ("Rope", "9 £")))
     assert changes(watched) == []
+
+
+def test_sold_out_badges_may_all_come_and_go_at_once(watched):
+    watched.crawl(shop(("Bell", "£349", "Agotado"), ("Rope", "£9", "Agotado")))
+    assert watched.crawl(shop(("Bell", "£349"), ("Rope", "£9"))).outcome == "ok"
+    assert len(changes(watched)) == 4
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown", "is_change"),
+    [
+        ("£349", "£279", True),
+        ("£1279", "£279", True),
+        ("£349", "Sold out", True),
+        ("£349 £279", "<s>£349</s> £279", False),
+        ("349279", "<s>349</s>279", False),
+        ("£6850", "£68<sup>50</sup>", False),
+        ("£68 50", "£68 <sup>50</sup>", False),
+    ],
+)
+def test_after_an_upgrade_a_price_has_changed_unless_the_new_reader_explains_it(watched, stored, shown, is_change):
+    path = watched.root / "state" / "town.json"
+    store = json.loads(path.read_text())
+    store["notes"]["watched"] = {
+        key.removesuffix(" 2"): {guid: value.replace("£349", stored) for guid, value in values.items()}
+        for key, values in store["notes"]["watched"].items()
+    }
+    path.write_text(json.dumps(store))
+    watched.crawl(shop(("Bell", shown), ("Rope", "£9")))
+    assert len(changes(watched)) == is_change

@@ -36,3 +36,20 @@ def test_a_filter_on_a_field_that_nothing_gives_needs_a_look(offline, keys):
 @pytest.mark.parametrize("keys", [{"include": ["pilot"]}, {"fields": {"off": ".off"}, "above": {"off": 20}}])
 def test_a_filter_that_only_has_no_match_today_is_well(offline, keys):
     assert offline.crawl(stories("Ebb", "Flood"), **keys).outcome == "ok"
+
+
+def titles(offline):
+    return [entry.title for entry in offline.entries]
+
+
+def priced(*prices):
+    return html("".join(f'<li><a href="/{at}">Bell {at}</a><b>{price}</b></li>' for at, price in enumerate(prices)))
+
+
+def test_a_lists_limit_holds_in_the_currency_that_it_was_set_in(offline):
+    offline.detect(item_selector="li", fields={"price": "b"}, below={"price": 90})
+    record = offline.crawl(priced("100 €", "50 €", "$40"))
+    assert (record.outcome, "left out" in record.message, titles(offline)) == ("ok", True, ["Bell 1"])
+    record = offline.crawl(priced("£85", "£43", "£30"))
+    assert (record.outcome, "set in EUR" in record.message, titles(offline)) == ("partial", True, ["Bell 1"])
+    assert (offline.crawl(below={"price": 80}).outcome, sorted(titles(offline))) == ("ok", ["Bell 1", "Bell 2"])

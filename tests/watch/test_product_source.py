@@ -126,3 +126,40 @@ def test_a_product_on_sale_that_has_lost_its_price_needs_a_look(offline, stock, 
 def test_a_product_that_has_its_price_again_is_well(offline):
     history_of(offline, offer(49), offer(None))
     assert offline.crawl(shop_page(bell(offer(49)))).outcome == "ok"
+
+
+def test_while_a_shops_data_stands_still_its_button_and_price_count(offline):
+    offline.detect()
+    for price, state in [(49, "disabled"), (49, ""), (39, ""), (39, "disabled"), (39, "disabled class=x"), (49, "")]:
+        shown = f'<p class="price">£{price}</p><fieldset {state}><button>Add to cart</button></fieldset>'
+        offline.crawl(shop_page(bell(offer(49)), body=shown))
+    assert [entry.title.removeprefix("Brass bell: ") for entry in reversed(offline.entries)][1:] == [
+        "49.00 GBP, back in stock",
+        "49.00 GBP → 39.00 GBP",
+        "39.00 GBP, out of stock",
+        "39.00 GBP → 49.00 GBP, back in stock",
+    ]
+
+
+def test_a_shown_price_that_never_agreed_with_the_data_does_not_count(offline):
+    offline.detect()
+    for price in (5, 4):
+        offline.crawl(shop_page(bell(offer(49)), body=f'<p class="price">£{price}</p><button>Add to cart</button>'))
+    assert len(offline.entries) == 1
+
+
+@pytest.mark.parametrize(
+    ("shown", "price"),
+    [
+        ("CHF 1’299.50", "1299.50 CHF"),
+        ("49€90", "49.90 EUR"),
+        ("19,99 €<sup>1</sup>", "19.99 EUR"),
+        ("10x de R$ 129,99 ou R$ 1.299,90", "1299.90 BRL"),
+        ("3万9800円", "39800.00 JPY"),
+        ("1.5万円", "15000.00 JPY"),
+        ("Rp 1.250.000", "1250000.00 IDR"),
+    ],
+)
+def test_a_price_without_data_is_read_as_its_country_writes_it(shown, price):
+    page = Page("https://shop.example/", shop_page(body=f'<p class="price">{shown}</p><button>Add to cart</button>'))
+    assert str(product_on(page).offer.price) == price

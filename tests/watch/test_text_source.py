@@ -139,3 +139,25 @@ def test_an_error_notice_in_place_of_the_text_is_no_change(watched, text):
 def test_a_text_may_report_an_error(watched):
     watched.crawl(notice("<p>An error occurred in our payments.</p><p>We close at six.</p>"))
     assert len(watched.entries) == 2
+
+
+@pytest.mark.parametrize(
+    ("markup", "old", "new"),
+    [
+        ("<p>Monday: {}</p>", "yoga", "<s>yoga</s>"),
+        ('<p>Lift 2: <img src="/state.png" alt="{}"></p>', "open", "shut"),
+        ("<form><select><option>4 May<option>{}</select></form>", "5 May", "9 May"),
+        ('<form><input type="submit" value="{}"></form>', "Full", "Book"),
+        ("<button {}>Book</button>", "disabled", ""),
+        ("<table><tr><th>Day<th>Early<th>Late<tr><td>Mon{}</table>", "<td>x<td>", "<td><td>x"),
+        ('<div class="share-price">Price {}</div>', "10", "12"),
+        ("<p>Max. {} visitors</p>", "200", "50"),
+        ('</main><div class="bar">{}</div><main>', "Willkommen", "Heute geschlossen"),
+        ("</main><footer><h3>営業時間</h3><p>9時〜{}時</p></footer><main>", "18", "16"),
+    ],
+)
+def test_a_change_counts_however_the_page_says_it(offline, markup, old, new):
+    offline.detect(source="text")
+    for value in (old, new):
+        offline.crawl(notice(f"<h1>Baths</h1><p>{'Children swim with an adult. ' * 20}</p>{markup.format(value)}"))
+    assert len(offline.entries) == 2
