@@ -3,9 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from copy import copy
 from functools import partial
 from urllib.parse import unquote, urlsplit
 
+from msgspec.structs import replace
+
+from feedspiders.errors import CrawlError
 from feedspiders.extract.filters import holds_word
 from feedspiders.extract.page import Page
 from feedspiders.extract.prices import Price, as_people_write, price_in
@@ -18,7 +22,7 @@ from feedspiders.site import Site
 from feedspiders.watch.comparing import Passage, changed_lines, changed_passages
 from feedspiders.watch.counters import RISES, count_rises, is_counter, with_labels, words_of_counter
 from feedspiders.watch.difference import describe_change, replacement_html
-from feedspiders.watch.document_text import Text, headings_on
+from feedspiders.watch.document_text import Text, headings_on, watched_text
 from feedspiders.watch.lines import FILE, without_bullet
 from feedspiders.watch.log import Log, reader_digest, reading_digest
 from feedspiders.watch.price_changes import Change, PriceRecord, change_of
@@ -64,14 +68,17 @@ def is_excuse(text: Text, log: TextLog) -> bool:
 def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
     """The log with this reading in it, and with an announcement if it is the first or shows a wanted change."""
     is_first, is_comparable = log.lines is None, log.reading == reading_digest(site)
-    after = TextLog([] if is_first else log.announced, reading_digest(site), reader_digest(), lines=text.lines)
+    after = TextLog(
+        [] if is_first else log.announced, reading_digest(site), reader_digest(text.is_exact), lines=text.lines
+    )
     after.rest, after.frames, after.rises = text.rest, text.frames, log.rises if is_comparable else {}
     name = shorten(_name_of(page, site), _NAME)
     price_change = _note_price(log, after, text, site) if site.watches_a_price else None
     price = {"price": [_price_text(text)]} if price_change else {}
     is_told, may_tell = False, is_comparable and not _is_held_back(text.lines, site)
     if is_first:
-        is_told = after.announce(_as_it_stands(_without_ignored(text.lines, site), name) | price, page.url, site)
+        lines = _without_ignored(text.lines, site)
+        is_told = after.announce(_as_it_stands(lines, name, site) | price, page.url, site)
     elif may_tell and price_change and site.has_price_triggers and price_change.is_wanted_by(site):
         values = _price_values(price_change, watched_price(text), log.stock, after.stock, name) | price
         is_told = after.announce(values, page.url, site, text.lines)
@@ -89,12 +96,24 @@ def _name_of(page: Page, site: Site) -> str:
     return own_title or title or file_name or page.url.partition("://")[2]
 
 
-def _as_it_stands(lines: list[str], name: str) -> Values:
+def _as_it_stands(lines: list[str], name: str, site: Site) -> Values:
     shown = shorten("\n".join(lines), _FIRST_ITEM).splitlines()
+    if absent := [word for word in site.disappears if not _stands_in(lines, word)]:
+        # A misspelled word, or one outside the watched part, would keep the feed silent for good.
+        shown.insert(0, f"The watched text below does not hold “{absent[0]}” now, so that cannot yet disappear.")
     return {"title": [name], "description": ["".join(f"<p>{text_to_html(line)}</p>" for line in shown)]}
 
 
 def _announce_text(log: TextLog, after: TextLog, text: Text, page: Page, site: Site, fields: Values) -> bool:
+    is_upgraded = log.reader != after.reader
+    if not log.reader and page.kind == "json":
+        log, is_upgraded = replace(log, lines=_from_raw_json(log.lines or [], text, page, site)), False
+    elif not log.reader and page.kind == "xml":
+        # Up to release 1.1 it was read as a web page, so it is once more.
+        page = copy(page)
+        vars(page).pop("selector", None)
+        page.kind = "html"
+        text = watched_text(page, site) or Text(log.lines or [], log.rest)
     old, new = _without_ignored(log.lines or [], site), _without_ignored(text.lines, site)
     gone, come = _numbered_lines(old, new, site), _numbered_lines(new, old, site)
     has_trigger_words = bool(site.appears or site.disappears)
@@ -109,7 +128,7 @@ def _announce_text(log: TextLog, after: TextLog, text: Text, page: Page, site: S
         trigger_words = (*site.appears, *site.disappears, *site.while_present, *site.while_absent)
         is_never_noise = partial(_holds_any, (*site.never_ignore, *trigger_words))
         passages = changed_passages(old, new, log.rest, text.rest, headings_on(page), is_never_noise)
-    if log.reader != after.reader:
+    if is_upgraded:
         passages = _despite_upgrade(passages, log, text, page)
     if not (passages := [passage for passage in passages if _is_of_wanted_kind(passage, site)]):
         return False
@@ -217,6 +236,16 @@ def _price_values(change: Change, price: Price | None, old_stock: str, stock: st
 
 
 # After an upgrade
+
+
+def _from_raw_json(stored: list[str], text: Text, page: Page, site: Site) -> list[str]:
+    """Up to release 1.1, the lines of JSON were stored as they came, with single spaces."""
+    try:
+        before = watched_text(Page(page.url, "\n".join(stored), {"content-type": "application/json"}), site)
+    except CrawlError:
+        before = None
+    spaced = {clean_text(line): line for line in text.lines}
+    return [spaced.get(clean_text(line), line) for line in before.lines] if before else text.lines
 
 
 def _despite_upgrade(passages: list[Passage], log: TextLog, text: Text, page: Page) -> list[Passage]:

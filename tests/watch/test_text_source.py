@@ -161,3 +161,22 @@ def test_a_change_counts_however_the_page_says_it(offline, markup, old, new):
     for value in (old, new):
         offline.crawl(notice(f"<h1>Baths</h1><p>{'Children swim with an adult. ' * 20}</p>{markup.format(value)}"))
     assert len(offline.entries) == 2
+
+
+JSON, XML = '{"gates":[{"name":"a  b","state":"%s"}]}', '<?xml version="1.0"?><s up="1"><n>%s</n><![CDATA[More]]></s>'
+
+
+@pytest.mark.parametrize(("state", "items"), [("open", 1), ("shut", 2)])
+@pytest.mark.parametrize(
+    ("document", "lines"), [(JSON, ['{"gates":[{"name":"a b","state":"open"}]}']), (XML, ["open"])]
+)
+def test_after_an_upgrade_data_has_changed_only_if_its_values_have(document, lines, state, items):
+    site = parse_site("town", {"url": "https://town.example/", "source": "text"})
+    stored, page = TextLog([{"guid": ["a"]}], reading_digest(site), lines=lines), Page(site.url[0], document % state)
+    assert len(after_reading(stored, watched_text(page, site), page, site).announced) == items
+
+
+def test_the_first_item_names_a_word_that_is_not_there_to_disappear(offline):
+    offline.detect(disappears=["sold out", "sould out"])
+    offline.crawl(notice("<p>Sold out</p>"))
+    assert "does not hold “sould out”" in offline.entries[0].description
