@@ -2,20 +2,21 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from feedspiders.crawl.dating import date_lookup
 from feedspiders.crawl.drafts import Draft, Drafter
 from feedspiders.crawl.reading import ListPage, UrlReading
+from feedspiders.detect.datelike import spot_date
 from feedspiders.errors import CrawlError, HttpError
-from feedspiders.extract.pager import last_link, next_link
+from feedspiders.extract.pager import guessed_next_link, has_scripted_pager, last_link, next_link
 from feedspiders.fetch.document import Document
 from feedspiders.history.identity.evidence import recognise
 from feedspiders.history.identity.pairing import Rules
 from feedspiders.history.model import Entry
 from feedspiders.history.notes import Bookmark
 from feedspiders.markup.links import link_key
-from feedspiders.markup.text import counted
+from feedspiders.markup.text import clean_text, counted, text_of
 from feedspiders.problems import Reason, problem
 from feedspiders.sources.base import Source
 from feedspiders.sources.detection import main_list
@@ -71,12 +72,23 @@ class PageTurner:
         has_filters = any(not draft.is_wanted for draft in first.drafts)
         # What filters turn away is not stored, so only the last crawl's bookmark knows it.
         can_tell = before is not None or (self._goes_on and bool(self._reader.known) and not has_filters)
-        pinned = min(_MOST_PINNED, len(first.drafts) // 3)
-        is_open = can_tell and not self._site.limit and not await self._reaches_known(first.drafts[pinned:])
-        while (is_open or await self._wants_more(page)) and (url := await self._next_url(page)):
+        is_open = is_hunch = False
+        if can_tell and not self._site.limit:
+            is_open, is_hunch = await self._may_have_gap(first.drafts)
+        # The pages that are read in any case. Those after them are kept only if they lead to a known item.
+        certain = 1 if is_hunch else None
+        has_reached_known = False
+        while is_open or await self._wants_more(page):
+            url = await self._next_url(page)
+            is_guess = not url and is_open
+            if is_guess and (url := await self._guessed_url(page)):
+                certain = certain or len(self._pages)
+            if not url:
+                is_open = is_open and not is_hunch and await self._has_scripted_pager(page)
+                break
             if len(self._pages) >= self._site.max_pages:
                 break
-            if not (following := await self._turn_to(url)):
+            if not (following := await self._turn_to(url, is_guess)):
                 is_open = is_open and bool(self._failures)
                 break
             # Pinned items stand on each page, and a pager that only scripts can work gives the first one again.
@@ -84,15 +96,16 @@ class PageTurner:
             page = following
             drafts = [draft for draft in page.drafts if _mark(draft) not in earlier]
             if page.drafts and not drafts:
+                is_open = is_open and not certain
                 break
             if is_open and any(known := await self._known_before(drafts)):
-                is_open = False
+                is_open, has_reached_known = False, True
                 if not self._site.next_selector:
                     # What follows the last known item is older than the feed.
                     end = page.drafts.index(drafts[len(known) - known[::-1].index(True) - 1]) + 1
                     self._pages[-1] = replace(page, drafts=page.drafts[:end])
-        else:
-            is_open = False
+        if certain and not has_reached_known and not self._site.next_selector:
+            del self._pages[certain:]
         if is_open and self._failures and (before.tries if before else 0) < _TRIES_AT_A_GAP:
             top = before.top if before else " ".join(mark_of(_spelled(entry)) for entry in self._reader.known.listed)
             return Bookmark(top, tries=before.tries + 1 if before else 1), self._gap()
@@ -111,9 +124,22 @@ class PageTurner:
         known = await self._are_known([draft for draft in page.drafts if draft.is_wanted])
         return not (known and all(known))
 
-    async def _reaches_known(self, drafts: list[Draft]) -> bool:
+    async def _may_have_gap(self, drafts: list[Draft]) -> tuple[bool, bool]:
+        """Whether new items may lie past the first page, and whether that is only a hunch.
+
+        It is one where a few known items stand among new ones: they were bumped or pinned, or the others were deleted.
+        """
         top = self._before.top if self._before else ""
-        return any(_mark(draft) in top for draft in drafts) or any(await self._known_before(drafts))
+        pinned = min(_MOST_PINNED, len(drafts) // 3)
+        if sum(_mark(draft) in top for draft in drafts[pinned:]) > pinned:
+            return False, False
+        known = await self._known_before(drafts[pinned:])
+        if not any(known):
+            return True, False
+        # New items push the known ones to the end of the page. One that was the last before is pinned there.
+        is_pushed_down = known[-1] and not top.endswith(_mark(drafts[-1]))
+        is_hunch = sum(known) <= pinned and not is_pushed_down and not all(known)
+        return is_hunch, is_hunch
 
     async def _known_before(self, drafts: list[Draft]) -> list[bool]:
         before = self._before or Bookmark()
@@ -146,11 +172,14 @@ class PageTurner:
     def _has_newest_last(self, drafts: list[Draft], document: Document) -> bool:
         site, choice, now = self._site, self._first.choice, self._reader.now
         dated = [draft for draft in drafts if draft.dates]
+        if not dated and document.page.kind == "html" and next_link(document.page):
+            dated = [replace(draft, dates=shown) for draft in drafts if (shown := _date_in_row(draft))]
         dated = dated[: -1 : max(1, len(dated) // _DATES_COMPARED)] + dated[-1:]
         date_of = date_lookup(dated, site, now, self._history.notes.date_order)
         dates = [date for draft in dated if (date := date_of(draft.entry))]
         is_thread = bool(choice and choice.is_thread)
-        if site.item_selector and not dates and document.page.kind == "html" and next_link(document.page):
+        has_own_dates = any(draft.dates for draft in drafts) and dates
+        if site.item_selector and not has_own_dates and document.page.kind == "html" and next_link(document.page):
             is_thread = bool((main := main_list(document.page)) and main.is_thread)
         elif not dates and self._before and not self._before.last_page and not drafts[0].is_fresh:
             # Items have come at the end of a list that has one page so far.
@@ -204,6 +233,19 @@ class PageTurner:
             url = await self._reader.compute(lambda: next_link(document.page, document.header("Link")))
         return url if url and found.listing.rows and link_key(url) not in self._visited else None
 
+    async def _guessed_url(self, page: ListPage) -> str | None:
+        document, first = self._page_with_pager(page), self._page_with_pager(self._pages[0])
+        if self._site.next_selector or not (document and first and page.drafts):
+            return None
+        is_logged_in = bool(self._site.login or self._site.cookies or self._site.private)
+        url = await self._reader.compute(lambda: guessed_next_link(document.page, first.page.url, is_logged_in))
+        taken = {*self._visited, *(link_key(draft.entry.link) for draft in page.drafts)}
+        return url if url and link_key(url) not in taken else None
+
+    async def _has_scripted_pager(self, page: ListPage) -> bool:
+        document = self._page_with_pager(page)
+        return bool(document and page.drafts and await self._reader.compute(lambda: has_scripted_pager(document.page)))
+
     async def _last_url(self, page: ListPage) -> str | None:
         document = self._page_with_pager(page)
         url = await self._reader.compute(lambda: last_link(document.page)) if document else None
@@ -212,7 +254,7 @@ class PageTurner:
     def _page_with_pager(self, page: ListPage) -> Document | None:
         return self._reader.document if is_shortcut(page.found) else page.found.document
 
-    async def _turn_to(self, url: str) -> ListPage | None:
+    async def _turn_to(self, url: str, is_guess: bool = False) -> ListPage | None:
         """None if it does not come. A page that is gone is the end of the list, unless next_selector led to it."""
         assert self._source and self._first.choice
         self._visited.add(link_key(url))
@@ -221,7 +263,8 @@ class PageTurner:
             await self._reader.refuse_wall(found.document)
         except CrawlError as error:
             is_bookmark = self._before and url == self._before.last_page
-            if not (isinstance(error, HttpError) and error.is_gone and (is_bookmark or not self._site.next_selector)):
+            is_end = isinstance(error, HttpError) and error.is_gone and (is_bookmark or not self._site.next_selector)
+            if not (is_end or is_guess):
                 self._failures.append(problem("later-page-failed", "a later page failed: {error}", error=error))
             return None
         return await self._add(found, url)
@@ -237,6 +280,15 @@ class PageTurner:
         cause = "no known item was reached in {pages} of {url}, so items may have been missed"
         advice = "shorten {key.interval}, or raise {key.max_pages}"
         return problem("gap", cause, advice, url=self._reader.url, pages=counted(len(self._pages), "page"))
+
+
+def _date_in_row(draft: Draft) -> list[str]:
+    """A row may show a date that no selector reads."""
+    if draft.node is None:
+        return []
+    stamps: list[str] = draft.node.xpath(".//time/@datetime", smart_strings=False)
+    texts = (clean_text(text_of(node, " ")) for node in draft.node.iter("*") if not len(node))
+    return stamps[:1] or list(islice(filter(spot_date, texts), 1))
 
 
 def _mark(draft: Draft) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -21,10 +22,16 @@ _PAGE_IN_PATH = re.compile(
 )
 _PATH_END = re.compile(r"(?:/index)?(?:\.\w{3,4})?/?$")
 _NUMBER = re.compile(r"\d{1,7}")
+_NUMBERS = re.compile(r"\d+(\W+\d+)?")
 _NEXT_KEY = re.compile(r"(?:@odata\.)?next(?:_?page)?(?:_?(?:url|uri|link|href))?", re.IGNORECASE)
 _NEXT_IN_HEADER = re.compile(r"""<([^>]+)>[^<]*\brel=["']?next\b""")
 _ARROWS = "›»>→❯«‹<← \xa0\n"
 _LONGEST_LABEL = 30
+# What a later page adds to the path of the first, in any language: /strona/2 or /sivu-2.
+_ADDED_TO_PATH = re.compile(r"/[^\W\d]+[/_-]?(\d{1,3})/?")
+# Where a button keeps the address that a script loads.
+_ADDRESSES = "@href | @hx-get | @data-href | @data-url | @data-next"
+_PAGER_NAME = re.compile(r"pag(er|ing|ination)|load.?more")
 
 
 def with_next_page(listing: Listing, page: Page, next_selector: str | None) -> Listing:
@@ -51,6 +58,40 @@ def next_link(page: Page, link_header: str = "") -> str | None:
         return numbered.get("2")
     later = [(number, url) for label, url in numbered.items() if label != "1" and (number := _number_in(url)) > own]
     return min(later)[1] if later else None
+
+
+def guessed_next_link(page: Page, first_url: str, is_logged_in: bool = False) -> str | None:
+    """By the address alone: that of the list's first page, with the next higher number or with a cursor.
+
+    Such a link may as well be a filter, so the caller must check what it leads to. For a member it may be an action,
+    as "Delete" is at ?delete=2, so there its label must be a number or a known word for "Next".
+    """
+    if page.kind != "html":
+        return None
+    nodes = page.root.xpath(f"//*[self::a or self::button][string-length(normalize-space()) <= {_LONGEST_LABEL}]")
+    if is_logged_in:
+        labelled = ((node, node.text_content().strip()) for node in nodes)
+        nodes = [node for node, label in labelled if _NUMBERS.fullmatch(label) or _is_labelled_next(node, label)]
+    urls = (clean_link(href.partition("#")[0], page.base_url) for node in nodes for href in node.xpath(_ADDRESSES))
+    counters = {url: _added_counter(url, first_url) for url in urls if url and _is_on_same_host(url, first_url)}
+    own = _added_counter(page.url, first_url)
+    numbers = {url: int(counter) for url, counter in counters.items() if _NUMBER.fullmatch(counter)}
+    # The first page may be 0 or 1.
+    later = [url for url in numbers if numbers[url] > (int(own) if _NUMBER.fullmatch(own) else 1)]
+    cursors = (url for url, counter in counters.items() if counter not in ("", own) and url not in numbers)
+    return min(later, key=numbers.__getitem__) if later else next(cursors, None)
+
+
+def has_scripted_pager(page: Page) -> bool:
+    """Whether it offers a next page that has no address. A carousel's "Next" stands in no pager."""
+    if page.kind != "html":
+        return False
+    for node in page.root.xpath("//button | //a[not(@href) or @href='#' or starts-with(@href, 'javascript:')]"):
+        names = " ".join(map(names_of, (node, *islice(node.iterancestors(), 3))))
+        is_off = "disabled" in names or node.get("disabled") is not None or node.get("aria-disabled") == "true"
+        if _PAGER_NAME.search(names) and not is_off and _is_labelled_next(node, node.text_content().strip()):
+            return True
+    return False
 
 
 def last_link(page: Page) -> str | None:
@@ -97,6 +138,20 @@ def _number_in(url: str) -> int:
     return int(number[0]) if number else 0
 
 
+def _added_counter(url: str, first_url: str) -> str:
+    """The number or cursor that is all that an address adds to the first page's, or ""."""
+    here, first = urlsplit(url), urlsplit(first_url)
+    added = set(parse_qsl(here.query)) - set(parse_qsl(first.query))
+    if here.path != first.path:
+        in_path = _ADDED_TO_PATH.fullmatch(here.path, len(base := first.path.rstrip("/")))
+        return in_path[1] if in_path and here.path.startswith(base) and not added else ""
+    if len(added) != 1:
+        return ""
+    name, value = added.pop()
+    is_counter = _NUMBER.fullmatch(value) or wording("cursor_argument").fullmatch(name)
+    return value if is_counter and name not in dict(parse_qsl(first.query)) else ""
+
+
 def _is_on_same_host(url: str, other: str) -> bool:
     return link_shape(url)[0] == link_shape(other)[0]
 
@@ -106,7 +161,12 @@ def _is_declared_next(node: Node, label: str) -> bool:
 
 
 def _is_labelled_next(node: Node, label: str) -> bool:
-    labels = (label, node.get("aria-label", ""), node.get("title", ""))
+    labels = (
+        label,
+        node.get("aria-label", ""),
+        node.get("title", ""),
+        *(img.get("alt", "") for img in node.iter("img")),
+    )
     if label in ("›", ">", "→", "❯") or any(wording("next_page").fullmatch(one.strip(_ARROWS)) for one in labels):
         return True
     return bool(naming("next_name").search(f"{names_of(node)} {names_of(node.getparent())}"))

@@ -9,6 +9,9 @@ _CANDIDATE = re.compile(
     r"(?:[-. ]?(?P<stage>dev|alpha|a|beta|b|pre|rc)[-. ]?(?P<round>\d{0,4}))?(?![\w%]|[.,:/]\d)",
     re.IGNORECASE,
 )
+# Chinese and Japanese put no spaces around "v1.2".
+_UNSPACED = re.compile(r"(?<![a-z\d])(v\d+(?:\.\d+)+)(?=[\u3040-\u9fff]|$)", re.IGNORECASE)
+_DAY_AND_MONTH = re.compile(r"[0-3]?\d\.[01]\d\.(?!\d)")
 _DATE_OR_AMOUNT = re.compile(r"\d\d?\.\d\d?\.(19|20)\d\d|[0-3]\d\.[01]\d\.\d\d|\d{1,3}(\.\d{3})+")
 _NAME = re.compile(r"[^\W\d][\w+#.-]*[\w+#]")
 _STAGES = {"dev": 0, "alpha": 1, "a": 1, "beta": 2, "b": 2, "pre": 3, "rc": 3, None: 4}
@@ -19,7 +22,7 @@ _PARTS = 5
 
 def version_in(title: str) -> tuple[int, ...] | None:
     """The first one, in a form that sorts from old to new."""
-    for found in _CANDIDATE.finditer(title):
+    for found in _CANDIDATE.finditer(_UNSPACED.sub(r" \1 ", title)):
         if _is_version(found):
             numbers = [int(number) for number in found["numbers"].split(".")]
             stage = _STAGES[found["stage"] and found["stage"].lower()]
@@ -30,7 +33,7 @@ def version_in(title: str) -> tuple[int, ...] | None:
 def _is_version(found: re.Match[str]) -> bool:
     if found["mark"]:
         return True
-    if _DATE_OR_AMOUNT.fullmatch(found["numbers"]):
+    if _DATE_OR_AMOUNT.fullmatch(found["numbers"]) or _DAY_AND_MONTH.match(found.string, found.start()):
         return False
     dots = found["numbers"].count(".")
     if dots > 1 or (dots and found["stage"]):

@@ -1,5 +1,6 @@
 """The stored items of one of a site's URLs, and how a list compares with them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -42,6 +43,10 @@ def _title_and_link(row: Row, listing: Listing, site: Site) -> tuple[str, str]:
         title = clean_text(row.values["title"][0])
         link = clean_link(row.values.get("link", [""])[0], base, site.strip_params, listing.encoding)
     return title or "", link or listing.home_url or listing.url
+
+
+# A path that is the front page under another name.
+FRONT_PAGE = re.compile(r"(/(index|home|default|start|main)[^/]*|/[a-z]{2}([-_][a-z]{2})?)*/?", re.IGNORECASE)
 
 
 def landing_of(asked: str, answered: str) -> str:
@@ -224,6 +229,6 @@ class KnownItems:
         if not self._lookout or (landing := landing_of(self._url, answered)) in ("", self._lookout.landing):
             return ""
         before = self._lookout.landing or urlsplit(self._url).path
-        if before.startswith(landing):
+        if before.startswith(landing) or (FRONT_PAGE.fullmatch(landing) and not FRONT_PAGE.fullmatch(before)):
             return "up"
         return "" if before.split("/")[1:2] == landing.split("/")[1:2] else "aside"

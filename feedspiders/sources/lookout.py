@@ -89,6 +89,8 @@ def look(page: Page, listing: Listing, before: Lookout | None, now: float, last_
     rows = [_lead_of(row) for row in listing.rows[:_MOST_LEADS]]
     own_places = _own_places(leads, listing, json_path)
     marks = dict.fromkeys(mark for lead in (*rows, *leads) for mark in lead.marks)
+    if not is_json(page):
+        marks |= dict.fromkeys(map(_section_mark, placement.empty_sections(page.root)))
     earlier = before.seen.split() if before else []
     after = replace(
         before or Lookout(),
@@ -129,6 +131,15 @@ def rivals_in(seen: Look, now: float) -> list[list[Lead]]:
     return [leads for place, leads in seen.unread.items() if lookout.gains.get(place, 0) >= GAINS_OF_A_RIVAL]
 
 
+def opens_section(lead: Lead, before: Lookout) -> bool:
+    """Whether it stands under a heading whose section was empty at an earlier look."""
+    return _section_mark(placement.heading_above(lead.node, ["h2"])) in before.seen.split()
+
+
+def _section_mark(heading: str) -> str:
+    return mark_of(f"empty section {heading}")
+
+
 def holds_any(listing: Listing, leads: list[Lead]) -> bool:
     marks, nodes = {mark for lead in leads for mark in lead.marks}, {lead.node for lead in leads} - {None}
     return any(
@@ -157,7 +168,8 @@ def _own_places(leads: list[Lead], listing: Listing, json_path: str) -> set[str]
 
 def _leads_in_html(page: Page) -> Iterator[Lead]:
     place_of = placement.Places()
-    for node in page.root.xpath("//a[@href] | //*[self::h2 or self::h3 or self::h4][not(.//a or ancestor::a)]"):
+    headings = "//*[self::h2 or self::h3 or self::h4 or self::summary][not(.//a or ancestor::a)]"
+    for node in page.root.xpath(f"//a[@href] | {headings}"):
         text = clean_text(node.text_content())
         is_headed = node.tag == "a" and (node.getparent().tag in ("h2", "h3", "h4") or len(node) > 0)
         if len(text.encode(errors="replace")) >= _SHORTEST_LEAD or (text and is_headed):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, takewhile
 from zlib import crc32
 
 from feedspiders.extract.rows import Listing, Row
@@ -15,6 +15,8 @@ from feedspiders.markup.vocabulary import names_of, naming, wording, words
 _HEADINGS = ("h1", "h2", "h3", "h4")
 # Bounds, since every crawl that reads a page looks: at so many neighbours, of a row and of so many of its holders.
 _NEIGHBOURS, _HOLDERS = 8, 3
+# So many sections of a page are checked for being empty.
+_SECTIONS = 30
 # A shorter link is a button, such as "Next page".
 _SHORTEST_TITLE = 12
 # A longer text is no notice.
@@ -44,12 +46,12 @@ def is_in_content(node: Node) -> bool:
 
 
 def is_under_teaser_heading(node: Node) -> bool:
-    return node is not None and bool(wording("teaser_heading").match(_heading_above(node)))
+    return node is not None and bool(wording("teaser_heading").match(heading_above(node)))
 
 
 def is_bygone(rows: Sequence[Row], json_path: str = "") -> bool:
     """Whether a row stands under a heading such as "Past events", or under such a key."""
-    names = (json_path.replace("_", " ") if row.node is None else _heading_above(row.node) for row in rows)
+    names = (json_path.replace("_", " ") if row.node is None else heading_above(row.node) for row in rows)
     return any(map(naming("bygone").search, map(str.lower, names)))
 
 
@@ -111,9 +113,20 @@ def places_of(listing: Listing, json_path: str = "") -> list[str]:
     return [place_of(next(node.iter("a"), next(node.iter(*_HEADINGS), node))) for node in nodes]
 
 
-def _heading_above(node: Node) -> str:
+def empty_sections(root: Node) -> Iterator[str]:
+    """The headings with no more below them than a notice, such as "No openings at the moment"."""
+    for heading in islice(root.xpath("//h2[not(.//a or ancestor::a)]"), _SECTIONS):
+        below = list(islice(takewhile(lambda node: node.tag != "h2", heading.itersiblings("*")), _HOLDERS + 1))
+        if len(below) > _HOLDERS or any(next(node.iter("li", "tr", *_HEADINGS), None) is not None for node in below):
+            continue
+        has_links = any(not href.startswith("mailto:") for node in below for href in node.xpath(".//@href"))
+        if not has_links and sum(len(clean_text(text_of(node, " "))) for node in below) <= _LONGEST_NOTICE:
+            yield clean_text(text_of(heading, " "))
+
+
+def heading_above(node: Node, tags: Sequence[str] = _HEADINGS) -> str:
     for holder in (node, *islice(node.iterancestors(), _HOLDERS + 1)):
-        if (heading := next(holder.itersiblings(*_HEADINGS, preceding=True), None)) is not None:
+        if (heading := next(holder.itersiblings(*tags, preceding=True), None)) is not None:
             return clean_text(text_of(heading, " "))
     return ""
 

@@ -1,6 +1,5 @@
 """A list on a page, checked against the rest of that page. The outcome is nothing, a doubt, or another list."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -21,13 +20,11 @@ from feedspiders.sources import lookout
 from feedspiders.sources.by_selectors import selectors_of
 from feedspiders.sources.choosing import BY_NAME, FRAME, JSON, JSONLD, PAGE
 from feedspiders.sources.detection import TO_SETTLE_IT, all_lists, main_list, named, quoted
-from feedspiders.sources.known_items import landing_of, titles_and_links
+from feedspiders.sources.known_items import FRONT_PAGE, landing_of, titles_and_links
 from feedspiders.sources.lookout import Lead, Look
 from feedspiders.sources.reader import Found, UrlReader
 
 _RIVALS_TRIED = 6
-# A path that is the front page under another name.
-_FRONT_PAGE = re.compile(r"(/(index|home|default|start|main)[^/]*|/[a-z]{2}([-_][a-z]{2})?)*/?", re.IGNORECASE)
 # The code of every doubt that ends when the followed list has a new item.
 _STILL = "unsure-still"
 
@@ -87,6 +84,14 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
         doubt = problem(_STILL, cause, TO_SETTLE_IT, other=named(rival.candidate), **names)
         return with_lookout(found, structs.replace(seen.lookout, rival=rival.candidate.selectors), doubt)
 
+    if opener := _first_in_empty_section(seen, before, found):
+        cause = (
+            "the list that is followed on {url} has never had a new item, while {title} has come under another heading"
+        )
+        return with_lookout(
+            found, seen.lookout, problem(_STILL, cause, TO_SETTLE_IT, title=quoted(opener.text), **names)
+        )
+
     if strays and not found.listing.rows:
         cause = "the list on {url} is empty, but the page has gained {title}, which looks like one of its items"
         return with_lookout(
@@ -142,7 +147,7 @@ def _first_doubt(found: Found, page: Page, reader: UrlReader) -> Reason:
     if reader.known or (reader.lookout and reader.lookout.is_settled):
         return ""
     asked, answered, names = urlsplit(reader.url), urlsplit(page.url), {"url": reader.url, "site": reader.site.name}
-    if answered[1:4] == (asked.netloc, "/", "") and not _FRONT_PAGE.fullmatch(asked.path):
+    if answered[1:4] == (asked.netloc, "/", "") and not FRONT_PAGE.fullmatch(asked.path):
         advice = "edit {key.url}, or {run.choose:1} if that is meant"
         return problem("unsure-front-page", "{url} leads to the site's front page, which is followed", advice, **names)
     if not found.listing.rows and not is_json(page) and (main := main_list(page)) and not (main.is_minor or main.doubt):
@@ -163,6 +168,14 @@ def _is_dispelled(doubt: Reason, seen: Look, found: Found, page: Page) -> bool:
 
 def _in_new_places(seen: Look, before: Lookout) -> list[list[Lead]]:
     return [leads for place, leads in seen.unread.items() if place not in before.beside]
+
+
+def _first_in_empty_section(seen: Look, before: Lookout, found: Found) -> Lead | None:
+    """A new lead under a heading that had nothing below it, as the first job under "Open positions"."""
+    if seen.has_gained or before.longest_rest or before.is_settled or before.doubt or not found.listing.rows:
+        return None
+    leads = (lead for leads in seen.unread.values() for lead in leads if lead.node is not None)
+    return next((lead for lead in leads if lookout.opens_section(lead, before)), None)
 
 
 def _could_be_item(lead: Lead, page: Page, reader: UrlReader) -> bool:

@@ -1,11 +1,15 @@
 """Whatever a page goes through, no item is lost in a good state, and none comes twice."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.crawl.test_reading import serve_board, serve_thread, title
+from tests.crawl.test_reading import numbers, serve_board, serve_thread, title
 from tests.sources.test_rivals import cards, main, tiles
 from tests.support.offline import DAY, Offline
+from tests.support.pages import stories, story
+
+SAID = ["Sold", "Thanks", "How much?", "Ten", "Too dear", "Nine", "Done", "When?", "Today"]
 
 
 def announced_by(site, steps, **keys):
@@ -61,3 +65,76 @@ def test_a_wrong_first_list(tmp_path_factory, perks, gains):
     titles, records = announced_by(site, [lambda page=page: site.web.serve("/", page) for page in pages])
     assert len(titles) == len(set(titles))
     assert records[-1].doubt or f"Notice to mariners {counts[-1]}" in titles
+
+
+def serve_pages(offline, order, path="/?page={}", pager='<a href="{}">Next</a>', footed=()):
+    for page in range(1, len(order) // 10 + 1):
+        rows = [story(title(n), f"/news/{n}") for n in (*order[10 * page - 10 : 10 * page], *footed)]
+        offline.web.serve(
+            path.format(page) if page > 1 else "/", stories(*rows, below=pager.format(path.format(page + 1)))
+        )
+
+
+@pytest.mark.parametrize(
+    ("path", "pager"),
+    [
+        ("/?sivu={}", '<a href="{}">Seuraava</a>'),
+        ("/strona/{}", '<a href="{}"><i class="chevron"></i></a>'),
+        ("/?after=c{}x", '<a href="{}">Mehr laden</a>'),
+        ("/?page={}", '<button hx-get="{}">More</button>'),
+    ],
+)
+def test_a_burst_behind_a_pager_in_unknown_words(offline, path, pager):
+    for top in (50, 75):
+        serve_pages(offline, range(top, 0, -1), path, pager)
+        assert offline.crawl().outcome == "ok"
+    assert numbers(offline) == [*range(41, 76)]
+
+
+def test_a_link_that_only_looks_like_a_pager_gives_no_items(offline):
+    offline.web.serve("/?year=2020", stories(*(story(title(n), f"/news/{n}") for n in range(5))))
+    for top in (50, 75):
+        serve_pages(offline, range(top, top - 10, -1), pager='<a href="/?year=2020">2020</a>')
+        assert offline.crawl().outcome == "ok"
+    assert numbers(offline) == [*range(41, 51), *range(66, 76)]
+
+
+@pytest.mark.parametrize(
+    ("holder", "outcome"), [("pagination", "partial"), ("carousel", "ok"), ("pager disabled", "ok")]
+)
+def test_a_burst_behind_a_pager_without_addresses_is_told(offline, holder, outcome):
+    for top in (50, 75):
+        serve_pages(offline, range(top, 0, -1), pager=f'<p class="{holder}"><button>Next</button></p>')
+        record = offline.crawl()
+    assert record.outcome == outcome
+
+
+@pytest.mark.parametrize(("bumped", "footed"), [((48,), ()), ((), (900,))])
+def test_one_known_item_among_new_ones_hides_no_burst(offline, bumped, footed):
+    serve_pages(offline, range(50, 0, -1), footed=footed)
+    offline.crawl()
+    serve_pages(
+        offline, [*range(75, 70, -1), *bumped, *(n for n in range(70, 0, -1) if n not in bumped)], footed=footed
+    )
+    offline.crawl()
+    assert numbers(offline) == [*range(41, 76), *footed]
+
+
+def test_deletions_bring_no_older_pages(offline):
+    serve_pages(offline, range(50, 0, -1))
+    offline.crawl()
+    serve_pages(offline, [*range(55, 50, -1), 45, *range(40, 26, -1)])
+    offline.crawl()
+    assert numbers(offline)[0] == 37
+
+
+def test_a_thread_is_read_to_its_end_without_a_date_selector(offline):
+    steps = [lambda count=count: serve_thread(offline, count) for count in (8, 19)]
+    assert announced_by(offline, steps)[0] == sorted(map(title, range(1, 20)))
+
+
+def test_posts_that_link_to_their_authors_are_told_apart(offline):
+    offline.define(desc_selector="p")
+    for posts in (range(4), range(4, 8), range(4, 9)):
+        offline.crawl(stories(*(story(f"Member {n % 2}", f"/member/{n % 2}", f"<p>{SAID[n]}</p>") for n in posts)))
+    assert len(offline.entries) == 9

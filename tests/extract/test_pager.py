@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedspiders.extract.page import Page
-from feedspiders.extract.pager import last_link, next_link
+from feedspiders.extract.pager import guessed_next_link, last_link, next_link
 from tests.support.pages import html
 
 TOWN = "https://town.example"
@@ -72,7 +72,12 @@ def test_the_last_page_has_the_highest_number_of_this_list():
     assert last_link(page("/t/7/page-12", *links)) is None
 
 
+def test_a_member_is_not_led_into_an_action_by_a_guess():
+    links = page("/", ("Delete", "/?delete=2"), ("11-20", "/?von=11"))
+    assert guessed_next_link(links, TOWN + "/", is_logged_in=True) == TOWN + "/?von=11"
+
+
 @given(st.lists(st.tuples(st.sampled_from(["Next", "2", "٣", "»"]), st.text("/?=&#[]:%page019."))))
 def test_any_links_give_a_page_of_the_same_site_or_none(links):
-    for find in (next_link, last_link):
+    for find in (next_link, last_link, lambda one: guessed_next_link(one, TOWN + "/news")):
         assert (find(page("/news", *links)) or TOWN).startswith(TOWN)

@@ -14,6 +14,7 @@ REST = [("Fares go up", "/t/1001#reply2"), ("The quay is shut", "/t/1002#reply0"
     [
         ("/t/1003#reply3", "/t/1003#reply19"),
         ("/t/1003", "/t/1003#reply1"),
+        ("/t/road-salt/1003/3", "/t/road-salt/1003/19"),
         ("/threads/firmware.7/page-2#post-88", "/threads/firmware.7/page-3#post-104"),
         ("/viewtopic.php?t=7&p=88#p88", "/viewtopic.php?t=7&p=104&start=20#p104"),
         ("/2026/05/salt-on-roads#comments-3", "/2026/05/salt-on-roads#comments-4"),

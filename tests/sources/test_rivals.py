@@ -152,6 +152,26 @@ def test_a_redirect_to_the_front_page_gives_no_items(site, keys):
     assert (record.outcome, len(site.entries), "another section" in record.message) == ("empty", 8, True)
 
 
+def test_a_redirect_to_the_front_page_under_another_name_gives_no_items(site):
+    site.crawl(url=site.web.serve("/news", main(cards(1, 8))))
+    site.web.serve("/news", status=301, Location=site.web.serve("/start", main(cards(50, 58))))
+    assert (site.crawl().outcome, len(site.entries)) == ("empty", 8)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        '<p><a href="https://jobs.example/7">Harbour pilot, full time</a></p>',
+        "<details><summary>Harbour pilot</summary></details>",
+    ],
+)
+@pytest.mark.parametrize(("before", "is_doubted"), [("<p>None just now.</p>", True), (ABOUT * 5, False)])
+def test_the_first_item_of_an_empty_section_is_told_of(site, job, before, is_doubted):
+    site.crawl(main(f"{cards(1, 8, 'perks')}<h2>Jobs</h2>{before}"))
+    doubt = site.crawl(main(f"{cards(1, 8, 'perks')}<h2>Jobs</h2>{job}"), after=DAY).doubt
+    assert ("Harbour pilot" in doubt) is is_doubted
+
+
 @pytest.mark.parametrize("first", [2, 20])
 def test_a_list_goes_on_behind_a_redirect_to_its_new_address(site, first):
     site.crawl(url=site.web.serve("/news", main(cards(1, 8))))

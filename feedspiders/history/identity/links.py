@@ -26,6 +26,8 @@ _PLACE_IN_THREAD = re.compile(
     r"#[a-z_-]*\d+$|/(page|post)[/-]?\d+(?=[?#]|$)|(?<=[?&])(page|start|offset|goto|replies)=\w+&?"
     r"|(?<=[?&])(p|pid|post)=(?P<post>\d+)&?(?=.*#\D*(?P=post)$)"
 )
+# /t/mooring-fees/4711/19 is a post in topic 4711. In /news/2026/19, the numbers are a year and an issue.
+_POST_AFTER_TOPIC = re.compile(r"(/(?:t|topics?|threads?)/(?:[^/]+/)?\d+)/\d{1,4}$")
 _RUN = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[^\W_]+")
 _LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
 # Letters and digits that take turns, unlike those of "June2026" or "id4711".
@@ -78,7 +80,7 @@ def key_without_placement(link: str) -> str:
 
 def key_of_thread(link: str) -> str | None:
     """What the links to a thread's latest reply share. None if what is left could not name one thread."""
-    key = _PLACE_IN_THREAD.sub("", link_key(link)).rstrip("?&")
+    key = _POST_AFTER_TOPIC.sub(r"\1", _PLACE_IN_THREAD.sub("", link_key(link)).rstrip("?&"))
     path = key.partition("/")[2]
     return key if _NUMBER.search(path) or path.count("-") > 1 else None
 

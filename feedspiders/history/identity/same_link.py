@@ -82,7 +82,8 @@ def by_thread(pairing: Pairing) -> None:
         texts = [html_to_text(one.description) for one in (draft, entry)]
         is_other_text = min(map(len, texts)) >= thresholds.COMMENT and words_shared(*texts) < thresholds.SAME_TEXT
         titles = sorted((f" {without_numbers(one.title)} " for one in (draft, entry)), key=len)
-        return titles[0] in titles[1] and not is_other_text
+        # At the very same link, such as a member's profile, only the values tell items apart.
+        return draft.link != entry.link and titles[0] in titles[1] and not is_other_text
 
     if not pairing.could_pair(key):
         return
