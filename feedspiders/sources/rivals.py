@@ -88,9 +88,10 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
         cause = (
             "the list that is followed on {url} has never had a new item, while {title} has come under another heading"
         )
-        return with_lookout(
-            found, seen.lookout, problem(_STILL, cause, TO_SETTLE_IT, title=quoted(opener.text), **names)
-        )
+        doubt = problem(_STILL, cause, TO_SETTLE_IT, title=quoted(opener.text), **names)
+        # Around a single link, the only list may be that of the page's parts.
+        selectors = next((one.selectors for one in _list_around(opener, page) if len(one.sample) > 1), {})
+        return with_lookout(found, structs.replace(seen.lookout, rival=selectors), doubt)
 
     if strays and not found.listing.rows:
         cause = "the list on {url} is empty, but the page has gained {title}, which looks like one of its items"
@@ -172,7 +173,8 @@ def _in_new_places(seen: Look, before: Lookout) -> list[list[Lead]]:
 
 def _first_in_empty_section(seen: Look, before: Lookout, found: Found) -> Lead | None:
     """A new lead under a heading that had nothing below it, as the first job under "Open positions"."""
-    if seen.has_gained or before.longest_rest or before.is_settled or before.doubt or not found.listing.rows:
+    is_asked = before.rival or (before.doubt and _STILL not in as_problem(before.doubt).codes)
+    if seen.has_gained or before.longest_rest or before.is_settled or is_asked or not found.listing.rows:
         return None
     leads = (lead for leads in seen.unread.values() for lead in leads if lead.node is not None)
     return next((lead for lead in leads if lookout.opens_section(lead, before)), None)

@@ -9,8 +9,6 @@ from tests.sources.test_rivals import cards, main, tiles
 from tests.support.offline import DAY, Offline
 from tests.support.pages import stories, story
 
-SAID = ["Sold", "Thanks", "How much?", "Ten", "Too dear", "Nine", "Done", "When?", "Today"]
-
 
 def announced_by(site, steps, **keys):
     """Crawl after each step. Gives the title of each guid that the feed ever held, and all the records."""
@@ -134,7 +132,8 @@ def test_a_thread_is_read_to_its_end_without_a_date_selector(offline):
 
 
 def test_posts_that_link_to_their_authors_are_told_apart(offline):
-    offline.define(desc_selector="p")
+    offline.define(date_selector="time")
     for posts in (range(4), range(4, 8), range(4, 9)):
-        offline.crawl(stories(*(story(f"Member {n % 2}", f"/member/{n % 2}", f"<p>{SAID[n]}</p>") for n in posts)))
+        rows = (story(f"Member {n % 2}", f"/member/{n % 2}", f"<time>2026-06-15 10:0{n}</time>") for n in posts)
+        offline.crawl(stories(*rows))
     assert len(offline.entries) == 9

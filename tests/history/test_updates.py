@@ -18,6 +18,7 @@ OTHER = ("Viewer 2.3.1", "/viewer")
         ("Editor 4.9", "Editor 4.10"),
         ("Editor 4.1", "Editor 4.1.1 released"),
         ("Download v7", "Download v8"),
+        ("编辑器V1.2.3发布", "编辑器V1.3.0发布"),
         ("Browser 128", "Browser 129"),
         ("editor-2.0.0rc1", "editor-2.0.0"),
         ("Editor 3.0 beta 2", "Editor 3.0 RC 1"),
@@ -47,6 +48,7 @@ def test_a_higher_version_is_news(old, new):
         "Prices as of 15.06.2026",
         "Bridge costs 1.200.000",
         "Agenda June 15",
+        "Lagebericht Stand 12.06.",
     ],
 )
 def test_other_numbers_are_no_versions(title):
