@@ -8,6 +8,7 @@ import logging
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from feedspiders.history.identity import thresholds
@@ -126,6 +127,9 @@ def _return_with_later_date(item: Sighting) -> _News | None:
 def _other_only_item(item: Sighting) -> _News | None:
     old, new = item.before.title, item.draft.title
     if not item.is_only_item or item.is_read_differently or is_nearly_same(old, new):
+        return None
+    most = thresholds.TITLE_CHARACTERS_COMPARED
+    if SequenceMatcher(None, old[:most].casefold(), new[:most].casefold()).ratio() >= thresholds.CORRECTED_TITLE:
         return None
     is_other = without_numbers(old) != without_numbers(new) and words_shared(old, new) < thresholds.SAME_TEXT
     return _News(_was(old)) if is_other else None

@@ -131,9 +131,9 @@ def rivals_in(seen: Look, now: float) -> list[list[Lead]]:
     return [leads for place, leads in seen.unread.items() if lookout.gains.get(place, 0) >= GAINS_OF_A_RIVAL]
 
 
-def opens_section(lead: Lead, before: Lookout) -> bool:
+def opens_section(node: Node, before: Lookout) -> bool:
     """Whether it stands under a heading whose section was empty at an earlier look."""
-    return _section_mark(placement.heading_above(lead.node, ["h2"])) in before.seen.split()
+    return _section_mark(placement.heading_above(node, ["h2"])) in before.seen.split()
 
 
 def _section_mark(heading: str) -> str:

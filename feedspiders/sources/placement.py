@@ -21,6 +21,7 @@ _SECTIONS = 30
 _SHORTEST_TITLE = 12
 # A longer text is no notice.
 _LONGEST_NOTICE = 300
+_LONGEST_BOX_HEADING = 30
 _NUMBER = re.compile(r"\d+")
 # What a JMESPath holds besides the keys that lead to its list.
 _SUBSCRIPT = re.compile(r'\[[^\]]*\]|"')
@@ -40,6 +41,11 @@ def is_aside(listing: Listing) -> bool:
 def is_in_content(node: Node) -> bool:
     """Whether it is in no sidebar, menu or footer, and in no box such as "Most read"."""
     if _is_in_side_box(node) or is_under_teaser_heading(node):
+        return False
+    # The page's own title, or a longer heading, may hold such a word for other reasons.
+    if len(heading := heading_above(node, _HEADINGS[1:])) <= _LONGEST_BOX_HEADING and wording(
+        "busy_box_heading"
+    ).search(heading):
         return False
     holders = islice(node.iterancestors(), 2 * _HOLDERS)
     return not any(naming("promotion_name", "comments_name", "ticker_name").search(names_of(one)) for one in holders)

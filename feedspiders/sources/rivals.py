@@ -89,8 +89,7 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
             "the list that is followed on {url} has never had a new item, while {title} has come under another heading"
         )
         doubt = problem(_STILL, cause, TO_SETTLE_IT, title=quoted(opener.text), **names)
-        # Around a single link, the only list may be that of the page's parts.
-        selectors = next((one.selectors for one in _list_around(opener, page) if len(one.sample) > 1), {})
+        selectors = _selectors_in_section(opener, found, document, reader)
         return with_lookout(found, structs.replace(seen.lookout, rival=selectors), doubt)
 
     if strays and not found.listing.rows:
@@ -177,7 +176,17 @@ def _first_in_empty_section(seen: Look, before: Lookout, found: Found) -> Lead |
     if seen.has_gained or before.longest_rest or before.is_settled or is_asked or not found.listing.rows:
         return None
     leads = (lead for leads in seen.unread.values() for lead in leads if lead.node is not None)
-    return next((lead for lead in leads if lookout.opens_section(lead, before)), None)
+    return next((lead for lead in leads if lookout.opens_section(lead.node, before)), None)
+
+
+def _selectors_in_section(opener: Lead, found: Found, document: Document, reader: UrlReader) -> dict[str, str]:
+    """For `choose` to offer. Around a single link there may be no list but that of the page's parts, and so none."""
+    assert reader.lookout
+    for candidate in _list_around(opener, document.page):
+        rows = PAGE.examine(document, reader, choice_for(candidate, document.page, None, reader.site)).listing.rows
+        if rows and lookout.opens_section(rows[0].node, reader.lookout):
+            return candidate.selectors
+    return {}
 
 
 def _could_be_item(lead: Lead, page: Page, reader: UrlReader) -> bool:

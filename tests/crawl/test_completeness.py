@@ -132,8 +132,8 @@ def test_a_thread_is_read_to_its_end_without_a_date_selector(offline):
 
 
 def test_posts_that_link_to_their_authors_are_told_apart(offline):
-    offline.define(date_selector="time")
+    offline.define(date_selector="time", desc_selector="p")
     for posts in (range(4), range(4, 8), range(4, 9)):
-        rows = (story(f"Member {n % 2}", f"/member/{n % 2}", f"<time>2026-06-15 10:0{n}</time>") for n in posts)
-        offline.crawl(stories(*rows))
+        said = {n: f"<time>2026-06-0{n + 1}</time><p>I bid {n}.</p>" for n in posts}
+        offline.crawl(stories(*(story(f"Member {n % 2}", f"/member/{n % 2}", said[n]) for n in posts)))
     assert len(offline.entries) == 9

@@ -174,6 +174,7 @@ def test_a_return_is_news_after_a_month_and_with_a_later_date(days_away, age, is
         ("The lighthouse keeper", "Gulls at dawn", True),
         ("Weekly menu: pea soup", "Weekly menu: fish pie", True),
         ("港の予算が可決", "新しい橋が開通", True),
+        ("Teh title", "The title", False),
         ("Council approves budget", "Council passes budget", False),
         ("Ferry talks (3 replies)", "Ferry talks (4 replies)", False),
     ],

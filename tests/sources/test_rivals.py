@@ -172,6 +172,12 @@ def test_the_first_item_of_an_empty_section_is_told_of(site, job, before, is_dou
     assert ("Harbour pilot" in doubt) is is_doubted
 
 
+@pytest.mark.parametrize("heading", ["Neueste Kommentare", "Çok okunanlar"])
+def test_a_busy_box_is_known_by_its_heading_alone(site, heading):
+    pages = (main(cards(1, 20), f"<div><h2>{heading}</h2>{tiles(1 + day, 5 + day)}</div>") for day in range(5))
+    assert not any(site.crawl(page, after=DAY).doubt for page in pages)
+
+
 @pytest.mark.parametrize("first", [2, 20])
 def test_a_list_goes_on_behind_a_redirect_to_its_new_address(site, first):
     site.crawl(url=site.web.serve("/news", main(cards(1, 8))))

@@ -20,6 +20,8 @@ SHORTEST_CUT_TITLE = 10
 
 # The likeness of the words that differ: "harbor" and "harbour" have 0.92, "Windows" and "Linux" 0.33.
 SAME_SPELLING = 0.75
+# The likeness of whole titles: "Teh title" and "The title" have 0.89. Two weeks' "Weekly menu: …" have less.
+CORRECTED_TITLE = 0.8
 # With so many words in common, one other word is a rewording. In "Road closed: Elm Street" it is the news.
 SHARED_WORDS = 4
 # The share of words that an edit keeps. "Council passes budget" keeps 0.67 of "Council approves budget", and
