@@ -6,6 +6,8 @@ from itertools import islice
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from w3lib.url import add_or_replace_parameter
+
 from feedspiders.extract.html_list import next_page
 from feedspiders.extract.json_list import is_json
 from feedspiders.extract.page import Page
@@ -24,11 +26,13 @@ _PATH_END = re.compile(r"(?:/index)?(?:\.\w{3,4})?/?$")
 _NUMBER = re.compile(r"\d{1,7}")
 _NUMBERS = re.compile(r"\d+(\W+\d+)?")
 _NEXT_KEY = re.compile(r"(?:@odata\.)?next(?:_?page)?(?:_?(?:url|uri|link|href))?", re.IGNORECASE)
+_OWN_PAGE_KEY = re.compile(r"(?:current_?)?page(?:_?number)?", re.IGNORECASE)
+_MORE_KEY = re.compile(r"has_?(?:more|next(?:_?page)?)|next_?(?:cursor|(?:page_?)?token)", re.IGNORECASE)
 _NEXT_IN_HEADER = re.compile(r"""<([^>]+)>[^<]*\brel=["']?next\b""")
 _ARROWS = "›»>→❯«‹<← \xa0\n"
 _LONGEST_LABEL = 30
-# What a later page adds to the path of the first, in any language: /strona/2 or /sivu-2.
-_ADDED_TO_PATH = re.compile(r"/[^\W\d]+[/_-]?(\d{1,3})/?")
+# What a later page adds to the path of the first, in any language: /strona/2, /sivu-2 or _2.html.
+_ADDED_TO_PATH = re.compile(r"(?:/[^\W\d]+[/_-]?|[_-])(\d{1,3})(?:/|\.\w{3,4})?")
 # Where a button keeps the address that a script loads.
 _ADDRESSES = "@href | @hx-get | @data-href | @data-url | @data-next"
 _PAGER_NAME = re.compile(r"pag(er|ing|ination)|load.?more")
@@ -67,7 +71,7 @@ def guessed_next_link(page: Page, first_url: str, is_logged_in: bool = False) ->
     as "Delete" is at ?delete=2, so there its label must be a number or a known word for "Next".
     """
     if page.kind != "html":
-        return None
+        return _numbered_answer_after(page) if is_json(page) else None
     nodes = page.root.xpath(f"//*[self::a or self::button][string-length(normalize-space()) <= {_LONGEST_LABEL}]")
     if is_logged_in:
         labelled = ((node, node.text_content().strip()) for node in nodes)
@@ -85,7 +89,7 @@ def guessed_next_link(page: Page, first_url: str, is_logged_in: bool = False) ->
 def has_scripted_pager(page: Page) -> bool:
     """Whether it offers a next page that has no address. A carousel's "Next" stands in no pager."""
     if page.kind != "html":
-        return False
+        return is_json(page) and any(value and _MORE_KEY.fullmatch(name) for name, value in _plain_values(page.json))
     for node in page.root.xpath("//button | //a[not(@href) or @href='#' or starts-with(@href, 'javascript:')]"):
         names = " ".join(map(names_of, (node, *islice(node.iterancestors(), 3))))
         is_off = "disabled" in names or node.get("disabled") is not None or node.get("aria-disabled") == "true"
@@ -117,7 +121,7 @@ def _other_page(node: Node, page: Page, may_leave_path: bool = False) -> str | N
     here, there = urlsplit(page.url), urlsplit(url)
     arguments = dict(parse_qsl(there.query))
     # Only an argument that counts pages may change. Another one names another thread or search.
-    changed = (name for name, value in parse_qsl(here.query) if arguments.get(name, value) != value)
+    changed = (name for name, value in _arguments(here.query) if arguments.get(name, value) != value)
     if not all(map(wording("page_argument", "cursor_argument").fullmatch, changed)):
         return None
     own_paths = (_PATH_END.sub("", path) for path in (here.path, _PAGE_IN_PATH.sub("", here.path, 1)))
@@ -139,17 +143,36 @@ def _number_in(url: str) -> int:
 
 
 def _added_counter(url: str, first_url: str) -> str:
-    """The number or cursor that is all that an address adds to the first page's, or ""."""
+    """The number or cursor by which alone an address differs from the first page's, or ""."""
     here, first = urlsplit(url), urlsplit(first_url)
-    added = set(parse_qsl(here.query)) - set(parse_qsl(first.query))
+    added, own = set(_arguments(here.query)) - set(_arguments(first.query)), dict(_arguments(first.query))
     if here.path != first.path:
-        in_path = _ADDED_TO_PATH.fullmatch(here.path, len(base := first.path.rstrip("/")))
-        return in_path[1] if in_path and here.path.startswith(base) and not added else ""
+        base = _PATH_END.sub("", first.path)
+        in_path = here.path.startswith(base) and _ADDED_TO_PATH.fullmatch(here.path, len(base))
+        return in_path[1] if in_path and not added else ""
     if len(added) != 1:
         return ""
     name, value = added.pop()
     is_counter = _NUMBER.fullmatch(value) or wording("cursor_argument").fullmatch(name)
-    return value if is_counter and name not in dict(parse_qsl(first.query)) else ""
+    return value if is_counter and own.get(name, "0") in ("0", "1") else ""
+
+
+def _arguments(query: str) -> list[tuple[str, str]]:
+    """Without a checksum of the others, such as cHash, which changes with any of them."""
+    return [(name, value) for name, value in parse_qsl(query) if not name.lower().endswith("hash")]
+
+
+def _plain_values(document: Any, depth: int = 2) -> Iterator[tuple[str, Any]]:
+    """The keys and values of an answer, outside of arrays."""
+    for name, value in document.items() if isinstance(document, dict) and depth >= 0 else ():
+        yield from _plain_values(value, depth - 1) if isinstance(value, dict) else [(name, value)]
+
+
+def _numbered_answer_after(page: Page) -> str | None:
+    """An answer that says "page": 1 most likely takes ?page=2."""
+    numbers = (value for name, value in _plain_values(page.json) if _OWN_PAGE_KEY.fullmatch(name))
+    number = next((value for value in numbers if isinstance(value, int)), None)
+    return None if number is None else add_or_replace_parameter(page.url, "page", str(number + 1))
 
 
 def _is_on_same_host(url: str, other: str) -> bool:

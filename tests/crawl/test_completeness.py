@@ -1,5 +1,7 @@
 """Whatever a page goes through, no item is lost in a good state, and none comes twice."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -77,6 +79,7 @@ def serve_pages(offline, order, path="/?page={}", pager='<a href="{}">Next</a>',
     ("path", "pager"),
     [
         ("/?sivu={}", '<a href="{}">Seuraava</a>'),
+        ("/?news%5Bpage%5D={0}&cHash=a{0}f", '<a href="{}">Weiter</a>'),
         ("/strona/{}", '<a href="{}"><i class="chevron"></i></a>'),
         ("/?after=c{}x", '<a href="{}">Mehr laden</a>'),
         ("/?page={}", '<button hx-get="{}">More</button>'),
@@ -87,6 +90,26 @@ def test_a_burst_behind_a_pager_in_unknown_words(offline, path, pager):
         serve_pages(offline, range(top, 0, -1), path, pager)
         assert offline.crawl().outcome == "ok"
     assert numbers(offline) == [*range(41, 76)]
+
+
+def test_a_burst_behind_an_address_that_names_its_first_page(offline):
+    for top in (50, 75):
+        serve_pages(offline, range(top, 0, -1), "/?sivu={}")
+        offline.web.serve_by("/?sivu=1", lambda call: (200, {}, offline.web.answer("GET", "/", {}, b"")[2].decode()))
+        offline.crawl(url=offline.web.origin + "/?sivu=1")
+    assert numbers(offline) == [*range(41, 76)]
+
+
+@pytest.mark.parametrize(("key", "outcome", "count"), [("page", "ok", 35), ("has_more", "partial", 20)])
+def test_a_burst_in_an_api_that_gives_no_next_address(offline, key, outcome, count):
+    offline.detect()
+    for top in (50, 75):
+        for page in range(1, 5):
+            rows = [{"title": title(n), "url": f"/news/{n}"} for n in range(top + 10 - 10 * page, top - 10 * page, -1)]
+            answer = json.dumps({"data": rows, "meta": {key: page}})
+            offline.web.serve(f"/?page={page}" if page > 1 else "/", answer, content_type="application/json")
+        record = offline.crawl()
+    assert (record.outcome, len(offline.entries)) == (outcome, count)
 
 
 def test_a_link_that_only_looks_like_a_pager_gives_no_items(offline):
