@@ -73,7 +73,7 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
 def _turn_away_other_currencies(drafts: Sequence[Draft], reading: Reading) -> LimitCurrencies:
     site = reading.site
     # A watched product or price keeps its own record of currencies.
-    is_watched = any(url.source and url.source.lists_changes for url in reading.urls)
+    is_watched = _is_watched(reading)
     items = (
         [draft.entry.as_item(site.name) for draft in drafts] if (site.below or site.above) and not is_watched else []
     )
@@ -81,6 +81,10 @@ def _turn_away_other_currencies(drafts: Sequence[Draft], reading: Reading) -> Li
     for at in currencies.others:
         drafts[at].is_wanted = False
     return currencies
+
+
+def _is_watched(reading: Reading) -> bool:
+    return any(source.lists_changes for source in reading.sources)
 
 
 def _with_date_in_doubt(changed: Sequence[tuple[Draft, Entry]], on_page: list[Draft], reading: Reading) -> list[Draft]:
@@ -105,7 +109,7 @@ def _mark_updates(
     others = sum(entry.last_seen is None for entry in reading.history.entries) - 1
     for draft, match in changed:
         # An id that the user chose decides alone what is new.
-        if not (reading.has_own_ids and draft.entry.site_id):
+        if not (draft.entry.site_id and (reading.site.has_own_ids or _is_watched(reading))):
             is_only_item = has_one_item and not others and match.last_seen is None
             sighting = Sighting(
                 draft.entry, match.as_on_page(), reading.now, draft.document_links, is_only_item, is_read_differently

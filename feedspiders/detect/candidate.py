@@ -22,6 +22,8 @@ class Candidate:
     is_minor: bool = False
     # It stands in a sidebar, a menu or a footer, or under a heading such as "Most read".
     is_box: bool = False
+    # Its items have links and dates, and make up most of the page's content.
+    fills_page: bool = False
     # Its items are the posts of a thread, which grows at its end.
     is_thread: bool = False
     # The chance that it is the page's list, and the chance that its titles are then the right ones.

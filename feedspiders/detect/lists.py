@@ -115,7 +115,11 @@ def write_run(context: Context, run: MeasuredRun, alone: bool = False) -> Writte
     shapes = [options[0]] if alone else with_other_cards(outline, options[0])
     if (candidate := write(outline, shapes)) is None:
         return None
-    return Written(run, shapes, replace(candidate, is_box=_is_box(run)), options)
+    return Written(run, shapes, replace(candidate, is_box=_is_box(run), fills_page=_fills_page(run)), options)
+
+
+def _fills_page(run: MeasuredRun) -> bool:
+    return all(run.features[name] > 0.5 for name in ("linked", "dated", "share"))
 
 
 def _is_box(run: MeasuredRun) -> bool:

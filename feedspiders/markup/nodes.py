@@ -129,6 +129,8 @@ def title_of(node: Node) -> str:
     if text.endswith("..>") and node.get("href"):
         # A server's directory listing cuts a long file name short.
         return unquote(node.get("href"))
+    # Site generators end each heading with a link to itself.
+    text = text.rstrip().removesuffix("¶")
     if stem := text.strip():
         return _uncut(node, stem.rstrip(".…").rstrip()) or text if stem.endswith(("...", "…")) else text
     labels = (child.get(name) for child in node.iter("*") for name in ("content", "title", "aria-label", "alt"))

@@ -12,11 +12,11 @@ from feedspiders.history.notes import Choice, Lookout
 from feedspiders.problems import Reason, as_problem, problem
 from feedspiders.site import Site
 from feedspiders.sources import lookout
-from feedspiders.sources.choosing import TEXT, choose
+from feedspiders.sources.choosing import PAGE, TEXT, choose
 from feedspiders.sources.detection import TO_SETTLE_IT, main_list, named, quoted
 from feedspiders.sources.known_items import titles_and_links
 from feedspiders.sources.reader import Found, UrlReader
-from feedspiders.sources.rivals import growing_list, switched_to, with_first_look, with_lookout
+from feedspiders.sources.rivals import choice_for, growing_list, switched_to, with_first_look, with_lookout
 
 # A page shows this many items at the least, so one that is checked in the time that they take to come misses none.
 _SHORTEST_PAGE = 5
@@ -55,6 +55,8 @@ async def checked_stand_in(found: Found, reader: UrlReader) -> Found:
         return found
 
     shown = await _list_on_page(reader, may_render=is_due or found.choice.browser)
+    if shown is None and is_text:
+        shown = await reader.compute(lambda: _list_that_is_the_text(reader))
     if shown is None or shown.document is None:
         is_browser_back = is_due and not reader.browser_error and "unsure-no-browser" in as_problem(before.doubt).codes
         return await _with_page_noted(found, reader, "" if is_browser_back else before.doubt)
@@ -85,6 +87,15 @@ async def _list_on_page(reader: UrlReader, may_render: bool) -> Found | None:
         if shown.listing.rows and not shown.is_last_resort:
             return replace(shown, comparison=await reader.compute(lambda: reader.known.compare(shown.listing)))
     return None
+
+
+def _list_that_is_the_text(reader: UrlReader) -> Found | None:
+    """A table of releases may be published as an article. Once it gains an item, it has shown itself to be a list."""
+    document = reader.document
+    main = main_list(document.page) if document and document.is_text else None
+    if not (document and main and main.fills_page) or main.is_box:
+        return None
+    return PAGE.examine(document, reader.as_newcomer(), choice_for(main, document.page, None, reader.site))
 
 
 def _first_missed(shown: Listing, stand_in: Found, reader: UrlReader) -> str:

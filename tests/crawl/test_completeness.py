@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.crawl.test_reading import numbers, serve_board, serve_thread, title
 from tests.sources.test_rivals import cards, main, tiles
 from tests.support.offline import DAY, Offline
-from tests.support.pages import stories, story
+from tests.support.pages import html, stories, story
 
 
 def announced_by(site, steps, **keys):
@@ -160,3 +160,27 @@ def test_posts_that_link_to_their_authors_are_told_apart(offline):
         said = {n: f"<time>2026-06-0{n + 1}</time><p>I bid {n}.</p>" for n in posts}
         offline.crawl(stories(*(story(f"Member {n % 2}", f"/member/{n % 2}", said[n]) for n in posts)))
     assert len(offline.entries) == 9
+
+
+def test_a_table_of_releases_in_an_article_is_followed_once_it_gains_a_row(offline):
+    def article(count):
+        rows = "".join(
+            f'<tr><td><a href="/help/{700 + n}">{title(n)}</a></td><td>For all phones and tablets since 2019</td>'
+            f"<td>{n + 1} March 2026</td></tr>"
+            for n in reversed(range(count))
+        )
+        declared = '<script type="application/ld+json">{"@type": "Article", "headline": "Security"}</script>'
+        prose = "<p>This document lists the updates that we have made, and says how each of them is installed.</p>" * 4
+        head = f'<meta property="og:type" content="article">{declared}'
+        return html(f"<main><h1>About the security of our updates</h1>{prose}<table>{rows}</table></main>", head)
+
+    offline.detect()
+    assert offline.crawl(article(12)).items == 1
+    offline.crawl(article(13))
+    assert offline.entry(title(12)).link.endswith("/help/712")
+
+
+def test_a_heading_is_a_title_without_its_link_to_itself(offline):
+    notes = "".join(f'<h2 id="v{n}">Version {n}<a href="#v{n}">¶</a></h2><p>Mends fault {n}.</p>' for n in (2, 1))
+    offline.crawl(html(notes), item_selector="h2", title_selector=".", link_selector=None)
+    assert offline.titles() == ["Version 2", "Version 1"]

@@ -15,13 +15,22 @@ def calendar(*events, head=""):
     return f"BEGIN:VCALENDAR|{head}{lines}END:VCALENDAR|".replace("|", "\r\n")
 
 
-def test_an_event_is_known_by_its_id_when_it_is_moved_and_renamed(offline):
+def test_an_event_is_known_by_its_id_when_its_place_changes(offline):
     offline.detect(timezone="Europe/Berlin")
     offline.crawl(calendar(QUIZ + r"|LOCATION:Hall\, upstairs"))
     assert html_to_text(offline.entries[0].description) == "Wednesday 4 June 2031, 21:00 CEST Hall, upstairs"
     (guid,) = offline.guids
-    offline.crawl(calendar("UID:1|SUMMARY:Big quiz|DTSTART:20310605T190000Z", QUIZ.replace("UID:1", "UID:2")))
-    assert offline.entry("Big quiz").guid == guid and len(offline.entries) == 2
+    offline.crawl(calendar(QUIZ + "|LOCATION:Pub", QUIZ.replace("UID:1", "UID:2")))
+    assert [entry.guid for entry in offline.entries if "Pub" in entry.description] == [guid] and len(offline.guids) == 2
+
+
+@pytest.mark.parametrize("changed", [QUIZ.replace("0604", "0605"), QUIZ + "|STATUS:CANCELLED"])
+def test_a_coming_event_that_is_moved_or_cancelled_gives_one_more_item(offline, changed):
+    offline.detect()
+    film = "UID:2|SUMMARY:Film|DTSTART:20310704T190000Z"
+    offline.crawl(calendar(QUIZ, film))
+    counts = [offline.crawl(calendar(changed, f"{film}|DTSTAMP:2026010{n}T000000Z")).items for n in (1, 2)]
+    assert counts == [3, 3] and sum("Was:" in entry.news for entry in offline.entries) == 1
 
 
 @pytest.mark.parametrize(
