@@ -112,9 +112,10 @@ class PageTurner:
         return Bookmark(" ".join(map(_mark, first.drafts[:_MARKED]))), self._gap() if is_open else ""
 
     async def _wants_more(self, page: ListPage) -> bool:
-        """Whether the definition asks for the next page."""
+        """Whether the definition asks for the next page, or the site has switched to a list that it was missing."""
         site = self._site
-        if not site.next_selector and (self._goes_on or "max_pages" not in site.model_fields_set):
+        is_asked_for = site.next_selector or ("max_pages" in site.model_fields_set and not self._goes_on)
+        if not (is_asked_for or self._first.is_other_list):
             return False
         wanted = {draft.entry.fingerprint for one in self._pages for draft in one.drafts if draft.is_wanted}
         if len(self._pages) >= site.max_pages or (site.limit and len(wanted) >= site.limit):

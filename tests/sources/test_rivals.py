@@ -80,6 +80,18 @@ def test_a_detected_site_goes_over_to_the_pages_own_list_once_that_keeps_growing
     assert (record.doubt, auto.titles()[0]) == ("", title(22)) and "now follows" in record.notice
 
 
+def test_a_site_that_switches_gets_what_has_passed_to_the_next_page_meanwhile(auto):
+    def jobs(first, last):
+        return cards(first, last).replace("story", "job")
+
+    auto.crawl(main(cards(1, 3, "perks")))
+    auto.web.serve("/?page=2", main(jobs(4, 9)))
+    for day in range(3):
+        pager = '<a rel="next" href="/?page=2">Next</a>'
+        auto.crawl(main(jobs(10, 20 + day) + pager + cards(1, 3, "perks")), after=DAY)
+    assert {title(n) for n in range(4, 23)} <= set(auto.titles())
+
+
 def test_a_page_that_changed_once_is_looked_at_within_a_day(offline):
     for day in range(10):
         offline.crawl(main(cards(1, 3) + f'<a href="/?day={day}">Top</a>'), after=DAY)
