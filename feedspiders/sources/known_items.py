@@ -188,7 +188,15 @@ class KnownItems:
     def _links_tell(self) -> bool:
         return bool(self._link_keys) and not self._link_anywhere
 
+    @cached_property
+    def _shared_script(self) -> str:
+        """The address before the "?", where the known links differ only after it, as in /notice.php?id=7."""
+        scripts = {link.partition("?")[0] for link in self._link_keys}
+        return scripts.pop() if len(scripts) == 1 and len(self._link_keys) > 2 else ""
+
     def _is_built_alike(self, link: str) -> bool:
+        if self._shared_script and link_key(link).partition("?")[0] != self._shared_script:
+            return False
         shape = link_shape(link)
         return shape in self._shapes or (shape[0] == self._host_with_sections and leads_to_one_article(link))
 

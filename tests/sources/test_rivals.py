@@ -233,3 +233,13 @@ def test_a_sitemap_with_more_new_pages_than_are_taken_says_so(auto):
 
 def test_placeholders_are_no_items_at_a_first_crawl_either(offline):
     assert offline.crawl(main(story("Loading…", "") * 3)).outcome == "empty"
+
+
+def test_a_list_whose_links_lead_to_another_script_is_not_the_known_one_turned_over(offline):
+    def links(script, name, numbers):
+        rows = (f'<div class="{name}"><h2><a href="/town/{script}?id={n}">{title(n)}</a></h2></div>' for n in numbers)
+        return main("".join(rows))
+
+    offline.crawl(links("notice.php", "story", range(15)), auto_repair=True)
+    assert offline.crawl(links("advert", "card", range(20, 40))).outcome == "empty"
+    assert offline.crawl(links("notice.php", "card", range(20, 40))).outcome == "ok"
