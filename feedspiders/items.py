@@ -5,8 +5,6 @@ from datetime import date as Day
 from datetime import datetime
 from typing import Any
 
-from itemadapter import ItemAdapter
-
 
 @dataclass(slots=True)
 class FeedItem:
@@ -52,6 +50,9 @@ def as_feed_item(item: Any) -> FeedItem:
     """From any kind of item that Scrapy knows. Names that a FeedItem lacks go to `fields`, and `url` is a link."""
     if isinstance(item, FeedItem):
         return item
+    # It loads Scrapy, which commands such as `status` do without.
+    from itemadapter import ItemAdapter
+
     if not ItemAdapter.is_item(item):
         raise TypeError(f"{item!r:.60} is no item; each pipeline must return the item that it is given")
     values: dict[str, Any] = {name: value for name, value in ItemAdapter(item).items() if value is not None}
