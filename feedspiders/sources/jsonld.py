@@ -39,6 +39,9 @@ class JsonLdSource(Source):
             return Declined("it lists no pages with titles")
         if view.shown and count < len(view.shown.listing.rows) * _SHARE_OF_THE_PAGES_LIST:
             return Declined("the page shows a longer list")
+        shown = view.shown.listing if view.shown and not (view.shown.doubt or view.shown.is_last_resort) else None
+        if shown and len(shown.rows) >= count and shown.is_dated and not found.listing.is_dated:
+            return Declined("the page shows the list with dates, which this lacks")
         if not view.shown and not reader.known and not await reader.compute(lambda: may_have_main_list(page)):
             return Declined("the page is an article, which lists related things")
         return found

@@ -184,3 +184,12 @@ def test_a_heading_is_a_title_without_its_link_to_itself(offline):
     notes = "".join(f'<h2 id="v{n}">Version {n}<a href="#v{n}">¶</a></h2><p>Mends fault {n}.</p>' for n in (2, 1))
     offline.crawl(html(notes), item_selector="h2", title_selector=".", link_selector=None)
     assert offline.titles() == ["Version 2", "Version 1"]
+
+
+def test_a_list_with_dates_beats_structured_data_without_them(offline):
+    things = [{"@type": "ListItem", "name": title(n), "url": f"/news/{n}"} for n in range(1, 13)]
+    head = f'<script type="application/ld+json">{json.dumps({"@type": "ItemList", "itemListElement": things})}</script>'
+    rows = (story(title(n), f"/news/{n}", f"<time>2026-03-{30 - n}</time><p>What was said.</p>") for n in range(1, 13))
+    offline.detect()
+    offline.crawl(stories(*rows, head=head))
+    assert [entry.dating for entry in offline.entries] == ["page"] * 12
