@@ -28,13 +28,14 @@ _LONGEST_LINE = 2**30
 
 class Previewer:
     def __init__(self, home: Home, seconds: float | None = None) -> None:
-        self._pool = WorkerPool(home, seconds)
+        """`seconds` is how long one answer may take."""
+        self._workers = [_Worker(home, seconds) for _ in range(_WORKERS)]
 
     async def ask(self, question: Question) -> Answer:
         # A user's spider may have been edited since the worker imported it.
         restart = question.afresh and bool((question.defaults | question.definition).get("spider"))
         try:
-            line = await self._pool.exchange(as_line(question), str(question.definition.get("url")), restart)
+            line = await self._exchange(as_line(question), str(question.definition.get("url")), restart)
         except CrawlError as error:
             return Answer(State.FAILED, error.problem)
         answer: Answer = from_line(line, Answer)
@@ -42,14 +43,27 @@ class Previewer:
 
     async def pick(self, click: Pick) -> Picked:
         try:
-            line = await self._pool.exchange(as_line(click), click.page.url)
+            line = await self._exchange(as_line(click), click.page.url)
         except CrawlError as error:
             return Picked(message=str(error))
         picked: Picked = from_line(line, Picked)
         return picked
 
     async def aclose(self) -> None:
-        await self._pool.close()
+        for worker in self._workers:
+            await worker.end()
+
+    async def _exchange(self, line: bytes, topic: str, restart: bool = False) -> bytes:
+        """Lines on one topic go to one worker, which has its pages until a `restart`. Raises CrawlError."""
+        if sum(worker.load for worker in self._workers) >= _WORKERS + _MOST_WAITING:
+            raise CrawlError("too many pages are being fetched at once; try again in a moment")
+        worker = min(self._workers, key=lambda one: (one.topic != topic, one.load, not one.is_running, one.last_used))
+        worker.topic, worker.last_used = topic, time.monotonic()
+        worker.load += 1
+        try:
+            return await worker.exchange(line, restart)
+        finally:
+            worker.load -= 1
 
 
 def ask_once(home: Home, question: Question) -> Answer:
@@ -85,28 +99,6 @@ def preview_json(answer: Answer) -> dict[str, Any]:
         "doubt": str(answer.doubt),
         "why": answer.why,
     }
-
-
-class WorkerPool:
-    def __init__(self, home: Home, seconds: float | None) -> None:
-        """`seconds` is how long one answer may take."""
-        self._workers = [_Worker(home, seconds) for _ in range(_WORKERS)]
-
-    async def exchange(self, line: bytes, topic: str, restart: bool = False) -> bytes:
-        """Lines on one topic go to one worker, which has its pages until a `restart`. Raises CrawlError."""
-        if sum(worker.load for worker in self._workers) >= _WORKERS + _MOST_WAITING:
-            raise CrawlError("too many pages are being fetched at once; try again in a moment")
-        worker = min(self._workers, key=lambda one: (one.topic != topic, one.load, not one.is_running, one.last_used))
-        worker.topic, worker.last_used = topic, time.monotonic()
-        worker.load += 1
-        try:
-            return await worker.exchange(line, restart)
-        finally:
-            worker.load -= 1
-
-    async def close(self) -> None:
-        for worker in self._workers:
-            await worker.end()
 
 
 class _Worker:

@@ -1,4 +1,4 @@
-"""What the web pages and the API may see and set of a definition. Each key's traits say so.
+"""What the web pages and the API may see, set and import of a definition. Each key's traits say so.
 
 Whoever uses them must not be able to read the environment, run code or learn a secret from sites.json.
 """
@@ -7,20 +7,26 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Any
 
-from feedspiders.errors import DefinitionError
+from feedspiders.errors import DefinitionError, UsageError
 from feedspiders.fetch.addresses import Origin, origin_of
+from feedspiders.importers.adding import Arrival, add_sites
+from feedspiders.importers.reading import translate
+from feedspiders.importers.translation import BrokenFile
+from feedspiders.limits import Limits
 from feedspiders.notify import masked, receiver_problems
 from feedspiders.site import KEYS, Site, Trait, keys_with, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.secret_arguments import HIDDEN, hidden_arguments, with_arguments
 from feedspiders.site.secret_keys import secrets_for_server, without_inherited_secrets
+from feedspiders.site.secrets import HIDDEN, hidden_arguments, with_arguments
 from feedspiders.site.values import as_list
+from feedspiders.store.paths import Home
 
-EDITABLE, SHOWN = keys_with(Trait.EDITABLE), keys_with(Trait.SHOWN)
+_EDITABLE, SHOWN = keys_with(Trait.EDITABLE), keys_with(Trait.SHOWN)
 # Lists of secret addresses: they can be set, and are then shown only by their beginnings.
-MASKED = EDITABLE - SHOWN
+MASKED = _EDITABLE - SHOWN
 
 _PASSWORD_IN_URL = re.compile(r'//[^/?#"]*@')
 _LONGEST_TEXT, _LONGEST_VALUE = 4_000, 40_000
@@ -29,15 +35,7 @@ _LONGEST_TEXT, _LONGEST_VALUE = 4_000, 40_000
 def shown_definition(written: Any) -> dict[str, Any]:
     """Without its secrets. An unknown key is left out too, since it may be a misspelt secret."""
     keys = with_canonical_keys(written).items()
-    return {key: _shown(key, value) for key, value in keys if key in SHOWN | EDITABLE}
-
-
-def _shown(key: str, value: Any) -> Any:
-    if key == "url":
-        shown = _with_arguments_in(value, _secret_arguments(value))
-        # A password before the host is refused, but stays in sites.json until that is mended.
-        return json.loads(_PASSWORD_IN_URL.sub(f"//{HIDDEN}@", json.dumps(shown)))
-    return list(_by_mask(value)) if key in MASKED and value else value
+    return {key: _shown(key, value) for key, value in keys if key in SHOWN | _EDITABLE}
 
 
 def accepted_definition(
@@ -48,7 +46,7 @@ def accepted_definition(
     `wanted` is an edit of `shown_definition(own)`. What it cannot set stays as it is.
     """
     own, problems = with_canonical_keys(own), dict[str, str]()
-    definition = {key: value for key, value in own.items() if key not in EDITABLE}
+    definition = {key: value for key, value in own.items() if key not in _EDITABLE}
     for key, value in with_canonical_keys(wanted).items():
         try:
             definition |= _accepted_key(key, value, own.get(key))
@@ -74,8 +72,32 @@ def definitions_with(definitions: Definitions, name: str, definition: Mapping[st
     return Definitions(document, definitions.path)
 
 
+def import_upload(home: Home, file_name: str, content: bytes, typed: str) -> tuple[list[Arrival], list[str]]:
+    """Of a file, if it has a name, and of typed addresses. Gives what came in, and why other entries did not."""
+    sites, skipped = [], []
+    given = [(file_name, content, False)] if file_name else []
+    given += [("the addresses", typed.encode(errors="replace"), True)] if typed.strip() else []
+    for label, data, is_typed in given:
+        try:
+            found = translate(data, PurePath(label).stem, Limits.load(), is_typed)
+        except BrokenFile as cause:
+            raise UsageError(f"In {label}: {cause}") from None
+        sites += found.sites
+        skipped += found.skipped
+    # An upload may set no more than the form may.
+    return add_sites(home, sites, _EDITABLE), skipped
+
+
+def _shown(key: str, value: Any) -> Any:
+    if key == "url":
+        shown = _with_arguments_in(value, _secret_arguments(value))
+        # A password before the host is refused, but stays in sites.json until that is mended.
+        return json.loads(_PASSWORD_IN_URL.sub(f"//{HIDDEN}@", json.dumps(shown)))
+    return list(_by_mask(value)) if key in MASKED and value else value
+
+
 def _accepted_key(key: str, value: Any, before: Any) -> dict[str, Any]:
-    if key in KEYS and key not in EDITABLE:
+    if key in KEYS and key not in _EDITABLE:
         # Whether a guess equals a secret must not show.
         if value is None or (key in SHOWN and value == before):
             return {}

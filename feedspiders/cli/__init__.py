@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from feedspiders import __version__
-from feedspiders.cli import choosing, crawling, importing, previewing, serving, upkeep
+from feedspiders.cli import choosing, crawling, importing, previewing, upkeep
 from feedspiders.cli.output import complain
 from feedspiders.errors import FeedspidersError
 
@@ -18,7 +18,7 @@ for command in (
     previewing.add,
     previewing.preview,
     crawling.crawl,
-    serving.serve,
+    crawling.serve,
     upkeep.status,
     upkeep.check,
     choosing.choose,

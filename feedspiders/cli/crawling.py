@@ -1,18 +1,20 @@
-"""`feedspiders crawl`."""
+"""The subcommands that crawl: `crawl` in this process, and `serve` through scrapyd."""
 
+import logging
 from collections import Counter
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from feedspiders.actions.crawling import crawl_quietly
 from feedspiders.cli.output import LISTED_IN_FULL, complain, errors, say, style_of
 from feedspiders.markup.text import counted
 from feedspiders.store.paths import Home
 
 if TYPE_CHECKING:
     from feedspiders.crawl.results import Result
+    from feedspiders.spiders.selector2rss import FeedSpider
 
 
 def crawl(
@@ -53,3 +55,45 @@ def _summarise(results: list["Result"], home: Home, due: bool) -> None:
         folders = {home.private if home.has_private_feed(result.name) else home.output for result in crawled}
         places = " and ".join(sorted(map(str, folders)))
         say(f"{counted(len(crawled), 'site')}: {outcomes}; {new_items}; feeds are in {places}")
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="Any but a loopback address needs $FEEDSPIDERS_PASSWORD.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8080,
+    scrapyd: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="URL", help="A scrapyd node that shares the home; repeat it for more.", show_default=False
+        ),
+    ] = None,
+    base_path: Annotated[
+        str, typer.Option(metavar="/PREFIX", help="Put every route under this path.", show_default=False)
+    ] = "",
+) -> None:
+    """Serve the web pages and the feeds, and crawl each site when it is due."""
+    from feedspiders.web.server import run_server
+
+    run_server(Home.find(), host, port, scrapyd or [], base_path)
+
+
+def crawl_quietly(
+    home: Home, arguments: Mapping[str, object], advance: Callable[[int, int], None] = lambda finished, planned: None
+) -> tuple[int, list["Result"]]:
+    """The exit code and the results, which the caller tells in place of the log. A process can crawl only once."""
+    from feedspiders.runner import project_settings, run_spider
+
+    results: list[Result] = []
+
+    def watch(spider: "FeedSpider") -> None:
+        def take(result: "Result") -> None:
+            results.append(result)
+            advance(len(results), spider.run.planned)
+
+        spider.run.on_result = take
+
+    settings = project_settings(home)
+    # A log that goes to a file is in nobody's way.
+    if not settings["LOG_FILE"]:
+        logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
+        settings.set("LOG_LEVEL", "WARNING", "cmdline")
+    return run_spider(settings, "selector2rss", {**arguments, "ordinary": True}, watch), results

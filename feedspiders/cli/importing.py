@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from feedspiders.actions.crawling import crawl_quietly
+from feedspiders.cli.crawling import crawl_quietly
 from feedspiders.cli.output import LISTED_IN_FULL, complain, say, style_of
 from feedspiders.errors import StoreError, UsageError
 from feedspiders.history.state import State
@@ -18,7 +18,7 @@ from feedspiders.store.paths import Home
 if TYPE_CHECKING:
     from feedspiders.crawl.results import Result
     from feedspiders.importers.adding import Arrival
-    from feedspiders.importers.xpath2rss_runner import Xpath2rssRunner
+    from feedspiders.importers.xpath2rss import Xpath2rssRunner
 
 
 def import_files(
@@ -95,7 +95,7 @@ def xpath2rss(
     config: Annotated[Path, typer.Argument(metavar="CONFIG", help="The configuration file.", readable=False)],
 ) -> None:
     """Run an xpath2rss configuration as it is, writing ID.rdf into its output_base."""
-    from feedspiders.importers.xpath2rss_runner import Xpath2rssRunner
+    from feedspiders.importers.xpath2rss import Xpath2rssRunner
 
     runner = Xpath2rssRunner(config, Limits.load())
     for fault in runner.faults:

@@ -2,18 +2,19 @@
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from shlex import quote
 from typing import Annotated, Any
 
 import typer
 
 from feedspiders.actions.choosing import choose
-from feedspiders.actions.crawling import crawl_quietly
 from feedspiders.actions.editing import add_site, apply_repair, name_for_new_site, site_following
 from feedspiders.actions.previewing import ask_once, preview_json, question_about, repair_question
 from feedspiders.actions.reporting import stored_items
-from feedspiders.cli.answers import conclude, show_finding, show_items
 from feedspiders.cli.choosing import ask_at_a_terminal
+from feedspiders.cli.crawling import crawl_quietly
 from feedspiders.cli.output import complain, print_json, print_table, say, style_of
 from feedspiders.cli.upkeep import AsJson, Name
 from feedspiders.errors import DefinitionError, UsageError, did_you_mean
@@ -21,7 +22,7 @@ from feedspiders.files import read_input
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.history.state import State
 from feedspiders.limits import Limits
-from feedspiders.markup.text import counted
+from feedspiders.markup.text import counted, html_to_text, shorten
 from feedspiders.preview.messages import Answer, Question
 from feedspiders.problems import as_problem, joined
 from feedspiders.site import SOURCES
@@ -31,6 +32,22 @@ from feedspiders.store.paths import Home
 
 _SHOWN_IN_PREVIEW, _SHOWN_AFTER_SAVING = 10, 5
 _PREVIEW_SAMPLE = 50
+
+_OPTIONS = {"source": "--source"} | {
+    f"{part}_selector": f"--{part}" for part in ("item", "title", "link", "desc", "date")
+}
+_FOUND = {
+    "feed": "{items} in the site's own feed",
+    "sitemap": "{items} in the sitemap",
+    "json": "{items} in JSON",
+    "jsonld": "{items} in the page's structured data",
+    "frame": "{items} in a frame of the page",
+    "spider": "{items} with the site's spider",
+    "merge": "{items} in the merged feeds",
+    "text": "a text to watch for changes",
+    "product": "a product, whose price and stock are watched",
+}
+_DESCRIPTION_LENGTH = 100
 
 
 def _selector_option(name: str, what: str) -> Any:
@@ -72,8 +89,8 @@ def preview(
     if as_json:
         print_json(preview_json(answer))
     elif answer.items:
-        show_finding(answer, question.is_saved)
-        show_items(shown := answer.items[: None if every_item else _SHOWN_IN_PREVIEW])
+        _show_finding(answer, question.is_saved)
+        _show_items(shown := answer.items[: None if every_item else _SHOWN_IN_PREVIEW])
         if more := len(answer.items) - len(shown):
             say(f"and {more:,} more; --all shows them")
         say("\nThe definition:")
@@ -84,7 +101,7 @@ def preview(
             say(f"- {reason}")
     if answer.doubt and (as_json or not answer.items):
         complain(answer.doubt if question.is_saved else as_problem(answer.doubt).cause, "yellow")
-    conclude(answer, with_others=not as_json)
+    _conclude(answer, with_others=not as_json)
 
 
 def add(
@@ -125,7 +142,7 @@ def add(
         answer.message = joined(answer.message, "nothing was saved")
         if answer.outcome is State.EMPTY:
             answer.hints.append("if its list has no items yet, save it with --allow-empty")
-    conclude(answer, with_others=not answer.items)
+    _conclude(answer, with_others=not answer.items)
 
 
 def _crawl_first(home: Home, name: str, answer: Answer) -> None:
@@ -138,7 +155,7 @@ def _crawl_first(home: Home, name: str, answer: Answer) -> None:
         complain(f"{name} is saved, but has no feed yet; try again with `feedspiders crawl {name}`")
         raise typer.Exit(exit_code)
     items = stored_items(home, name, Definitions.read(home.sites_file).site(name))
-    show_items(items[:_SHOWN_AFTER_SAVING])
+    _show_items(items[:_SHOWN_AFTER_SAVING])
     say(f"\nAdded {name} with {counted(len(items), 'item')}. Its feed is {home.feed_file(name)}")
 
 
@@ -151,13 +168,13 @@ def repair(name: Name, apply: Annotated[bool, typer.Option("--apply", help="Save
         now = definitions.site(name).list_selectors
         print_table(("Key", "Now", "Proposed"), [(key, now.get(key, ""), new) for key, new in answer.found.items()])
         say(f"\nThese give {counted(len(answer.items), 'item')}, {answer.new_items} of them new:")
-        show_items(answer.items[:_SHOWN_AFTER_SAVING])
+        _show_items(answer.items[:_SHOWN_AFTER_SAVING])
         if apply:
             apply_repair(home, name, answer.found)
             say(f"\nSaved. Next: feedspiders crawl {name}")
         else:
             say(f"\nTo save them: feedspiders repair {name} --apply")
-    conclude(answer, with_others=False)
+    _conclude(answer, with_others=False)
 
 
 def _given(*options: str | bool | None) -> dict[str, Any]:
@@ -193,3 +210,47 @@ def _ask(home: Home, question: Question) -> Answer:
     if answer.outcome is State.INVALID:
         raise UsageError(answer.message)
     return answer
+
+
+def _show_finding(answer: Answer, is_saved: bool) -> None:
+    """What was found, and how sure that is."""
+    what = _FOUND.get(answer.source, "a list of {items}").format(items=counted(len(answer.items), "item"))
+    say(f"Found {what}{', in the browser' if answer.in_browser else ''}.", "bold")
+    if answer.doubt:
+        # Only a saved site has a name for the command that the advice gives.
+        say(f"Unsure: {answer.doubt if is_saved else as_problem(answer.doubt).cause}", "yellow")
+    elif "item_selector" in answer.found:
+        say("Fairly sure: it was detected, and nothing on the page speaks against it.")
+    elif "item_selector" in answer.site:
+        say("It is what your selectors give.")
+    say()
+
+
+def _show_items(items: list[dict[str, Any]]) -> None:
+    """A link has a line of its own, so that it can be clicked and copied."""
+    for item in items:
+        date = (item["local_date"] or "")[:16].replace("T", " ").removesuffix(" 00:00")
+        say(f"{item['title']}  ({date})" if date else item["title"])
+        for line in filter(None, (item["link"], shorten(html_to_text(item["description"] or ""), _DESCRIPTION_LENGTH))):
+            say(f"    {line}", "dim")
+
+
+def _conclude(answer: Answer, with_others: bool) -> None:
+    """Tell what needs a look and what else the page offers, and exit."""
+    is_good = answer.outcome in GOOD_OUTCOMES
+    if answer.message:
+        complain(answer.message, "yellow" if is_good else "red")
+    for hint in answer.hints:
+        complain(f"- {hint}", "yellow")
+    if answer.can_watch and not answer.items:
+        complain("- to get an item whenever the page's text changes, use --source text", "yellow")
+    if with_others and answer.others:
+        say("\nOther lists on the page:" if answer.items else "\nLists on the page:")
+        for other in answer.others:
+            say(f"  {counted(other.count, 'item')}: {shorten(' | '.join(other.sample), 110)}")
+            say(f"    {_as_options(other.selectors)}")
+    raise typer.Exit(0 if is_good else 1)
+
+
+def _as_options(keys: Mapping[str, str]) -> str:
+    return " ".join(f"{_OPTIONS[key]} {quote(text)}" for key, text in keys.items() if key in _OPTIONS)

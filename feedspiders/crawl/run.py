@@ -19,13 +19,12 @@ from feedspiders.health.status import SiteStatus, status_of
 from feedspiders.history.record import Record, Setback
 from feedspiders.history.schedule import asked_to_wait_until, next_due
 from feedspiders.history.state import State
-from feedspiders.home.leftovers import clear_reused_names, mark_removed
 from feedspiders.home.privacy import place_feeds
+from feedspiders.home.upkeep import clear_reused_names, mark_removed
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted
 from feedspiders.notify.checking import has_unchecked_receivers, with_checked_receivers
-from feedspiders.notify.courier import Courier, send_health_messages, send_without_storing
-from feedspiders.notify.outboxes import SiteOutbox
+from feedspiders.notify.outboxes import Courier, SiteOutbox, send_health_messages, send_without_storing
 from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.due_index import maybe_due

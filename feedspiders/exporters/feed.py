@@ -19,7 +19,7 @@ from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import clean_text
 from feedspiders.site import KNOWN_NAMESPACES, Site
 from feedspiders.site.channel import Channel
-from feedspiders.site.secret_arguments import without_hidden_arguments
+from feedspiders.site.secrets import without_hidden_arguments
 
 SUFFIXES = {"rss": ".xml", "atom": ".atom", "json": ".json", "rdf": ".rdf"}
 GENERATOR = "feedspiders"

@@ -18,7 +18,7 @@ from feedspiders.markup.links import absolute, clean_link, web_url
 from feedspiders.markup.safe_html import sanitise, text_to_html
 from feedspiders.markup.text import clean_text, html_to_text, shorten
 from feedspiders.site import FIELD_ALIASES, SELECTOR_KEYS, URL_FIELDS, Site
-from feedspiders.site.templates import fill
+from feedspiders.site.values import fill_template
 
 _HTML_FIELDS = ("description", "content")
 _BUILT_IN = frozenset({*SELECTOR_KEYS, "content"})
@@ -139,7 +139,7 @@ def _apply_templates(loader: ItemLoader, templates: Mapping[str, str]) -> None:
 
     missing: set[str] = set()
     # Every template sees the values as they were read, so their order does not matter.
-    filled = {field: fill(template, partial(value_for, field)) for field, template in templates.items()}
+    filled = {field: fill_template(template, partial(value_for, field)) for field, template in templates.items()}
     for field, text in filled.items():
         # Half an address leads nowhere, and half an id would join different items.
         if field not in missing or field not in (*URL_FIELDS, "guid"):

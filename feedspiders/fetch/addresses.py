@@ -14,6 +14,7 @@ from w3lib.url import safe_url_string
 from feedspiders.errors import CrawlError
 from feedspiders.problems import problem
 from feedspiders.site import Site
+from feedspiders.site.values import proxy_problem
 
 _NAT64 = ip_network("64:ff9b::/96")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -46,12 +47,6 @@ def origin_of(url: str) -> Origin:
 def is_same_server(origin: Origin, known: Collection[Origin]) -> bool:
     """Whether the origin is one of the known ones, or one of them after a move up to HTTPS."""
     return origin in known or (origin[::2] == ("https", 443) and ("http", origin[1], 80) in known)
-
-
-def proxy_problem(proxy: str) -> str | None:
-    if proxy.lower().startswith("socks"):
-        return "names a SOCKS proxy, which is not supported; use an http:// or https:// proxy"
-    return None if proxy.startswith(("http://", "https://")) else "must start with http:// or https://"
 
 
 @cache

@@ -18,7 +18,7 @@ from scrapy.http import Response
 
 from feedspiders.fetch.addresses import Reach, origin_of
 from feedspiders.fetch.document import header_of
-from feedspiders.fetch.secrets import cookie_pairs
+from feedspiders.site.values import cookie_pairs
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract

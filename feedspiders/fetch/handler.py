@@ -17,11 +17,12 @@ from scrapy.responsetypes import responsetypes
 from yarl import URL
 
 from feedspiders.errors import CrawlError
-from feedspiders.fetch.addresses import PrivateAddress, origin_of, proxy_problem
+from feedspiders.fetch.addresses import PrivateAddress, origin_of
 from feedspiders.fetch.compression import ENCODINGS, unpacked
 from feedspiders.fetch.connections import Connections, unverified_tls
 from feedspiders.fetch.failures import TooLarge, explain_connection
 from feedspiders.problems import problem
+from feedspiders.site.values import proxy_problem
 
 if TYPE_CHECKING:
     from feedspiders.fetch.browser.renderer import Renderer

@@ -9,18 +9,21 @@ from urllib.parse import parse_qsl, quote, quote_plus, unquote, unquote_plus, ur
 from w3lib.url import safe_url_string
 
 from feedspiders.errors import DefinitionError
-from feedspiders.fetch.addresses import Origin, is_same_server, origin_of, proxy_problem
+from feedspiders.fetch.addresses import Origin, is_same_server, origin_of
 from feedspiders.site import Site
 from feedspiders.site.model import PLAIN_HEADERS
-from feedspiders.site.secret_arguments import (
+from feedspiders.site.secrets import (
     HIDDEN,
     SHORTEST_SECRET,
+    VARIABLE,
+    UnsetVariable,
     as_sent,
     hidden_arguments,
     is_named_secret,
+    value_of,
     with_arguments,
 )
-from feedspiders.site.variables import VARIABLE, UnsetVariable, value_of
+from feedspiders.site.values import cookie_pairs, proxy_problem
 
 FORM_TYPE, _JSON_TYPE = "application/x-www-form-urlencoded", "application/json"
 
@@ -166,11 +169,6 @@ class Secrets:
             return value_of(found)
         except UnsetVariable as error:
             raise DefinitionError(self._site, {key: str(error)}) from None
-
-
-def cookie_pairs(header: str) -> list[tuple[str, str]]:
-    """The names and values in a Cookie header."""
-    return [pair.strip().partition("=")[::2] for pair in header.split(";") if pair.strip()]
 
 
 def _without(secrets: set[str], text: str) -> str:

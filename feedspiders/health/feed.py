@@ -1,10 +1,11 @@
-"""The health feed's files, and what a crawl has to tell them."""
+"""The health feed's files, what a crawl has to tell them, and what the published one leaves unsaid."""
 
 import logging
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import deepcopy
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -15,17 +16,17 @@ from feedspiders.files import read_if_present, replace_file
 from feedspiders.health.alerts import (
     SITES_FILE,
     SITES_FILE_IS_WELL,
+    Event,
     Finding,
     Health,
+    News,
     add_entries,
     announce,
     finding_of,
     is_news,
     without_site,
 )
-from feedspiders.health.entries import Event, News
 from feedspiders.health.status import SiteStatus, status_of
-from feedspiders.health.withholding import PrivateSites, public_entries
 from feedspiders.history.model import STORE_VERSION, Entry
 from feedspiders.history.state import State
 from feedspiders.problems import Problem, Reason
@@ -34,7 +35,7 @@ from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.histories import DamagedStore, decode_store, save_store, set_aside
 from feedspiders.store.migration import health_without_keys
 from feedspiders.store.paths import HEALTH, Home
-from feedspiders.store.privacy import OWNER_ONLY, close_private_folders
+from feedspiders.store.privacy import OWNER_ONLY, close_private_folders, why_private
 from feedspiders.store.recovery import history_from_feed
 
 logger = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ def report_health(
     present state, for findings that may be old by now. `moved` tells of the feeds that have just left output/.
     """
     definitions = definitions or Definitions({}, home.sites_file)
-    private = PrivateSites(home, definitions)
+    private = _PrivateSites(home, definitions)
     with home.locked(HEALTH):
         before, is_sound = _read(home, now)
         service = service_address(home, definitions.public_url)
@@ -79,6 +80,44 @@ def report_health(
     return {message.id for message in health.unsent}
 
 
+class Findings:
+    """What one crawl has found, gathered so that sites which break together share an entry."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._findings: dict[str, Finding] = {}
+        # The sites whose stores hold what was found.
+        self._recorded: set[str] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._findings)
+
+    def note_sites_file(self, error: FeedspidersError | None) -> None:
+        self._findings[SITES_FILE] = Finding(State.INVALID, error.problem) if error else SITES_FILE_IS_WELL
+
+    def note_status(self, status: SiteStatus) -> None:
+        if finding := finding_of(status):
+            self._findings[status.name] = finding
+            self._recorded.add(status.name)
+
+    def note_error(self, name: str, error: FeedspidersError) -> None:
+        if isinstance(error, DefinitionError | StoreError):
+            state = State.INVALID if isinstance(error, DefinitionError) else Event.UNSTORED
+            self._findings[name] = Finding(state, error.problem)
+
+    def report(self, definitions: Definitions) -> bool:
+        """Write the health feed, and say whether any of its entries wait to be sent."""
+        findings, self._findings = self._findings, {}
+
+        def look_again(name: str) -> Finding | None:
+            """Another crawl may have visited the site since this one did, or the user may have edited it."""
+            if name not in self._recorded:
+                return findings[name]
+            return finding_of(status_of(self._home, definitions, name)) if name in definitions.written else None
+
+        return bool(report_health(self._home, findings, time.time(), definitions, look_again))
+
+
 def _write_feeds(home: Home, health: Health, public_url: str | None, service: str) -> None:
     """The one in output/ tells nothing of private sites. Once there are such entries, private/ has the whole feed."""
     link = public_url or f"{service}/"
@@ -96,7 +135,7 @@ def _write_feeds(home: Home, health: Health, public_url: str | None, service: st
         if (rss := render_rss(feed)) != read_if_present(path):
             replace_file(path, rss, OWNER_ONLY if is_private else None)
 
-    write(public_entries(health, link), is_private=False)
+    write(_public_entries(health, link), is_private=False)
     if health.withheld or home.has_private_feed(HEALTH):
         close_private_folders(home)
         write(health.entries, is_private=True)
@@ -162,39 +201,41 @@ def _read(home: Home, now: float) -> tuple[Health, bool]:
     return Health(STORE_VERSION, alerts, entries, withheld=withheld), False
 
 
-class Findings:
-    """What one crawl has found, gathered so that sites which break together share an entry."""
+class _PrivateSites:
+    """The sites whose trouble is not for all to read. That of a merged feed quotes its members'."""
 
-    def __init__(self, home: Home) -> None:
-        self._home = home
-        self._findings: dict[str, Finding] = {}
-        # The sites whose stores hold what was found.
-        self._recorded: set[str] = set()
+    def __init__(self, home: Home, definitions: Definitions) -> None:
+        @cache
+        def is_private(name: str) -> bool:
+            if name not in definitions.written:
+                return bool(NAME.fullmatch(name)) and home.has_private_feed(name)
+            if why_private(home, definitions, name):
+                return True
+            try:
+                return any(map(is_private, definitions.site(name).merge))
+            except DefinitionError:
+                return False
 
-    def __bool__(self) -> bool:
-        return bool(self._findings)
+        self._is_private = is_private
 
-    def note_sites_file(self, error: FeedspidersError | None) -> None:
-        self._findings[SITES_FILE] = Finding(State.INVALID, error.problem) if error else SITES_FILE_IS_WELL
+    def __contains__(self, name: object) -> bool:
+        return self._is_private(name)
 
-    def note_status(self, status: SiteStatus) -> None:
-        if finding := finding_of(status):
-            self._findings[status.name] = finding
-            self._recorded.add(status.name)
+    def are_in(self, entry: Entry, health: Health) -> bool:
+        # Entries of earlier releases do not record their sites, so any word of theirs may be a name.
+        names = health.subjects.get(entry.guid) or NAME.findall(f"{entry.title} {entry.description}")
+        return entry.guid in health.withheld or any(name in self for name in names)
 
-    def note_error(self, name: str, error: FeedspidersError) -> None:
-        if isinstance(error, DefinitionError | StoreError):
-            state = State.INVALID if isinstance(error, DefinitionError) else Event.UNSTORED
-            self._findings[name] = Finding(state, error.problem)
 
-    def report(self, definitions: Definitions) -> bool:
-        """Write the health feed, and say whether any of its entries wait to be sent."""
-        findings, self._findings = self._findings, {}
+def _public_entries(health: Health, link: str) -> list[Entry]:
+    withheld = set(health.withheld)
+    return [
+        _needs_a_look(entry, link) if entry.guid in withheld else entry
+        for entry in health.entries
+        if entry.guid not in withheld or Event.RECOVERED not in entry.categories
+    ]
 
-        def look_again(name: str) -> Finding | None:
-            """Another crawl may have visited the site since this one did, or the user may have edited it."""
-            if name not in self._recorded:
-                return findings[name]
-            return finding_of(status_of(self._home, definitions, name)) if name in definitions.written else None
 
-        return bool(report_health(self._home, findings, time.time(), definitions, look_again))
+def _needs_a_look(entry: Entry, link: str) -> Entry:
+    advice = "Run feedspiders status, or read the whole entry in the service or in private/_health.xml."
+    return Entry("A private site needs a look", link, entry.guid, entry.date, advice)

@@ -9,7 +9,7 @@ import msgspec
 
 from feedspiders.errors import DefinitionError, StoreError, UsageError
 from feedspiders.files import read_if_present, read_input, replace_file
-from feedspiders.home.leftovers import clear_leftovers
+from feedspiders.home.upkeep import clear_leftovers
 from feedspiders.limits import MB, Limits
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
 from feedspiders.site.file.decoding import decode

@@ -10,7 +10,7 @@ from feedspiders.health.feed import report_health
 from feedspiders.problems import Problem, problem
 from feedspiders.site import NAME, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.secret_arguments import hidden_arguments
+from feedspiders.site.secrets import hidden_arguments
 from feedspiders.site.values import as_list
 from feedspiders.store.paths import Home
 from feedspiders.store.privacy import mark_as_secret, move_feeds, why_private

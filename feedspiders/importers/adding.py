@@ -9,8 +9,7 @@ from typing import Any
 
 from feedspiders.errors import DefinitionError
 from feedspiders.home.editing import SitesEditor, editing_sites
-from feedspiders.importers.translation import TranslatedSite
-from feedspiders.importers.validation import make_valid, under_defaults
+from feedspiders.importers.translation import TranslatedSite, make_valid, under_defaults
 from feedspiders.markup.links import link_key
 from feedspiders.markup.text import digest
 from feedspiders.site import KEYS, LIST_SELECTOR_KEYS, NAME, with_canonical_keys

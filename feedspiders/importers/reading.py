@@ -1,20 +1,17 @@
 """Telling the kind of a file by its content."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from lxml import etree
 
-from feedspiders.errors import UsageError
 from feedspiders.files import read_input
 from feedspiders.importers import changedetection
 from feedspiders.importers.feedcreator import SQLITE_HEADER, read_feedcreator
 from feedspiders.importers.html2rss import is_html2rss, read_html2rss
 from feedspiders.importers.opml import read_opml
 from feedspiders.importers.syntax import as_text, is_xml, parse_xml, parse_yaml
-from feedspiders.importers.translation import BrokenFile, TranslatedFile
+from feedspiders.importers.translation import BrokenFile, TranslatedFile, blaming
 from feedspiders.importers.url_list import read_url_list
 from feedspiders.importers.urlwatch import is_urlwatch, read_urlwatch
 from feedspiders.importers.xpath2rss import read_xpath2rss
@@ -26,14 +23,6 @@ _KINDS = (
 )
 _OF_CHANGEDETECTION = re.compile(r'\s*\{.*?"(watching|app_guid)"\s*:', re.DOTALL)
 _YAML_KEY = re.compile(r"(?m)^(url|navigate|command|channel|feeds):(\s|$)")
-
-
-@contextmanager
-def blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except BrokenFile as cause:
-        raise UsageError(f"{path}: {cause}") from None
 
 
 def translate_file(path: Path, limits: Limits) -> TranslatedFile:

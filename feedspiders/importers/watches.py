@@ -8,7 +8,7 @@ from typing import Any
 from feedspiders.importers.dialects import json_key
 from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template
 from feedspiders.notify.sending import SendError, masked, service_of
-from feedspiders.site.variables import literal
+from feedspiders.site.secrets import literal
 from feedspiders.watch.document_text import ALL_TEXT
 
 _JSON_STEP = re.compile(

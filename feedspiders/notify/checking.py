@@ -15,7 +15,7 @@ from feedspiders.markup.text import digest
 from feedspiders.notify.sending import SendError, masked, send, service_of
 from feedspiders.problems import joined, key, problem
 from feedspiders.site import Site
-from feedspiders.site.variables import VARIABLE, UnsetVariable, expand
+from feedspiders.site.secrets import VARIABLE, UnsetVariable, expand
 
 _KEYS = ("notify", "notify_health")
 

@@ -4,12 +4,10 @@ import logging
 import time
 
 from feedspiders.errors import StoreError
-from feedspiders.health.alerts import SITES_FILE, SITES_FILE_IS_WELL, Finding, finding_of
-from feedspiders.health.entries import Event
+from feedspiders.health.alerts import SITES_FILE, SITES_FILE_IS_WELL, Event, Finding, finding_of
 from feedspiders.health.feed import report_health
 from feedspiders.history.state import State
-from feedspiders.notify.courier import Courier, send_health_messages
-from feedspiders.notify.outboxes import SiteOutbox
+from feedspiders.notify.outboxes import Courier, SiteOutbox, send_health_messages
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 

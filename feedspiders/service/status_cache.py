@@ -16,8 +16,8 @@ from feedspiders.health.feed import save_service_address
 from feedspiders.health.status import SiteStatus, build_status
 from feedspiders.history.record import Setback
 from feedspiders.home.editing import EMPTY_FILE
-from feedspiders.home.leftovers import clear_reused_names, mark_removed
 from feedspiders.home.privacy import place_feeds
+from feedspiders.home.upkeep import clear_reused_names, mark_removed
 from feedspiders.site import NAME
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.histories import Summary, read_summary, record_setback

@@ -12,6 +12,7 @@ from feedspiders.site.model import (
     SOURCES,
     URL_FIELDS,
     Site,
+    Trait,
     canonical_key,
     field_of,
     key_of,
@@ -19,7 +20,6 @@ from feedspiders.site.model import (
     with_canonical_keys,
 )
 from feedspiders.site.parsing import parse_site
-from feedspiders.site.traits import Trait
 
 __all__ = [
     "BUILT_IN_NAMES",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from enum import Flag, auto
 from functools import cache, cached_property, lru_cache
 from hashlib import blake2b
 from typing import Annotated, Any, Literal
@@ -12,9 +13,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat
 
 from feedspiders import __version__
 from feedspiders.site.channel import Channel
-from feedspiders.site.traits import OF_FEED, OF_ITEM, OF_LIST, OF_UPKEEP, OPEN, Trait
-from feedspiders.site.triggers import PRICE_CHANGES, TEXT_CHANGES, ChangeKind, LeastChange
+from feedspiders.site.secrets import has_variable
 from feedspiders.site.values import (
+    PRICE_CHANGES,
+    TEXT_CHANGES,
+    ChangeKind,
     Cron,
     DatedUrl,
     Duration,
@@ -23,6 +26,7 @@ from feedspiders.site.values import (
     FilterWord,
     Host,
     Language,
+    LeastChange,
     Login,
     Lower,
     Many,
@@ -33,9 +37,9 @@ from feedspiders.site.values import (
     Upper,
     WebUrl,
     Zone,
+    cookie_pairs,
     with_date,
 )
-from feedspiders.site.variables import has_variable
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,119}")
 NAME_RULE = 'a name is up to 120 letters (A to Z), digits, "-", "_" and ".", and starts with a letter or digit'
@@ -71,6 +75,34 @@ LIST_SELECTOR_KEYS = ("item_selector", *SELECTOR_KEYS.values())
 SOURCES = ("product", "jsonld", "feed", "json", "page", "sitemap", "calendar", "text")
 
 
+class Trait(Flag):
+    """What the rest of the program needs to know about a key. Each key's traits stand on its field in `Site`."""
+
+    # The web pages and the API may show its value. A key without this trait is a secret.
+    SHOWN = auto()
+    # The web pages and the API may set it. A key without this trait can be set only in sites.json.
+    EDITABLE = auto()
+    # It has no say in what the feed holds, so an edit of it does not make the next crawl read the page again.
+    NO_CONTENT = auto()
+    # An edit may point at another list.
+    LIST = auto()
+    # An edit may give the same item another link, title or id.
+    IDENTITY = auto()
+    # An edit makes the next crawl read the dates of known items again.
+    DATES = auto()
+    # It applies to a merged feed too.
+    MERGED = auto()
+    # It cannot stand in `defaults`.
+    PER_SITE = auto()
+
+
+_OPEN = Trait.SHOWN | Trait.EDITABLE
+_OF_FEED = _OPEN | Trait.MERGED
+_OF_UPKEEP = _OF_FEED | Trait.NO_CONTENT
+_OF_ITEM = _OPEN | Trait.IDENTITY
+_OF_LIST = _OF_ITEM | Trait.LIST
+
+
 def _switch_or_auto(value: Any) -> Any:
     word = str(value).lower()
     if word not in ("true", "false", "yes", "no", "1", "0", "auto"):
@@ -90,7 +122,7 @@ def _with_field_names(value: Any) -> Any:
 def _cookie_pairs(value: Any) -> Any:
     """Cookies as a browser's inspector shows them: "a=1; b=2"."""
     if isinstance(value, str) and "=" in value:
-        return dict(pair.strip().partition("=")[::2] for pair in value.split(";") if pair.strip())
+        return dict(cookie_pairs(value))
     return value
 
 
@@ -110,87 +142,87 @@ class Site(BaseModel):
     # `url` as sites.json has it, if it holds secret arguments. In `url` itself they are hidden.
     secret_url: tuple[str, ...] = Field(default=(), repr=False)
 
-    url: Annotated[Many[DatedUrl], OF_LIST | Trait.MERGED | Trait.PER_SITE] = ()
-    title: Annotated[str | None, OF_FEED] = None
-    description: Annotated[str | None, OF_FEED] = None
-    language: Annotated[Language | None, OF_FEED] = None
-    formats: Annotated[Many[Annotated[Literal["rss", "atom", "json", "rdf"], Lower]], OF_FEED] = ("rss",)
-    public_url: Annotated[WebUrl | None, OF_FEED] = None
-    channel: Annotated[Any, BeforeValidator(lambda value: Channel.model_validate(value)), OF_FEED] = None
-    namespaces: Annotated[dict[Prefix, Namespace], OF_FEED] = Field(default_factory=dict)
-    retention: Annotated[Duration, OF_FEED] = 3 * 86400
-    merge: Annotated[Many[str], OF_FEED | Trait.PER_SITE] = ()
+    url: Annotated[Many[DatedUrl], _OF_LIST | Trait.MERGED | Trait.PER_SITE] = ()
+    title: Annotated[str | None, _OF_FEED] = None
+    description: Annotated[str | None, _OF_FEED] = None
+    language: Annotated[Language | None, _OF_FEED] = None
+    formats: Annotated[Many[Annotated[Literal["rss", "atom", "json", "rdf"], Lower]], _OF_FEED] = ("rss",)
+    public_url: Annotated[WebUrl | None, _OF_FEED] = None
+    channel: Annotated[Any, BeforeValidator(lambda value: Channel.model_validate(value)), _OF_FEED] = None
+    namespaces: Annotated[dict[Prefix, Namespace], _OF_FEED] = Field(default_factory=dict)
+    retention: Annotated[Duration, _OF_FEED] = 3 * 86400
+    merge: Annotated[Many[str], _OF_FEED | Trait.PER_SITE] = ()
 
-    interval: Annotated[PositiveDuration, OF_UPKEEP] = 3600
-    schedule: Annotated[Cron | None, OF_UPKEEP] = None
-    stale_after: Annotated[PositiveDuration | None, OF_UPKEEP] = None
-    enabled: Annotated[bool, OF_UPKEEP] = True
-    private: Annotated[bool | None, OF_UPKEEP] = None
-    tags: Annotated[Many[str], OF_UPKEEP] = ()
-    notify: Annotated[Many[str], OF_UPKEEP & ~Trait.SHOWN] = ()
-    notify_health: Annotated[Many[str], OF_UPKEEP & ~Trait.SHOWN] = ()
+    interval: Annotated[PositiveDuration, _OF_UPKEEP] = 3600
+    schedule: Annotated[Cron | None, _OF_UPKEEP] = None
+    stale_after: Annotated[PositiveDuration | None, _OF_UPKEEP] = None
+    enabled: Annotated[bool, _OF_UPKEEP] = True
+    private: Annotated[bool | None, _OF_UPKEEP] = None
+    tags: Annotated[Many[str], _OF_UPKEEP] = ()
+    notify: Annotated[Many[str], _OF_UPKEEP & ~Trait.SHOWN] = ()
+    notify_health: Annotated[Many[str], _OF_UPKEEP & ~Trait.SHOWN] = ()
 
-    source: Annotated[SourceName | None, OF_LIST] = None
-    item_selector: Annotated[str | None, OF_LIST] = None
-    title_selector: Annotated[str | None, OF_ITEM] = None
-    link_selector: Annotated[str | None, OF_ITEM] = None
-    desc_selector: Annotated[str | None, OF_ITEM] = None
-    date_selector: Annotated[str | None, OF_ITEM | Trait.DATES] = None
-    author_selector: Annotated[str | None, OF_ITEM] = None
-    category_selector: Annotated[str | None, OF_ITEM] = None
-    image_selector: Annotated[str | None, OF_ITEM] = None
-    enclosure_selector: Annotated[str | None, OF_ITEM] = None
-    comments_selector: Annotated[str | None, OF_ITEM] = None
-    guid_selector: Annotated[str | None, OF_ITEM] = None
-    fields: Annotated[dict[FieldName, str], OF_ITEM] = Field(default_factory=dict)
-    json_selector: Annotated[str | None, OF_LIST] = None
-    remove_selector: Annotated[Many[str], OF_ITEM] = ()
-    auto_repair: Annotated[bool, OPEN] = False
-    patterns: Annotated[dict[str, Pattern], ByField, OF_ITEM] = Field(default_factory=dict)
-    templates: Annotated[dict[FieldName, str], ByField, OF_ITEM] = Field(default_factory=dict)
-    timezone: Annotated[Zone, OF_FEED | Trait.DATES] = "UTC"
-    date_format: Annotated[str | None, OPEN | Trait.DATES] = None
-    date_order: Annotated[Annotated[Literal["DMY", "MDY", "YMD"], Upper] | None, OPEN | Trait.DATES] = None
-    include: Annotated[Filter, OF_FEED] = Field(default_factory=dict)
-    exclude: Annotated[Filter, OF_FEED] = Field(default_factory=dict)
-    below: Annotated[dict[str, FiniteFloat], ByField, OF_FEED] = Field(default_factory=dict)
-    above: Annotated[dict[str, FiniteFloat], ByField, OF_FEED] = Field(default_factory=dict)
-    reverse: Annotated[bool, OPEN] = False
-    limit: Annotated[Count | None, OF_FEED] = None
-    strip_params: Annotated[Many[str], OF_ITEM] = ()
-    allow_empty: Annotated[bool, OPEN] = False
-    next_selector: Annotated[str | None, OPEN] = None
-    max_pages: Annotated[Count, OPEN] = 5
-    full_text: Annotated[bool, OPEN] = False
-    content_selector: Annotated[str | None, OPEN] = None
-    spider: Annotated[str | None, OF_LIST & ~Trait.EDITABLE] = None
+    source: Annotated[SourceName | None, _OF_LIST] = None
+    item_selector: Annotated[str | None, _OF_LIST] = None
+    title_selector: Annotated[str | None, _OF_ITEM] = None
+    link_selector: Annotated[str | None, _OF_ITEM] = None
+    desc_selector: Annotated[str | None, _OF_ITEM] = None
+    date_selector: Annotated[str | None, _OF_ITEM | Trait.DATES] = None
+    author_selector: Annotated[str | None, _OF_ITEM] = None
+    category_selector: Annotated[str | None, _OF_ITEM] = None
+    image_selector: Annotated[str | None, _OF_ITEM] = None
+    enclosure_selector: Annotated[str | None, _OF_ITEM] = None
+    comments_selector: Annotated[str | None, _OF_ITEM] = None
+    guid_selector: Annotated[str | None, _OF_ITEM] = None
+    fields: Annotated[dict[FieldName, str], _OF_ITEM] = Field(default_factory=dict)
+    json_selector: Annotated[str | None, _OF_LIST] = None
+    remove_selector: Annotated[Many[str], _OF_ITEM] = ()
+    auto_repair: Annotated[bool, _OPEN] = False
+    patterns: Annotated[dict[str, Pattern], ByField, _OF_ITEM] = Field(default_factory=dict)
+    templates: Annotated[dict[FieldName, str], ByField, _OF_ITEM] = Field(default_factory=dict)
+    timezone: Annotated[Zone, _OF_FEED | Trait.DATES] = "UTC"
+    date_format: Annotated[str | None, _OPEN | Trait.DATES] = None
+    date_order: Annotated[Annotated[Literal["DMY", "MDY", "YMD"], Upper] | None, _OPEN | Trait.DATES] = None
+    include: Annotated[Filter, _OF_FEED] = Field(default_factory=dict)
+    exclude: Annotated[Filter, _OF_FEED] = Field(default_factory=dict)
+    below: Annotated[dict[str, FiniteFloat], ByField, _OF_FEED] = Field(default_factory=dict)
+    above: Annotated[dict[str, FiniteFloat], ByField, _OF_FEED] = Field(default_factory=dict)
+    reverse: Annotated[bool, _OPEN] = False
+    limit: Annotated[Count | None, _OF_FEED] = None
+    strip_params: Annotated[Many[str], _OF_ITEM] = ()
+    allow_empty: Annotated[bool, _OPEN] = False
+    next_selector: Annotated[str | None, _OPEN] = None
+    max_pages: Annotated[Count, _OPEN] = 5
+    full_text: Annotated[bool, _OPEN] = False
+    content_selector: Annotated[str | None, _OPEN] = None
+    spider: Annotated[str | None, _OF_LIST & ~Trait.EDITABLE] = None
     spider_arguments: Annotated[dict[str, str], Trait.LIST | Trait.IDENTITY] = Field(default_factory=dict)
-    watch_selector: Annotated[Many[str], OF_LIST] = ()
-    ignore: Annotated[Many[FilterWord], OPEN] = ()
-    never_ignore: Annotated[Many[FilterWord], OPEN] = ()
-    watch_fields: Annotated[Many[FieldName], OPEN] = ()
-    appears: Annotated[Many[FilterWord], OPEN] = ()
-    disappears: Annotated[Many[FilterWord], OPEN] = ()
-    while_present: Annotated[Many[FilterWord], OPEN] = ()
-    while_absent: Annotated[Many[FilterWord], OPEN] = ()
-    changes: Annotated[Many[ChangeKind], OPEN] = ()
-    min_change: Annotated[LeastChange | None, OPEN] = None
+    watch_selector: Annotated[Many[str], _OF_LIST] = ()
+    ignore: Annotated[Many[FilterWord], _OPEN] = ()
+    never_ignore: Annotated[Many[FilterWord], _OPEN] = ()
+    watch_fields: Annotated[Many[FieldName], _OPEN] = ()
+    appears: Annotated[Many[FilterWord], _OPEN] = ()
+    disappears: Annotated[Many[FilterWord], _OPEN] = ()
+    while_present: Annotated[Many[FilterWord], _OPEN] = ()
+    while_absent: Annotated[Many[FilterWord], _OPEN] = ()
+    changes: Annotated[Many[ChangeKind], _OPEN] = ()
+    min_change: Annotated[LeastChange | None, _OPEN] = None
 
-    dynamic: Annotated[bool | Literal["auto"], BeforeValidator(_switch_or_auto), OF_LIST] = "auto"
-    wait_for: Annotated[str | None, OPEN] = None
-    click: Annotated[Many[str], OPEN] = ()
-    scroll: Annotated[int, Field(ge=0, le=1000), OPEN] = 0
+    dynamic: Annotated[bool | Literal["auto"], BeforeValidator(_switch_or_auto), _OF_LIST] = "auto"
+    wait_for: Annotated[str | None, _OPEN] = None
+    click: Annotated[Many[str], _OPEN] = ()
+    scroll: Annotated[int, Field(ge=0, le=1000), _OPEN] = 0
     headers: dict[HeaderName, str] = Field(default_factory=dict)
     cookies: Annotated[dict[str, str], BeforeValidator(_cookie_pairs), Trait.PER_SITE] = Field(default_factory=dict)
     login: Annotated[Login | None, Trait.PER_SITE] = None
     proxy: str | None = None
     body: Any = None
-    encoding: Annotated[Encoding | None, OF_ITEM] = None
-    robots: Annotated[bool, OPEN] = True
-    verify_tls: Annotated[bool, OPEN] = True
-    delay: Annotated[Duration, OPEN | Trait.NO_CONTENT] = 1
-    timeout: Annotated[PositiveDuration, OPEN | Trait.NO_CONTENT] = 30
-    allow_private_hosts: Annotated[Many[Host], OPEN] = ()
+    encoding: Annotated[Encoding | None, _OF_ITEM] = None
+    robots: Annotated[bool, _OPEN] = True
+    verify_tls: Annotated[bool, _OPEN] = True
+    delay: Annotated[Duration, _OPEN | Trait.NO_CONTENT] = 1
+    timeout: Annotated[PositiveDuration, _OPEN | Trait.NO_CONTENT] = 30
+    allow_private_hosts: Annotated[Many[Host], _OPEN] = ()
 
     @property
     def kind(self) -> str:

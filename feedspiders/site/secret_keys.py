@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from feedspiders.site.model import KEYS, PLAIN_HEADERS, keys_with, with_canonical_keys
-from feedspiders.site.traits import Trait
+from feedspiders.site.model import KEYS, PLAIN_HEADERS, Trait, keys_with, with_canonical_keys
 
 # A Content-Type describes a body, which is not inherited.
 _HARMLESS_HEADERS = set(PLAIN_HEADERS) - {"content-type"}

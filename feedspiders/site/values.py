@@ -2,9 +2,10 @@
 
 import codecs
 import re
+from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -14,8 +15,10 @@ from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
 from feedspiders.errors import did_you_mean
-from feedspiders.site.secret_arguments import hide_arguments
-from feedspiders.site.variables import VARIABLE
+from feedspiders.site.secrets import (
+    VARIABLE,
+    hide_arguments,
+)
 
 T = TypeVar("T")
 
@@ -24,6 +27,16 @@ _UNIT_WORD = re.compile(r"(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?|(d)ays?|
 _DATE_IN_URL = re.compile(r"\{date:([^{}]*)\}")
 _DAY_CODE = re.compile(r"%[-_0^]?[aAbBCdDeFgGhHjmuUVwWyY%]")
 _XML_NAME = r"[A-Za-z_][A-Za-z0-9_.-]*"
+
+# The changes of a watched page that `changes` can ask for.
+TextChange = Literal["added", "removed"]
+PriceChange = Literal["drop", "rise", "restock", "sellout"]
+TEXT_CHANGES, PRICE_CHANGES = frozenset(get_args(TextChange)), frozenset(get_args(PriceChange))
+# In watch_selector, this starts a JMESPath for a JSON document.
+JSON_PATH = "json:"
+
+# In a template, such as "{title} at {company}".
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{\s*([\w:.-]+)\s*\}")
 
 
 def _seconds(value: Any) -> float:
@@ -49,7 +62,7 @@ def _positive(seconds: float) -> float:
 
 def lacks_scheme(text: str) -> bool:
     """Whether the text would be an address with "https://" before it."""
-    return bool(re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", text))
+    return bool(re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)", text))
 
 
 def check_web_url(url: str) -> str:
@@ -68,6 +81,12 @@ def check_web_url(url: str) -> str:
     if "${" in url:
         raise ValueError('a ${VARIABLE} may stand only in the query of "url", after its "?", which is not published')
     return url
+
+
+def proxy_problem(proxy: str) -> str | None:
+    if proxy.lower().startswith("socks"):
+        return "names a SOCKS proxy, which is not supported; use an http:// or https:// proxy"
+    return None if re.match("https?://.", proxy) else "must start with http:// or https://"
 
 
 def with_date(url: str, today: datetime) -> str:
@@ -124,6 +143,17 @@ def _language(tag: str) -> str:
     if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*", tag):
         raise ValueError(f'{tag!r} is not a language code such as "en" or "pt-BR"')
     return tag.replace("_", "-")
+
+
+def template_fields(template: str) -> list[str]:
+    return [name for name in _PLACEHOLDER.findall(template) if name]
+
+
+def fill_template(template: str, value_of: Callable[[str, str], str]) -> str:
+    """`value_of` gets each field's name and the template's text before it. A doubled brace stands for itself."""
+    return _PLACEHOLDER.sub(
+        lambda found: value_of(found[1], template[: found.start()]) if found[1] else found[0][0], template
+    )
 
 
 # An edit checks each site before and as it is saved, and compiling is most of that work.
@@ -183,6 +213,19 @@ def _namespace(uri: str) -> str:
     return uri
 
 
+def _least_change(value: Any) -> str:
+    # "1,000" could be one or a thousand, so a comma needs one or two decimals.
+    found = re.fullmatch(r"(\d{1,12}(?:\.\d{1,6}|,\d\d?)?)\s*(%?)", str(value))
+    if not found or not float(number := found[1].replace(",", ".")):
+        raise ValueError(f'must be a share such as "10%" or an amount such as 5, above 0, not {value!r}')
+    return number + found[2]
+
+
+def cookie_pairs(header: str) -> list[tuple[str, str]]:
+    """The names and values in a Cookie header."""
+    return [pair.strip().partition("=")[::2] for pair in header.split(";") if pair.strip()]
+
+
 def as_list(value: Any) -> Any:
     """One value stands for a list of one, and blank members are left out."""
     members = value if isinstance(value, list | tuple) else [value]
@@ -208,6 +251,14 @@ Cron = Annotated[str, AfterValidator(_cron)]
 FieldName = Annotated[str, AfterValidator(_field_name)]
 Prefix = Annotated[str, AfterValidator(_prefix)]
 Namespace = Annotated[str, AfterValidator(_namespace)]
+
+
+ChangeKind = Annotated[Literal[TextChange, PriceChange], Lower]
+
+
+LeastChange = Annotated[
+    str, BeforeValidator(_least_change), WithJsonSchema({"type": ["number", "string"], "examples": ["10%", 5]})
+]
 
 
 class Login(BaseModel):

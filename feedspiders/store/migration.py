@@ -9,7 +9,7 @@ import msgspec
 from feedspiders.history.model import History
 from feedspiders.history.record import Record
 from feedspiders.markup.links import LEGACY_ENCODINGS
-from feedspiders.site.secret_arguments import hidden_arguments, hide_arguments
+from feedspiders.site.secrets import hidden_arguments, hide_arguments
 
 _ADDRESS_IN_JSON = re.compile(r'https?://[^\s"\\]+\?[^\s"\\]*[^\s"\\;,.]')
 _ESCAPED_NOT_ASCII = re.compile(r"%[89A-Fa-f]")

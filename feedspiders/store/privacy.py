@@ -12,14 +12,14 @@ from feedspiders.history.model import Entry
 from feedspiders.problems import Problem, problem
 from feedspiders.site import NAME, Site
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.secret_arguments import (
+from feedspiders.site.secrets import (
     HIDDEN,
+    UnsetVariable,
     as_sent,
     hidden_arguments,
     with_arguments,
     without_hidden_arguments,
 )
-from feedspiders.site.variables import UnsetVariable
 from feedspiders.store.paths import Home
 
 OWNER_ONLY = 0o600

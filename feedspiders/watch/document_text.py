@@ -17,7 +17,7 @@ from feedspiders.markup.xml import is_cut_off
 from feedspiders.problems import problem
 from feedspiders.site import Site
 from feedspiders.site.selectors import compile_selector, evaluate
-from feedspiders.site.triggers import JSON_PATH
+from feedspiders.site.values import JSON_PATH
 from feedspiders.watch.lines import HEADINGS, lines_of, tidy_lines
 from feedspiders.watch.main_text import page_lines
 

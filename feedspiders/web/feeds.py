@@ -18,7 +18,7 @@ from feedspiders.health.feed import TITLE as HEALTH_TITLE
 from feedspiders.health.status import SiteStatus
 from feedspiders.history.model import History
 from feedspiders.site import NAME, Site
-from feedspiders.site.secret_arguments import without_hidden_arguments
+from feedspiders.site.secrets import without_hidden_arguments
 from feedspiders.store.keys import key_of_feed, opens_feed, replace_key
 from feedspiders.store.paths import HEALTH
 from feedspiders.web.feed_page import feed_page

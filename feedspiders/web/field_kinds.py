@@ -7,12 +7,11 @@ from contextlib import suppress
 from typing import Any
 
 from feedspiders.extract.prices import CURRENCY, price_in
-from feedspiders.site.values import as_list
+from feedspiders.site.values import as_list, lacks_scheme
 
 _NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _SWITCH_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 _BETWEEN_URLS = re.compile(r"[,;]?\s+(?=https?://)", re.IGNORECASE)
 _AMOUNT = re.compile(rf"(?:{CURRENCY} ?)?\d[\d.,' ]{{0,20}}(?:{CURRENCY})?")
 _IN_FIELD = re.compile(r"([\w:.-]+) = (.+)")
@@ -57,8 +56,8 @@ class Addresses(Text):
         for part in filter(None, _BETWEEN_URLS.split(text)):
             words = re.split(r"[,;]?\s+", part)
             # A whole address may hold a space, as in "/annual report.html".
-            typed += words if all(map(_BARE_HOST.match, words)) else [part]
-        urls = [f"https://{url}" if _BARE_HOST.match(url) else url for url in typed]
+            typed += words if all(map(lacks_scheme, words)) else [part]
+        urls = [f"https://{url}" if lacks_scheme(url) else url for url in typed]
         return urls if len(urls) > 1 else next(iter(urls), None)
 
 

@@ -5,7 +5,7 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import Response
 
-from feedspiders.actions.importing import import_upload
+from feedspiders.actions.remote import import_upload
 from feedspiders.errors import UsageError
 from feedspiders.web.service import service_of
 from feedspiders.web.templating import page

@@ -3,7 +3,7 @@
 from secrets import token_hex
 from urllib.parse import parse_qsl
 
-from feedspiders.fetch.secrets import cookie_pairs
+from feedspiders.site.values import cookie_pairs
 from tests.support.pages import html, stories
 
 USER, PASSWORD = "marina", "tide & time=7é"

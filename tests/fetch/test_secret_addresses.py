@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from feedspiders import find_items
 from feedspiders.errors import DefinitionError
 from feedspiders.site import parse_site
-from feedspiders.site.secret_arguments import hidden_arguments, hide_arguments, with_arguments
+from feedspiders.site.secrets import hidden_arguments, hide_arguments, with_arguments
 from tests.support.pages import STORY, stories, story
 
 KEY = "Zk93hQ7pLw"

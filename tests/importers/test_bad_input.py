@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from feedspiders.errors import UsageError
 from feedspiders.fetch.secrets import Secrets
 from feedspiders.importers.reading import translate_file
-from feedspiders.importers.validation import make_valid
+from feedspiders.importers.translation import make_valid
 from feedspiders.limits import MB, Limits
 from feedspiders.site import parse_site
 from tests.importers.samples import (

@@ -8,7 +8,7 @@ from feedspiders.fetch.secrets import Secrets
 from feedspiders.importers.reading import translate_file
 from feedspiders.limits import MB, Limits
 from feedspiders.site import parse_site
-from feedspiders.site.variables import expand
+from feedspiders.site.secrets import expand
 from tests.importers.samples import URL, backup, backup_files, zipped
 from tests.support.pages import html
 

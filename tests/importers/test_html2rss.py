@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from feedspiders.errors import UsageError
 from feedspiders.extract.filters import first_group
-from feedspiders.importers.html2rss import values
+from feedspiders.importers.html2rss.fields import Read, gsub, substring
 from tests.importers.samples import URL, html2rss
 from tests.support.pages import html
 
@@ -207,7 +207,7 @@ def test_a_configuration_of_the_wrong_shape_is_refused(mover, config, cause):
         mover.take(config)
 
 
-TEXT = [values.Read("p", "text")]
+TEXT = [Read("p", "text")]
 
 
 def cut(value, text):
@@ -218,7 +218,7 @@ def cut(value, text):
 def test_a_substring_is_that_of_a_ruby_range(start, end):
     text = "abcdefghijklmnopqrst"
     if start >= 0 or end is None or end < 0:
-        assert cut(values.substring(TEXT, start, end), text) == text[start : None if end in (None, -1) else end + 1]
+        assert cut(substring(TEXT, start, end), text) == text[start : None if end in (None, -1) else end + 1]
 
 
 @given(
@@ -232,4 +232,4 @@ def test_a_substring_is_that_of_a_ruby_range(start, end):
     st.text("ab:", max_size=8),
 )
 def test_a_translated_gsub_gives_what_a_substitution_gives(step, text):
-    assert cut(values.gsub(TEXT, *step), text) == re.sub(*step, text)
+    assert cut(gsub(TEXT, *step), text) == re.sub(*step, text)

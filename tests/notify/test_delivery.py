@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from feedspiders.notify import courier, sending
+from feedspiders.notify import outboxes, sending
 from tests.support.offline import DAY
 from tests.support.pages import stories
 from tests.support.receivers import SECRET, MailServer, Webhook
@@ -178,7 +178,7 @@ def test_an_unset_variable_costs_no_feed(runs):
 def test_a_message_outlasts_a_kill_before_its_sending(runs, hook, monkeypatch):
     with_news(runs, hook.url)
     with monkeypatch.context() as patch:
-        patch.setattr(courier.Courier, "take", lambda *_: None)
+        patch.setattr(outboxes.Courier, "take", lambda *_: None)
         runs.begin()
     runs.run()
     assert hook.titles() == ["Town: 1 new item"]
@@ -195,7 +195,7 @@ def test_overlapping_crawls_send_once(runs, hook):
 def test_a_receiver_that_hangs_delays_no_feed_and_no_other_receiver(runs, hook, monkeypatch):
     released, really_send = threading.Event(), sending.send
     monkeypatch.setattr(
-        courier, "send", lambda url, text: really_send(url, text) if url == hook.url else released.wait()
+        outboxes, "send", lambda url, text: really_send(url, text) if url == hook.url else released.wait()
     )
     sites = {"a": runs.site("a", "Fair", notify="json://slow"), "b": runs.site("b", "Ball", notify=hook.url)}
     runs.write_sites(**sites, both={"merge": ["a", "b"]})
@@ -215,7 +215,7 @@ def test_a_receiver_that_hangs_delays_no_feed_and_no_other_receiver(runs, hook, 
 def test_a_receiver_that_keeps_hanging_is_left_alone_for_the_rest_of_the_crawl(runs, hook, monkeypatch):
     runs.write_sites(QUICK | {"notify": hook.url}, **{name: runs.site("a", "Fair") for name in "abcd"})
     runs.run()
-    monkeypatch.setattr(courier, "_PATIENCE", 0)
+    monkeypatch.setattr(outboxes, "_PATIENCE", 0)
     hook.answer(504)
     runs.site("a", "Flood", "Fair")
     assert [result.outcome for result in runs.run().values()] == ["partial"] * 4

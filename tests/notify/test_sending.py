@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from feedspiders.errors import UsageError
 from feedspiders.history.messages import Message, NewItem
 from feedspiders.notify import Delivery, masked, receiver_problems, send_test, sending, unset_variables
-from feedspiders.notify.wording import bodies_of, worded_for
+from feedspiders.notify.sending import bodies_of, worded_for
 from feedspiders.site import parse_site
 from tests.support.receivers import SECRET, Webhook
 

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedspiders.errors import UsageError
+from feedspiders.site.file.decoding import KeyLines
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.file.lines import KeyLines
+from feedspiders.site.selectors import plain_fault
 
 SOUND = """{
   "defaults": {
@@ -100,3 +101,21 @@ def test_a_key_is_found_after_any_value(value):
 )
 def test_a_wrong_definition_that_hints_at_privacy_counts_as_private(tmp_path, sites):
     assert read(tmp_path, f'{{"sites": {{{sites}}}}}').may_be_private("a")
+
+
+@pytest.mark.parametrize(
+    ("selector", "fault"),
+    [
+        ("div[", '"[" is not closed'),
+        ("li:not(.ad))", '")" too many'),
+        ('a[title="]', "quotation mark is not closed"),
+        ("a[title=“x”]", "straight"),
+        ('<div class="post">', "div.post"),
+        ("ul >", "missing at its end"),
+        ("div.2col", "digit"),
+        ("a[href^=/news]", "in quotation marks"),
+        ("div!", "looks like"),
+    ],
+)
+def test_a_fault_is_told_in_plain_words(selector, fault):
+    assert fault in plain_fault(selector)

@@ -5,10 +5,12 @@ from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
-from feedspiders.importers.html2rss import css, json_paths
 from feedspiders.importers.html2rss.config import Feed, Items, Pagination, Selector
-from feedspiders.importers.html2rss.fields import Fields
-from feedspiders.importers.html2rss.values import PLACEHOLDER
+from feedspiders.importers.html2rss.fields import PLACEHOLDER, Fields
+from feedspiders.importers.html2rss.selectors import (
+    json_items,
+    standard_css,
+)
 from feedspiders.importers.syntax import parse_section
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite, Untranslatable
 from feedspiders.site import SELECTOR_KEYS
@@ -142,7 +144,7 @@ def _add_list(site: TranslatedSite, feed: Feed, where: str) -> None:
     with site.translating("selectors.items"):
         if not items.selector.strip():
             raise Untranslatable("it has no selector")
-        site.set(item_selector=json_paths.of_items(items.selector) if is_json else css.standard(items.selector))
+        site.set(item_selector=json_items(items.selector) if is_json else standard_css(items.selector))
     site.set(reverse=items.order == "reverse")
     if items.order not in ("", "reverse"):
         site.missing.append(f"selectors.items.order: {items.order!r} is unknown")
@@ -167,7 +169,7 @@ def _next_selector(pagination: Pagination, is_json: bool) -> str:
     if pagination.strategy == "rel_next" and not is_json:
         return 'link[rel~="next"], a[rel~="next"]'
     if pagination.strategy == "custom_selector" and pagination.selector and not is_json:
-        return css.standard(pagination.selector)
+        return standard_css(pagination.selector)
     if pagination.strategy == "json_cursor" and pagination.next_url_path and is_json:
         return pagination.next_url_path
     raise Untranslatable(f'{pagination.strategy} gives no link to follow; list the pages in "url"')

@@ -1,14 +1,31 @@
-"""html2rss's named selectors, as fields, patterns and templates."""
+"""html2rss's named selectors and their post-processing, as fields, patterns and templates."""
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from feedspiders.importers.html2rss import css, json_paths, values
 from feedspiders.importers.html2rss.config import Selector, Step
-from feedspiders.importers.html2rss.values import PLACEHOLDER, Read, Value
+from feedspiders.importers.html2rss.selectors import (
+    all_text_of,
+    css_taking,
+    json_field,
+    json_union,
+    standard_css,
+)
 from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template
 from feedspiders.site import BUILT_IN_NAMES, SELECTOR_KEYS, URL_FIELDS
 from feedspiders.site.naming import free_name
+
+# Ruby's format strings: %{name}, %<name>s and %%.
+PLACEHOLDER = re.compile(r"%(?:\{(\w+)\}|<(\w+)>[sd]|%)")
+
+_REGEX_PART = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\(\?<\w+>|\(\??|.", re.DOTALL)
+# Parentheses around a wildcard, or around everything.
+_PLAIN_GROUP = re.compile(r"(?<!\\)\((?:\?:)?(\.[*+]\??)\)(?![?*+{])|^\((?:\?:)?([^()|?][^()|]*)\)$")
+_ANCHORS = re.compile(r"^(\^|\\A)|(?<!\\)(\$|\\[zZ])\Z")
+_FROM_START = re.compile(r"\^|\\A|(?=\.[*+])")
+_TO_END = re.compile(r"(?<!\\)(?:\$|\\[zZ]|(?<=(?<!\\)\.[*+]))\Z")
+_MARKDOWN_SLOT = re.compile(r"feedspidersslot(\d{1,4})x")
 
 # Each field, and its names in html2rss with the current one first.
 _NAMES = {
@@ -26,6 +43,29 @@ _MAX_DEPTH = 10
 _MAX_PARTS = 200
 
 
+@dataclass(frozen=True, slots=True)
+class Read:
+    """A value from the page. The regular expressions say what is cut from it."""
+
+    css: str
+    # "text", "html", "href", or "@" and an attribute's name.
+    take: str
+    head: str = ""
+    tail: str = ""
+    # What is left between the two, with one group.
+    kept: str = ""
+    # The selector's name in the configuration.
+    name: str = field(default="", compare=False)
+
+    @property
+    def pattern(self) -> str:
+        return f"^{self.head}{self.kept or '(.*?)'}{self.tail}$" if self.head or self.tail or self.kept else ""
+
+
+# Fixed texts and values from the page, in order.
+Value = list[str | Read]
+
+
 class Fields:
     def __init__(self, site: TranslatedSite, named: Mapping[str, Selector], is_json: bool) -> None:
         self._site, self._named, self._is_json = site, dict(named), is_json
@@ -37,10 +77,10 @@ class Fields:
         self._values: dict[tuple[str, str], Value] = {}
 
     def add_all(self, categories: Sequence[str], guid: Sequence[str]) -> None:
-        for field, (name, *_) in _NAMES.items():
+        for ours, (name, *_) in _NAMES.items():
             if name in self._named:
                 with self._site.translating(f"selectors.{name}"):
-                    self._add(field, self._value(name, field))
+                    self._add(ours, self._value(name, ours))
         if "enclosure" in self._named:
             self._site.put("templates", "enclosure_type", as_template(self._named["enclosure"].content_type))
         with self._site.translating("selectors.categories"):
@@ -81,7 +121,7 @@ class Fields:
         if self._is_json:
             return [Read(selector.selector, "text", name=name)]
         take = "@" + selector.attribute if extractor == "attribute" else extractor
-        return [Read(css.standard(selector.selector), take, name=name)]
+        return [Read(standard_css(selector.selector), take, name=name)]
 
     def _filled(self, template: str, own: Value, field: str, depth: int) -> Value:
         value: Value = []
@@ -98,11 +138,11 @@ class Fields:
 
     def _processed(self, value: Value, step: Step, field: str, coming: Sequence[str]) -> Value:
         if step.name == "substring":
-            return values.substring(value, step.start, step.end)
+            return substring(value, step.start, step.end)
         if step.name == "gsub":
-            return values.gsub(value, step.pattern, step.replacement)
+            return gsub(value, step.pattern, step.replacement)
         if step.name == "markdown_to_html" and field == "description" and not (self._is_json and len(value) == 1):
-            return values.markdown_to_html(value)
+            return _markdown_to_html(value)
         # Every item's markup is sanitised, its addresses resolved and its date read.
         is_done_anyway = {
             "sanitize_html": True,
@@ -159,14 +199,14 @@ class Fields:
 
     def _selector(self, read: Read, field: str) -> str:
         if self._is_json:
-            return json_paths.of_field(read.css)
+            return json_field(read.css)
         if read.take.startswith("@") or (read.take == "href" and field != "link"):
-            return css.taking(read.css, f"::attr({read.take.removeprefix('@')})")
+            return css_taking(read.css, f"::attr({read.take.removeprefix('@')})")
         is_whole_date = field == "date" and not read.pattern
         if read.take != "text" or is_whole_date or field == "categories":
             return read.css or "."
         # A description joins all matches by itself.
-        return css.taking(read.css, " ::text") if field == "description" else css.all_text(read.css)
+        return css_taking(read.css, " ::text") if field == "description" else all_text_of(read.css)
 
     def _add_categories(self, members: Sequence[Value]) -> None:
         if len(members) == 1:
@@ -174,6 +214,90 @@ class Fields:
             return
         reads = [value[0] for value in members if len(value) == 1 and isinstance(value[0], Read)]
         if selectors := [self._selector(read, "categories") for read in reads if not read.pattern]:
-            self._site.set(category_selector=json_paths.union(selectors) if self._is_json else ", ".join(selectors))
+            self._site.set(category_selector=json_union(selectors) if self._is_json else ", ".join(selectors))
         if len(selectors) < len(members):
             raise Untranslatable("of several categories, only those without static text or post-processing come in")
+
+
+def substring(value: Value, start: int, end: int | None) -> Value:
+    """Ruby's ranges include their end."""
+    if all(isinstance(part, str) for part in value):
+        return ["".join(map(str, value))[start : None if end in (None, -1) else (end or 0) + 1]]
+    read, end = _cuttable(value, "substring"), -1 if end is None else end
+    if end < 0:
+        read = replace(read, tail=_any(-end - 1) + read.tail)
+        if start >= 0:
+            return [replace(read, head=read.head + _any(start))]
+        return [replace(read, kept=f".*?({_any(max(end - start + 1, 0))})")]
+    if start < 0 or read.tail:
+        raise Untranslatable("this substring has no counterpart in patterns")
+    return [replace(read, head=read.head + _any(start), kept=f"(.{{0,{max(end - start + 1, 0)}}}).*")]
+
+
+def _any(count: int) -> str:
+    return f".{{{count}}}" if count else ""
+
+
+def gsub(value: Value, pattern: str, replacement: object) -> Value:
+    """A pattern keeps one stretch of a text, so it can stand for cutting off an end, or for keeping a group."""
+    read = _cuttable(value, "gsub")
+    source = pattern[1:-1] if len(pattern) > 2 and pattern[0] == pattern[-1] == "/" else pattern
+    refusal = Untranslatable(f"gsub of {pattern!r} by {replacement!r} does more than cut off the ends of a text")
+    group = re.fullmatch(r"\\([1-9])", str(replacement))
+    if re.search(r"\\[1-9kgKGh]|\(\?[a-z-]+\)", source) or (replacement and not group):
+        raise refusal
+    choices = _choices(source, int(group[1]) if group else 0)
+    heads, tails = [], []
+    for choice in choices:
+        bare = _PLAIN_GROUP.sub(lambda found: found[1] or found[2], choice)
+        starts, ends = _FROM_START.match(bare), _TO_END.search(bare)
+        unanchored = _ANCHORS.sub("", choice if group else bare)
+        if group and starts and ends and len(choices) == 1 and not read.pattern:
+            # Where the pattern does not match, gsub leaves the text whole.
+            return [replace(read, kept=f"(?:{unanchored}|(.*))")]
+        if group or not (starts or ends) or bare.startswith((".*?", ".+?")):
+            raise refusal
+        if starts:
+            heads.append(unanchored + ("$" if ends else ""))
+        else:
+            tails.append(unanchored)
+    # One pattern cuts the start first, so a wildcard there could reach into what an earlier step cut from the end.
+    if read.tail and re.search(r"\.[*+](?!\?)|\$", "".join(heads)):
+        raise refusal
+    head, tail = f"(?:{'|'.join(heads)})?+" if heads else "", f"(?:{'|'.join(tails)})?" if tails else ""
+    return [replace(read, head=read.head + head, tail=tail + read.tail)]
+
+
+def _choices(source: str, kept_group: int) -> list[str]:
+    """The alternatives of a regular expression, in which only the group of that number still captures."""
+    choices, depth, groups = [""], 0, 0
+    for part in _REGEX_PART.findall(source):
+        depth += part.startswith("(") - (part == ")")
+        if part == "(" or part.startswith("(?<"):
+            groups += 1
+            part = "(" if groups == kept_group else "(?:"
+        if part == "|" and not depth:
+            choices.append("")
+        else:
+            choices[-1] += part
+    if groups < kept_group:
+        raise Untranslatable(f"gsub keeps group {kept_group}, which {source!r} lacks")
+    return choices
+
+
+def _cuttable(value: Value, step: str) -> Read:
+    read = value[0] if len(value) == 1 else None
+    if not isinstance(read, Read) or read.take in ("html", "href") or read.kept:
+        raise Untranslatable(f"{step} has a counterpart only on a text or an attribute, before any template")
+    return read
+
+
+def _markdown_to_html(value: Value) -> Value:
+    """The fixed texts are rendered now, around stand-ins for the page's values."""
+    from markdown_it import MarkdownIt
+
+    source = "".join(part if isinstance(part, str) else f"feedspidersslot{slot}x" for slot, part in enumerate(value))
+    if sum(isinstance(part, Read) for part in value) != len(_MARKDOWN_SLOT.findall(source)):
+        raise Untranslatable("its Markdown cannot be rendered")
+    pieces = _MARKDOWN_SLOT.split(MarkdownIt().enable("table").render(source).strip())
+    return [value[int(piece)] if position % 2 else piece for position, piece in enumerate(pieces)]

@@ -10,8 +10,7 @@ from feedspiders.files import FileVersion, read_input, version_of
 from feedspiders.limits import Limits
 from feedspiders.problems import problem
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
-from feedspiders.site.file.decoding import all_pairs, decode, repeated_keys, text_of
-from feedspiders.site.file.lines import KeyLines
+from feedspiders.site.file.decoding import KeyLines, all_pairs, decode, repeated_keys, text_of
 from feedspiders.site.model import secret_key_in
 from feedspiders.site.values import check_web_url
 

@@ -1,13 +1,15 @@
-"""The arguments of an address that are sent, but never published or logged.
+"""Secrets in a definition: environment variables, and the arguments of an address that are never published or logged.
 
-Everywhere outside a request, such an argument stands as `api_key=REDACTED`.
+`${NAME}` in a value stands for a variable, and `$${` for a literal `${`. Everywhere outside a request, a secret
+argument stands as `api_key=REDACTED`.
 """
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from urllib.parse import quote_plus, unquote
 
-from feedspiders.site.variables import VARIABLE, expand, value_of
+VARIABLE = re.compile(r"\$\$\{|\$\{(\w+)\}")
 
 HIDDEN = "REDACTED"
 # A shorter value, such as "1" or "en", would be found all over a page.
@@ -23,6 +25,33 @@ _RANDOM_VALUE = re.compile(r"(?=.*(\d[A-Za-z]|[a-z][A-Z].*[a-z][A-Z])).{8,}|(?=.
 _BETWEEN_WORDS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _PERCENT_ENCODED = re.compile(r"(?=.*%)(?:[A-Za-z0-9_.~*!'()+-]|%[0-9A-Fa-f]{2})+")
 _HIDDEN_ARGUMENT = re.compile(rf"([^=]*=)?{HIDDEN}\d*")
+
+
+class UnsetVariable(ValueError):
+    pass
+
+
+def value_of(found: re.Match[str]) -> str:
+    """What a match of VARIABLE stands for."""
+    if not (variable := found[1]):
+        return "${"
+    if variable not in os.environ:
+        raise UnsetVariable(f"the environment variable {variable} is not set; export it first")
+    return os.environ[variable].strip()
+
+
+def has_variable(value: object) -> bool:
+    """Anywhere in a text, or in the texts that a list or an object holds."""
+    return any(VARIABLE.findall(str(value)))
+
+
+def expand(text: str) -> str:
+    return VARIABLE.sub(value_of, text)
+
+
+def literal(text: str) -> str:
+    """The value that stands for this very text."""
+    return text.replace("${", "$${")
 
 
 def is_named_secret(name: str, value: str) -> bool:
