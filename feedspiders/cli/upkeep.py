@@ -16,7 +16,7 @@ from feedspiders.health.status import SiteStatus, statuses_of
 from feedspiders.home.upkeep import clean_sites, init_home, reset_site
 from feedspiders.markup.text import counted
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.store.keys import key_of_feed, replace_key
+from feedspiders.store.keys import key_of_feed, key_query, replace_key
 from feedspiders.store.paths import HEALTH, HOME_VARIABLE, Home
 from feedspiders.store.privacy import why_private
 
@@ -91,8 +91,9 @@ def key(
         definitions.site(name)
         if not why_private(home, definitions, name):
             raise UsageError(f'the feed "{name}" is public, so it has no key; set "private" to true to give it one')
-    feed_key = (not new and key_of_feed(home, name)) or replace_key(home, name)
-    print(f"{service_address(home, definitions.public_url) or DEFAULT_SERVICE}/feeds/{name}.xml?key={feed_key}")
+    if new or not key_of_feed(home, name):
+        replace_key(home, name)
+    print(f"{service_address(home, definitions.public_url) or DEFAULT_SERVICE}/feeds/{name}.xml{key_query(home, name)}")
 
 
 def remove(name: Name) -> None:

@@ -80,7 +80,8 @@ class RobotsFiles:
         is_refused = sender.is_refused(origin_of(response.url)[1])
         if stale and not is_refused:
             return stale
-        message = f"{http_error(response)}; without robots.txt, no page may be fetched"
+        advice = "without robots.txt, no page may be fetched"
+        message = problem("no-robots", "{error}", advice, error=http_error(response))
         raise (NotSent if is_refused else HttpError)(message, response.status)
 
 

@@ -1,8 +1,11 @@
-"""A visit, told as a preview or as a repair."""
+"""A visit, told as a preview or as a repair, with what else the site could follow on its page."""
 
 import re
 from contextlib import suppress
+from itertools import islice
 from typing import Any
+
+from msgspec.structs import replace
 
 from feedspiders.crawl.reading import Reading
 from feedspiders.crawl.repairing import propose_repair
@@ -13,6 +16,7 @@ from feedspiders.extract.diagnosis import explain_no_match
 from feedspiders.extract.feed import is_feed
 from feedspiders.extract.filters import holds_word, passes_filters
 from feedspiders.extract.html_list import select_items
+from feedspiders.extract.json_list import is_json
 from feedspiders.extract.page import Page
 from feedspiders.extract.pager import next_link
 from feedspiders.extract.sitemap import is_sitemap
@@ -23,16 +27,21 @@ from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice
 from feedspiders.history.state import State
 from feedspiders.markup.text import html_to_text
-from feedspiders.preview.messages import Answer, OtherList, Question, TurnedAway, shown_items, with_selectors
-from feedspiders.preview.options import options_at
+from feedspiders.preview.messages import Answer, Option, OtherList, Question, TurnedAway, shown_items, with_selectors
 from feedspiders.preview.watched import unwatched_lines, watched_by
 from feedspiders.problems import Problem, as_problem, key, problem
 from feedspiders.site import Site, field_of
-from feedspiders.sources.detection import json_lists, named, weighed
-from feedspiders.sources.reader import Found
+from feedspiders.sources.choosing import BY_NAME, FRAME, JSON, PAGE, TEXT, source_of_whole
+from feedspiders.sources.detection import all_lists, json_lists, named, weighed
+from feedspiders.sources.known_items import titles_and_links
+from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.sources.rivals import choice_for
 from feedspiders.sources.shortcut.model import is_shortcut
 
 _RUNNERS_UP = 3
+
+_MOST_LISTS = 6
+_SHOWN_TITLES = 3
 
 
 async def repair_answer(done: SiteDone, visit: Visit) -> Answer:
@@ -162,3 +171,45 @@ def _why_unmatched(page: Page, name: str, selector: str) -> Problem:
     outside = 'it is read inside each item; put "+ ", "~ " or "page:" before it to read outside'
     why = next(iter(explain_no_match(page, selector, in_browser=True)), outside)
     return problem("unmatched", "{key}: {why}", key=key(name), why=why)
+
+
+def options_at(reader: UrlReader, followed: Found | None) -> list[Option]:
+    """What is followed, then the list that a doubt names, the page's other lists, and its text."""
+    choice = (followed.choice if followed else None) or reader.remembered
+    options = [_option(followed or reader.nothing(), choice, reader, is_followed=True)] if choice else []
+    document = followed.document if followed and choice and choice.source == FRAME.name else reader.document
+    if document is None or reader.site.spider:
+        return options
+    page = document.page
+    if page.kind not in ("html", "json") or (not is_json(page) and source_of_whole(page, reader)):
+        return options
+    lookout = (followed.lookout if followed else None) or reader.lookout
+    candidates = [Candidate(lookout.rival, 0, ())] if lookout and lookout.rival else []
+    # The crawl has told of broken JSON, or of a list past the limit, already.
+    with suppress(CrawlError):
+        candidates += all_lists(page, _MOST_LISTS)
+        is_on_page = choice and choice.source in (PAGE.name, FRAME.name, JSON.name)
+        taken = [_links(followed, reader)] if followed and is_on_page else []
+        for candidate in candidates:
+            other = replace(choice_for(candidate, page, choice, reader.site), is_chosen=True)
+            found = BY_NAME[other.source].examine(document, reader, other)
+            if (links := _links(found, reader)) and links not in taken:
+                taken.append(links)
+                options.append(_option(found, other, reader))
+    if not (choice and choice.source == TEXT.name):
+        text = Choice(TEXT.name, browser=reader.site.asks_for_browser, is_chosen=True)
+        options.append(_option(reader.nothing(), text, reader))
+    return options
+
+
+def _links(found: Found, reader: UrlReader) -> set[tuple[str, str]]:
+    return set(titles_and_links(found.listing, reader.site))
+
+
+def _option(found: Found, choice: Choice, reader: UrlReader, is_followed: bool = False) -> Option:
+    selectors = choice.selectors | choice.repaired
+    keys = selectors if choice.source in (PAGE.name, FRAME.name, "spider") else selectors | {"source": choice.source}
+    if choice.source == TEXT.name:
+        return Option(reader.written_url, choice, keys, is_followed=is_followed)
+    titles = tuple(title for title, _ in islice(titles_and_links(found.listing, reader.site), _SHOWN_TITLES))
+    return Option(reader.written_url, choice, keys, len(found.listing.rows), titles, is_followed)

@@ -22,8 +22,7 @@ from feedspiders.history.state import State
 from feedspiders.markup.text import digest
 from feedspiders.preview.answers import preview_answer, repair_answer
 from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items, with_selectors
-from feedspiders.preview.picker_page import page_to_pick_on
-from feedspiders.preview.picking import pick
+from feedspiders.preview.picking import page_to_pick_on, pick
 from feedspiders.preview.watched import only_counters
 from feedspiders.problems import joined
 from feedspiders.runner import project_settings, run_spider
@@ -40,16 +39,16 @@ Fetched = dict[str, tuple[Response, Sequence[ApiAnswer]] | CrawlError]
 
 # With another value for one of these, the same call may get another answer.
 _FETCH_KEYS = (
-    *("url", "headers", "cookies", "login", "proxy", "language", "robots", "verify_tls", "timeout"),
+    *("headers", "cookies", "login", "proxy", "language", "robots", "verify_tls", "timeout"),
     *("allow_private_hosts", "wait_for", "click", "scroll"),
 )
 
 _REMEMBERED_SITES = 3
 
 
-def fetch_digest(site: Site) -> str:
-    """Sites with the same one can share what was fetched."""
-    return digest([getattr(site, key) for key in _FETCH_KEYS])
+def _fetch_digest(site: Site) -> str:
+    """Sites with the same one can share what was fetched. A key in the address counts, though calls hide it."""
+    return digest(site.written_url, [getattr(site, key) for key in _FETCH_KEYS])
 
 
 class RememberingFetcher(Fetcher):
@@ -144,9 +143,9 @@ class PreviewSpider(FeedSpider):
         fetcher = RememberingFetcher(site, self.download, self._hosts, self.run.limits, self._headers, {}, session)
         fetcher.sample = 0 if question.repair else question.sample
         if question.afresh:
-            self._fetched.pop(fetch_digest(site), None)
+            self._fetched.pop(_fetch_digest(site), None)
             self._hosts.robots.clear()
-        fetcher.fetched = self._fetched.setdefault(fetch_digest(site), {})
+        fetcher.fetched = self._fetched.setdefault(_fetch_digest(site), {})
         return fetcher
 
     def _merged(self, site: Site, question: Question) -> Answer:

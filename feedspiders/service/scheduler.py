@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 from feedspiders.home.upkeep import clean_sites
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
-from feedspiders.service.own_scrapyd import OwnScrapyd
-from feedspiders.service.scrapyd_nodes import Node
+from feedspiders.service.scrapyd_nodes import OwnScrapyd, ScrapydNode
 from feedspiders.service.status_cache import StatusCache, start_sites_file
 from feedspiders.store.paths import Home
 from feedspiders.store.publishing import restore_feeds
@@ -23,7 +22,7 @@ _STOP_WAIT = 5
 
 
 class Scheduler:
-    def __init__(self, home: Home, nodes: Sequence[Node]) -> None:
+    def __init__(self, home: Home, nodes: Sequence[ScrapydNode]) -> None:
         """Without nodes, it runs a scrapyd of its own."""
         start_sites_file(home)
         self.statuses = StatusCache(home)

@@ -22,6 +22,12 @@ def key_of_feed(home: Home, name: str) -> str | None:
     return None
 
 
+def key_query(home: Home, name: str) -> str:
+    """What follows the address of a private feed to open it. Empty if no key could be stored."""
+    key = key_of_feed(home, name)
+    return f"?key={key}" if key else ""
+
+
 def replace_key(home: Home, name: str) -> str:
     with home.locked(_LOCK):
         return _new_key(home, name)

@@ -19,12 +19,10 @@ from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.privacy import why_private
 from feedspiders.web.access import is_from_elsewhere
 from feedspiders.web.advice import in_plain_words
-from feedspiders.web.choosing import offered, take
 from feedspiders.web.form import SiteForm, posted_text
 from feedspiders.web.picker import picker_path
-from feedspiders.web.service import Service, service_of
+from feedspiders.web.service import Service, request_marks, service_of
 from feedspiders.web.templating import fragment, page
-from feedspiders.web.update_result import request_marks
 
 
 def _form(request: Request, posted: Mapping[str, str]) -> SiteForm:
@@ -60,7 +58,7 @@ def _save(request: Request, posted: Mapping[str, str]) -> Response:
         form.problems = form.problems or {"": error.problem}
         return page(request, "editor.html", 422, form=form, starts_at_once=True)
     # A site whose answer is lost is unsure, and its page asks again.
-    take(service, name, posted.get("option", ""))
+    service.follow(name, posted.get("option", ""))
     return service.go_to(name, done="add" if is_new else "edit", **marks)
 
 
@@ -114,7 +112,7 @@ def _problems(form: SiteForm) -> dict[str, str]:
 def _question(service: Service, answer: Answer, site: Site) -> str:
     """What the user is asked before this is saved, as HTML. Mostly nothing."""
     concern = _concern(answer, site)
-    options = offered(service, answer.options) if answer.doubt and not concern else {}
+    options = service.offer(answer.options) if answer.doubt and not concern else {}
     return fragment("question.html", concern=concern, options=options) if concern or options else ""
 
 

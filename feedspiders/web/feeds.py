@@ -1,8 +1,12 @@
-"""The stored feeds, and their list."""
+"""The stored feeds: for readers, as a page for a person who opens one in a browser, and listed as OPML."""
 
 import os
-from email.utils import formatdate
+from contextlib import suppress
+from email.utils import formatdate, parsedate_to_datetime
+from zoneinfo import ZoneInfo
 
+from lxml import etree
+from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -15,13 +19,16 @@ from feedspiders.exporters.feed import SUFFIXES, Feed
 from feedspiders.exporters.opml import Subscription, render_opml
 from feedspiders.files import read_if_present
 from feedspiders.health.feed import TITLE as HEALTH_TITLE
+from feedspiders.health.feed import causes_by_description
 from feedspiders.health.status import SiteStatus
 from feedspiders.history.model import History
+from feedspiders.markup.text import Node, html_to_text
+from feedspiders.problems import Problem
 from feedspiders.site import NAME, Site
 from feedspiders.site.secrets import without_hidden_arguments
-from feedspiders.store.keys import key_of_feed, opens_feed, replace_key
+from feedspiders.store.keys import key_query, opens_feed, replace_key
 from feedspiders.store.paths import HEALTH
-from feedspiders.web.feed_page import feed_page
+from feedspiders.web.advice import in_page_words
 from feedspiders.web.service import Service, named_site, service_of
 from feedspiders.web.templating import page
 
@@ -37,14 +44,15 @@ _PUBLIC = {"cache-control": "no-cache", "vary": "Sec-Fetch-Dest", "x-content-typ
 _GUARDED = _PUBLIC | {"cache-control": "private, no-cache"}
 _is_not_modified = StaticFiles().is_not_modified
 
+_SHOWN_ITEMS = 50
+
 
 def feed_address(request: Request, one: SiteStatus | None, format_name: str = "rss") -> str:
     """None stands for the health feed. That and a private feed are given at the service, with their keys."""
     name, is_guarded = one.name if one else HEALTH, one is None or one.is_private
     published = one.site.public_url if one and one.site and not is_guarded else None
     folder = (published or f"{request.base_url}feeds").rstrip("/")
-    key = key_of_feed(service_of(request).home, name) if is_guarded else None
-    return f"{folder}/{name}{SUFFIXES[format_name]}" + (f"?key={key}" if key else "")
+    return f"{folder}/{name}{SUFFIXES[format_name]}{key_query(service_of(request).home, name) if is_guarded else ''}"
 
 
 async def feed(request: Request) -> Response:
@@ -86,7 +94,7 @@ async def feed(request: Request) -> Response:
     def for_a_person() -> Response:
         address = feed_address(request, one, format_name)
         shown = address if is_admitted else address.partition("?")[0]
-        return feed_page(
+        return _feed_page(
             request, _feed_bytes(file_of("rss"), site, "rss"), site, shown, one.why_private if one else None
         )
 
@@ -156,3 +164,39 @@ def opml(request: Request) -> Response:
 def _subscription(request: Request, one: SiteStatus) -> Subscription:
     urls, tags = (one.site.url, one.site.tags) if one.site else ((), ())
     return Subscription(one.title, feed_address(request, one), next(map(without_hidden_arguments, urls), None), tags)
+
+
+def _feed_page(request: Request, rss: bytes, site: Site, address: str, why_private: Problem | None) -> Response:
+    """It says only what the feed itself does, so that whoever may read the feed sees no more than that."""
+    parser = etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True)
+    root = etree.fromstring(rss, parser)
+    channel = next(iter(root), root) if root is not None else etree.Element("channel")
+    items = channel.findall("item")
+    shown = [_parts_of(item, site) for item in items[:_SHOWN_ITEMS]]
+    causes = causes_by_description(service_of(request).home) if site.name == HEALTH else {}
+    for item in shown if site.name == HEALTH else ():
+        # An entry about one site links to that site's page, which has the controls.
+        site_page = item["link"] if item["link"].startswith(f"{request.base_url}sites/") else ""
+        lines = [causes.get(line) or html_to_text(line) for line in item["description"].split("<br>")]
+        item["advice"] = Markup("<br>").join(in_page_words(line, site_page) for line in lines)
+    about = _parts_of(channel, site)
+    response = page(
+        request,
+        "feed.html",
+        feed=about,
+        items=shown,
+        count=len(items),
+        address=address,
+        why_private=why_private,
+        is_health=site.name == HEALTH,
+    )
+    response.headers["Vary"] = "Sec-Fetch-Dest"
+    return response
+
+
+def _parts_of(element: Node, site: Site) -> dict[str, str]:
+    parts = {name: element.findtext(name, "") for name in ("title", "link", "description")} | {"local_date": ""}
+    with suppress(ValueError):
+        date = parsedate_to_datetime(element.findtext("pubDate", ""))
+        parts["local_date"] = date.astimezone(ZoneInfo(site.timezone)).isoformat()
+    return parts

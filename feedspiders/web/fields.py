@@ -1,9 +1,24 @@
-"""The form's fields: their words, and how they are grouped. Which keys have one is up to the keys' traits."""
+"""The form's fields: their kinds, their words and how they are grouped. The keys' traits say which keys have one.
 
-from typing import NamedTuple
+Each kind turns a key's value into the text that its control holds, and back.
+"""
 
+import csv
+import json
+import re
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from feedspiders.extract.prices import CURRENCY, price_in
 from feedspiders.site import KEYS, SOURCES, Trait, keys_with
-from feedspiders.web import field_kinds as kinds
+from feedspiders.site.values import as_list, lacks_scheme
+
+_DECIMAL = re.compile(r"-?\d{1,15}(\.\d+)?")
+_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+_SWITCH_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_BETWEEN_URLS = re.compile(r"[,;]?\s+(?=https?://)", re.IGNORECASE)
+_AMOUNT = re.compile(rf"(?:{CURRENCY} ?)?\d[\d.,' ]{{0,20}}(?:{CURRENCY})?")
+_IN_FIELD = re.compile(r"([\w:.-]+) = (.+)")
 
 _SOURCE_NAMES = {
     "page": "A list on the page",
@@ -25,21 +40,193 @@ CHANGE_WORDS = {
     "sellout": "it sells out",
 }
 WATCH_GROUP = "Watch a text or a price"
-_TEXT, _NUMBER, _DURATION = kinds.Text(), kinds.Number(), kinds.Duration()
-_LINES, _WORDS, _FILTER = kinds.Lines(), kinds.Words(), kinds.FilterWords()
-_TEXTS, _LIMITS = kinds.Pairs(_TEXT), kinds.PriceLimits()
-_CHANGES = kinds.Choices({kind: words.capitalize() for kind, words in CHANGE_WORDS.items()})
-_SWITCH = kinds.Choice({"true": "on", "false": "off"}, "switch")
-_BROWSER = kinds.Choice({"auto": "If needed", "true": "Always", "false": "Never"}, "radios")
-_SOURCE = kinds.Choice({"auto": "Whatever fits"} | {name: _SOURCE_NAMES.get(name, name) for name in SOURCES})
-_ORDER = kinds.Choice({"DMY": "Day first", "MDY": "Month first", "YMD": "Year first"})
-_PRIVATE = kinds.Choice({"true": "Only with its key or the password", "false": "Anyone who has the address"})
+
+
+class Text:
+    # The macro of controls.html that shows it.
+    control = "line"
+
+    def text_of(self, value: Any) -> str:
+        return " ".join(" ".join(map(str, as_list(value))).splitlines())
+
+    def value_of(self, text: str) -> Any:
+        """`text` is not empty. Raises ValueError with a cause for the user."""
+        return text
+
+
+class Number(Text):
+    def value_of(self, text: str) -> Any:
+        return _number(text)
+
+
+class Duration(Text):
+    def text_of(self, value: Any) -> str:
+        text = super().text_of(value)
+        if not _DECIMAL.fullmatch(text):
+            return text
+        unit = next((unit for unit, size in _UNITS.items() if float(text) and not float(text) % size), "s")
+        return f"{float(text) / _UNITS[unit]:.15g}{unit}"
+
+    def value_of(self, text: str) -> Any:
+        # sites.json takes a bare number for seconds, which is rarely what someone who types one means.
+        if _DECIMAL.fullmatch(text) and float(text):
+            raise ValueError(f"needs a unit: {text}s, {text}m, {text}h or {text}d for seconds, minutes, hours or days")
+        return text
+
+
+class Addresses(Text):
+    def value_of(self, text: str) -> Any:
+        """As people type them: with spaces or commas between them, and "https://" going without saying."""
+        typed = []
+        for part in filter(None, _BETWEEN_URLS.split(text)):
+            words = re.split(r"[,;]?\s+", part)
+            # A whole address may hold a space, as in "/annual report.html".
+            typed += words if all(map(lacks_scheme, words)) else [part]
+        urls = [f"https://{url}" if lacks_scheme(url) else url for url in typed]
+        return urls if len(urls) > 1 else next(iter(urls), None)
+
+
+class Words(Text):
+    """With commas between them. One that holds a comma stands in quotes."""
+
+    def text_of(self, value: Any) -> str:
+        words = map(str, as_list(value))
+        quoted = ('"{}"'.format(word.replace('"', '""')) if re.search('^"|,', word) else word for word in words)
+        return super().text_of(", ".join(quoted))
+
+    def value_of(self, text: str) -> Any:
+        words = next(csv.reader([text[: csv.field_size_limit()]], skipinitialspace=True))
+        return list(dict.fromkeys(filter(None, map(str.strip, words))))
+
+
+class OneOf(Text):
+    def __init__(self, options: dict[str, str], control: str = "menu") -> None:
+        """`options` are the labels, by value."""
+        self.options, self.control = options, control
+
+    def text_of(self, value: Any) -> str:
+        text = super().text_of(value)
+        word = str(_SWITCH_WORDS.get(text.lower(), text)).lower()
+        return next((option for option in self.options if option.lower() == word), text)
+
+    def value_of(self, text: str) -> Any:
+        return _SWITCH_WORDS.get(text, text)
+
+
+class Lines(Text):
+    control = "lines"
+
+    def text_of(self, value: Any) -> str:
+        return "\n".join(map(super().text_of, as_list(value)))
+
+    def value_of(self, text: str) -> Any:
+        return text.splitlines()
+
+
+class SeveralOf(Lines):
+    control = "checkboxes"
+
+    def __init__(self, options: dict[str, str]) -> None:
+        self.options = options
+
+    def text_of(self, value: Any) -> str:
+        chosen = super().text_of(value).lower().splitlines()
+        return "\n".join(option for option in self.options if option in chosen)
+
+
+class Pairs(Lines):
+    """Lines such as "price = .amount"."""
+
+    def __init__(self, member: Text) -> None:
+        self._member = member
+
+    def text_of(self, value: Any) -> str:
+        if not isinstance(value, dict):
+            return super().text_of(value)
+        return super().text_of([f"{name} = {self._member.text_of(member)}" for name, member in value.items()])
+
+    def value_of(self, text: str) -> Any:
+        # Messages give their examples as sites.json has them.
+        if text.startswith("{"):
+            return Json().value_of(text)
+        pairs = {}
+        for line in text.splitlines():
+            name, _, member = map(str.strip, line.partition("="))
+            if not name or not member or name in pairs:
+                raise ValueError(f'"{line}" needs a name of its own, then "=" and a value')
+            pairs[name] = self._member.value_of(member)
+        return pairs
+
+
+class PriceLimits(Pairs):
+    """A line such as "300" or "€299,99" is about the price, and "year = 2020" about another field."""
+
+    def __init__(self) -> None:
+        super().__init__(Number())
+
+    def text_of(self, value: Any) -> str:
+        return re.sub("(?m)^price = ", "", super().text_of(value))
+
+    def value_of(self, text: str) -> Any:
+        return super().value_of(text if text.startswith("{") else "\n".join(map(self._as_pair, text.splitlines())))
+
+    @staticmethod
+    def _as_pair(line: str) -> str:
+        if "=" in line:
+            return line
+        if not (price := _AMOUNT.fullmatch(line) and price_in(line)):
+            raise ValueError(f'"{line}" is no amount such as 300')
+        return f"price = {price.amount}"
+
+
+class FilterWords(Lines):
+    """A line is a word, or "author = word" for one that is looked for in that field."""
+
+    def text_of(self, value: Any) -> str:
+        by_field = value if isinstance(value, dict) else {"": value}
+        pairs = ((field, word) for field, words in by_field.items() for word in as_list(words))
+        return super().text_of([f"{field} = {word}" if field else word for field, word in pairs])
+
+    def value_of(self, text: str) -> Any:
+        by_field: dict[str, list[str]] = {}
+        for line in text.splitlines():
+            field, word = named.groups() if (named := _IN_FIELD.fullmatch(line)) else ("", line)
+            by_field.setdefault(field, []).append(word)
+        return by_field[""] if list(by_field) == [""] else by_field
+
+
+class Json(Lines):
+    def text_of(self, value: Any) -> str:
+        return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+    def value_of(self, text: str) -> Any:
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+        raise ValueError('must be JSON, such as {"name": "value"}')
+
+
+def _number(text: str) -> Any:
+    """Other text stays, and is refused when the definition is checked."""
+    if not _DECIMAL.fullmatch(text):
+        return text
+    return float(text) if "." in text else int(text)
+
+
+_TEXT, _NUMBER, _DURATION = Text(), Number(), Duration()
+_LINES, _WORDS, _FILTER = Lines(), Words(), FilterWords()
+_TEXTS, _LIMITS = Pairs(_TEXT), PriceLimits()
+_CHANGES = SeveralOf({kind: words.capitalize() for kind, words in CHANGE_WORDS.items()})
+_SWITCH = OneOf({"true": "on", "false": "off"}, "switch")
+_BROWSER = OneOf({"auto": "If needed", "true": "Always", "false": "Never"}, "radios")
+_SOURCE = OneOf({"auto": "Whatever fits"} | {name: _SOURCE_NAMES.get(name, name) for name in SOURCES})
+_ORDER = OneOf({"DMY": "Day first", "MDY": "Month first", "YMD": "Year first"})
+_PRIVATE = OneOf({"true": "Only with its key or the password", "false": "Anyone who has the address"})
 
 
 class Field(NamedTuple):
     key: str
     label: str
-    kind: kinds.Text = _TEXT
+    kind: Text = _TEXT
     hint: str = ""
     # The buttons that open the picker for it: what each picks, and its label.
     picks: tuple[tuple[str, str], ...] = ()
@@ -137,7 +324,7 @@ _GROUPS = {
     ],
     "Merge feeds": [Field("merge", "Feeds to merge", _LINES, "One feed's name a line, in place of a page's address.")],
     "Formats and publishing": [
-        Field("formats", "Formats", kinds.Choices(FORMAT_NAMES), "RSS is always written."),
+        Field("formats", "Formats", SeveralOf(FORMAT_NAMES), "RSS is always written."),
         Field(
             "private",
             "Who may read it",
@@ -145,7 +332,7 @@ _GROUPS = {
             "By default, a feed that is read with a login or another secret is private.",
         ),
         Field("public_url", "Published at", _TEXT, "The folder's address, if another web server publishes the feeds."),
-        Field("channel", "Channel elements", kinds.Json(), 'As JSON: {"copyright": "The town"}'),
+        Field("channel", "Channel elements", Json(), 'As JSON: {"copyright": "The town"}'),
         Field("namespaces", "XML prefixes", _TEXTS, "One a line: job = https://example.org/jobs#"),
     ],
     "More about items": [
@@ -175,9 +362,9 @@ _GROUPS = {
     ],
 }
 _DESCRIBED = {field.key: field for fields in _GROUPS.values() for field in fields}
-_DESCRIBED["url"] = Field("url", "URL", kinds.Addresses())
+_DESCRIBED["url"] = Field("url", "URL", Addresses())
 
 # A new key can be set at once, as JSON, until it is given words above.
-FIELDS = {key: _DESCRIBED.get(key, Field(key, key, kinds.Json())) for key in KEYS if key in keys_with(Trait.EDITABLE)}
+FIELDS = {key: _DESCRIBED.get(key, Field(key, key, Json())) for key in KEYS if key in keys_with(Trait.EDITABLE)}
 GROUPS = {name: [field for field in fields if field.key in FIELDS] for name, fields in _GROUPS.items()}
 GROUPS["Other settings"] = [field for key, field in FIELDS.items() if key not in _DESCRIBED]

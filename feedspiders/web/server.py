@@ -1,26 +1,47 @@
-"""Starting the service."""
+"""The service over HTTP: starting it, and its routes."""
 
 import logging
 import os
 import re
 import socket
 from asyncio import CancelledError
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager, suppress
+from http import HTTPStatus
 from ipaddress import ip_address
 
 import uvicorn
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
-from feedspiders.errors import UsageError
+from feedspiders.actions.previewing import Previewer
+from feedspiders.errors import DefinitionError, FeedspidersError, UsageError
+from feedspiders.limits import MB, Limits
+from feedspiders.problems import as_problem
+from feedspiders.service.metrics import metrics_of
 from feedspiders.service.scheduler import Scheduler
-from feedspiders.service.scrapyd_nodes import Node
+from feedspiders.service.scrapyd_nodes import ScrapydNode
 from feedspiders.store.paths import Home, Locked
-from feedspiders.web.access import PASSWORD_VARIABLE, Gatekeeper
-from feedspiders.web.app import create_app
+from feedspiders.web import api, dashboard, editor, feeds, importing, picker, site_page
+from feedspiders.web.access import PASSWORD_VARIABLE, Gatekeeper, Guard
+from feedspiders.web.service import Service, service_of
+from feedspiders.web.templating import page
 
 logger = logging.getLogger(__name__)
 
 _SHUTDOWN_SECONDS = 3
+
+_MAX_BODY = 200_000
+_PREVIEW_SECONDS = 90
+_POST = ["POST"]
 
 
 def run_server(home: Home, host: str, port: int, node_urls: Sequence[str], base_path: str = "") -> None:
@@ -30,7 +51,7 @@ def run_server(home: Home, host: str, port: int, node_urls: Sequence[str], base_
     logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
     base_path = _checked_base_path(base_path)
     password = os.environ.get(PASSWORD_VARIABLE, "").strip()
-    nodes = list({node.name: node for node in map(Node, node_urls)}.values())
+    nodes = list({node.name: node for node in map(ScrapydNode, node_urls)}.values())
     with _only_service(home), closing(_listen(host, port, is_guarded=bool(password))) as listener:
         scheduler = Scheduler(home, nodes)
         app = create_app(scheduler, Gatekeeper(scheduler.statuses, password, host, base_path))
@@ -43,6 +64,80 @@ def run_server(home: Home, host: str, port: int, node_urls: Sequence[str], base_
         # uvicorn raises Ctrl-C again once it has shut down.
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
+    previewer = Previewer(scheduler.statuses.home, _PREVIEW_SECONDS)
+    registry = metrics_of(scheduler)
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        scheduler.start()
+        yield
+        await previewer.aclose()
+        await run_in_threadpool(scheduler.stop)
+
+    def metrics(request: Request) -> Response:
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    routes = [
+        Route("/feeds/{file:path}", feeds.feed),
+        Route("/static/rss/{file:path}", feeds.feed),
+        Route("/feeds.opml", feeds.opml),
+        Route("/healthz", _healthz),
+        Route("/metrics", metrics),
+        Route("/", dashboard.show),
+        Route("/new", editor.show),
+        Route("/new", editor.save, methods=_POST),
+        Route("/preview", editor.preview, methods=_POST),
+        Route("/notify", editor.test_message, methods=_POST),
+        Route("/import", importing.show),
+        Route("/import", importing.take, methods=_POST, max_body_size=Limits.load().file_mb * MB),
+        Route("/selected", dashboard.act_on_many, methods=_POST, max_body_size=Limits.load().file_mb * MB),
+        Route("/rename", dashboard.show_rename),
+        Route("/rename", dashboard.rename, methods=_POST),
+        Route("/picker/{token}", picker.frame),
+        Route("/picker/{token}", picker.pick, methods=_POST),
+        Route("/sites/{name}", site_page.show),
+        Route("/sites/{name}/edit", editor.show),
+        Route("/sites/{name}/edit", editor.save, methods=_POST),
+        Route("/sites/{name}/preview", editor.preview, methods=_POST),
+        Route("/sites/{name}/notify", editor.test_message, methods=_POST),
+        Route("/sites/{name}/update", site_page.update, methods=_POST),
+        Route("/sites/{name}/pause", site_page.pause, methods=_POST),
+        Route("/sites/{name}/resume", site_page.resume, methods=_POST),
+        Route("/sites/{name}/clean", site_page.clean, methods=_POST),
+        Route("/sites/{name}/reset", site_page.confirm_reset),
+        Route("/sites/{name}/reset", site_page.reset, methods=_POST),
+        Route("/sites/{name}/key", feeds.confirm_new_key),
+        Route("/sites/{name}/key", feeds.new_key, methods=_POST),
+        Route("/sites/{name}/delete", dashboard.confirm_delete),
+        Route("/sites/{name}/delete", dashboard.delete, methods=_POST),
+        Route("/sites/{name}/ignore", site_page.ignore, methods=_POST),
+        Route("/sites/{name}/choose", site_page.leave),
+        Route("/sites/{name}/choose", site_page.offer_choices, methods=_POST),
+        Route("/sites/{name}/choose/apply", site_page.save_choice, methods=_POST),
+        Route("/sites/{name}/repair", site_page.leave),
+        Route("/sites/{name}/repair", site_page.propose_repair, methods=_POST),
+        Route("/sites/{name}/repair/apply", site_page.save_repair, methods=_POST),
+        Route("/api/sites", api.list_sites),
+        Route("/api/sites/{name}", api.show_site),
+        Route("/api/sites/{name}", api.put_site, methods=["PUT"]),
+        Route("/api/sites/{name}", api.delete_site, methods=["DELETE"]),
+        Route("/api/sites/{name}/crawl", api.crawl_site, methods=_POST),
+        Route("/api/preview", api.preview, methods=_POST),
+        Mount("/static", _CheckedFiles(packages=[("feedspiders.web", "static")])),
+    ]
+    app = Starlette(
+        routes=routes,
+        middleware=[Middleware(Guard, gatekeeper)],
+        exception_handlers={HTTPException: _explain, FeedspidersError: _explain},
+        lifespan=lifespan,
+        max_body_size=_MAX_BODY,
+    )
+    app.state.service = Service(scheduler.statuses, scheduler.dispatcher, previewer, gatekeeper)
+    app.state.picker_memory = picker.PickerMemory()
+    return app
 
 
 def _checked_base_path(given: str) -> str:
@@ -83,3 +178,32 @@ def _listen(host: str, port: int, is_guarded: bool) -> socket.socket:
     # asyncio sets this only on sockets that it made itself. Without it, each answer waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+class _CheckedFiles(StaticFiles):
+    """Browsers ask whether these changed, so that after an upgrade no page mixes old scripts with new ones."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+async def _healthz(request: Request) -> Response:
+    return PlainTextResponse("ok\n")
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, as_problem(error.detail)
+    else:
+        status, message = 409 if isinstance(error, UsageError) else 500, as_problem(error)
+    service = service_of(request)
+    if request.url.path.startswith(f"{service.root}/api/"):
+        if isinstance(error, DefinitionError):
+            return JSONResponse({"errors": error.problems}, 422)
+        return JSONResponse({"errors": {"": str(message)}}, status)
+    # A page, or a message about the home's files, is not for all to see.
+    if service.gatekeeper.is_open(request.scope):
+        return PlainTextResponse(f"{HTTPStatus(status).phrase}\n", status)
+    return page(request, "error.html", status, message=message, is_missing=status == 404)

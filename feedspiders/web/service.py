@@ -1,6 +1,9 @@
-"""What every route works with."""
+"""What every route works with, and what came of a request to crawl a site."""
 
+import secrets
 import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
@@ -10,18 +13,19 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from feedspiders.actions.choosing import choose
 from feedspiders.actions.previewing import Previewer, question_about
 from feedspiders.errors import did_you_mean
 from feedspiders.health.status import SiteStatus
+from feedspiders.history.record import GOOD_OUTCOMES, Crawl
 from feedspiders.preview.messages import Option, Question
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import NAME
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.store.keys import key_of_feed
+from feedspiders.store.keys import key_query
 from feedspiders.store.paths import HEALTH, Home
 from feedspiders.web.access import Gatekeeper
-from feedspiders.web.update_result import request_marks
 
 # The most articles or sitemap pages that a preview reads.
 _PREVIEW_SAMPLE = 5
@@ -52,8 +56,7 @@ class Service:
 
     @property
     def health_path(self) -> str:
-        key = key_of_feed(self.home, HEALTH)
-        return f"{self.root}/feeds/{HEALTH}.xml" + (f"?key={key}" if key else "")
+        return f"{self.root}/feeds/{HEALTH}.xml{key_query(self.home, HEALTH)}"
 
     def status_of(self, name: str) -> SiteStatus:
         """As it is on disk at this moment."""
@@ -78,6 +81,20 @@ class Service:
     def preview_question(self, name: str, definition: dict[str, Any], afresh: bool) -> Question:
         return question_about(self.definitions, name, definition, sample=_PREVIEW_SAMPLE, afresh=afresh)
 
+    def offer(self, options: Sequence[Option]) -> dict[str, Option]:
+        """By token. An option says what to fetch, so it stays here, and a page only names it."""
+        by_token = {secrets.token_urlsafe(12): option for option in options}
+        self.options.update(by_token)
+        return by_token
+
+    def follow(self, name: str, token: str) -> bool:
+        """False for an option that is no longer kept, or that is for another address than the site's."""
+        option, site = self.options.get(token), self.status_of(name).site
+        if not (option and site and option.url in site.url):
+            return False
+        choose(self.home, name, option)
+        return True
+
     def path_of(self, name: str) -> str:
         """The site's page or, where its name cannot be part of a path, the page that mends that."""
         if NAME.fullmatch(name):
@@ -98,3 +115,35 @@ def service_of(request: Request) -> Service:
 def named_site(request: Request) -> tuple[Service, SiteStatus]:
     service = service_of(request)
     return service, service.status_of(request.path_params["name"])
+
+
+def request_marks(one: SiteStatus | None) -> dict[str, float]:
+    """For the query: when the request is made, and when the last crawl that is over by then began."""
+    return {"asked": time.time(), "after": (one and one.record.last_attempt) or 0}
+
+
+@dataclass(frozen=True, slots=True)
+class UpdateResult:
+    """The request travels in the address of the page that tells of it; see `request_marks`."""
+
+    is_pending: bool
+    # Oldest first. One that was under way at the request counts too, since it may take the news from the next.
+    crawls: list[Crawl]
+
+    @property
+    def new_items(self) -> int:
+        return sum(crawl.new_items for crawl in self.crawls)
+
+    @property
+    def failure(self) -> Crawl | None:
+        return next((crawl for crawl in self.crawls[-1:] if crawl.outcome not in GOOD_OUTCOMES), None)
+
+
+def update_result(one: SiteStatus, query: Mapping[str, str], is_updating: bool) -> UpdateResult | None:
+    """None if the query names no request."""
+    with suppress(KeyError, ValueError):
+        asked, after = float(query["asked"]), float(query["after"])
+        since = [crawl for crawl in reversed(one.record.last_crawls) if crawl.at > after]
+        own = next((number for number, crawl in enumerate(since, 1) if crawl.at >= asked), None)
+        return UpdateResult(own is None and is_updating, since[:own])
+    return None

@@ -7,24 +7,27 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from feedspiders.actions.editing import set_enabled, set_word
+from feedspiders.actions.choosing import options_question
+from feedspiders.actions.editing import apply_repair, set_enabled, set_word
+from feedspiders.actions.previewing import repair_question
 from feedspiders.actions.reporting import stored_items
 from feedspiders.errors import CrawlError, StoreError, about_key
 from feedspiders.home.upkeep import clean_sites, reset_site
 from feedspiders.notify import receiver_problems
 from feedspiders.preview.messages import Watched
 from feedspiders.preview.watched import watched_by
-from feedspiders.site import NAME, Site
+from feedspiders.site import LIST_SELECTOR_KEYS, NAME, Site
 from feedspiders.store.histories import read_history
 from feedspiders.store.paths import Home
 from feedspiders.web.feeds import feed_address
 from feedspiders.web.form import posted_text
-from feedspiders.web.service import named_site
+from feedspiders.web.service import named_site, update_result
 from feedspiders.web.templating import page
-from feedspiders.web.update_result import update_result
 
 _SHOWN_ITEMS = 50
 _LONGEST_WORD = 4_000
+
+_SHOWN_BEFORE_REPAIR = 10
 
 
 def show(request: Request) -> Response:
@@ -108,3 +111,35 @@ def reset(request: Request) -> Response:
     reset_site(service.home, one.name)
     service.statuses.refresh()
     return update(request)
+
+
+async def offer_choices(request: Request) -> Response:
+    service, one = await run_in_threadpool(named_site, request)
+    answer = await service.previewer.ask(options_question(service.definitions, one.name))
+    return page(request, "choose.html", one=one, answer=answer, options=service.offer(answer.options))
+
+
+async def save_choice(request: Request) -> Response:
+    token = (await posted_text(request)).get("option", "")
+    service, one = await run_in_threadpool(named_site, request)
+    if not await run_in_threadpool(service.follow, one.name, token):
+        raise HTTPException(409, "That choice is no longer kept. Press Choose on the site's page again.")
+    return service.go_to(one.name, done="choose", **service.update(one.name))
+
+
+async def propose_repair(request: Request) -> Response:
+    service, one = await run_in_threadpool(named_site, request)
+    site = service.definitions.site(one.name)
+    answer = await service.previewer.ask(repair_question(service.definitions, one.name))
+    before = await run_in_threadpool(stored_items, service.home, one.name, site, _SHOWN_BEFORE_REPAIR)
+    return page(request, "repair.html", one=one, answer=answer, before=before)
+
+
+async def save_repair(request: Request) -> Response:
+    posted = await posted_text(request)
+    service, one = await run_in_threadpool(named_site, request)
+    keys = (key for key in posted if key in LIST_SELECTOR_KEYS or key.startswith("fields."))
+    await run_in_threadpool(apply_repair, service.home, one.name, {key: posted[key] for key in keys if posted[key]})
+    await run_in_threadpool(service.statuses.refresh)
+    # A paused site would otherwise never show that the repair worked.
+    return service.go_to(one.name, done="repair", **service.update(one.name))

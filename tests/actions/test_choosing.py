@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from feedspiders.actions.choosing import choose
-from feedspiders.preview.options import options_at
+from feedspiders.preview.answers import options_at
 from feedspiders.store.publishing import publish
 from tests.sources.test_rivals import ABOUT, cards, main, tiles, title
 from tests.support.offline import DAY

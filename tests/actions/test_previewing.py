@@ -33,6 +33,13 @@ def test_a_page_is_fetched_again_only_when_asked_or_when_a_key_about_fetching_ch
     assert len(website.calls_to("/")) == 3
 
 
+def test_a_corrected_key_in_the_address_is_tried_at_once(workspace, website):
+    wrong = website.serve("/?api_key=mistyped", status=401)
+    right = website.serve("/?api_key=correct1", stories("Fair", "Flood"))
+    answers = answers_to(workspace.home, *(Question("town", {"url": url, **STORY}, QUICK) for url in (wrong, right)))
+    assert [len(answer.items) for answer in answers] == [0, 2]
+
+
 def test_a_merged_feed_shows_what_its_members_have(offline):
     offline.crawl(stories("Fair", "Flood"))
     offline.write_sites(town=offline.definition)

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.async_api import Error
 
-from feedspiders.fetch.browser.chromium import Chromium
+from feedspiders.fetch.browser.renderer import Chromium
 
 
 @pytest.mark.parametrize(

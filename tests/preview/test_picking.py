@@ -6,8 +6,7 @@ from feedspiders.extract.html_list import next_page, select_items
 from feedspiders.extract.page import Page
 from feedspiders.limits import Limits
 from feedspiders.preview.messages import Pick, PickerPage
-from feedspiders.preview.picker_page import inert_copy
-from feedspiders.preview.picking import pick
+from feedspiders.preview.picking import inert_copy, pick
 from tests.support.pages import STORY, html, stories, story
 
 URL = "https://town.example/"

@@ -9,7 +9,7 @@ from feedspiders.home.upkeep import init_home
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.health_monitor import HealthMonitor
 from feedspiders.service.scheduler import Scheduler
-from feedspiders.service.scrapyd_nodes import Node
+from feedspiders.service.scrapyd_nodes import ScrapydNode
 from feedspiders.service.status_cache import StatusCache
 from tests.support.offline import DAY
 from tests.support.pages import stories
@@ -85,7 +85,7 @@ def test_cleaning_drops_expired_items(offline, monkeypatch):
 
 
 def dead_node():
-    return Node(f"http://127.0.0.1:{unused_port()}")
+    return ScrapydNode(f"http://127.0.0.1:{unused_port()}")
 
 
 def test_a_node_that_stays_down_is_told_to_the_receivers_of_the_defaults(offline, website, monkeypatch):

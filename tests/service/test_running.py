@@ -8,7 +8,7 @@ import httpx
 import psutil
 import pytest
 
-from feedspiders.service.scrapyd_nodes import Node, NodeError
+from feedspiders.service.scrapyd_nodes import NodeError, ScrapydNode
 from tests.service.serving import serving
 from tests.support.pages import STORY, stories
 from tests.support.workspace import eventually, is_alive, unused_port
@@ -121,7 +121,7 @@ def test_a_port_in_use_is_named(workspace):
 )
 def test_an_unusable_node_says_why_and_hides_its_password(website, body, status, problem):
     website.serve("/listprojects.json", body, status=status)
-    node = Node(website.origin.replace("//", "//me:hush@"))
+    node = ScrapydNode(website.origin.replace("//", "//me:hush@"))
     with pytest.raises(NodeError, match=problem):
         node.unfinished_jobs()
     assert (node.is_up, node.name) == (False, website.origin)

@@ -4,9 +4,9 @@ import pytest
 from starlette.testclient import TestClient
 
 from feedspiders.service.scheduler import Scheduler
-from feedspiders.service.scrapyd_nodes import Node
+from feedspiders.service.scrapyd_nodes import ScrapydNode
 from feedspiders.web.access import Gatekeeper
-from feedspiders.web.app import create_app
+from feedspiders.web.server import create_app
 from tests.support.offline import HOUR
 from tests.support.pages import stories
 from tests.support.workspace import QUICK, unused_port
@@ -20,7 +20,7 @@ def visit(offline):
         offline.now = time.time() - HOUR
         offline.crawl(stories("Fair", "Flood"), formats=["atom", "json", "rdf"])
         offline.write_sites(defaults, town=offline.definition | keys, **others or {})
-        scheduler = Scheduler(offline.home, [Node(f"http://127.0.0.1:{unused_port()}")])
+        scheduler = Scheduler(offline.home, [ScrapydNode(f"http://127.0.0.1:{unused_port()}")])
         app = create_app(scheduler, Gatekeeper(scheduler.statuses, password, "127.0.0.1", base_path))
         return TestClient(app, "http://localhost")
 

@@ -18,7 +18,6 @@ from feedspiders.fetch.answers import NotSent, http_error, is_html, redirect_tar
 from feedspiders.fetch.browser.task import BrowserTask
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.login.form import LoginError, LoginForm
-from feedspiders.fetch.login.public_list import PublicLists
 from feedspiders.fetch.login.session import (
     Session,
     account_digest,
@@ -28,7 +27,7 @@ from feedspiders.fetch.login.session import (
     turn_to_log_in,
     write_session,
 )
-from feedspiders.fetch.login.signs import Answer, Signs, is_home_page, is_same_page, signs_on
+from feedspiders.fetch.login.signs import PublicLists, Reply, Signs, is_home_page, is_same_page, signs_on
 from feedspiders.fetch.sender import Call, Sender
 from feedspiders.markup.text import digest
 from feedspiders.problems import Reason, as_problem, problem
@@ -89,7 +88,7 @@ class LoginKeeper:
             async with self._turn:
                 await self._save()
 
-    async def _list(self, url: str, fetch: Fetch) -> Answer:
+    async def _list(self, url: str, fetch: Fetch) -> Reply:
         """A list is asked for alone, since it may be compared with what a visitor without cookies gets."""
         ask = partial(self._ask, url, fetch)
         async with self._turn:
@@ -105,7 +104,7 @@ class LoginKeeper:
             await self._public_lists.compare(answer, ask)
             return answer
 
-    async def _other_page(self, url: str, fetch: Fetch) -> Answer:
+    async def _other_page(self, url: str, fetch: Fetch) -> Reply:
         # A login that is under way for another request decides this.
         async with self._turn:
             has_session, renewals = self._has_session(), (self._has_logged_in, self._has_shared)
@@ -122,12 +121,12 @@ class LoginKeeper:
 
     # Telling that a session has ended
 
-    async def _ask(self, url: str, fetch: Fetch) -> Answer:
+    async def _ask(self, url: str, fetch: Fetch) -> Reply:
         document = self._document_of(response := await fetch())
         key = self._lists.get(url, "")
         # The browser shows other texts than the same page has without it.
         key += " in the browser" if key and "playwright" in response.flags else ""
-        return Answer(url, document, await self._signs_in(url, document), key)
+        return Reply(url, document, await self._signs_in(url, document), key)
 
     async def _signs_in(self, url: str, document: Document) -> Signs:
         """Only the site's own pages count. Another site's login is none of ours."""
@@ -146,7 +145,7 @@ class LoginKeeper:
     def _signs_on(self, document: Document) -> Signs:
         return signs_on(document.page, self._url, self._values) if is_html(document.response) else Signs()
 
-    def _shows_end(self, answer: Answer) -> bool:
+    def _shows_end(self, answer: Reply) -> bool:
         """These are the plain ways in which sites treat a visitor who is not logged in."""
         session, url, response, signs = self._session, answer.url, answer.response, answer.signs
         is_list = url in self._lists
@@ -162,7 +161,7 @@ class LoginKeeper:
 
     # Getting a new one
 
-    async def _renewed(self, url: str, fetch: Fetch, doubted: Answer | None) -> Answer:
+    async def _renewed(self, url: str, fetch: Fetch, doubted: Reply | None) -> Reply:
         """The answer in the session of another site of the account, or else after a login."""
         if self._error:
             raise self._error
@@ -200,7 +199,7 @@ class LoginKeeper:
         self._hide_secrets()
         return other
 
-    async def _holds(self, shared: Session, answer: Answer) -> bool:
+    async def _holds(self, shared: Session, answer: Reply) -> bool:
         """Whether another site's session is live. A fresh login is trusted only where the page cannot tell."""
         session = self._session
         if answer.signs.asks_for_login or answer.response.status in _REFUSALS:
@@ -294,7 +293,7 @@ class LoginKeeper:
         session.login_cookies = ()
         raise self._count_failure(_check_the_fields(cause))
 
-    def _judge_login(self, answer: Answer) -> Answer:
+    def _judge_login(self, answer: Reply) -> Reply:
         """A site need not say that a password was wrong. The pages that follow the login show whether it worked."""
         session, signs, is_list = self._session, answer.signs, answer.url in self._lists
         if signs.asks_for_login or (signs.links_to_login and is_list and not self._got_new_cookie):
@@ -310,7 +309,7 @@ class LoginKeeper:
             self._is_confirmed, session.failures, session.cause = True, 0, ""
         return answer
 
-    def _note_members_signs(self, answer: Answer) -> None:
+    def _note_members_signs(self, answer: Reply) -> None:
         session, is_list = self._session, answer.url in self._lists
         session.shows_login_link |= answer.signs.links_to_login
         session.leads_elsewhere |= is_list and answer.leads_elsewhere

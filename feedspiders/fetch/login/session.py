@@ -25,7 +25,7 @@ _FIRST_WAIT, _LONGEST_WAIT = 15 * 60, 7 * 86400
 _LOCK_POLL = 0.05
 
 
-class Comparison(msgspec.Struct, omit_defaults=True):
+class StrangersView(msgspec.Struct, omit_defaults=True):
     """How a list looks to a member, beside what a stranger gets."""
 
     made: float
@@ -54,7 +54,7 @@ class Session(msgspec.Struct, omit_defaults=True):
     # The list's address redirects even for a visitor who is logged in.
     leads_elsewhere: bool = False
     # By a digest of the list's address as it is written.
-    comparisons: dict[str, Comparison] = {}
+    comparisons: dict[str, StrangersView] = {}
     # How many logins in a row have not worked, when the last one was sent, and what came of it.
     failures: int = 0
     last_try: float = 0
