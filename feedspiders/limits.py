@@ -44,3 +44,7 @@ class Limits:
         unit = {"nesting": "levels of nesting", "sitemap_urls": "URLs", "pdf_pages": "pages"}.get(limit, limit)
         amount = f"{getattr(self, limit):,} {'MB' if limit.endswith('_mb') else unit}"
         return LimitError(f"{what} is past the limit of {amount}; raise {_setting_name(limit)} if that is intended")
+
+    def check_items(self, count: int, url: str, what: str = "items") -> None:
+        if count > self.items:
+            raise self.exceeded("items", f"{url}, with {count:,} {what},")

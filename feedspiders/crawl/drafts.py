@@ -9,9 +9,9 @@ from html import escape
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from feedspiders.extract.attachments import attachments_of
 from feedspiders.extract.filters import passes_filters
 from feedspiders.extract.loader import load_item
+from feedspiders.extract.media import attachments_of
 from feedspiders.extract.rows import Listing, Row, StoredRow
 from feedspiders.history.identity.titles import without_numbers
 from feedspiders.history.model import Entry, History, description_digest_of

@@ -16,7 +16,7 @@ from feedspiders.extract.html_list import read_first
 from feedspiders.extract.page import Page
 from feedspiders.markup.nodes import image_source
 from feedspiders.markup.safe_html import outer_html, sanitise, text_to_paragraphs
-from feedspiders.markup.text import BLOCK_TAGS, Node, text_of
+from feedspiders.markup.text import BLOCK_TAGS, HEADINGS, Node, holds, text_of, within
 from feedspiders.markup.vocabulary import names_of, naming
 
 # Texts are compared in pieces of this many letters, so that one with a few words missing is still recognised.
@@ -29,10 +29,9 @@ _FURNITURE_NAMES = (
     *("advert_name", "promotion_name", "banner_name", "share_name", "teaser_name", "newsletter_name", "consent_name"),
     *("comments_name", "tags_name", "byline_name", "breadcrumb_name", "sidebar_name", "menu_name", "pager_name"),
 )
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MEDIA_TAGS = ("img", "picture", "audio", "video", "iframe")
 _CONTENT_TAGS = frozenset(
-    {"p", "ul", "ol", "dl", "pre", "table", "blockquote", "figure", "details", *_HEADINGS, *_MEDIA_TAGS}
+    {"p", "ul", "ol", "dl", "pre", "table", "blockquote", "figure", "details", *HEADINGS, *_MEDIA_TAGS}
 )
 _WRAPPERS = frozenset({"html", "body", "div", "section", "article", "main", "aside", "form", "center", "td"})
 
@@ -142,7 +141,7 @@ def _is_in_data_table(holder: Node) -> bool:
 
 
 def _has_content(node: Node) -> bool:
-    return node.tag in _CONTENT_TAGS or next(node.iter("pre", "table", "figure", "audio", "video"), None) is not None
+    return node.tag in _CONTENT_TAGS or holds(node, "pre", "table", "figure", "audio", "video")
 
 
 def _is_furniture(node: Node) -> bool:
@@ -150,11 +149,11 @@ def _is_furniture(node: Node) -> bool:
     if node.get("hidden") is not None or _HIDING_STYLE.search(node.get("style", "")):
         return True
     if node.tag in _FURNITURE_TAGS:
-        return next(node.iterancestors("blockquote", "figure"), None) is None
-    if node.tag not in BLOCK_TAGS or next(node.iterancestors("pre", "code"), None) is not None:
+        return not within(node, "blockquote", "figure")
+    if node.tag not in BLOCK_TAGS or within(node, "pre", "code"):
         return False
     # A heading's id is made of its words.
-    names = node.get("class", "").lower() if node.tag in _HEADINGS else names_of(node)
+    names = node.get("class", "").lower() if node.tag in HEADINGS else names_of(node)
     if naming(*_FURNITURE_NAMES).search(names):
         return True
     if node.tag == "aside" or (

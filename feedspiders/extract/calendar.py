@@ -11,7 +11,7 @@ from icalendar import Calendar, vCategory
 from feedspiders.errors import CrawlError
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Row, Values
-from feedspiders.extract.things import each
+from feedspiders.extract.schema_org import each
 from feedspiders.markup.safe_html import text_to_html, text_to_paragraphs
 from feedspiders.problems import Problem, problem
 
@@ -27,8 +27,7 @@ _MARKUP = re.compile(r"</\w+>|<br\b")
 def read_calendar(page: Page, timezone: str) -> Listing:
     """Times in UTC are shown in `timezone`, and others in their own zone."""
     capitals = page.text.upper()
-    if (count := capitals.count("BEGIN:VEVENT")) > page.limits.items:
-        raise page.limits.exceeded("items", f"{page.url}, with {count:,} events,")
+    page.limits.check_items(capitals.count("BEGIN:VEVENT"), page.url, "events")
     if "END:VCALENDAR" not in capitals:
         raise _damaged(page, "it ends too early")
     try:

@@ -16,10 +16,10 @@ from feedspiders.extract.state import read_state
 from feedspiders.extract.state.literals import read_value
 from feedspiders.markup.links import web_url
 from feedspiders.markup.safe_html import text_to_html
+from feedspiders.markup.text import without_references
 from feedspiders.site.selectors import compile_selector, evaluate
 
 USUAL_KEYS = {"title": "title || name || headline", "link": "html_url || url || link || href"}
-_REFERENCE = re.compile(r"&#?\w{1,8};")
 _MARKUP = re.compile(r"</\w+>|<(?:br|hr|img|p)\b|&#?\w{1,8};")
 _ASSIGNMENT = re.compile(r"\s*(?:(?:var|let|const)\s+)?[\w$][\w$.\[\]\"']*\s*=\s*(?=[\[{(]|JSON\.parse)")
 
@@ -57,8 +57,7 @@ def read_rows(
 ) -> Listing:
     listing = Listing(page.url, page.url) if is_json(page) else describe(page)
     members = members_of(document, item_selector)
-    if len(members) > page.limits.items:
-        raise page.limits.exceeded("items", f"{page.url}, with {len(members):,} items,")
+    page.limits.check_items(len(members), page.url)
     paths = {field: path for field, path in (USUAL_KEYS | dict(selectors)).items() if path != NO_VALUE}
     on_page = {field: texts_of(search(path[5:], document)) for field, path in paths.items() if path.startswith("page:")}
     for member in members:
@@ -66,8 +65,7 @@ def read_rows(
             field: on_page[field] if field in on_page else texts_of(search(path, member))
             for field, path in paths.items()
         }
-        # Many APIs give a title with its character references still in it.
-        read["title"] = [_REFERENCE.sub(lambda found: unescape(found[0]), text) for text in read.get("title", ())]
+        read["title"] = [without_references(text) for text in read.get("title", ())]
         for field in filter(is_price_field, read):
             read[field] = list(map(as_people_write, read[field]))
         read["link"] = [href_in(text) if "<a " in text.lower() else text for text in read.get("link", ())]

@@ -8,9 +8,8 @@ from typing import Any
 import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions, signature
-from lxml import etree
 
-from feedspiders.markup.text import html_to_text, xml_safe
+from feedspiders.markup.text import html_to_text, parse_fragment
 
 # The selector of a field that the rows do not have, where a default would read something else.
 NO_VALUE = "`null`"
@@ -54,7 +53,7 @@ def search(path: str, document: Any) -> Any:
 
 def href_in(html: str) -> str:
     """The address of the first link in some markup."""
-    return str(etree.HTML(f"<div>{xml_safe(html)}</div>").xpath("string(//a/@href)")).strip()
+    return str(parse_fragment(html).xpath("string(//a/@href)")).strip()
 
 
 def slug_of(text: str) -> str:
@@ -66,10 +65,14 @@ def entries_of(members: dict[str, Any]) -> list[dict[str, Any]]:
     return [{"key": key, "value": value} for key, value in members.items()]
 
 
+def json_key(name: str) -> str:
+    """As one step of a path."""
+    return name if _PLAIN_KEY.fullmatch(name) else json.dumps(name, ensure_ascii=not name.isprintable())
+
+
 def child_path(path: str, key: str) -> str:
     """The path of a key below `path`, which is empty for the document itself."""
-    step = key if _PLAIN_KEY.fullmatch(key) else json.dumps(key, ensure_ascii=not key.isprintable())
-    return f"{path}.{step}" if path else step
+    return f"{path}.{json_key(key)}" if path else json_key(key)
 
 
 def quoted(text: str) -> str:

@@ -1,4 +1,4 @@
-"""An item's audio or video: the player or the link that leads to the file, and how long it plays."""
+"""The files that an item offers: its audio or video with how long it plays, and the documents that it links to."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Row, Values
-from feedspiders.markup.text import Node
+from feedspiders.markup.text import Node, clean_text, holds, parse_fragment, text_of, within
 from feedspiders.markup.vocabulary import wording, words
 
 DURATION_FIELD = "itunes:duration"
@@ -53,6 +53,10 @@ _SEPARATOR = re.compile(r"[|·•()\[\]]|\s[-\u2013\u2014/]\s|,\s(?=\d+:\d)")
 _TIME_OF_DAY = re.compile(r"(?:[01]?\d|2[0-3]):\d\d")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _NOT_DETAILS = ("h1", "h2", "h3", "h4", "script", "style")
+
+_DOCUMENT = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|epub)(?:$|[?#&])", re.IGNORECASE)
+# "Approved minutes (PDF, 120 KB)" is a label. A longer text is a headline that has the word by chance.
+_LONGEST_LABEL = 40
 
 
 class Attachment(NamedTuple):
@@ -101,9 +105,7 @@ def _extension_of(href: str) -> str:
 
 def add_media(rows: Sequence[Row], has_selector: bool, page: Page) -> None:
     """Give each row of an HTML list its file, unless a selector says where that is, and the duration that it shows."""
-    if not rows or not (
-        has_selector or next(page.root.iter(*_PLAYERS), None) is not None or _ANY_EXTENSION.search(page.text)
-    ):
+    if not rows or not (has_selector or holds(page.root, *_PLAYERS) or _ANY_EXTENSION.search(page.text)):
         return
     for row in rows:
         if not has_selector and (file := _best_file(_files_in(row.node))):
@@ -139,7 +141,7 @@ def _files_in(item: Node, skipped: tuple[str, ...] = ()) -> Iterator[str]:
         for name, value in node.items():
             plays = (is_player and name in ("src", "data-src")) or (name == "href" and _links_to_media(node))
             is_file = _FILE_ATTRIBUTE.fullmatch(name) and (plays or is_media_url(value)) and not _STREAM.search(value)
-            if is_file and not (skipped and next(node.iterancestors(*skipped), None) is not None):
+            if is_file and not (skipped and within(node, *skipped)):
                 yield value.strip()
 
 
@@ -202,3 +204,34 @@ def _standing_alone(item: Node) -> Iterator[str]:
             if not part.isdecimal() and not (belongs_to_date and _TIME_OF_DAY.fullmatch(part)):
                 yield part
             before = part
+
+
+def attachments_of(row: Row) -> dict[str, str]:
+    """The labels of documents such as a meeting's agenda, by their addresses as written. The row's link is left out."""
+    found: dict[str, str] = {}
+    for link in _links_in(row):
+        href = link.get("href", "").strip()
+        if href and href not in row.values.get("link", ()) and (label := _label_if_document(link, href)):
+            found.setdefault(href, label)
+    return found
+
+
+def _links_in(row: Row) -> Iterator[Node]:
+    if row.node is not None:
+        yield from row.node.iter("a")
+    # A description may stand outside the row's element, and the rows of JSON and feeds have none.
+    for html in row.values.get("description", ()):
+        if "href" in html:
+            yield from parse_fragment(html).iter("a")
+
+
+def _label_if_document(link: Node, href: str) -> str:
+    is_file = _DOCUMENT.search(href)
+    if not is_file and not any(map(str.isdigit, href)):
+        return ""
+    icons = (icon.get("alt") for icon in link.iter("img"))
+    label = clean_text(text_of(link)) or clean_text(next(filter(None, (link.get("title"), *icons)), ""))
+    if is_file:
+        return label or href.partition("?")[0].rpartition("/")[2] or is_file[1]
+    # A council's software serves its files from addresses such as /View.ashx?id=4711, so only the label tells.
+    return label if len(label) <= _LONGEST_LABEL and wording("document_label").search(label) else ""

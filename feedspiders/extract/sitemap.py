@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from feedspiders.extract.feed import repaired, root_of
 from feedspiders.extract.page import Page
-from feedspiders.extract.xml_repair import repaired, root_of
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import Node
 

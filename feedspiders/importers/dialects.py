@@ -1,6 +1,5 @@
 """The small languages that several tools share, in those of sites.json: XPath, CSS, patterns and PHP's dates."""
 
-import json
 import re
 
 from feedspiders.importers.translation import Untranslatable
@@ -62,11 +61,6 @@ def heeding_case(pattern: str) -> str:
     if pattern.startswith("(?i)"):
         return pattern.removeprefix("(?i)")
     return f"(?-i:{pattern})" if pattern.lower() != pattern.upper() else pattern
-
-
-def json_key(name: str) -> str:
-    """In JMESPath."""
-    return name if name.isascii() and name.isidentifier() else json.dumps(name, ensure_ascii=False)
 
 
 def css_inside(outer: str, inner: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from feedspiders.extract.json_paths import json_key
 from feedspiders.importers import dialects
 from feedspiders.importers.rss_bridge import site_for_bridge
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite, Untranslatable, as_template
@@ -148,7 +149,7 @@ def _add_json(site: TranslatedSite, settings: Settings) -> None:
 def _jmespath(dotted: str) -> str:
     path = ""
     for step in re.findall(r"[^.\[\]]+", dotted.strip().removeprefix("$.")) if dotted != "$" else ():
-        path += f"[{step}]" if step.isdecimal() else f".{dialects.json_key(step)}"
+        path += f"[{step}]" if step.isdecimal() else f".{json_key(step)}"
     return path.removeprefix(".") or "@"
 
 

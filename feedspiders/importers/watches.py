@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from feedspiders.importers.dialects import json_key
+from feedspiders.extract.json_paths import json_key
 from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template
 from feedspiders.notify.sending import SendError, masked, service_of
 from feedspiders.site.secrets import literal

@@ -9,7 +9,7 @@ from lxml import etree
 
 from feedspiders.markup.links import absolute
 from feedspiders.markup.nodes import image_source
-from feedspiders.markup.text import Node, xml_safe
+from feedspiders.markup.text import Node, within, xml_safe
 
 _KEPT_TAGS = nh3.ALLOWED_TAGS | {"audio", "video", "source", "tfoot", "section", "address"}
 # These go with all that they hold. Of any other element, the content stays.
@@ -77,7 +77,7 @@ def _self_contained(html: str, base: str) -> str:
         elif node.tag == "img":
             # A lazy image and its <noscript> twin are one picture.
             is_twin = last_picture is not None and last_picture.get("src") == node.get("src")
-            if not node.get("src") or (is_twin and (_is_in_noscript(node) or _is_in_noscript(last_picture))):
+            if not node.get("src") or (is_twin and (within(node, "noscript") or within(last_picture, "noscript"))):
                 node.tag = "unwanted"
             else:
                 last_picture = node
@@ -88,10 +88,6 @@ def _self_contained(html: str, base: str) -> str:
     etree.strip_tags(root, "unwanted")
     body = outer_html(root.find("body")).removeprefix("<body><div>").removesuffix("</body>")
     return body.removesuffix("</div>")
-
-
-def _is_in_noscript(node: Node) -> bool:
-    return next(node.iterancestors("noscript"), None) is not None
 
 
 def _link_instead(frame: Node) -> None:

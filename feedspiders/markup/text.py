@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from hashlib import blake2b
+from html import unescape
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -12,13 +13,14 @@ from lxml import etree
 Node: TypeAlias = Any
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\ufeff]")
+_REFERENCE = re.compile(r"&#?\w{1,8};")
 _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "iframe", "head"})
 # The most elements that a notice has.
 _NOTICE = 25
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(
     {"address", "article", "aside", "blockquote", "br", "dd", "div", "dl", "dt", "figcaption", "figure", "footer"}
-    | {"h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "ol", "p", "pre", "section", "table", "td", "th"}
-    | {"tr", "ul"}
+    | {*HEADINGS, "header", "hr", "li", "ol", "p", "pre", "section", "table", "td", "th", "tr", "ul"}
 )
 
 
@@ -54,15 +56,38 @@ def _pieces(root: Node, separator: str) -> Iterator[str]:
             yield (" " if node.tag in BLOCK_TAGS else separator) + (node.tail or "")
 
 
+def own_text_of(node: Node) -> str:
+    """Without that of the elements inside it."""
+    return " ".join(filter(None, [node.text, *(child.tail for child in node)]))
+
+
+def within(node: Node, *tags: str) -> bool:
+    return next(node.iterancestors(*tags), None) is not None
+
+
+def holds(node: Node, *tags: str) -> bool:
+    return next(node.iter(*tags), None) is not None
+
+
 def is_page_without_scripts(node: Node) -> bool:
     """Whether the element is a <noscript> that holds the page's content, and not only a picture or a notice."""
     return node.tag == "noscript" and next(islice(node.iterdescendants(), _NOTICE, None), None) is not None
 
 
+def parse_fragment(html: str) -> Node:
+    """A tree whose body holds the markup in one <div>."""
+    return etree.HTML(f"<div>{xml_safe(html)}</div>")
+
+
+def without_references(title: str) -> str:
+    """For plain text in which a generator left its character references. A bare "&copy" in an address stays."""
+    return _REFERENCE.sub(lambda found: unescape(found[0]), title)
+
+
 def html_to_text(html: str) -> str:
     if "<" not in html and "&" not in html:
         return clean_text(html)
-    return clean_text(text_of(etree.HTML(f"<div>{xml_safe(html)}</div>")))
+    return clean_text(text_of(parse_fragment(html)))
 
 
 def shorten(text: str, length: int) -> str:

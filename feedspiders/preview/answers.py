@@ -11,8 +11,7 @@ from feedspiders.crawl.reading import Reading
 from feedspiders.crawl.repairing import propose_repair
 from feedspiders.crawl.visit import Visit
 from feedspiders.detect import Candidate, detect_lists
-from feedspiders.errors import CrawlError
-from feedspiders.extract.diagnosis import explain_no_match
+from feedspiders.errors import CrawlError, did_you_mean
 from feedspiders.extract.feed import is_feed
 from feedspiders.extract.filters import holds_word, passes_filters
 from feedspiders.extract.html_list import select_items
@@ -26,11 +25,12 @@ from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice
 from feedspiders.history.state import State
-from feedspiders.markup.text import html_to_text
+from feedspiders.markup.text import holds, html_to_text
 from feedspiders.preview.messages import Answer, Option, OtherList, Question, TurnedAway, shown_items, with_selectors
 from feedspiders.preview.watched import unwatched_lines, watched_by
-from feedspiders.problems import Problem, as_problem, key, problem
+from feedspiders.problems import Problem, Reason, as_problem, key, problem
 from feedspiders.site import Site, field_of
+from feedspiders.site.selectors import SelectorError, compile_selector, evaluate
 from feedspiders.sources.choosing import BY_NAME, FRAME, JSON, PAGE, TEXT, source_of_whole
 from feedspiders.sources.detection import all_lists, json_lists, named, weighed
 from feedspiders.sources.known_items import titles_and_links
@@ -42,6 +42,8 @@ _RUNNERS_UP = 3
 
 _MOST_LISTS = 6
 _SHOWN_TITLES = 3
+
+_STEP_END = re.compile(r"(?<=[\w\])*])(?=[\s>+~/.#\[:])")
 
 
 async def repair_answer(done: SiteDone, visit: Visit) -> Answer:
@@ -213,3 +215,39 @@ def _option(found: Found, choice: Choice, reader: UrlReader, is_followed: bool =
         return Option(reader.written_url, choice, keys, is_followed=is_followed)
     titles = tuple(title for title, _ in islice(titles_and_links(found.listing, reader.site), _SHOWN_TITLES))
     return Option(reader.written_url, choice, keys, len(found.listing.rows), titles, is_followed)
+
+
+def explain_no_match(page: Page, selector: str, in_browser: bool) -> list[Reason]:
+    hints: list[Reason] = [*_unknown_names(page, selector), *_working_start(page, selector)]
+    if not in_browser and page.has_scripts:
+        hints.append(problem("has-scripts", "the page has scripts", "if they build the list, set {key.dynamic:true}"))
+    if frames := page.root.xpath("//iframe/@src"):
+        hints.append(f"the page has a frame; if the list is inside it, use the frame's address: {frames[0]}")
+    return hints
+
+
+def _unknown_names(page: Page, selector: str) -> list[str]:
+    classes = {name for names in page.root.xpath("//@class") for name in names.split()}
+    present = {".": classes, "#": set(page.root.xpath("//@id"))}
+    bare = re.sub(r"\[[^\]]*\]", "", selector)
+    hints = [
+        f'no element has the {"class" if sign == "." else "id"} "{name}"{did_you_mean(name, present[sign])}'
+        for sign, name in re.findall(r"([.#])([^\W\d][\w-]*)", bare)
+        if name not in present[sign]
+    ]
+    for word in re.findall(r"(?:^|[\s>])([a-z][\w-]*)", bare):
+        if word in classes and not holds(page.root, word):
+            hints.append(f'"{word}" is a class here, so write it with a dot: .{word}')
+    return hints
+
+
+def _working_start(page: Page, selector: str) -> list[str]:
+    for cut in reversed(list(_STEP_END.finditer(selector))):
+        start = selector[: cut.start()]
+        try:
+            count = len(evaluate(compile_selector(start).on_page, page.root))
+        except SelectorError:
+            continue
+        if count:
+            return [f'"{start}" matches {count} on the page, so the fault is in "{selector[cut.start() :].strip()}"']
+    return []

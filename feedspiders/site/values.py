@@ -29,9 +29,9 @@ _DAY_CODE = re.compile(r"%[-_0^]?[aAbBCdDeFgGhHjmuUVwWyY%]")
 _XML_NAME = r"[A-Za-z_][A-Za-z0-9_.-]*"
 
 # The changes of a watched page that `changes` can ask for.
-TextChange = Literal["added", "removed"]
-PriceChange = Literal["drop", "rise", "restock", "sellout"]
-TEXT_CHANGES, PRICE_CHANGES = frozenset(get_args(TextChange)), frozenset(get_args(PriceChange))
+_TextChangeKind = Literal["added", "removed"]
+_PriceChangeKind = Literal["drop", "rise", "restock", "sellout"]
+TEXT_CHANGES, PRICE_CHANGES = frozenset(get_args(_TextChangeKind)), frozenset(get_args(_PriceChangeKind))
 # In watch_selector, this starts a JMESPath for a JSON document.
 JSON_PATH = "json:"
 
@@ -253,7 +253,7 @@ Prefix = Annotated[str, AfterValidator(_prefix)]
 Namespace = Annotated[str, AfterValidator(_namespace)]
 
 
-ChangeKind = Annotated[Literal[TextChange, PriceChange], Lower]
+ChangeKind = Annotated[Literal[_TextChangeKind, _PriceChangeKind], Lower]
 
 
 LeastChange = Annotated[

@@ -14,8 +14,8 @@ from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.media import is_media_url
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Row, Values
+from feedspiders.extract.schema_org import describe_article
 from feedspiders.extract.sitemap import Location
-from feedspiders.extract.structured import describe_article
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.notes import Choice

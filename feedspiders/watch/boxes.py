@@ -5,9 +5,9 @@ from collections import Counter
 
 from lxml import etree
 
-from feedspiders.markup.text import Node, clean_text, text_of
+from feedspiders.markup.text import HEADINGS, Node, clean_text, holds, text_of, within
 from feedspiders.markup.vocabulary import naming, wording
-from feedspiders.watch.lines import HEADINGS, UNSEEN
+from feedspiders.watch.lines import UNSEEN
 
 # Their text is for getting around or typing in, and never a page's own.
 CONTROLS = frozenset({"nav", "dialog", "select", "textarea"})
@@ -46,14 +46,6 @@ class Sizes:
 
     def link_share(self, node: Node) -> float:
         return 1 - self.prose[node] / self.text[node]
-
-
-def within(node: Node, *tags: str) -> bool:
-    return next(node.iterancestors(*tags), None) is not None
-
-
-def holds(node: Node, *tags: str) -> bool:
-    return next(node.iter(*tags), None) is not None
 
 
 def has_only_files(node: Node) -> bool:

@@ -10,8 +10,7 @@ import regex
 
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import clean_text, counted, shorten
-from feedspiders.watch.comparing import Passage, differing
-from feedspiders.watch.noise import plain
+from feedspiders.watch.comparing import Passage, differing, plain
 
 # Scripts without spaces go by the character. A number, a date or "don't" is one word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"

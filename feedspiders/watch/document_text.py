@@ -10,15 +10,15 @@ from feedspiders.errors import CrawlError
 from feedspiders.extract.json_paths import search
 from feedspiders.extract.page import Page
 from feedspiders.extract.pdf import pdf_lines
-from feedspiders.extract.things import json_ld
-from feedspiders.markup.text import Node, clean_text, text_of, xml_safe
+from feedspiders.extract.schema_org import json_ld
+from feedspiders.markup.text import HEADINGS, Node, clean_text, own_text_of, text_of, xml_safe
 from feedspiders.markup.vocabulary import wording
 from feedspiders.markup.xml import is_cut_off
 from feedspiders.problems import problem
 from feedspiders.site import Site
 from feedspiders.site.selectors import compile_selector, evaluate
 from feedspiders.site.values import JSON_PATH
-from feedspiders.watch.lines import HEADINGS, lines_of, tidy_lines
+from feedspiders.watch.lines import lines_of, tidy_lines
 from feedspiders.watch.main_text import page_lines
 
 # The first of these keys that an object in a JSON array has names it, where a position would shift with each new one.
@@ -134,7 +134,7 @@ def _xml_lines(root: Node) -> list[str]:
     lines = []
     for node in root.iter("*"):
         attributes = sorted(f'{name.rpartition("}")[2]}="{value}"' for name, value in node.attrib.items())
-        text = clean_text(" ".join(filter(None, [node.text, *(child.tail for child in node)])))
+        text = clean_text(own_text_of(node))
         if attributes or text or not len(node):
             lines.append(clean_text(" ".join([node.tag.rpartition("}")[2], *attributes]) + (text and f": {text}")))
     return lines

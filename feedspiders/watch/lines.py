@@ -9,7 +9,7 @@ from lxml import etree
 
 from feedspiders.extract.prices import CURRENCY
 from feedspiders.markup.nodes import decimal_mark, is_hidden
-from feedspiders.markup.text import Node, clean_text
+from feedspiders.markup.text import HEADINGS, Node, clean_text
 from feedspiders.markup.vocabulary import wording
 
 # These keep a page's lists and tables readable. Like spaces, they are ignored when texts are compared.
@@ -17,7 +17,6 @@ BULLET, CELL_BORDER = "•", "|"
 # It starts the line that names a linked file.
 FILE = "⤓"
 UNSEEN = frozenset({"head", "script", "style", "template", "noscript", "svg", "iframe", "object", "video", "audio"})
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _BLOCKS = frozenset(
     {"address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "dialog", "div", "dl"}

@@ -1,16 +1,17 @@
 """A page's main text. All is kept but what is known to be something else, since a missed change costs most."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from lxml import etree
 
-from feedspiders.markup.text import Node, text_of
+from feedspiders.markup.nodes import is_hidden
+from feedspiders.markup.text import HEADINGS, Node, clean_text, holds, text_of, within
 from feedspiders.markup.vocabulary import names_of, naming, wording, words
-from feedspiders.watch.boxes import CONTROLS, Sizes, Teasers, has_only_files, holds, pages_linked, within
-from feedspiders.watch.lines import HEADINGS, lines_of
-from feedspiders.watch.wordless import wordless_lines
+from feedspiders.watch.boxes import CONTROLS, Sizes, Teasers, has_only_files, pages_linked
+from feedspiders.watch.lines import UNSEEN, lines_of
+from feedspiders.watch.stock import LABEL, is_disabled
 
 _POPUP_ROLES = frozenset({"dialog", "alertdialog"})
 _FRAME_ROLES = frozenset({"navigation", "search", "menu", "menubar", "banner", "contentinfo", *_POPUP_ROLES})
@@ -37,6 +38,11 @@ _IN_MAIN, _IN_REGION = 0.3, 0.6
 # that is named as a menu, and of a menu without a name.
 _SIDEBAR_LINKS, _FOOTER_LINKS, _NAMED_MENU_LINKS, _MENU_LINKS = 0.25, 0.3, 0.5, 0.6
 
+# A longer list to choose from is one of countries or years.
+_MOST_CHOICES = 20
+# The most characters of an icon's name, and of the label beside it.
+_ICON = 25
+
 
 @dataclass(frozen=True, slots=True)
 class PageLines:
@@ -57,7 +63,7 @@ def page_lines(root: Node) -> PageLines:
     rest = [line for box in frame for line in lines_of(box) if line not in noted]
     hours = _opening_hours(rest)
     notes += [line for at, line in enumerate(rest) if at in hours]
-    notes += wordless_lines(body, set(frame))
+    notes += _wordless_lines(body, set(frame))
     return PageLines(lines_of(body, set(frame)), notes, [line for at, line in enumerate(rest) if at not in hours])
 
 
@@ -305,3 +311,44 @@ def _is_section(node: Node) -> bool:
     if heading is None or node.get("class") not in (None, "section") or holds(node, "form", "article"):
         return False
     return re.sub(r"[\W\d_]", "", node.get("id", "").lower()) == re.sub(r"[\W\d_]", "", text_of(heading).lower())
+
+
+def _wordless_lines(root: Node, frame: Collection[Node]) -> list[str]:
+    """What the text says without a word of its own: by striking out, by an icon, or by the state of a control."""
+    lines = []
+    walk = etree.iterwalk(root, events=("start",))
+    for _, node in walk:
+        if node.tag in UNSEEN or (node in frame and node.tag != "select"):
+            walk.skip_subtree()
+        elif (say := _SAYINGS.get(node.tag)) and not is_hidden(node) and (line := say(node)):
+            lines.append(clean_text(line))
+    return lines
+
+
+def _struck_out(node: Node) -> str:
+    text = text_of(node).strip()
+    return text and f"Struck out: {text}"
+
+
+def _button(node: Node) -> str:
+    is_input = node.tag == "input"
+    if is_input and node.get("type", "").lower() not in ("submit", "button"):
+        return ""
+    label = (node.get("value", "") if is_input else text_of(node)).strip()[:LABEL]
+    return label and (f"Disabled: {label}" if is_disabled(node) else label if is_input else "")
+
+
+def _choices(select: Node) -> str:
+    labels = [text_of(option).strip() for option in select.iter("option") if option.get("disabled") is None]
+    return f"To choose: {', '.join(sorted(labels))}" if 0 < len(labels) <= _MOST_CHOICES else ""
+
+
+def _icon(image: Node) -> str:
+    """One that follows a label, as in "Lift 2: <img alt=open>"."""
+    box, name = image.getparent(), image.get("alt", "").strip()
+    label = (box.text or "").strip() if len(box) == 1 and box.tag != "a" and not (image.tail or "").strip() else ""
+    return f"{label} {name}" if 0 < len(label) <= _ICON and 0 < len(name) <= _ICON else ""
+
+
+_SAYINGS = {"button": _button, "input": _button, "select": _choices, "img": _icon}
+_SAYINGS |= dict.fromkeys(("s", "del", "strike"), _struck_out)

@@ -60,7 +60,7 @@ class PriceRecord(Struct, frozen=True, omit_defaults=True):
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class PriceChange:
     """The words of `changes` that apply, and "currency" for a price in one that is new."""
 
     kinds: frozenset[str] = frozenset()
@@ -71,20 +71,20 @@ class Change:
         return bool(self.kinds.intersection(site.changes) if site.changes else self.kinds)
 
 
-def change_of(record: PriceRecord, price: Price | None, old_stock: str, stock: str, site: Site) -> Change:
+def change_of(record: PriceRecord, price: Price | None, old_stock: str, stock: str, site: Site) -> PriceChange:
     """A page that says nothing of stock offers its product."""
     kinds = _stock_changes(old_stock or IN_STOCK, stock or IN_STOCK)
     marks = record.marks_for(price) if price else None
     if price and not marks:
-        return Change(kinds | {"currency" if record.marks else "price"})
+        return PriceChange(kinds | {"currency" if record.marks else "price"})
     if not price or not marks or price.amount == marks.last:
-        return Change(kinds)
+        return PriceChange(kinds)
     is_drop = price.amount < marks.last
     start = marks.last if not site.min_change else marks.highest if is_drop else marks.told
     step = start - price.amount if is_drop else price.amount - start
     if site.min_change and not _is_enough(step, Price(start, price.currency), record, site.min_change):
-        return Change(kinds)
-    return Change(kinds | {"drop" if is_drop else "rise"}, Price(start, marks.currency or price.currency))
+        return PriceChange(kinds)
+    return PriceChange(kinds | {"drop" if is_drop else "rise"}, Price(start, marks.currency or price.currency))
 
 
 def _stock_changes(old: str, new: str) -> frozenset[str]:

@@ -11,7 +11,7 @@ from feedspiders.markup.safe_html import text_to_html
 from feedspiders.site import Site
 from feedspiders.watch.difference import replacement_html
 from feedspiders.watch.log import Log, reader_digest, reading_digest
-from feedspiders.watch.price_changes import Change, PriceRecord, change_of
+from feedspiders.watch.price_changes import PriceChange, PriceRecord, change_of
 from feedspiders.watch.product_page import Product
 from feedspiders.watch.stock import IN_STOCK, OUT_OF_STOCK
 from feedspiders.watch.subject import words_in
@@ -96,7 +96,7 @@ def is_another_product(log: ProductLog, product: Product, site: Site) -> bool:
     return bool(old - new and new - old)
 
 
-def _values(product: Product, change: Change, before: ProductLog, after: ProductLog) -> Values:
+def _values(product: Product, change: PriceChange, before: ProductLog, after: ProductLog) -> Values:
     has_other_stock = (before.stock or IN_STOCK) != (after.stock or IN_STOCK)
     state = "back in stock" if (before.stock, after.stock) == (OUT_OF_STOCK, IN_STOCK) else after.stock
     old_price = str(change.old_price or "")

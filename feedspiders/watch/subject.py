@@ -8,10 +8,10 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.prices import CURRENCY, Price, price_to_pay
 from feedspiders.markup.links import web_url
 from feedspiders.markup.nodes import is_struck_out, price_of
-from feedspiders.markup.text import Node, clean_text, text_of
+from feedspiders.markup.text import Node, clean_text, own_text_of, text_of, within
 from feedspiders.markup.vocabulary import names_of, naming, wording
 from feedspiders.threads import cached_property
-from feedspiders.watch.boxes import has_linked_heading, within
+from feedspiders.watch.boxes import has_linked_heading
 from feedspiders.watch.stock import LABEL, is_buy_button, is_shown, label_of, stock_in, stock_shown_by
 
 TITLE_PARTS = re.compile(r" [-|–—·] |[|｜]")
@@ -170,7 +170,7 @@ class Subject:
 
     def _price_at(self, node: Node) -> Price | None:
         """That of the short label around a currency. The label's words may say that it is a saving."""
-        own = " ".join(filter(None, [node.text, *(child.tail for child in node)]))
+        own = own_text_of(node)
         if len(own.strip()) > LABEL or not re.search(CURRENCY, own) or self._is_of_another(node):
             return None
         boxes = [node, *islice(node.iterancestors(), 2)]

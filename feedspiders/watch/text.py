@@ -25,7 +25,7 @@ from feedspiders.watch.difference import describe_change, replacement_html
 from feedspiders.watch.document_text import Text, headings_on, watched_text
 from feedspiders.watch.lines import FILE, without_bullet
 from feedspiders.watch.log import Log, reader_digest, reading_digest
-from feedspiders.watch.price_changes import Change, PriceRecord, change_of
+from feedspiders.watch.price_changes import PriceChange, PriceRecord, change_of
 from feedspiders.watch.stock import IN_STOCK, stock_in, stock_shown_by
 
 # In characters: of the text in the first item, of the page's name in a title, and of a text that is taken for a price.
@@ -213,7 +213,7 @@ def _price_text(text: Text) -> str:
     return as_people_write(shown) if text.is_exact else shown
 
 
-def _note_price(log: TextLog, after: TextLog, text: Text, site: Site) -> Change:
+def _note_price(log: TextLog, after: TextLog, text: Text, site: Site) -> PriceChange:
     price = watched_price(text)
     shown = stock_shown_by(node for element in text.elements for node in element.iter("*"))
     said = shown or next(filter(None, map(stock_in, text.lines)), "")
@@ -225,10 +225,10 @@ def _note_price(log: TextLog, after: TextLog, text: Text, site: Site) -> Change:
     is_known = log.reading == after.reading and bool(log.prices.marks or log.stock)
     record = log.prices if is_known else PriceRecord()
     after.prices = record.with_reading(price, site)
-    return change_of(record, price, log.stock, after.stock, site) if is_known else Change()
+    return change_of(record, price, log.stock, after.stock, site) if is_known else PriceChange()
 
 
-def _price_values(change: Change, price: Price | None, old_stock: str, stock: str, name: str) -> Values:
+def _price_values(change: PriceChange, price: Price | None, old_stock: str, stock: str, name: str) -> Values:
     old, new, state = str(change.old_price or ""), str(price or ""), stock if stock != old_stock else ""
     told = ", ".join(filter(None, (" → ".join(filter(None, (old, new))), state)))
     shown = ", ".join(filter(None, (replacement_html(old, new) if old else text_to_html(new), state)))

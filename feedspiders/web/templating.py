@@ -6,7 +6,6 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
-from lxml import etree
 from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
@@ -17,7 +16,7 @@ from feedspiders.extract.filters import holds_word
 from feedspiders.health.status import SiteStatus
 from feedspiders.history.after_visit import CHART_DAYS, day_of
 from feedspiders.markup.links import absolute
-from feedspiders.markup.text import counted, html_to_text, shorten, xml_safe
+from feedspiders.markup.text import counted, html_to_text, parse_fragment, shorten, xml_safe
 from feedspiders.preview.messages import LIST_PICKS, WATCH_PICKS
 from feedspiders.problems import Reason, as_problem
 from feedspiders.site import NAME
@@ -80,7 +79,7 @@ def is_paused_untried(one: SiteStatus) -> bool:
 
 def paragraphs(html: str) -> list[str]:
     """An article as plain text."""
-    return lines_of(etree.HTML(f"<div>{xml_safe(html)}</div>"))
+    return lines_of(parse_fragment(html))
 
 
 def amount(price: float | str) -> str:

@@ -3,11 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedspiders.errors import LimitError
-from feedspiders.extract.diagnosis import explain_no_match
 from feedspiders.extract.html_list import read_list
 from feedspiders.extract.page import Page
 from feedspiders.limits import Limits
 from feedspiders.markup.text import clean_text
+from feedspiders.preview.answers import explain_no_match
 from feedspiders.site.selectors import SelectorError, compile_selector
 from tests.support.pages import html
 

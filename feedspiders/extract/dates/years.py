@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from feedspiders.markup.text import Node, clean_text, text_of
+from feedspiders.markup.text import HEADINGS, Node, clean_text, text_of
 from feedspiders.markup.vocabulary import wording
 
 # What the heading above a row says of its date.
@@ -18,7 +18,7 @@ LATELY = timedelta(days=30)
 _RUN = 3
 # Where the newest come first, a date that is so much later than the one above it belongs to the year before.
 _HALF_A_YEAR = timedelta(days=183)
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "caption")
+_HEADINGS = (*HEADINGS, "caption")
 
 
 class ListedDate(NamedTuple):

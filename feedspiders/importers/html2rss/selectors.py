@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from cssselect import HTMLTranslator, SelectorError
 
-from feedspiders.importers.dialects import css_members, json_key
+from feedspiders.extract.json_paths import json_key
+from feedspiders.importers.dialects import css_members
 from feedspiders.importers.translation import Untranslatable
 
 _MAX_LENGTH = 2_000
