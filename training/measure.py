@@ -9,7 +9,7 @@ from pathlib import Path
 
 from feedspiders.detect.html import fields
 from feedspiders.detect.html.context import Context
-from feedspiders.detect.html.measures import MeasuredRun, measure_runs
+from feedspiders.detect.html.measures import MeasuredRun, Runs
 from feedspiders.detect.html.outline import Outline
 from feedspiders.detect.html.threads import Posts, measure_posts
 from feedspiders.detect.lists import Written, outcome_of, write_run
@@ -24,7 +24,7 @@ from training.rows import Option, PageRow, RunRow, read_rows, write_rows
 def measure(labelled: LabelledPage) -> PageRow | None:
     """None for a page whose list is not in its HTML, but only in the data for its scripts."""
     context = Context(Outline(Page(labelled.url, labelled.html)))
-    runs = measure_runs(context)
+    runs = Runs(context).contenders
     if labelled.kind != "list":
         rows = [RunRow(_rounded(run.features, context.features)) for run in runs]
     elif _shows_its_list(context, labelled):

@@ -12,7 +12,7 @@ from feedspiders.detect.candidate import Candidate, Doubt
 from feedspiders.detect.fixed_forms import directory_listing, list_of_players
 from feedspiders.detect.html.cards import with_other_cards
 from feedspiders.detect.html.context import Context
-from feedspiders.detect.html.measures import MeasuredRun, measure_runs, share_left_out
+from feedspiders.detect.html.measures import MeasuredRun, Runs, share_left_out
 from feedspiders.detect.html.outline import Outline
 from feedspiders.detect.html.shapes import Shape, detected_shapes
 from feedspiders.detect.html.threads import measure_posts
@@ -62,8 +62,8 @@ def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
     if listing := directory_listing(page):
         return [listing]
     context = Context(Outline(page))
-    runs = measure_runs(context)
-    if thread := thread_in(context, runs):
+    runs = Runs(context)
+    if thread := thread_in(context, runs.contenders):
         others = _lists_among(context, runs, most - 1) if most > 1 else []
         return [thread, *(replace(one, is_minor=True, doubt=None) for one in others)]
     found = _lists_among(context, runs, most)
@@ -89,22 +89,26 @@ def thread_in(context: Context, runs: list[MeasuredRun]) -> Candidate | None:
 def main_list_in(outline: Outline) -> Candidate | None:
     """The likeliest run of items, which may be minor."""
     context = Context(outline)
-    return next(iter(_lists_among(context, measure_runs(context), 1)), None)
+    return next(iter(_lists_among(context, Runs(context), 1)), None)
 
 
-def _lists_among(context: Context, runs: list[MeasuredRun], most: int) -> list[Candidate]:
-    scores = {run: model("links").score(run.features) for run in runs}
-    runs = sorted(runs, key=lambda run: -scores[run])
-    best = next(filter(None, (write_run(context, run) for run in runs)), None)
+def _lists_among(context: Context, runs: Runs, most: int) -> list[Candidate]:
+    scores = _scores_of(runs.contenders)
+    best = next(filter(None, (write_run(context, run) for run in scores)), None)
     if best is None:
         return []
     first = _judged(context, best, scores)
     found = [first] if not first.is_minor or first.doubt or _is_worth_offering(best.run) else []
     if first.doubt == "titles":
         found += islice(_with_other_titles(context.outline, best), most > 1)
-    others = (one for one in _runners_up(context, best, scores) if all(one.sample != each.sample for each in found))
+    others = (one for one in _runners_up(context, best, runs) if all(one.sample != each.sample for each in found))
     found += islice(others, max(most - len(found), 0))
     return [replace(one, is_minor=True) for one in found] if first.is_minor else found
+
+
+def _scores_of(runs: list[MeasuredRun]) -> dict[MeasuredRun, float]:
+    """The likeliest first."""
+    return dict(sorted(((run, model("links").score(run.features)) for run in runs), key=lambda pair: -pair[1]))
 
 
 def write_run(context: Context, run: MeasuredRun, alone: bool = False) -> Written | None:
@@ -184,10 +188,10 @@ def _with_other_titles(outline: Outline, best: Written) -> Iterator[Candidate]:
                 yield replace(other, confidence=0, cons=("another text of its items is likelier to be their title",))
 
 
-def _runners_up(context: Context, best: Written, scores: dict[MeasuredRun, float]) -> Iterator[Candidate]:
-    taken = [best]
+def _runners_up(context: Context, best: Written, runs: Runs) -> Iterator[Candidate]:
+    taken, scores = [best], _scores_of(runs.contenders + runs.outsiders())
     shares = dict(zip(scores, chances(list(scores.values())), strict=True))
-    for run in sorted(scores, key=lambda run: -scores[run]):
+    for run in scores:
         is_shadowed = shares[run] < _RIVAL and any(run.overlaps(one.run) for one in taken)
         if is_shadowed or not _is_worth_offering(run) or any(run is one.run or one.includes(run) for one in taken):
             continue

@@ -10,7 +10,7 @@ from feedspiders.detect.html import fields
 from feedspiders.detect.html.cards import with_other_cards
 from feedspiders.detect.html.context import Context, is_in_box
 from feedspiders.detect.html.known import Sighting, links_to, sightings, squashed, use_stored_fields, use_stored_links
-from feedspiders.detect.html.measures import measure_runs
+from feedspiders.detect.html.measures import Runs
 from feedspiders.detect.html.names import Zone
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import SAMPLE, Region, regions_of, spread
@@ -72,7 +72,7 @@ def _same_thread(outline: Outline, known: Sequence[KnownItem]) -> Candidate | No
     if not any(squashed(item.title) in squashed(html_to_text(item.description)) for item in known[:_TEASER]):
         return None
     context = Context(outline)
-    if (thread := thread_in(context, measure_runs(context))) is None:
+    if (thread := thread_in(context, Runs(context).contenders)) is None:
         return None
     selectors = {"title": OPENING, "description": thread.selectors["desc_selector"]}
     rows = read_list(outline.page, thread.selectors["item_selector"], selectors).rows

@@ -38,7 +38,12 @@ def _links_in(node: Node) -> list[Node]:
 
 def is_side_link(anchor: Node) -> bool:
     """Whether a link leads to an author, a tag, the comments or a way to share, and so not to an item."""
-    return anchor.get("rel") in ("author", "tag", "category tag") or bool(_SIDE_LINK.search(anchor.get("href", "")))
+    return anchor.get("rel") in ("author", "tag", "category tag") or _leads_aside(anchor.get("href", ""))
+
+
+@lru_cache(maxsize=1024)
+def _leads_aside(href: str) -> bool:
+    return bool(_SIDE_LINK.search(href))
 
 
 def script_link_of(node: Node) -> str:

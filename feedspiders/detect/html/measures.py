@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from heapq import nlargest
 from itertools import pairwise
 
 from feedspiders.detect.datelike import has_version
@@ -26,6 +25,9 @@ from feedspiders.markup.vocabulary import wording, words
 
 # Measuring takes time. Only so many runs are measured, each on so many items.
 _MAX_RUNS, _SAMPLE = 10, 6
+# Beside a plain list, a run with less than this share of its promise is not measured. None that small wins on a
+# labelled page, and the smallest that does has 0.23.
+_DWARFED = 0.2
 # For choosing the runs that are measured: a run in a sidebar or menu must be that much larger.
 _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}
 # Past these, more items or longer titles say no more.
@@ -61,17 +63,46 @@ class MeasuredRun:
         return self.members[0].index < other.members[-1].end and other.members[0].index < self.members[-1].end
 
 
-def measure_runs(context: Context) -> list[MeasuredRun]:
-    """The most promising runs that have titles. Their features include those of the page."""
-    outline = context.outline
-    runs = [_without_fillers(members) for members in like_blocks(outline)]
-    runs += linked_alike(outline, context.links[:MAX_LINKS], runs)
-    chosen = nlargest(_MAX_RUNS, runs, key=lambda members: _promise(outline, members))
-    chosen += _what_the_page_is_for(context, [members for members in runs if all(members is not one for one in chosen)])
-    measured = [run for members in chosen if (run := _measure(context, members))]
-    for run in measured:
-        run.features |= _beside_others(run, measured) | context.features
-    return measured
+class Runs:
+    """A page's most promising runs that have titles. Their features include those of the page."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, outline = context, context.outline
+        runs = [_without_fillers(members) for members in like_blocks(outline)]
+        runs += linked_alike(outline, context.links[:MAX_LINKS], runs)
+        ranked = sorted(((_promise(outline, members), members) for members in runs), key=lambda pair: -pair[0])
+        measured, least_promise = [], 0.0
+        self._dwarfed: list[list[Block]] = []
+        for promise, members in ranked[:_MAX_RUNS]:
+            if promise < least_promise:
+                self._dwarfed.append(members)
+            elif run := _measure(context, members):
+                measured.append(run)
+                least_promise = max(least_promise, _DWARFED * promise * _is_plain_list(run.features))
+        unmeasured = self._dwarfed + [members for _, members in ranked[_MAX_RUNS:]]
+        for members in _what_the_page_is_for(context, unmeasured):
+            self._dwarfed = [one for one in self._dwarfed if one is not members]
+            measured += filter(None, [_measure(context, members)])
+        # Those that could be the page's list.
+        self.contenders = self._compared(measured, [])
+
+    def outsiders(self) -> list[MeasuredRun]:
+        """Those that are too small beside a plain list to win. They are measured only to be offered as choices."""
+        measured = [run for members in self._dwarfed if (run := _measure(self._context, members))]
+        return self._compared(measured, self.contenders)
+
+    def _compared(self, runs: list[MeasuredRun], others: list[MeasuredRun]) -> list[MeasuredRun]:
+        for run in runs:
+            run.features |= _beside_others(run, others + runs) | self._context.features
+        return runs
+
+
+def _is_plain_list(one: Features) -> bool:
+    """Whether a run is much of the page's content, and has items with links or dates that are more than a menu's."""
+    is_menu_or_text = (
+        one["aside"] or one["navigation"] or one["paragraphs"] > 0.5 or one["bare"] * (1 - one["wordy"]) > 0.3
+    )
+    return not is_menu_or_text and min(one["share"], max(one["linked"], one["dated"])) > 0.5
 
 
 def _without_fillers(members: list[Block]) -> list[Block]:

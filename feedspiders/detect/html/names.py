@@ -3,10 +3,10 @@
 import re
 from enum import IntEnum
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from feedspiders.markup import vocabulary
 from feedspiders.markup.vocabulary import naming, wording
+from feedspiders.threads import cached_property
 
 
 class Zone(IntEnum):
@@ -15,14 +15,6 @@ class Zone(IntEnum):
     CONTENT = 0
     ASIDE = 1
     NAVIGATION = 2
-
-
-class Names(NamedTuple):
-    # Without the names of single items, states and categories.
-    lasting: tuple[str, ...]
-    zone: Zone
-    # Which of "title", "date", "edited", "summary", "byline" and "price" the names hint at.
-    hints: frozenset[str]
 
 
 _PASSING = re.compile(
@@ -63,28 +55,48 @@ def _whole_words(*roles: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z]){vocabulary.words(*roles)}(?![a-z])")
 
 
+class Names:
+    """The value of a class or id attribute. Few elements are asked for their zone or hints, so those are read late."""
+
+    def __init__(self, attribute: str) -> None:
+        # Without the names of single items, states and categories.
+        self.lasting = tuple(filter(_is_lasting, dict.fromkeys(attribute.split())))
+
+    @cached_property
+    def zone(self) -> Zone:
+        return max(map(_zone_of, self.lasting), default=Zone.CONTENT)
+
+    @cached_property
+    def hints(self) -> frozenset[str]:
+        """Which of "title", "date", "edited", "summary", "byline" and "price" the names hint at."""
+        return frozenset[str]().union(*map(_hints_of, self.lasting))
+
+
+read_names = lru_cache(maxsize=8192)(Names)
+
+
 @lru_cache(maxsize=8192)
-def _read_name(name: str) -> Names:
-    words = _HUMP.sub(" ", name).lower()
-    if _PASSING.search(name.lower()) and not _HASH.match(name):
-        return Names((), Zone.CONTENT, frozenset())
-    zone = Zone.ASIDE if _whole_words("beside_name").search(words) else Zone.CONTENT
-    zone = Zone.NAVIGATION if naming("breadcrumb_name", "consent_name").search(words) else zone
-    zone = Zone.NAVIGATION if _whole_words("wayfinding_name", "contents_name").search(words) else zone
+def _is_lasting(name: str) -> bool:
+    return not _PASSING.search(name.lower()) or bool(_HASH.match(name))
+
+
+@lru_cache(maxsize=8192)
+def _zone_of(name: str) -> Zone:
     # "text-secondary" is a colour.
-    zone = Zone.CONTENT if is_layout(name) and _STYLE.match(name) else zone
-    return Names((name,), zone, frozenset(hint for hint, role in _HINTS.items() if wording(role).search(words)))
+    if _STYLE.match(name) and is_layout(name):
+        return Zone.CONTENT
+    words = _HUMP.sub(" ", name).lower()
+    if _whole_words("wayfinding_name", "contents_name").search(words) or naming(
+        "breadcrumb_name", "consent_name"
+    ).search(words):
+        return Zone.NAVIGATION
+    return Zone.ASIDE if _whole_words("beside_name").search(words) else Zone.CONTENT
 
 
 @lru_cache(maxsize=8192)
-def read_names(attribute: str) -> Names:
-    """For the value of a class or id attribute."""
-    lasting: tuple[str, ...] = ()
-    zone, hints = Zone.CONTENT, frozenset[str]()
-    for name in dict.fromkeys(attribute.split()):
-        read = _read_name(name)
-        lasting, zone, hints = lasting + read.lasting, max(zone, read.zone), hints | read.hints
-    return Names(lasting, zone, hints)
+def _hints_of(name: str) -> frozenset[str]:
+    words = _HUMP.sub(" ", name).lower()
+    return frozenset(hint for hint, role in _HINTS.items() if wording(role).search(words))
 
 
 def id_stem(name: str) -> str:

@@ -137,7 +137,11 @@ class Outline:
             block = block.parent
         zone = self._zones.get(block, Zone.CONTENT)
         for block in reversed(unknown):
-            zone = self._zones[block] = Zone.CONTENT if block.tag == "main" else max(zone, self._declared_zone(block))
+            if block.tag == "main":
+                zone = Zone.CONTENT
+            elif zone is not Zone.NAVIGATION:
+                zone = max(zone, self._declared_zone(block))
+            self._zones[block] = zone
         return zone
 
     def _declared_zone(self, block: Block) -> Zone:

@@ -87,10 +87,11 @@ def unwrapped(members: list[Block]) -> list[Block]:
 
 def prices(outline: Outline, regions: list[Region], titles: Parts) -> Parts:
     def offers(region: Region, title: Block | None) -> Iterator[tuple[Block, float]]:
-        has_currency = _PRICE.search(outline.text(region.block))
         for rank, block in enumerate(region.parts):
+            if not 0 < block.size <= _MAX_PRICE_MARKUP or not _AMOUNT.search(text := outline.text(block)):
+                continue
             is_named = "price" in block.names.hints or block.node.get("itemprop") == "price"
-            if not (is_named or (has_currency and block.own)) or not 0 < block.size <= _MAX_PRICE_MARKUP:
+            if not (is_named or (block.own and _PRICE.search(text))):
                 continue
             is_apart = not title or not (block.holds(title) or title.holds(block))
             if is_apart and (share := _price_share(block, region, is_named)):

@@ -22,6 +22,8 @@ from feedspiders.markup.vocabulary import names_of, wording
 
 # Only so many kinds of text are tried, and so many posts decide where a field is.
 _MAX_KINDS, _SAMPLE = 16, 6
+# Less of the page's content is no thread. In the labelled threads, the posts are half of it or more.
+_LEAST_SHARE = 0.1
 # Sizes of text: the least that posts have on average, and the most that a name or a line of small print has.
 _LEAST_TEXT, _MAX_NAME, _SMALL_PRINT = 25, 40, 60
 # So many elements ahead of a post's text, and after it, may hold its fields.
@@ -49,7 +51,8 @@ def measure_posts(context: Context, runs: list[MeasuredRun]) -> list[Posts]:
     outline = context.outline
     by_members: dict[tuple[Block, ...], list[list[Block]]] = defaultdict(list)
     for texts in nlargest(_MAX_KINDS, _like_texts(outline), key=lambda texts: _plain_size(texts) * len(texts) ** 0.5):
-        if members := cards_of(texts):
+        members = cards_of(texts)
+        if sum(member.size for member in members) >= _LEAST_SHARE * context.content_size:
             by_members[tuple(members)].append(texts)
     measured = (_measure(context, list(members), _own_words(outline, kinds)) for members, kinds in by_members.items())
     found = [posts for posts in measured if posts]
