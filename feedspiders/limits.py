@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from feedspiders.errors import LimitError, UsageError
+from feedspiders.problems import problem
 
 MB = 1024 * 1024
 
@@ -43,7 +44,8 @@ class Limits:
         """The error for `what` being past the limit of that name."""
         unit = {"nesting": "levels of nesting", "sitemap_urls": "URLs", "pdf_pages": "pages"}.get(limit, limit)
         amount = f"{getattr(self, limit):,} {'MB' if limit.endswith('_mb') else unit}"
-        return LimitError(f"{what} is past the limit of {amount}; raise {_setting_name(limit)} if that is intended")
+        cause, advice = "{what} is past the limit of {amount}", "raise {setting} if that is intended"
+        return LimitError(problem("past-limit", cause, advice, what=what, amount=amount, setting=_setting_name(limit)))
 
     def check_items(self, count: int, url: str, what: str = "items") -> None:
         if count > self.items:

@@ -36,7 +36,10 @@ _SCRAPYS_ERRORS: dict[str, type[Exception]] = {
 }
 # Each page has a context of its own behind the guard, and is closed before the spider gets it.
 _REFUSED_META = {"playwright_include_page": "playwright_page_methods", "playwright_page": "playwright_page_methods"}
-_REFUSED_CONTEXT_OPTIONS = {"proxy": 'the key "proxy"', "user_data_dir": 'the key "login" or "cookies"'}
+_REFUSED_CONTEXT_OPTIONS = {
+    "proxy": "the key {key.proxy!r}",
+    "user_data_dir": "the key {key.login!r} or {key.cookies!r}",
+}
 
 
 class SiteCrawler(Crawler):
@@ -133,7 +136,7 @@ class SiteSpiderMiddleware(_OfSiteCrawler):
         if not isinstance(response, HtmlResponse) or response.status >= 300:
             return None
         wall = wall_on(Page(response.url, response.text, limits=self._crawler.fetcher.limits))
-        return WallError(f"{response.url} shows {wall.phrase}") if wall else None
+        return wall.error_at(response.url) if wall else None
 
 
 def _routed(output: Any, route: tuple[int, ...]) -> Any:
@@ -173,7 +176,8 @@ def _prepare_for_browser(meta: dict[str, Any], crawler: Crawler) -> None:
     options = meta["playwright_context_kwargs"] = named or meta.get("playwright_context_kwargs") or {}
     for given, refused in ((meta, _REFUSED_META), (options, _REFUSED_CONTEXT_OPTIONS)):
         for name in filter(given.get, refused):
-            raise CrawlError(f"{name} is not supported in the browser; use {refused[name]}")
+            cause = "{name} is not supported in the browser"
+            raise CrawlError(problem("not-in-browser", cause, f"use {refused[name]}", name=name))
     meta["playwright_page_event_handlers"] = {
         event: getattr(crawler.spider, handler) if isinstance(handler, str) else handler
         for event, handler in (meta.get("playwright_page_event_handlers") or {}).items()

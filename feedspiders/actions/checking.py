@@ -24,7 +24,7 @@ def check_home(home: Home) -> tuple[int, list[DefinitionError], list[str]]:
     warnings = list(refused_settings(settings))
     for name, reason in still_published(home, definitions).items():
         warnings.append(f'the next crawl moves the feed "{name}" from output/ to private/, since {reason}')
-    loader = HomeSpiderLoader(settings) if any(site.spider for site in sites) else None
+    spider_loader = HomeSpiderLoader(settings) if any(site.spider for site in sites) else None
     for site in sites:
         # The crawl may well run with another environment than this check, so these are no errors.
         warnings += map(str, _unset_variables(site))
@@ -32,8 +32,8 @@ def check_home(home: Home) -> tuple[int, list[DefinitionError], list[str]]:
             hint = f'is only {site.interval:g} s; a number alone means seconds, and minutes are written "30m"'
             warnings.append(str(definitions.located(DefinitionError(site.name, {"interval": hint}))))
         try:
-            if loader and site.spider:
-                site_spider_class(loader, site)
+            if spider_loader and site.spider:
+                site_spider_class(spider_loader, site)
             if problems := receiver_problems(site):
                 raise DefinitionError(site.name, problems)
         except DefinitionError as error:

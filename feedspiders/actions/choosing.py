@@ -23,10 +23,10 @@ def choose(home: Home, name: str, option: Option) -> None:
     site = Definitions.read(home.sites_file).site(name)
     with home.locked(name):
         history, _ = open_history(home, name)
-        save_store(home.store_file(name), with_option(site, option, history))
+        save_store(home.store_file(name), _with_option(site, option, history))
 
 
-def with_option(site: Site, option: Option, history: History) -> History:
+def _with_option(site: Site, option: Option, history: History) -> History:
     notes, url = history.notes, option.url
     if is_redefined := notes.list_digest != site.list_digest:
         notes = replace(notes, choices={}, lookouts={}, bookmarks={}, list_digest=site.list_digest)

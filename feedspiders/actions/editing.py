@@ -11,6 +11,7 @@ from feedspiders.home.editing import editing_sites
 from feedspiders.home.upkeep import delete_site_files
 from feedspiders.markup.links import link_key
 from feedspiders.preview.messages import with_selectors
+from feedspiders.problems import problem
 from feedspiders.site import NAME, NAME_RULE, Site, parse_site, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.naming import free_name, name_for_url
@@ -123,7 +124,8 @@ def delete_sites(home: Home, names: Collection[str], from_merged_feeds: bool = F
         losing = merged_feeds_losing(editor.before, doomed)
         for merged, kept in losing.items():
             if not from_merged_feeds:
-                raise UsageError(f'"{doomed[0]}" is part of the merged feed "{merged}"; take it out of "merge" first')
+                cause, advice = '"{name}" is part of the merged feed {feed:site}', "take it out of {key.merge!r} first"
+                raise UsageError(problem("still-merged", cause, advice, name=doomed[0], feed=merged))
             if kept:
                 editor.update(merged, {"merge": kept})
             else:

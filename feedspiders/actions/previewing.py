@@ -16,6 +16,7 @@ from typing import Any
 from feedspiders.errors import CrawlError
 from feedspiders.history.state import State
 from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line
+from feedspiders.problems import problem
 from feedspiders.site import with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.paths import HOME_VARIABLE, Home
@@ -56,7 +57,7 @@ class Previewer:
     async def _exchange(self, line: bytes, topic: str, restart: bool = False) -> bytes:
         """Lines on one topic go to one worker, which has its pages until a `restart`. Raises CrawlError."""
         if sum(worker.load for worker in self._workers) >= _WORKERS + _MOST_WAITING:
-            raise CrawlError("too many pages are being fetched at once; try again in a moment")
+            raise CrawlError(problem("busy", "too many pages are being fetched at once", "try again in a moment"))
         worker = min(self._workers, key=lambda one: (one.topic != topic, one.load, not one.is_running, one.last_used))
         worker.topic, worker.last_used = topic, time.monotonic()
         worker.load += 1
@@ -123,10 +124,10 @@ class _Worker:
             try:
                 answer = await asyncio.wait_for(self._ask(line), self._seconds)
             except TimeoutError:
-                slow = f"the page was not read within {self._seconds:g} s"
-                raise CrawlError(f"{slow}; try simpler selectors or fewer pages") from None
+                cause, advice = "the page was not read within {seconds:g} s", "try simpler selectors or fewer pages"
+                raise CrawlError(problem("slow-preview", cause, advice, seconds=self._seconds)) from None
             except (OSError, EOFError):
-                raise CrawlError("the page could not be read; the log tells why") from None
+                raise CrawlError(problem("worker-died", "the page could not be read", "the log tells why")) from None
             finally:
                 # Its late answer would be taken for that to the next question.
                 if not answer:

@@ -26,7 +26,7 @@ from feedspiders.store.paths import Home
 
 _EDITABLE, SHOWN = keys_with(Trait.EDITABLE), keys_with(Trait.SHOWN)
 # Lists of secret addresses: they can be set, and are then shown only by their beginnings.
-MASKED = _EDITABLE - SHOWN
+_MASKED = _EDITABLE - SHOWN
 
 _PASSWORD_IN_URL = re.compile(r'//[^/?#"]*@')
 _LONGEST_TEXT, _LONGEST_VALUE = 4_000, 40_000
@@ -93,7 +93,7 @@ def _shown(key: str, value: Any) -> Any:
         shown = _with_arguments_in(value, _secret_arguments(value))
         # A password before the host is refused, but stays in sites.json until that is mended.
         return json.loads(_PASSWORD_IN_URL.sub(f"//{HIDDEN}@", json.dumps(shown)))
-    return list(_by_mask(value)) if key in MASKED and value else value
+    return list(_by_mask(value)) if key in _MASKED and value else value
 
 
 def _accepted_key(key: str, value: Any, before: Any) -> dict[str, Any]:
@@ -107,7 +107,7 @@ def _accepted_key(key: str, value: Any, before: Any) -> dict[str, Any]:
         raise ValueError(f"is longer than {longest:,} characters")
     if key == "url":
         return {key: _with_saved_secrets(value, before)}
-    return {key: _unmasked(value, before) if key in MASKED and value is not None else value}
+    return {key: _unmasked(value, before) if key in _MASKED and value is not None else value}
 
 
 def _secret_arguments(urls: Any) -> dict[str, str]:

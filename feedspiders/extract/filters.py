@@ -106,7 +106,8 @@ def search(pattern: str, text: str, ignore_case: bool = False) -> Any:
     try:
         return regex.search(pattern, text, regex.IGNORECASE if ignore_case else 0, timeout=_SECONDS)
     except TimeoutError:
-        raise CrawlError(f"the pattern {pattern!r} took over {_SECONDS} s on one item; make it simpler") from None
+        cause = "the pattern {pattern!r} took over {seconds} s on one item"
+        raise CrawlError(problem("slow-pattern", cause, "make it simpler", pattern=pattern, seconds=_SECONDS)) from None
 
 
 def first_group(pattern: str, text: str) -> str | None:

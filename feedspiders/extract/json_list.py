@@ -17,6 +17,7 @@ from feedspiders.extract.state.literals import read_value
 from feedspiders.markup.links import web_url
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import without_references
+from feedspiders.problems import problem
 from feedspiders.site.selectors import compile_selector, evaluate
 
 USUAL_KEYS = {"title": "title || name || headline", "link": "html_url || url || link || href"}
@@ -117,5 +118,6 @@ def _embedded(page: Page, json_selector: str) -> Any:
         except RecursionError:
             raise page.limits.exceeded("nesting", where) from None
         except ValueError:
-            raise CrawlError(f"{where} is a script whose value is not data; read the page with a spider") from None
+            cause = "{where} is a script whose value is not data"
+            raise CrawlError(problem("script-not-data", cause, "read the page with a spider", where=where)) from None
     return parse_json(text or "", where, page.limits)

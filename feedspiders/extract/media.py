@@ -11,7 +11,7 @@ from feedspiders.markup.vocabulary import wording, words
 
 DURATION_FIELD = "itunes:duration"
 # Where an item offers several files, the one that comes first here is taken: more podcast apps can play it.
-MEDIA_TYPES = {
+_MEDIA_TYPES = {
     "mp3": "audio/mpeg",
     "m4a": "audio/mp4",
     "m4b": "audio/mp4",
@@ -28,7 +28,7 @@ MEDIA_TYPES = {
     "ogv": "video/ogg",
 }
 
-_EXTENSION = rf"\.((?i:{'|'.join(MEDIA_TYPES)}))\b"
+_EXTENSION = rf"\.((?i:{'|'.join(_MEDIA_TYPES)}))\b"
 _ANY_EXTENSION = re.compile(_EXTENSION)
 # The file's name ends the path, or the query as in /download?file=talk.mp3.
 _MEDIA_URL = re.compile(rf"(?!(?:\w+:)?//[^/]*$)(?:[^?#]*{_EXTENSION}(?:[?#].*)?|[^?#]*\?[^#:]*{_EXTENSION})")
@@ -95,7 +95,7 @@ def is_media_type(media_type: str) -> bool:
 
 def media_type_of(href: str) -> str:
     """The type that the name of an audio or video file suggests, or "" for any other address."""
-    return MEDIA_TYPES.get(_extension_of(href), "")
+    return _MEDIA_TYPES.get(_extension_of(href), "")
 
 
 def _extension_of(href: str) -> str:
@@ -156,7 +156,7 @@ def _best_file(files: Iterable[str]) -> str:
         return ""
     name = _ANY_EXTENSION.split(offered[0])[0]
     formats = [file for file in offered if file.startswith(name + ".") and is_media_url(file)]
-    return min(formats, key=lambda file: list(MEDIA_TYPES).index(_extension_of(file)), default=offered[0])
+    return min(formats, key=lambda file: list(_MEDIA_TYPES).index(_extension_of(file)), default=offered[0])
 
 
 def duration_in(item: Node) -> str:

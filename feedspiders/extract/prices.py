@@ -98,7 +98,7 @@ def _ends_with(role: str, text: str) -> bool:
 
 def _price(found: re.Match[str]) -> Price:
     sign = re.findall(CURRENCY, found[0])[0]
-    return Price(_amount(found[1] or found[2]) or Decimal(), currency_named(sign))
+    return Price(_amount(found[1] or found[2]) or Decimal(), _currency_named(sign))
 
 
 def _amount(number: str) -> Decimal | None:
@@ -114,7 +114,7 @@ def stated_price(value: str, currency: str = "") -> Price | None:
     price = Price(Decimal(value)) if _PLAIN_NUMBER.fullmatch(value) else price_in(value) if value else None
     if price is None or not 0 < price.amount < 10**15:
         return None
-    currency = currency_named(currency) or price.currency
+    currency = _currency_named(currency) or price.currency
     is_rounded = price.amount >= _ROUNDED_FROM and currency not in _WITH_THREE_DECIMALS
     return Price(round(price.amount, 2 if is_rounded else 4), currency)
 
@@ -124,7 +124,7 @@ def as_people_write(number: str) -> str:
     return str(stated_price(number) or number) if re.fullmatch(r"[1-9]\d*\.\d{3}", number) else number
 
 
-def currency_named(name: str) -> str:
+def _currency_named(name: str) -> str:
     """Its code, where a sign stands for one currency alone."""
     name = name.strip()
     if codes := _CODES_OF.get(name):

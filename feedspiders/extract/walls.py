@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 
+from feedspiders.errors import WallError
 from feedspiders.extract.page import Page
 from feedspiders.markup.text import Node, clean_text, is_page_without_scripts, text_of
 from feedspiders.markup.vocabulary import names_of, naming, wording
@@ -58,6 +59,9 @@ class Wall:
     def phrase(self) -> Problem:
         """Completes "URL shows ...": what the wall is, and what to do."""
         return _PHRASES[self.kind]
+
+    def error_at(self, url: str) -> WallError:
+        return WallError(problem("wall", "{url} shows {wall}", url=url, wall=self.phrase))
 
 
 @dataclass

@@ -66,7 +66,8 @@ def _system_proxy_for(origin: Origin) -> str | None:
         return None
     proxy = proxies[variable] if "://" in proxies[variable] else f"http://{proxies[variable]}"
     if fault := proxy_problem(proxy):
-        raise CrawlError(f"the environment variable {variable.upper()}_PROXY {fault}")
+        cause = "the environment variable {name}_PROXY {fault}"
+        raise CrawlError(problem("wrong-proxy", cause, name=variable.upper(), fault=fault))
     return proxy
 
 

@@ -63,7 +63,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
     async def _download(self, request: Request) -> Response:
         meta, url, started = request.meta, URL(request.url, encoded=True), time.monotonic()
         if (proxy := meta.get("proxy")) and (fault := proxy_problem(proxy)):
-            raise CrawlError(f"the proxy for {request.url} {fault}")
+            raise CrawlError(problem("wrong-proxy", "the proxy for {url} {fault}", url=request.url, fault=fault))
         max_size = meta.get("download_maxsize") or self.crawler.settings.getint("DOWNLOAD_MAXSIZE")
         headers = [(name.decode(), value.decode()) for name, values in request.headers.items() for value in values]
         for_proxy = None

@@ -18,7 +18,7 @@ from feedspiders.fetch.sender import Call, Sender
 from feedspiders.history.notes import Robots
 from feedspiders.problems import problem
 
-ROBOT_NAME = "feedspiders"
+_ROBOT_NAME = "feedspiders"
 _REMEMBERED_FOR = 86400
 # RFC 9309 lets a crawler ignore what comes after 500 KiB.
 _MAX_SIZE = 512 * 1024
@@ -43,10 +43,10 @@ class RobotsFiles:
         """The host's Crawl-delay in seconds. Raises CrawlError if the URL is forbidden."""
         if not (rules := await self._rules_for(url)):
             return 0
-        if not rules.can_fetch(url, ROBOT_NAME):
+        if not rules.can_fetch(url, _ROBOT_NAME):
             advice = "set {key.robots:false} only if the site's owner agrees"
             raise CrawlError(problem("robots-forbid", "robots.txt forbids {url}", advice, url=url))
-        return min(max(0, rules.crawl_delay(ROBOT_NAME) or 0), _MAX_CRAWL_DELAY)
+        return min(max(0, rules.crawl_delay(_ROBOT_NAME) or 0), _MAX_CRAWL_DELAY)
 
     async def sitemaps_of(self, url: str) -> list[str]:
         rules = await self._rules_for(url)
@@ -93,7 +93,7 @@ def _parsed(text: str) -> Protego:
 def _unmistakable_agent(line: re.Match[str]) -> str:
     """Protego matches names by prefix, so it would apply the rules for a robot called "Feed" to us."""
     name = re.split(r"[/\s]", line[1].lower())[0]
-    agent = name if name == "*" else ROBOT_NAME if name.strip("*") == ROBOT_NAME else "another-robot"
+    agent = name if name == "*" else _ROBOT_NAME if name.strip("*") == _ROBOT_NAME else "another-robot"
     return f"User-agent: {agent}"
 
 

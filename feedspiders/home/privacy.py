@@ -4,17 +4,29 @@ import os
 import time
 from contextlib import suppress
 
+import msgspec
+
+from feedspiders import __version__
 from feedspiders.errors import DefinitionError, StoreError
-from feedspiders.files import delete_file, names_in, read_if_present
+from feedspiders.files import checksum, delete_file, names_in, read_if_present, replace_file
 from feedspiders.health.feed import report_health
 from feedspiders.problems import Problem, problem
-from feedspiders.site import NAME, with_canonical_keys
+from feedspiders.site import NAME
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.secrets import hidden_arguments
-from feedspiders.site.values import as_list
+from feedspiders.store.migration import feeds_showing_keys
 from feedspiders.store.paths import Home
 from feedspiders.store.privacy import mark_as_secret, move_feeds, why_private
 from feedspiders.store.publishing import rewrite_feeds
+
+_SURVEY = "_private"
+
+
+class _Survey(msgspec.Struct):
+    """What one release found in one version of sites.json. It only saves work, and may be lost."""
+
+    definitions: str
+    # The sites whose definitions could make their feeds private.
+    maybe_private: list[str]
 
 
 def place_feeds(home: Home, definitions: Definitions) -> dict[str, Problem | StoreError]:
@@ -23,18 +35,20 @@ def place_feeds(home: Home, definitions: Definitions) -> dict[str, Problem | Sto
     Gives what to tell of each feed that has left output/, or could not be moved.
     """
     moved, errors = dict[str, Problem](), dict[str, StoreError]()
-    for name in _maybe_misplaced(home, definitions):
+    version = f"{__version__} {checksum(definitions.data)}"
+    stored = _stored_survey(home, version)
+    survey = stored or _Survey(version, _maybe_private(definitions))
+    for name in _maybe_misplaced(home, definitions, survey.maybe_private):
         try:
             if reason := _place(home, definitions, name):
                 moved[name] = _where_it_went(name, reason)
         except StoreError as error:
             errors[name] = error
-    for name in _showing_keys(home, definitions):
-        try:
-            with suppress(DefinitionError):
-                rewrite_feeds(home, definitions.site(name))
-        except StoreError as error:
-            errors[name] = error
+    if not stored:
+        errors |= _hide_keys(home, definitions)
+        if not errors and definitions.data and home.state.is_dir():
+            with suppress(StoreError), home.locked(_SURVEY, wait=0):
+                replace_file(home.store_file(_SURVEY), msgspec.json.encode(survey))
     if moved:
         # The crawl meets the same trouble at its end, and reports it.
         with suppress(StoreError):
@@ -44,34 +58,38 @@ def place_feeds(home: Home, definitions: Definitions) -> dict[str, Problem | Sto
 
 def still_published(home: Home, definitions: Definitions) -> dict[str, Problem]:
     """The private feeds that `place_feeds` will move, and why they are private."""
-    published = (name for name in _maybe_misplaced(home, definitions) if not home.has_private_feed(name))
+    names = _maybe_misplaced(home, definitions, _maybe_private(definitions))
+    published = (name for name in names if os.path.exists(home.feed_path(name, "rss", is_private=False)))
     return {name: reason for name in published if (reason := why_private(home, definitions, name))}
 
 
-def _showing_keys(home: Home, definitions: Definitions) -> list[str]:
-    """The published feeds that hold a secret argument. Earlier releases wrote them so, and the site may be paused."""
-    urls = {name: as_list(with_canonical_keys(one).get("url")) for name, one in definitions.written.items()}
-    keys = {name: found for name, own in urls.items() if (found := hidden_arguments(map(str, own)))}
-    secret = [argument.encode(errors="replace") for found in keys.values() for argument in found]
-
-    def shows_one(name: str) -> bool:
-        with suppress(StoreError):
-            feed = read_if_present(home.feed_path(name, "rss", is_private=False)) or b""
-            return any(argument in feed for argument in secret)
-        return False
-
-    return list(filter(shows_one, filter(NAME.fullmatch, (*keys, *definitions.merged_names)))) if keys else []
+def _stored_survey(home: Home, version: str) -> _Survey | None:
+    with suppress(StoreError, ValueError):
+        survey = msgspec.json.decode(read_if_present(home.store_file(_SURVEY)) or b"", type=_Survey)
+        return survey if survey.definitions == version else None
+    return None
 
 
-def _maybe_misplaced(home: Home, definitions: Definitions) -> list[str]:
+def _maybe_private(definitions: Definitions) -> list[str]:
     """Found without validating the many sites that are plainly public."""
-    public, private = ({os.path.splitext(file)[0] for file in names_in(one)} for one in (home.output, home.private))
-    doubtful = {*definitions.merged_names, *names_in(home.secret_marks)}
-    return [
-        name
-        for name in filter(NAME.fullmatch, definitions.written)
-        if name in private or (name in public and (name in doubtful or definitions.may_be_private(name)))
-    ]
+    return [*filter(definitions.may_be_private, definitions.written), *definitions.merged_names]
+
+
+def _hide_keys(home: Home, definitions: Definitions) -> dict[str, StoreError]:
+    errors = {}
+    for name in feeds_showing_keys(home, definitions):
+        try:
+            with suppress(DefinitionError):
+                rewrite_feeds(home, definitions.site(name))
+        except StoreError as error:
+            errors[name] = error
+    return errors
+
+
+def _maybe_misplaced(home: Home, definitions: Definitions, maybe_private: list[str]) -> list[str]:
+    in_private = (os.path.splitext(file)[0] for file in names_in(home.private))
+    names = {*maybe_private, *in_private, *names_in(home.secret_marks)}
+    return sorted(filter(NAME.fullmatch, names & definitions.written.keys()))
 
 
 def _place(home: Home, definitions: Definitions, name: str) -> Problem | None:

@@ -104,8 +104,6 @@ def _add_freshrss_settings(site: TranslatedSite, kind: str, settings: Settings) 
         _add_json(site, settings)
     elif "xpath" in kind or "xpathitem" in settings:
         _add_xpaths(site, settings)
-    if kind == "xml+xpath":
-        site.missing.append("XML+XPath: selectors read a page as HTML, which loses CDATA, <link> and the case of names")
     if site.keys.get("source", "feed") != "feed" and "item_selector" not in site.keys:
         site.missing.append("item_selector: the entry does not say where its items are")
     _add_full_text(site, settings)

@@ -43,7 +43,7 @@ _PATH_PART = re.compile(
 
 
 @dataclass(slots=True)
-class Channel:
+class ConfiguredChannel:
     site: TranslatedSite
     # Metadata with attributes or children, which sites.json cannot hold.
     structured: list[Node] = field(default_factory=list)
@@ -61,11 +61,11 @@ def read_xpath2rss(root: Node) -> TranslatedFile:
     return TranslatedFile([channel.site for channel in channels])
 
 
-def _read_channels(root: Node) -> tuple[list[Channel], list[str]]:
+def _read_channels(root: Node) -> tuple[list[ConfiguredChannel], list[str]]:
     """The sound channels, and what is wrong with the others."""
     if root.tag != _OWN + "channels":
         raise BrokenFile(f'the root of an xpath2rss configuration is <channels xmlns="{_OWN_URI}">, not {root.tag}')
-    channels: dict[str, Channel] = {}
+    channels: dict[str, ConfiguredChannel] = {}
     faults = []
     for node in root.iterchildren(_OWN + "channel"):
         name = node.get("id", "").strip()
@@ -80,7 +80,7 @@ def _read_channels(root: Node) -> tuple[list[Channel], list[str]]:
     return list(channels.values()), faults
 
 
-def _channel(node: Node, name: str) -> Channel:
+def _channel(node: Node, name: str) -> ConfiguredChannel:
     if not _ID.fullmatch(name):
         raise BrokenFile('it needs an id of letters, digits, "-" and "_", short enough to name a file')
     if not node.findtext(_RSS + "link", "").strip():
@@ -88,7 +88,7 @@ def _channel(node: Node, name: str) -> Channel:
     items = node.findall(_OWN + "item")
     if len(items) != 1:
         raise BrokenFile(f'it needs one <item path="...">, and has {len(items)}')
-    channel = Channel(TranslatedSite(name, name_is_address=True))
+    channel = ConfiguredChannel(TranslatedSite(name, name_is_address=True))
     site = channel.site
     for child in node.iterchildren("*"):
         if child is not items[0]:
@@ -103,7 +103,7 @@ def _channel(node: Node, name: str) -> Channel:
     return channel
 
 
-def _add_metadata(channel: Channel, node: Node) -> None:
+def _add_metadata(channel: ConfiguredChannel, node: Node) -> None:
     site, key, text = channel.site, _CHANNEL_KEYS.get(node.tag), clean_text("".join(node.itertext()))
     if key and key not in site.keys:
         site.set(**{key: text})
@@ -171,11 +171,11 @@ class Xpath2rssRunner:
         # The history belongs to the published files, so it survives a move of the configuration.
         self.home = Home(_state_folder() / f"{slug(self.output.name) or 'feeds'}-{digest(str(self.output))}")
         # By their names in the home.
-        self.channels: dict[str, Channel] = {}
+        self.channels: dict[str, ConfiguredChannel] = {}
         for channel in channels:
             self._admit(channel)
 
-    def _admit(self, channel: Channel) -> None:
+    def _admit(self, channel: ConfiguredChannel) -> None:
         site = channel.site
         name = site.name if NAME.fullmatch(site.name) else f"channel.{digest(site.name)}"
         make_literal(site)
@@ -216,7 +216,7 @@ class Xpath2rssRunner:
                 replace_file(target, feed)
 
 
-def _with_structured(feed: bytes, channel: Channel) -> bytes:
+def _with_structured(feed: bytes, channel: ConfiguredChannel) -> bytes:
     if not channel.structured:
         return feed
     root = etree.fromstring(feed, etree.XMLParser(remove_blank_text=True, huge_tree=True))

@@ -222,7 +222,8 @@ def explain_no_match(page: Page, selector: str, in_browser: bool) -> list[Reason
     if not in_browser and page.has_scripts:
         hints.append(problem("has-scripts", "the page has scripts", "if they build the list, set {key.dynamic:true}"))
     if frames := page.root.xpath("//iframe/@src"):
-        hints.append(f"the page has a frame; if the list is inside it, use the frame's address: {frames[0]}")
+        advice = "if the list is inside it, use the frame's address: {url}"
+        hints.append(problem("has-frame", "the page has a frame", advice, url=str(frames[0])))
     return hints
 
 

@@ -150,11 +150,11 @@ class Pick(Struct, tag=True):
     selectors: dict[str, str]
     field: str
     node: int | None
-    # Whether it takes an Offer.
+    # Whether it takes an Alternative.
     is_offer: bool = False
 
 
-class Offer(Struct):
+class Alternative(Struct):
     """What else a click may have meant, as a button's label and the node that the button picks."""
 
     label: str
@@ -169,7 +169,7 @@ class Picked(Struct):
     # What the click did, or why it gives nothing.
     note: str = ""
     message: str = ""
-    offer: Offer | None = None
+    offer: Alternative | None = None
 
 
 def as_line(message: Struct) -> bytes:

@@ -23,7 +23,7 @@ from feedspiders.markup.links import absolute
 from feedspiders.markup.nodes import image_source, price_of
 from feedspiders.markup.safe_html import outer_html
 from feedspiders.markup.text import Node, clean_text, counted, text_of
-from feedspiders.preview.messages import Offer, Pick, Picked, PickerPage
+from feedspiders.preview.messages import Alternative, Pick, Picked, PickerPage
 from feedspiders.site import LIST_SELECTOR_KEYS, SELECTOR_KEYS
 from feedspiders.site.selectors import OPENING, REST, SelectorError, compile_selector
 
@@ -122,8 +122,8 @@ class _Click:
         }
         return meanings.get(self._field, self._field_of_items)()
 
-    def _offer(self, label: str, node: Node = None) -> Offer:
-        return Offer(label, self._numbers[self._clicked if node is None else node])
+    def _offer(self, label: str, node: Node = None) -> Alternative:
+        return Alternative(label, self._numbers[self._clicked if node is None else node])
 
     def _items(self) -> list[Node]:
         if not (items := _items_of(self._page, self._keys)):

@@ -269,11 +269,6 @@ class Site(BaseModel):
         return self.full_text or bool(self.content_selector)
 
     @property
-    def reads_every_page(self) -> bool:
-        """Whether its news may be on any page, so that paging cannot stop at known items."""
-        return self.reverse or bool(self.watch_fields)
-
-    @property
     def asks_for_browser(self) -> bool:
         return self.dynamic is True or (self.dynamic == "auto" and bool(self.wait_for or self.click or self.scroll))
 

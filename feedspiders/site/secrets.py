@@ -15,8 +15,12 @@ HIDDEN = "REDACTED"
 # A shorter value, such as "1" or "en", would be found all over a page.
 SHORTEST_SECRET = 6
 
+# What makes a name that of a secret: these anywhere in it, and these as whole words.
+SECRET_PARTS = "token|secret|passw(?:or)?d|passphrase|signature|credential|sess(?:ion)?_?id"
+SECRET_WORDS = "pass|pwd|sig|jwt|auth|authorization"
+
 _SECRET_NAME = re.compile(
-    r"token|secret|passw(or)?d|passphrase|signature|credential|sess(ion)?_?id|\b(pass|pwd|sig|jwt|auth|authorization)\b"
+    rf"{SECRET_PARTS}|\b({SECRET_WORDS})\b"
     r"|(api|access|app|auth|client|consumer|feed|licen[cs]e|pass|private|rss|subscription|user) ?key|\bapp ?id\b"
 )
 # A bare `key` as often names a section or a sort order, as in ?key=news01 or ?key=2041. Its value has to decide.

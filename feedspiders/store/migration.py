@@ -1,4 +1,8 @@
-"""What the stores of earlier releases need. Each is brought up to date as it is read, and saved by its next crawl."""
+"""What the stores of earlier releases need. Each is brought up to date as it is read, and saved by its next crawl.
+
+Only the page can tell how an earlier release would have read it. So `watch/text.py` and `watch/fields.py` make those
+allowances themselves, when a watched page is first compared after an upgrade.
+"""
 
 import re
 from contextlib import suppress
@@ -6,10 +10,16 @@ from urllib.parse import quote, unquote
 
 import msgspec
 
+from feedspiders.errors import StoreError
+from feedspiders.files import read_if_present
 from feedspiders.history.model import History
 from feedspiders.history.record import Record
 from feedspiders.markup.links import LEGACY_ENCODINGS
+from feedspiders.site import NAME, with_canonical_keys
+from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.secrets import hidden_arguments, hide_arguments
+from feedspiders.site.values import as_list
+from feedspiders.store.paths import Home
 
 _ADDRESS_IN_JSON = re.compile(r'https?://[^\s"\\]+\?[^\s"\\]*[^\s"\\;,.]')
 _ESCAPED_NOT_ASCII = re.compile(r"%[89A-Fa-f]")
@@ -72,6 +82,21 @@ def former_spellings(link: str) -> set[str]:
 def health_without_keys(stored: bytes) -> bytes:
     """The health feed's entries of up to release 1.1 quote addresses too. Later ones record their `subjects`."""
     return stored if b'"subjects":' in stored else _with_keys_hidden(stored)
+
+
+def feeds_showing_keys(home: Home, definitions: Definitions) -> list[str]:
+    """The published feeds that hold a secret argument, as up to release 1.1. A paused site's would stay so."""
+    urls = {name: as_list(with_canonical_keys(one).get("url")) for name, one in definitions.written.items()}
+    keys = {name: found for name, own in urls.items() if (found := hidden_arguments(map(str, own)))}
+    secret = [argument.encode(errors="replace") for found in keys.values() for argument in found]
+
+    def shows_one(name: str) -> bool:
+        with suppress(StoreError):
+            feed = read_if_present(home.feed_path(name, "rss", is_private=False)) or b""
+            return any(argument in feed for argument in secret)
+        return False
+
+    return list(filter(shows_one, filter(NAME.fullmatch, (*keys, *definitions.merged_names)))) if keys else []
 
 
 def _with_keys_hidden(stored: bytes) -> bytes:

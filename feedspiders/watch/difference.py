@@ -50,7 +50,7 @@ def describe_change(passages: Sequence[Passage], is_exact: bool = False) -> tupl
     return _summary(shown, unshown), "\n".join(paragraphs)
 
 
-def arrow_after(text: str) -> str:
+def _arrow_after(text: str) -> str:
     """From an old value to the new one, which stands to its left in a script that runs from right to left."""
     directions = (bidirectional(letter) for letter in reversed(text[-_CONTEXT:]) if letter.isalpha())
     return "←" if next(directions, "L") in ("R", "AL") else "→"
@@ -60,7 +60,7 @@ def replacement_html(old: str, new: str, before: str = "") -> str:
     """Text readers drop <del> and <ins>, so brackets and signs say the same."""
     removed, added = (_html(shorten(text, _EDIT)) for text in (old, new))
     if old and new:
-        return f"[<del>{removed}</del> {arrow_after(before + old)} <ins>{added}</ins>]"
+        return f"[<del>{removed}</del> {_arrow_after(before + old)} <ins>{added}</ins>]"
     return f"[+ <ins>{added}</ins>]" if new else f"[− <del>{removed}</del>]"
 
 
@@ -150,7 +150,7 @@ def _summary(edits: list[_Edit], unshown: int) -> str:
     old, new = (shorten(clean_text(text[: 2 * _QUOTE]), _QUOTE) for text in (edit.old, edit.new))
     if old and new:
         lead = _end_of(edit.before.rpartition("\n")[2], _QUOTE // 2) if len(old) + len(new) < _QUOTE else ""
-        summary = f"{lead}“{old}” {arrow_after(lead + old)} “{new}”"
+        summary = f"{lead}“{old}” {_arrow_after(lead + old)} “{new}”"
     else:
         summary = f"added “{new}”" if new else f"removed “{old}”"
     others = len(edits) - 1 + unshown

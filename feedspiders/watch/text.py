@@ -54,7 +54,7 @@ def learned_counters(log: TextLog, site: Site) -> list[str]:
     return [line for line, labelled in numbered.items() if is_counter(labelled, log.rises)]
 
 
-def watched_price(text: Text) -> Price | None:
+def _watched_price(text: Text) -> Price | None:
     return price_in(_price_text(text))
 
 
@@ -80,12 +80,12 @@ def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
         lines = _without_ignored(text.lines, site)
         is_told = after.announce(_as_it_stands(lines, name, site) | price, page.url, site)
     elif may_tell and price_change and site.has_price_triggers and price_change.is_wanted_by(site):
-        values = _price_values(price_change, watched_price(text), log.stock, after.stock, name) | price
+        values = _price_values(price_change, _watched_price(text), log.stock, after.stock, name) | price
         is_told = after.announce(values, page.url, site, text.lines)
     elif may_tell and log.lines != text.lines and (site.has_text_triggers or not site.has_price_triggers):
         is_told = _announce_text(log, after, text, page, site, price)
     if is_told and price_change:
-        after.prices = after.prices.with_reading(watched_price(text), site, is_told=True)
+        after.prices = after.prices.with_reading(_watched_price(text), site, is_told=True)
     return after
 
 
@@ -214,7 +214,7 @@ def _price_text(text: Text) -> str:
 
 
 def _note_price(log: TextLog, after: TextLog, text: Text, site: Site) -> PriceChange:
-    price = watched_price(text)
+    price = _watched_price(text)
     shown = stock_shown_by(node for element in text.elements for node in element.iter("*"))
     said = shown or next(filter(None, map(stock_in, text.lines)), "")
     after.stock, after.has_lost_price = (

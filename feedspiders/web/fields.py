@@ -42,7 +42,7 @@ CHANGE_WORDS = {
 WATCH_GROUP = "Watch a text or a price"
 
 
-class Text:
+class TextKind:
     # The macro of controls.html that shows it.
     control = "line"
 
@@ -54,12 +54,12 @@ class Text:
         return text
 
 
-class Number(Text):
+class Number(TextKind):
     def value_of(self, text: str) -> Any:
         return _number(text)
 
 
-class Duration(Text):
+class Duration(TextKind):
     def text_of(self, value: Any) -> str:
         text = super().text_of(value)
         if not _DECIMAL.fullmatch(text):
@@ -74,7 +74,7 @@ class Duration(Text):
         return text
 
 
-class Addresses(Text):
+class Addresses(TextKind):
     def value_of(self, text: str) -> Any:
         """As people type them: with spaces or commas between them, and "https://" going without saying."""
         typed = []
@@ -86,7 +86,7 @@ class Addresses(Text):
         return urls if len(urls) > 1 else next(iter(urls), None)
 
 
-class Words(Text):
+class Words(TextKind):
     """With commas between them. One that holds a comma stands in quotes."""
 
     def text_of(self, value: Any) -> str:
@@ -99,7 +99,7 @@ class Words(Text):
         return list(dict.fromkeys(filter(None, map(str.strip, words))))
 
 
-class OneOf(Text):
+class OneOf(TextKind):
     def __init__(self, options: dict[str, str], control: str = "menu") -> None:
         """`options` are the labels, by value."""
         self.options, self.control = options, control
@@ -113,7 +113,7 @@ class OneOf(Text):
         return _SWITCH_WORDS.get(text, text)
 
 
-class Lines(Text):
+class Lines(TextKind):
     control = "lines"
 
     def text_of(self, value: Any) -> str:
@@ -137,7 +137,7 @@ class SeveralOf(Lines):
 class Pairs(Lines):
     """Lines such as "price = .amount"."""
 
-    def __init__(self, member: Text) -> None:
+    def __init__(self, member: TextKind) -> None:
         self._member = member
 
     def text_of(self, value: Any) -> str:
@@ -212,7 +212,7 @@ def _number(text: str) -> Any:
     return float(text) if "." in text else int(text)
 
 
-_TEXT, _NUMBER, _DURATION = Text(), Number(), Duration()
+_TEXT, _NUMBER, _DURATION = TextKind(), Number(), Duration()
 _LINES, _WORDS, _FILTER = Lines(), Words(), FilterWords()
 _TEXTS, _LIMITS = Pairs(_TEXT), PriceLimits()
 _CHANGES = SeveralOf({kind: words.capitalize() for kind, words in CHANGE_WORDS.items()})
@@ -226,7 +226,7 @@ _PRIVATE = OneOf({"true": "Only with its key or the password", "false": "Anyone 
 class Field(NamedTuple):
     key: str
     label: str
-    kind: Text = _TEXT
+    kind: TextKind = _TEXT
     hint: str = ""
     # The buttons that open the picker for it: what each picks, and its label.
     picks: tuple[tuple[str, str], ...] = ()

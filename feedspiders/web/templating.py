@@ -72,7 +72,7 @@ def bars(counts: list[int]) -> str:
     return "".join(f"M{day * _BAR_STEP + 2} {_CHART_HEIGHT}v-{height}" for day, height in heights)
 
 
-def is_paused_untried(one: SiteStatus) -> bool:
+def _is_paused_untried(one: SiteStatus) -> bool:
     """Whether it was edited while paused, so that its last crawl says nothing of how it stands."""
     return bool(one.site and not one.site.enabled and one.record.definition != one.site.digest)
 
@@ -112,7 +112,7 @@ _templates = Environment(
 _templates.globals |= {"version": __version__, "FIELDS": FIELDS, "FORMAT_NAMES": FORMAT_NAMES, "NAME_FIELD": NAME_FIELD}
 _templates.globals |= {"WATCH_GROUP": WATCH_GROUP, "LIST_PICKS": LIST_PICKS, "WATCH_PICKS": WATCH_PICKS}
 _templates.tests |= {"site_name": NAME.fullmatch, "held_by": lambda word, text: holds_word(text, word)}
-_templates.tests["paused_untried"] = is_paused_untried
+_templates.tests["paused_untried"] = _is_paused_untried
 _templates.filters |= {
     "advice": advice,
     "ago": ago,

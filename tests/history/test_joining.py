@@ -1,3 +1,5 @@
+import pytest
+
 from feedspiders.history.after_visit import apply
 from feedspiders.history.joining import join
 from feedspiders.history.model import Entry, History
@@ -35,3 +37,12 @@ def test_an_announced_change_stands_beside_its_item():
     feed = [item("Rope: 5 to 4", "/rope", "change-1", change_of=rope.guid), rope]
     history = joined(joined(joined(History.new(), [rope], [rope]), feed, [rope]), feed, [rope])
     assert sorted(entry.guid for entry in history.entries) == ["change-1", rope.guid]
+
+
+@pytest.mark.parametrize("unset", [None, ""])
+def test_a_key_that_is_not_set_decides_nothing_about_merging(runs, unset):
+    town = runs.site("news", "Fair")
+    town["URL"] = town.pop("url")
+    runs.write_sites(town=town | {"merge": unset}, all={"merge": ["town"], "url": unset})
+    runs.run()
+    assert runs.titles("town") == runs.titles("all") == ["Fair"]

@@ -64,6 +64,13 @@ def test_a_path_from_the_root_reads_the_whole_page(mover, path, author):
     assert [entry.author for entry in entries] == [author] * 2
 
 
+def test_xpath_over_xml_reads_links_cdata_and_names_in_any_case(mover):
+    paths = {"xPathItem": "//Job", "xPathItemTitle": "jobTitle", "xPathItemUri": "link", "xPathItemContent": "Text"}
+    job = "<Job><jobTitle>Pilot</jobTitle><link>/jobs/1</link><Text><![CDATA[<p>Night <b>shift</b></p>]]></Text></Job>"
+    (entry,) = mover.entries(opml(outline(kind="XML+XPath", **paths)), f'<?xml version="1.0"?><Jobs>{job}</Jobs>')
+    assert (entry.title, entry.link, entry.description) == ("Pilot", URL + "jobs/1", "<p>Night <b>shift</b></p>")
+
+
 def test_the_article_filter_leaves_the_list_alone(mover):
     for path in ("/1", "/2"):
         mover.offline.web.serve(path, html('<article><p>Story</p><p class="n">Advert</p></article>'))
@@ -114,7 +121,6 @@ def test_a_muted_feed_stays_paused(mover):
         (scraper(filtersActionRead="cats -dogs"), "cats -dogs"),
         (scraper(cssFullContent="main", cssFullContentConditions="intitle:x"), "conditions"),
         (scraper(CURLOPT_PROXY="town.example:1080", CURLOPT_PROXYTYPE="5"), "SOCKS"),
-        (opml(outline(kind="XML+XPath", xPathItem="//entry")), "XML+XPath"),
         (opml(outline(kind="JSON+DotNotation")), "item_selector"),
     ],
 )

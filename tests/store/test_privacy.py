@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -148,3 +149,11 @@ def test_a_key_that_an_earlier_release_published_goes_even_from_a_paused_site(ru
         runs.store(name).write_text(store.replace("REDACTED", "Zk93hQ7pLw"))
     runs.write_sites(town=town | {"enabled": False}, **sites)
     assert runs.run()["all"].new_items == 0 and "Zk93" not in published(runs)
+
+
+def test_a_paused_feed_is_moved_when_a_null_cancels_the_defaults_word(runs):
+    club = runs.site("members", "Pay rise", **COOKIE)
+    for keys in ({}, {"private": None, "enabled": False}):
+        runs.home.sites_file.write_text(json.dumps({"defaults": {"private": False}, "sites": {"club": club | keys}}))
+        runs.run()
+        assert ("Pay rise" in published(runs)) == (not keys)

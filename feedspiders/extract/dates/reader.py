@@ -209,7 +209,7 @@ def _respelled(text: str, language: str) -> str:
     """Local and short ways to write a date, rewritten as those that `numeric` and `worded` know."""
     if _ISO_START.match(text):
         return text
-    text = _VERSION.sub("", in_common_era(text, language))
+    text = _VERSION.sub("", _in_common_era(text, language))
     if _has_full_year(text):
         # Beside a date with its year, as in a release's heading, "2.10.1" is a version.
         without = _THREE_SHORT_NUMBERS.sub("", text)
@@ -223,7 +223,7 @@ def _has_full_year(text: str) -> bool:
     return bool(_FULL_YEAR.search(text))
 
 
-def in_common_era(text: str, language: str) -> str:
+def _in_common_era(text: str, language: str) -> str:
     """The text with its year, or for a Persian date all of it, as in the Gregorian calendar."""
     language = language.partition("-")[0].lower()
     if language in _BUDDHIST_LANGUAGES or _THAI_LETTER.search(text) or _BUDDHIST_NUMERIC_DATE.search(text):

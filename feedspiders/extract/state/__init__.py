@@ -15,6 +15,7 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.state.literals import end_of, read_members, read_value
 from feedspiders.extract.state.packed import PUSH, read_flight, unflatten, unflatten_stream, untag
 from feedspiders.markup.text import Node
+from feedspiders.problems import problem
 
 # Shorter data holds no list.
 _MIN_LENGTH = 40
@@ -85,7 +86,7 @@ def _refusal(page: Page, key: str, error: Exception) -> CrawlError:
     where = f"the state {key} on {page.url}"
     if isinstance(error, RecursionError):
         return page.limits.exceeded("nesting", where)
-    return CrawlError(f"{where} cannot be read ({error})")
+    return CrawlError(problem("unreadable-state", "{where} cannot be read ({why})", where=where, why=str(error)))
 
 
 def _containers(page: Page, only: str | None, state: State) -> Iterator[_Container]:

@@ -7,7 +7,8 @@ import asyncio
 import time
 from contextlib import suppress
 
-from playwright.async_api import Error, Locator, Page
+from playwright.async_api import Error, Locator
+from playwright.async_api import Page as BrowserPage
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from feedspiders.errors import CrawlError
@@ -92,7 +93,7 @@ _READ_TEXT = r"""() => location.href + (document.body?.innerText ?? "").replace(
 class PageDriver:
     """Drives one page until the site's timeout is up."""
 
-    def __init__(self, page: Page, task: BrowserTask, traffic: Traffic, deadline: float) -> None:
+    def __init__(self, page: BrowserPage, task: BrowserTask, traffic: Traffic, deadline: float) -> None:
         self._page, self._task, self._traffic, self._deadline = page, task, traffic, deadline
         self._html, self._count, self._timers = "", 0, 0
 

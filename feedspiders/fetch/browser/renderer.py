@@ -12,7 +12,8 @@ from typing import Any
 
 import msgspec
 import psutil
-from playwright.async_api import Browser, Error, Page
+from playwright.async_api import Browser, Error
+from playwright.async_api import Page as BrowserPage
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -202,7 +203,7 @@ class _Tab:
         }
         return Request(request.url, meta=meta)
 
-    async def finish(self, page: Page, response: Response) -> Response:
+    async def finish(self, page: BrowserPage, response: Response) -> Response:
         """Gives the page as it is shown now, and hands its cookies and API answers to the task."""
         task, body = self._task, response.text
         with suppress(Error):  # A page that is just moving on is taken as scrapy-playwright read it.
@@ -215,7 +216,7 @@ class _Tab:
             response.url, self.traffic.status, response.headers, body, flags=response.flags, encoding="utf-8"
         )
 
-    async def _prepare(self, page: Page, _: Request) -> None:
+    async def _prepare(self, page: BrowserPage, _: Request) -> None:
         page.on("crash", self._crashed)
         page.on("download", self._downloaded)
         await page.add_init_script(COUNT_TIMERS)
@@ -234,7 +235,7 @@ class _Tab:
         page.wait_for_load_state = skip_once
         await PageDriver(page, self._task, self.traffic, self._deadline).run()
 
-    def _crashed(self, _: Page) -> None:
+    def _crashed(self, _: BrowserPage) -> None:
         what = f"{self.traffic.url} crashed in the browser, most likely because its memory"
         self.traffic.failure = self._limits.exceeded("browser_mb", what)
 

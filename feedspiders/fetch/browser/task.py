@@ -10,6 +10,7 @@ from feedspiders.fetch.addresses import Reach
 from feedspiders.fetch.cookies import Cookies
 from feedspiders.fetch.document import ApiAnswer
 from feedspiders.fetch.secrets import Secrets
+from feedspiders.problems import problem
 from feedspiders.site import Site
 
 BROWSER_VARIABLE = "FEEDSPIDERS_BROWSER"
@@ -43,5 +44,6 @@ def find_browser() -> str | None:
     if named := os.environ.get(BROWSER_VARIABLE):
         if found := shutil.which(named):
             return found
-        raise CrawlError(f"{BROWSER_VARIABLE} names {named}, which is no program; correct it or unset it")
+        cause = "{variable} names {named}, which is no program"
+        raise CrawlError(problem("no-browser", cause, "correct it or unset it", variable=BROWSER_VARIABLE, named=named))
     return next(filter(None, map(shutil.which, _BROWSERS)), None)

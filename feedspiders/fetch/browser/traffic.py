@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 import scrapy
-from playwright.async_api import CDPSession, Error, Page, Request
+from playwright.async_api import CDPSession, Error, Request
+from playwright.async_api import Page as BrowserPage
 
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import origin_of
@@ -44,7 +45,7 @@ class Traffic:
     def awaits_data(self) -> bool:
         return any(request.resource_type in _API_REQUESTS for request in self.loading)
 
-    async def watch(self, page: Page) -> None:
+    async def watch(self, page: BrowserPage) -> None:
         page.on("request", lambda request: self._started(request, page))
         page.on("requestfinished", self._finished)
         page.on("requestfailed", self._ended)
@@ -57,7 +58,7 @@ class Traffic:
         pattern = {"urlPattern": "*"} if self._task.secrets.headers else {"resourceType": "Document"}
         await session.send("Fetch.enable", {"patterns": [pattern]})
 
-    def _started(self, request: Request, page: Page) -> None:
+    def _started(self, request: Request, page: BrowserPage) -> None:
         if request.resource_type in _AWAITED_REQUESTS:
             self.loading.add(request)
         if _is_page_itself(request, page):
@@ -73,7 +74,7 @@ class Traffic:
             self.loading.remove(request)
             self.last_activity = time.monotonic()
 
-    def _answered(self, response: Any, page: Page) -> None:
+    def _answered(self, response: Any, page: BrowserPage) -> None:
         if _is_page_itself(response.request, page):
             self.status = response.status
 
@@ -108,7 +109,7 @@ class Traffic:
         return changes
 
 
-def _is_page_itself(request: Request, page: Page) -> bool:
+def _is_page_itself(request: Request, page: BrowserPage) -> bool:
     with suppress(Error):  # A worker's request has no frame.
         return request.is_navigation_request() and request.frame == page.main_frame
     return False

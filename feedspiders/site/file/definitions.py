@@ -12,7 +12,7 @@ from feedspiders.problems import problem
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
 from feedspiders.site.file.decoding import KeyLines, all_pairs, decode, repeated_keys, text_of
 from feedspiders.site.model import secret_key_in
-from feedspiders.site.values import check_web_url
+from feedspiders.site.values import as_list, check_web_url
 
 _TOP_LEVEL = ("sites", "defaults", "$schema")
 _REPEATED = "is there twice; keep one of the two"
@@ -72,9 +72,9 @@ class Definitions:
 
     @property
     def merged_names(self) -> list[str]:
-        """The sites with a `merge` key, found without validating the others."""
-        objects = ((name, written) for name, written in self.written.items() if isinstance(written, dict))
-        return [name for name, written in objects if "url" not in written and "merge" in map(canonical_key, written)]
+        """The sites that name members under `merge`, found without validating the others."""
+        others = ((name, one) for name, one in self.written.items() if isinstance(one, dict) and not one.get("url"))
+        return [name for name, one in others if as_list(with_canonical_keys(one).get("merge"))]
 
     def may_be_private(self, name: str) -> bool:
         """Without validation. Even a misspelt `private`, or one in a repeated entry, must keep the feed private."""
@@ -82,8 +82,12 @@ class Definitions:
         own = [entry for key, entry in all_pairs(self.written) if key == name] if is_repeated else [self.written[name]]
         entries = (self.defaults, *own)
         pairs = (pair for entry in entries for pair in all_pairs(entry))
-        if marks := [value for key, value in pairs if value is not None and _looks_like_private(key)]:
-            return any(value is not False for value in marks)
+        marks = [value for key, value in pairs if _looks_like_private(key)]
+        if any(value is not False and value is not None for value in marks):
+            return True
+        # A site's own null cancels a `"private": false` of the defaults.
+        if marks and marks[-1] is False:
+            return False
         return any(secret_key_in(with_canonical_keys(entry)) for entry in entries)
 
     def located(self, error: DefinitionError) -> DefinitionError:

@@ -9,13 +9,14 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, unquote_plus, urlsplit
 
 from feedspiders.detect.json.columns import words_of
+from feedspiders.site.secrets import SECRET_PARTS, SECRET_WORDS
 from feedspiders.sources.shortcut.model import Request
 
+# A request may lose a harmless argument, since it is tried afterwards. So more names count here than in a site's `url`.
 _SECRET_WORDS = (
-    "token|key|apikey|secret|auth|authorization|bearer|signature|sig|session|sessionid|sid|csrf|xsrf|nonce|password"
-    "|passwd|pass|pwd|jwt|hmac|credentials?|ticket|cookie|otp"
+    f"{SECRET_PARTS}|{SECRET_WORDS}|key|apikey|bearer|session|sid|csrf|xsrf|nonce|hmac|credentials|ticket|cookie|otp"
 )
-_SECRET_NAME = re.compile(rf"(?:{_SECRET_WORDS})|\w*(?:token|secret|sessid|sessionid|apikey|nonce|csrf)\w*")
+_SECRET_NAME = re.compile(rf"(?:{_SECRET_WORDS})|\w*(?:{SECRET_PARTS}|apikey|nonce|csrf)\w*")
 # A secret that is named inside a longer text: an address, a GraphQL query, JSON in a string.
 _NAMED_IN_TEXT = re.compile(rf"""(?:{_SECRET_WORDS})\\?["']?(?:=|:\s*\\?["'])[^&"'\\]""", re.IGNORECASE)
 _RUN = re.compile(r"[A-Za-z0-9]{8,}")
