@@ -1,21 +1,26 @@
-"""Adding, changing, pausing, renaming and deleting sites."""
+"""Adding, changing, pausing, renaming and deleting sites, and saying what one follows on its page."""
 
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from feedspiders.crawl.plan import merged_feeds_to_write
 from feedspiders.errors import DefinitionError, UsageError
+from feedspiders.history.model import History
+from feedspiders.history.notes import Lookout
 from feedspiders.home.editing import editing_sites
 from feedspiders.home.upkeep import delete_site_files
 from feedspiders.markup.links import link_key
-from feedspiders.preview.messages import with_selectors
+from feedspiders.preview.messages import Option, with_selectors
 from feedspiders.problems import problem
 from feedspiders.site import NAME, NAME_RULE, Site, parse_site, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.naming import free_name, name_for_url
 from feedspiders.site.values import as_list
+from feedspiders.store.histories import open_history, save_store
 from feedspiders.store.paths import Home
 from feedspiders.store.publishing import has_feed, publish_merged, rewrite_feeds
 
@@ -143,3 +148,32 @@ def _rejoin(home: Home, names: Collection[str]) -> None:
     for site in merged_feeds_to_write(definitions, (), names):
         if has_feed(home, site.name):
             publish_merged(home, site, definitions, time.time())
+
+
+def follow_option(home: Home, name: str, option: Option) -> None:
+    """Follow this from the next crawl on, and end any doubt. The site need not have been crawled yet.
+
+    The answer is kept in its store and not in sites.json, so that the site still heals after a redesign.
+    """
+    site = Definitions.read(home.sites_file).site(name)
+    with home.locked(name):
+        history, _ = open_history(home, name)
+        save_store(home.store_file(name), _with_option(site, option, history))
+
+
+def _with_option(site: Site, option: Option, history: History) -> History:
+    notes, url = history.notes, option.url
+    if is_redefined := notes.list_digest != site.list_digest:
+        notes = replace(notes, choices={}, lookouts={}, bookmarks={}, list_digest=site.list_digest)
+    if option.is_followed and not is_redefined and url in notes.choices:
+        choice, lookout = notes.choices[url], notes.lookouts.get(url, Lookout())
+        lookout = replace(lookout, doubt="", rival={}, is_settled=True)
+    else:
+        choice, lookout = replace(option.choice, is_chosen=True), Lookout(is_settled=True)
+        memories = {other: memory for other, memory in notes.memories.items() if other != url}
+        notes = replace(notes, memories=memories, fields=(), snapshot=None)
+    lookouts = notes.lookouts | {url: lookout}
+    notes = replace(notes, choices=notes.choices | {url: choice}, lookouts=lookouts, answers=notes.answers + 1)
+    # Without the digest of a definition, the site is due at once.
+    definition = history.record.definition if lookout.at else ""
+    return replace(history, notes=notes, record=replace(history.record, doubt=notes.doubt, definition=definition))

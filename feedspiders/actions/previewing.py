@@ -88,6 +88,12 @@ def repair_question(definitions: Definitions, name: str) -> Question:
     return question_about(definitions, name, definitions.written[name], repair=True, afresh=True)
 
 
+def options_question(definitions: Definitions, name: str) -> Question:
+    """Its answer has the `options`. Raises UsageError for an unknown site or a wrong definition."""
+    definitions.site(name)
+    return question_about(definitions, name, definitions.written[name], with_options=True, afresh=True, sample=0)
+
+
 def preview_json(answer: Answer) -> dict[str, Any]:
     return {
         "site": answer.site,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from feedspiders import __version__
-from feedspiders.cli import choosing, crawling, importing, previewing, upkeep
+from feedspiders.cli import crawling, importing, previewing, upkeep
 from feedspiders.cli.output import complain
 from feedspiders.errors import FeedspidersError
 
@@ -21,7 +21,7 @@ for command in (
     crawling.serve,
     upkeep.status,
     upkeep.check,
-    choosing.choose,
+    previewing.choose,
     previewing.repair,
     upkeep.notify,
     upkeep.key,

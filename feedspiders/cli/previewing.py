@@ -1,7 +1,8 @@
-"""The subcommands that try a definition on its page: preview, add and repair."""
+"""The subcommands that try a definition on its page: preview, add, repair and choose."""
 
 import json
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from shlex import quote
@@ -9,21 +10,19 @@ from typing import Annotated, Any
 
 import typer
 
-from feedspiders.actions.choosing import choose
-from feedspiders.actions.editing import add_site, apply_repair, name_for_new_site, site_following
-from feedspiders.actions.previewing import ask_once, preview_json, question_about, repair_question
+from feedspiders.actions.editing import add_site, apply_repair, follow_option, name_for_new_site, site_following
+from feedspiders.actions.previewing import ask_once, options_question, preview_json, question_about, repair_question
 from feedspiders.actions.reporting import stored_items
-from feedspiders.cli.choosing import ask_at_a_terminal
 from feedspiders.cli.crawling import crawl_quietly
 from feedspiders.cli.output import complain, print_json, print_table, say, style_of
 from feedspiders.cli.upkeep import AsJson, Name
-from feedspiders.errors import DefinitionError, UsageError, did_you_mean
+from feedspiders.errors import CrawlError, DefinitionError, UsageError, did_you_mean
 from feedspiders.files import read_input
 from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.history.state import State
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted, html_to_text, shorten
-from feedspiders.preview.messages import Answer, Question
+from feedspiders.preview.messages import Answer, Option, Question
 from feedspiders.problems import as_problem, joined
 from feedspiders.site import SOURCES
 from feedspiders.site.file.definitions import Definitions
@@ -48,6 +47,8 @@ _FOUND = {
     "product": "a product, whose price and stock are watched",
 }
 _DESCRIPTION_LENGTH = 100
+
+_TITLE_LENGTH = 100
 
 
 def _selector_option(name: str, what: str) -> Any:
@@ -130,10 +131,10 @@ def add(
     definition |= {"allow_empty": True} if allow_empty else {}
     answer = _ask(home, question_about(definitions, name, definition, sample=_SHOWN_AFTER_SAVING))
     if answer.outcome in GOOD_OUTCOMES:
-        option = ask_at_a_terminal(answer)
+        option = _ask_at_a_terminal(answer)
         add_site(home, name, definition)
         if option:
-            choose(home, name, option)
+            follow_option(home, name, option)
             answer.message, answer.others = "", []
         _crawl_first(home, name, answer)
         if answer.doubt and not option:
@@ -143,20 +144,6 @@ def add(
         if answer.outcome is State.EMPTY:
             answer.hints.append("if its list has no items yet, save it with --allow-empty")
     _conclude(answer, with_others=not answer.items)
-
-
-def _crawl_first(home: Home, name: str, answer: Answer) -> None:
-    """The first feed comes from a real crawl, so that the home's pipelines apply to it."""
-    exit_code, results = crawl_quietly(home, {"site": name})
-    for result in results:
-        if result.exit_code or str(result.message) not in ("", str(answer.message)):
-            complain(result, style_of(result.state))
-    if exit_code:
-        complain(f"{name} is saved, but has no feed yet; try again with `feedspiders crawl {name}`")
-        raise typer.Exit(exit_code)
-    items = stored_items(home, name, Definitions.read(home.sites_file).site(name))
-    _show_items(items[:_SHOWN_AFTER_SAVING])
-    say(f"\nAdded {name} with {counted(len(items), 'item')}. Its feed is {home.feed_file(name)}")
 
 
 def repair(name: Name, apply: Annotated[bool, typer.Option("--apply", help="Save the proposal.")] = False) -> None:
@@ -175,6 +162,45 @@ def repair(name: Name, apply: Annotated[bool, typer.Option("--apply", help="Save
         else:
             say(f"\nTo save them: feedspiders repair {name} --apply")
     _conclude(answer, with_others=False)
+
+
+def choose(
+    name: Name,
+    number: Annotated[int | None, typer.Argument(help="What to follow; without it, the choices are listed.")] = None,
+) -> None:
+    """List what could be followed on a site's page, or follow one of those."""
+    home = Home.find()
+    answer = ask_once(home, options_question(Definitions.read(home.sites_file), name))
+    options = answer.options
+    if not options:
+        raise CrawlError(joined(f"{name} has nothing to choose from", answer.message))
+    if number is None:
+        if answer.doubt:
+            complain(as_problem(answer.doubt).cause, "yellow")
+        _show_options(options)
+        say(f"\nTo follow one: feedspiders choose {name} NUMBER")
+        return
+    if not 1 <= number <= len(options):
+        raise UsageError(f"there is no choice {number}; `feedspiders choose {name}` lists 1 to {len(options)}")
+    follow_option(home, name, option := options[number - 1])
+    if option.is_followed:
+        say(f"{name} goes on following {option.label}.")
+    else:
+        say(f"{name} now follows {option.label}. Next: feedspiders crawl {name}")
+
+
+def _crawl_first(home: Home, name: str, answer: Answer) -> None:
+    """The first feed comes from a real crawl, so that the home's pipelines apply to it."""
+    exit_code, results = crawl_quietly(home, {"site": name})
+    for result in results:
+        if result.exit_code or str(result.message) not in ("", str(answer.message)):
+            complain(result, style_of(result.state))
+    if exit_code:
+        complain(f"{name} is saved, but has no feed yet; try again with `feedspiders crawl {name}`")
+        raise typer.Exit(exit_code)
+    items = stored_items(home, name, Definitions.read(home.sites_file).site(name))
+    _show_items(items[:_SHOWN_AFTER_SAVING])
+    say(f"\nAdded {name} with {counted(len(items), 'item')}. Its feed is {home.feed_file(name)}")
 
 
 def _given(*options: str | bool | None) -> dict[str, Any]:
@@ -254,3 +280,23 @@ def _conclude(answer: Answer, with_others: bool) -> None:
 
 def _as_options(keys: Mapping[str, str]) -> str:
     return " ".join(f"{_OPTIONS[key]} {quote(text)}" for key, text in keys.items() if key in _OPTIONS)
+
+
+def _ask_at_a_terminal(answer: Answer) -> Option | None:
+    """None if there is no doubt, or nobody to ask. The site is then saved as it was detected."""
+    options = answer.options
+    if not (answer.doubt and options and sys.stdin.isatty() and sys.stdout.isatty()):
+        return None
+    say(as_problem(answer.doubt).cause, "yellow")
+    _show_options(options)
+    while not 1 <= (number := typer.prompt("\nWhich one is meant", default=1, type=int)) <= len(options):
+        complain(f"Give a number from 1 to {len(options)}.")
+    option: Option = options[number - 1]
+    return option
+
+
+def _show_options(options: list[Option]) -> None:
+    for number, option in enumerate(options, 1):
+        say(f"{number}. {option.label[0].upper()}{option.label[1:]}{' (followed now)' * option.is_followed}", "bold")
+        for title in option.sample:
+            say(f"     {shorten(title, _TITLE_LENGTH)}")

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from feedspiders.actions.choosing import choose
+from feedspiders.actions.editing import follow_option
 from feedspiders.actions.previewing import Previewer, question_about
 from feedspiders.errors import did_you_mean
 from feedspiders.health.status import SiteStatus
@@ -92,7 +92,7 @@ class Service:
         option, site = self.options.get(token), self.status_of(name).site
         if not (option and site and option.url in site.url):
             return False
-        choose(self.home, name, option)
+        follow_option(self.home, name, option)
         return True
 
     def path_of(self, name: str) -> str:

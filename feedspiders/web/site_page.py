@@ -7,9 +7,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from feedspiders.actions.choosing import options_question
 from feedspiders.actions.editing import apply_repair, set_enabled, set_word
-from feedspiders.actions.previewing import repair_question
+from feedspiders.actions.previewing import options_question, repair_question
 from feedspiders.actions.reporting import stored_items
 from feedspiders.errors import CrawlError, StoreError, about_key
 from feedspiders.home.upkeep import clean_sites, reset_site
