@@ -18,8 +18,7 @@ def find_items(html: str | bytes, url: str, **keys: Any) -> list[FeedItem]:
     """The cleaned items of the page at `url`. The keys are those of a site in sites.json.
 
     An item's `date` is a datetime, or None where the page gives none. A page without a list has no items.
-    A wrong key raises DefinitionError, and a page
-    that cannot be read CrawlError.
+    A wrong key raises DefinitionError, and a page that cannot be read raises CrawlError.
     """
     if keys.get("spider"):
         raise DefinitionError(_NAME, {"spider": "needs a home; call the spider's extract(Page(url, html)) instead"})

@@ -46,7 +46,7 @@ _FOUND = {
     "text": "a text to watch for changes",
     "product": "a product, whose price and stock are watched",
 }
-_DESCRIPTION_LENGTH = 100
+_DESCRIPTION_LENGTH, _SAMPLE_LENGTH = 100, 110
 
 _TITLE_LENGTH = 100
 
@@ -273,7 +273,7 @@ def _conclude(answer: Answer, with_others: bool) -> None:
     if with_others and answer.others:
         say("\nOther lists on the page:" if answer.items else "\nLists on the page:")
         for other in answer.others:
-            say(f"  {counted(other.count, 'item')}: {shorten(' | '.join(other.sample), 110)}")
+            say(f"  {counted(other.count, 'item')}: {shorten(' | '.join(other.sample), _SAMPLE_LENGTH)}")
             say(f"    {_as_options(other.selectors)}")
     raise typer.Exit(0 if is_good else 1)
 

@@ -139,7 +139,7 @@ def finding_of(status: SiteStatus) -> Finding | None:
 
 
 def is_news(health: Health, name: str, finding: Finding) -> bool:
-    """Whether `announce` may do anything about it."""
+    """Whether it differs from what the health feed last said of the site."""
     return (
         finding.state != health.alerts.get(name, Event.RECOVERED)
         or _has_new_cause(health, name, finding)

@@ -12,7 +12,8 @@ from feedspiders.importers.translation import TranslatedSite, Untranslatable, as
 Parameters = defaultdict[str, str]
 
 _MAX_DEPTH = 8
-_CSS_LIMIT = 10
+# RSS-Bridge's default `limit` for its CSS bridges, and the most feeds that its merging bridge takes.
+_CSS_LIMIT, _MERGED_FEEDS = 10, 10
 _TARGETS = {"title": ("title",), "content": ("description", "content"), "author": ("author",), "uri": ("link",)}
 _XPATH_KEYS = {"title": "title", "content": "desc", "uri": "link", "author": "author", "timestamp": "date"}
 _XPATH_KEYS |= {"enclosures": "image", "categories": "category"}
@@ -132,7 +133,7 @@ def _filter(site: TranslatedSite, given: Parameters, depth: int) -> None:
 
 
 def _feed_merge(site: TranslatedSite, given: Parameters, depth: int) -> None:
-    urls = [url for number in range(1, 11) if (url := given[f"feed_{number}"].strip())]
+    urls = [url for number in range(1, _MERGED_FEEDS + 1) if (url := given[f"feed_{number}"].strip())]
     site.merge([_feed_at(url, depth) for url in urls or [_required(given, "feed_1")]])
     site.set(title=given["feed_name"].strip(), limit=_number(given["limit"]))
 

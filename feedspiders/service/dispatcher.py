@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from feedspiders.fetch.pacing import host_of
 from feedspiders.files import FileVersion, names_in, open_or_create, version_of
@@ -31,15 +31,13 @@ _STALLED_AFTER = 30 * 60
 logger = logging.getLogger(__name__)
 
 _JOBS_PER_NODE = 6
-# A job costs a process, so a due site waits for company: for the last 5% of its interval, and a minute at most.
+# A job costs a process, so a due site waits for others to share one: for this part of its interval, up to a minute.
 _WAIT_SHARE, _LONGEST_WAIT = 0.05, 60
-# A job that finishes none of a host's sites for this long no longer has that host to itself.
+# Once a job has finished none of a host's sites for this many seconds, a second job may go to that host.
 _HOST_HELD = 10
 _FIRST_PAUSE, _LONGEST_PAUSE = 10, 3600
 # So many jobs in a row that store nothing for a site are worth an entry in the health feed.
 _TRIES_BEFORE_ALERT = 3
-# See `Dispatcher._quiet`.
-_NOT_QUIET: tuple[Mapping[str, SiteStatus], float, float] = {}, 0, 0
 
 
 @dataclass(slots=True, eq=False)
@@ -129,6 +127,14 @@ class Retry:
         return status.record.last_attempt == self.status.record.last_attempt
 
 
+class _Lull(NamedTuple):
+    """No site needs a job between these two times of day, as long as the status cache still shows these `sites`."""
+
+    sites: Mapping[str, SiteStatus] = {}
+    start: float = 0
+    end: float = 0
+
+
 class Dispatcher:
     """One thread calls `tick` and `forget_jobs`. Others may call `request`, and ask about `nodes` and sites."""
 
@@ -140,8 +146,7 @@ class Dispatcher:
         self._heartbeats = Heartbeats(statuses.home)
         self._retries: dict[str, Retry] = {}
         self._requested: set[str] = set()
-        # While the cache shows these sites, none needs a job from the first time of day until the second.
-        self._quiet = _NOT_QUIET
+        self._lull = _Lull()
 
     def request(self, name: str) -> None:
         """Crawl the site soon, due or not, and read its page even if that is unchanged."""
@@ -186,12 +191,11 @@ class Dispatcher:
         sites, now = self._statuses.sites, time.time()
         self._retries = {name: retry for name, retry in self._retries.items() if retry.holds_for(sites.get(name))}
         self._send_requested(sites, now)
-        quiet_sites, quiet_from, quiet_until = self._quiet
-        if sites is not quiet_sites or not quiet_from <= now < quiet_until:
+        if sites is not self._lull.sites or not self._lull.start <= now < self._lull.end:
             self._send_due(sites, now)
 
     def _drop(self, jobs: list[ScrapydJob]) -> None:
-        self.jobs, self._quiet = [job for job in self.jobs if job not in jobs], _NOT_QUIET
+        self.jobs, self._lull = [job for job in self.jobs if job not in jobs], _Lull()
         self._heartbeats.keep_only({job.heartbeat for job in self.jobs})
 
     def _ended_jobs(self, node: ScrapydNode) -> list[ScrapydJob]:
@@ -245,7 +249,7 @@ class Dispatcher:
                 deadline = min(deadline, moment + wait)
                 if moment <= now:
                     due.append((moment, status.site))
-        self._quiet = sites, now, deadline
+        self._lull = _Lull(sites, now, deadline)
         if deadline <= now:
             held = self._held_hosts()
             # A merged feed is rewritten with its members, and naming it would crawl them a second time.

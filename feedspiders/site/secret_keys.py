@@ -5,9 +5,9 @@ from typing import Any
 
 from feedspiders.site.model import KEYS, PLAIN_HEADERS, Trait, keys_with, with_canonical_keys
 
-# A Content-Type describes a body, which is not inherited.
+# A site from the pages may inherit these. Content-Type is not among them, since the body that it describes is not.
 _HARMLESS_HEADERS = set(PLAIN_HEADERS) - {"content-type"}
-# A secret that the pages may set, such as `notify`, goes where it says itself. So does a proxy's password.
+# The secrets that go to the site's own server. Those in `notify` and `proxy` go only to the addresses that they name.
 _SENT_TO_SERVER = [key for key in KEYS if key not in {*keys_with(Trait.SHOWN), *keys_with(Trait.EDITABLE), "proxy"}]
 
 

@@ -12,8 +12,10 @@ from feedspiders.watch.lines import UNSEEN
 # Their text is for getting around or typing in, and never a page's own.
 CONTROLS = frozenset({"nav", "dialog", "select", "textarea"})
 _FILE = re.compile(r"\.(pdf|docx?|xlsx?|zip|gz|jpe?g|png|webp)$", re.IGNORECASE)
-# In characters: the most that a box's heading has, and the least of an article that stands by itself.
-_LABEL, _ARTICLE = 60, 1_000
+# The most characters of a box's heading.
+_LABEL = 60
+# An <article> with this many characters stands by itself, so that boxes of links outside it are teasers.
+_ARTICLE = 1_000
 # The share of its text that is in links: of a box that is named or headed as teasers, and of one that is not.
 _LINKED_IF_LABELLED, _LINKED = 0.4, 0.5
 

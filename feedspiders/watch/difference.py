@@ -19,8 +19,11 @@ _WORD = rf"(?V1)(?:{_LETTERS}(?:[.,:'’/-]{_LETTERS})*|\X)\s*"
 _SENTENCE = re.compile(r".+?(?:[.!?] |[。！？\n]|\Z)", re.DOTALL)
 # A passage of more characters is cut down to its changed sentences before its words are compared.
 _BY_WORDS = 200_000
-# The most that is shown: around an edit, of one edit, in one item, and of an edit in a title.
-_CONTEXT, _EDIT, _ITEM, _QUOTE = 100, 20_000, 60_000, 50
+# The most characters that are shown of each of these.
+_CONTEXT = 100
+_LONGEST_EDIT = 20_000
+_LONGEST_ITEM = 60_000
+_QUOTE_IN_TITLE = 50
 # Edits with no more than this between them read better as one.
 _GAP = 4
 
@@ -35,7 +38,7 @@ class _Edit:
 
 def describe_change(passages: Sequence[Passage], is_exact: bool = False) -> tuple[str, str]:
     """A summary in plain text, and the difference in HTML. With `is_exact`, letter case and spacing count."""
-    paragraphs, shown, room = [], [], _ITEM
+    paragraphs, shown, room = [], [], _LONGEST_ITEM
     parts = [part for passage in passages for part in _in_parts(passage)]
     for passage in parts:
         if room <= 0:
@@ -58,7 +61,7 @@ def _arrow_after(text: str) -> str:
 
 def replacement_html(old: str, new: str, before: str = "") -> str:
     """Text readers drop <del> and <ins>, so brackets and signs say the same."""
-    removed, added = (_html(shorten(text, _EDIT)) for text in (old, new))
+    removed, added = (_html(shorten(text, _LONGEST_EDIT)) for text in (old, new))
     if old and new:
         return f"[<del>{removed}</del> {_arrow_after(before + old)} <ins>{added}</ins>]"
     return f"[+ <ins>{added}</ins>]" if new else f"[− <del>{removed}</del>]"
@@ -69,7 +72,7 @@ def _in_parts(passage: Passage) -> list[Passage]:
         return [passage]
     old, new = (_SENTENCE.findall(_joined(lines)) for lines in (passage.old, passage.new))
     # No more of either side than an item can show.
-    sides = (("".join(old[was])[:_ITEM], "".join(new[now])[:_ITEM]) for was, now in differing(old, new))
+    sides = (("".join(old[was])[:_LONGEST_ITEM], "".join(new[now])[:_LONGEST_ITEM]) for was, now in differing(old, new))
     return [Passage(removed.splitlines(), added.splitlines()) for removed, added in sides]
 
 
@@ -147,9 +150,13 @@ def _summary(edits: list[_Edit], unshown: int) -> str:
         return "changed"
     # The largest edit says more than the first, which is often the date of the text.
     edit = max(edits, key=lambda edit: len(edit.old) + len(edit.new))
-    old, new = (shorten(clean_text(text[: 2 * _QUOTE]), _QUOTE) for text in (edit.old, edit.new))
+    old, new = (shorten(clean_text(text[: 2 * _QUOTE_IN_TITLE]), _QUOTE_IN_TITLE) for text in (edit.old, edit.new))
     if old and new:
-        lead = _end_of(edit.before.rpartition("\n")[2], _QUOTE // 2) if len(old) + len(new) < _QUOTE else ""
+        lead = (
+            _end_of(edit.before.rpartition("\n")[2], _QUOTE_IN_TITLE // 2)
+            if len(old) + len(new) < _QUOTE_IN_TITLE
+            else ""
+        )
         summary = f"{lead}“{old}” {_arrow_after(lead + old)} “{new}”"
     else:
         summary = f"added “{new}”" if new else f"removed “{old}”"

@@ -29,14 +29,27 @@ _CLOCK = r"\d\d?(?:[:.h]\d\d|\s?[ap]\.?m\b|\s?(?:h|uhr)\b|[時点시])"
 _TIME_SPAN = rf"{_CLOCK}\s?(?:[-–—~〜]|\w{{1,5}})\s?\d|\d\s?(?:[-–—]|\w{{1,5}}\s)\s?{_CLOCK}"
 
 # docs/performance.md has what these limits keep and let through on real pages.
-# In characters: enough to be what a page is for; a menu's average label; a cookie banner or a pop-up's notice; a line
-# of opening hours; the shortest sentence.
-_ENOUGH_TEXT, _MENU_LABEL, _BANNER, _HOURS_LINE, _SENTENCE = 400, 25, 1_500, 120, 12
+# So many characters are enough to be what a page is for.
+_ENOUGH_TEXT = 400
+# On a page with less prose than this, any <main> with text is believed.
+_SHORT_PAGE = 2_000
+# The most characters of a menu's average label, of a banner or a pop-up, and of a line of opening hours.
+_MENU_LABEL, _BANNER, _HOURS_LINE = 25, 1_500, 120
+# A note has at least this many characters outside its links and labels.
+_SENTENCE = 12
+# A cookie banner names its subject within this many characters.
+_BANNER_OPENING = 200
+# On a page without a headline, a box with less prose than this before it is at the top.
+_TOP_OF_PAGE = 100
+# A menu or a footer that has no name leads to at least this many pages.
+_PAGES_OF_AN_EDGE = 3
 # The least share of the page's prose: in a <main> that is believed, and in the region around the headline.
 _IN_MAIN, _IN_REGION = 0.3, 0.6
-# The least share of its text that is in links: of a sidebar that is left out, of a footer without a name, of a box
-# that is named as a menu, and of a menu without a name.
-_SIDEBAR_LINKS, _FOOTER_LINKS, _NAMED_MENU_LINKS, _MENU_LINKS = 0.25, 0.3, 0.5, 0.6
+# The least share of a box's text that is in links, for the box to be left out as each of these.
+_SIDEBAR_LINKS = 0.25
+_FOOTER_LINKS = 0.3
+_NAMED_MENU_LINKS = 0.5
+_MENU_LINKS = 0.6
 
 # A longer list to choose from is one of countries or years.
 _MOST_CHOICES = 20
@@ -174,7 +187,7 @@ class _Layout:
         """What the page marks as its main content, unless the text is plainly elsewhere."""
         main = max(self._body.xpath(".//main | .//*[@role='main']"), key=self._text.__getitem__, default=None)
         share = self._text[main] / max(self._prose[self._body], 1)
-        is_credible = share > _IN_MAIN or (self._text[main] and self._prose[self._body] < 5 * _ENOUGH_TEXT)
+        is_credible = share > _IN_MAIN or (self._text[main] and self._prose[self._body] < _SHORT_PAGE)
         return main if is_credible or (main in self._around_headline and self._text[main] > _ENOUGH_TEXT) else None
 
     def _find_region(self) -> Node:
@@ -235,12 +248,16 @@ class _Layout:
 
     def _is_unnamed_edge(self, node: Node) -> bool:
         """A menu before the text or a footer after it, on a page whose markup calls them neither."""
-        if self._main is not None or self._link_share(node) < _FOOTER_LINKS or len(pages_linked(node)) < 3:
+        if (
+            self._main is not None
+            or self._link_share(node) < _FOOTER_LINKS
+            or len(pages_linked(node)) < _PAGES_OF_AN_EDGE
+        ):
             return False
         before, own = self._prose_before[node], self._prose[node]
         after = self._prose[self._body] - before - own
         is_menu = self._is_like_a_menu(node)
-        if self._is_above_headline and (self._headline is not None or before < _MENU_LABEL * 4):
+        if self._is_above_headline and (self._headline is not None or before < _TOP_OF_PAGE):
             return is_menu and (self._headline is not None or after >= _ENOUGH_TEXT)
         if is_menu and self._region is not self._body and self._region not in node.iterancestors():
             return True
@@ -258,7 +275,7 @@ class _Layout:
         if self._text[node] > _BANNER or not holds(node, "button") or node.tag == "p":
             return False
         labels = (text_of(button).lower() for button in node.iter("button"))
-        is_about_cookies = wording("consent_topic").search(text_of(node).strip().lower()[:200])
+        is_about_cookies = wording("consent_topic").search(text_of(node).strip().lower()[:_BANNER_OPENING])
         return bool(is_about_cookies) and any(wording("consent_button").search(label) for label in labels)
 
     def _is_plain(self, node: Node) -> bool:

@@ -11,6 +11,10 @@ IN_STOCK, OUT_OF_STOCK = "in stock", "out of stock"
 LABEL = 80
 
 
+# A button with more text than this is not searched for hidden labels.
+_ALL_LABELS = 10 * LABEL
+
+
 def stock_in(label: str) -> str:
     """Empty where the label does not say."""
     if len(label) > LABEL or wording("other_availability").search(label):
@@ -51,7 +55,7 @@ def label_of(node: Node) -> str:
 def _shown_text(node: Node) -> str:
     """A button may hold a label for each state, and show one."""
     text = text_of(node, " ")
-    for part in filter(_is_unseen, node.iterdescendants("*")) if len(text) < 10 * LABEL else ():
+    for part in filter(_is_unseen, node.iterdescendants("*")) if len(text) < _ALL_LABELS else ():
         text = text.replace(text_of(part, " ").strip(), "", 1)
     return text.strip()
 

@@ -28,8 +28,8 @@ from feedspiders.watch.log import Log, reader_digest, reading_digest
 from feedspiders.watch.price_changes import PriceChange, PriceRecord, change_of
 from feedspiders.watch.stock import IN_STOCK, stock_in, stock_shown_by
 
-# In characters: of the text in the first item, of the page's name in a title, and of a text that is taken for a price.
-_FIRST_ITEM, _NAME, _PRICE = 200_000, 60, 200
+# In characters.
+_LONGEST_FIRST_ITEM, _LONGEST_PAGE_NAME, _LONGEST_PRICE_TEXT = 200_000, 60, 200
 # A text of up to so many characters that begins with an excuse stands in for the real one.
 _EXCUSE_LENGTH = 400
 _WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")
@@ -72,7 +72,7 @@ def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
         [] if is_first else log.announced, reading_digest(site), reader_digest(text.is_exact), lines=text.lines
     )
     after.rest, after.frames, after.rises = text.rest, text.frames, log.rises if is_comparable else {}
-    name = shorten(_name_of(page, site), _NAME)
+    name = shorten(_name_of(page, site), _LONGEST_PAGE_NAME)
     price_change = _note_price(log, after, text, site) if site.watches_a_price else None
     price = {"price": [_price_text(text)]} if price_change else {}
     is_told, may_tell = False, is_comparable and not _is_held_back(text.lines, site)
@@ -97,7 +97,7 @@ def _name_of(page: Page, site: Site) -> str:
 
 
 def _as_it_stands(lines: list[str], name: str, site: Site) -> Values:
-    shown = shorten("\n".join(lines), _FIRST_ITEM).splitlines()
+    shown = shorten("\n".join(lines), _LONGEST_FIRST_ITEM).splitlines()
     if absent := [word for word in site.disappears if not _stands_in(lines, word)]:
         # A misspelled word, or one outside the watched part, would keep the feed silent for good.
         shown.insert(0, f"The watched text below does not hold “{absent[0]}” now, so that cannot yet disappear.")
@@ -139,7 +139,10 @@ def _announce_text(log: TextLog, after: TextLog, text: Text, page: Page, site: S
         log.rises, gone, {line: come[line] for line in come if line in told and not has_trigger_words}
     )
     difference += "".join(map(_counter_notice, counting.learned))
-    values = {"title": [f"{shorten(_name_of(page, site), _NAME)}: {summary}"], "description": [difference]} | fields
+    values = {
+        "title": [f"{shorten(_name_of(page, site), _LONGEST_PAGE_NAME)}: {summary}"],
+        "description": [difference],
+    } | fields
     is_told = after.announce(values, page.url, site, added or [line for passage in passages for line in passage.old])
     if is_told:
         after.rises = counting.rises  # No line is ignored unless an item has said so.
@@ -209,7 +212,7 @@ def _counter_notice(line: str) -> str:
 
 
 def _price_text(text: Text) -> str:
-    shown = shorten(clean_text(" ".join(map(price_of, text.elements)) or " ".join(text.lines)), _PRICE)
+    shown = shorten(clean_text(" ".join(map(price_of, text.elements)) or " ".join(text.lines)), _LONGEST_PRICE_TEXT)
     return as_people_write(shown) if text.is_exact else shown
 
 
@@ -217,10 +220,8 @@ def _note_price(log: TextLog, after: TextLog, text: Text, site: Site) -> PriceCh
     price = _watched_price(text)
     shown = stock_shown_by(node for element in text.elements for node in element.iter("*"))
     said = shown or next(filter(None, map(stock_in, text.lines)), "")
-    after.stock, after.has_lost_price = (
-        said or (IN_STOCK if price else log.stock),
-        not (price or said or not text.lines),
-    )
+    after.stock = said or (IN_STOCK if price else log.stock)
+    after.has_lost_price = bool(text.lines) and not (price or said)
     # What was read under other keys, or before the price was watched, is nothing to compare with.
     is_known = log.reading == after.reading and bool(log.prices.marks or log.stock)
     record = log.prices if is_known else PriceRecord()

@@ -21,7 +21,8 @@ CONTROLS = {
     "preview": ("Preview", "/edit"),
     "notify": ("Send a test", "/edit#notify"),
 }
-_LONGEST_ADDRESS = 90
+# Of a longer address, only so many characters of its start and its end are shown.
+_LONGEST_ADDRESS, _ADDRESS_START, _ADDRESS_END = 90, 60, 20
 
 
 def in_page_words(reason: Reason, site_path: str = "", here: str = "") -> Markup:
@@ -66,7 +67,7 @@ def _argument(part: Argument, site_path: str, here: str) -> Markup:
         return field + (f" to “{getattr(FIELDS[part.text].kind, 'options', {}).get(value, value)}”" if value else "")
     if part.role == "address" and len(part.text) > _LONGEST_ADDRESS:
         # It would bury the cause that follows it.
-        return escape(f"{part.text[:60]}…{part.text[-20:]}")
+        return escape(f"{part.text[:_ADDRESS_START]}…{part.text[-_ADDRESS_END:]}")
     return escape(str(part))
 
 

@@ -35,6 +35,8 @@ _HEADERS = {
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
 _CHART_HEIGHT, _BAR_STEP = 24, 4
 _EXCERPT = 220
+# In seconds.
+_JUST_NOW = 5
 
 
 def span(seconds: float) -> str:
@@ -51,7 +53,7 @@ def duration(seconds: float) -> str:
 
 def ago(moment: float) -> str:
     passed = time.time() - moment
-    return "just now" if passed < 5 else f"{span(passed)} ago"
+    return "just now" if passed < _JUST_NOW else f"{span(passed)} ago"
 
 
 def ahead(moment: float) -> str:

@@ -18,6 +18,10 @@ _TIME = re.compile(
 )
 
 
+# A year of two digits that would lie further ahead than this is one of the last century.
+_YEARS_AHEAD = 20
+
+
 class AmbiguousDate(ValueError):
     """Day and month could be either way round."""
 
@@ -77,7 +81,7 @@ def _day_and_month(text: str) -> tuple[int, int, str, str, int] | None:
 
 def _in_order(first: int, second: int, last: str, order: str | None, this_year: int) -> tuple[int | None, int, int]:
     def full(year: int) -> int:
-        return year if year > 99 else year + (2000 if year + 2000 <= this_year + 20 else 1900)
+        return year if year > 99 else year + (2000 if year + 2000 <= this_year + _YEARS_AHEAD else 1900)
 
     if order == "YMD" and len(last) == 2:
         return full(first), second, int(last)

@@ -44,6 +44,8 @@ _MAX_TOKENS = 60
 _MAX_PHRASE = 9
 _MAX_TRIES = 8
 _MAX_GUESSED_LANGUAGES = 4
+# dateparser orders its languages by use on the web. Guessing among the rest would turn ordinary words into months.
+_COMMON_LANGUAGES = 60
 
 
 def _locale_name(tag: str) -> str | None:
@@ -211,8 +213,7 @@ def _languages(text: str, tag: str) -> Iterator[str]:
 @cache
 def _languages_by_word() -> dict[str, list[str]]:
     index = defaultdict(list)
-    # The list is ordered by use on the web. The long tail would turn ordinary words into months.
-    for language in language_order[:60]:
+    for language in language_order[:_COMMON_LANGUAGES]:
         info = _info(language)
         words = _words_in(name for month in _MONTH.split("|") for name in info.get(month, ())) | _phrase_words(language)
         for word in words:

@@ -115,7 +115,6 @@ def _read_call(text: str, function: re.Match[str], settled: Mapping[str, Any]) -
 
 
 def _read_literal(source: str, parameters: Mapping[str, Any]) -> Any:
-    # Only a few pages need it.
     def plain(found: re.Match[str]) -> str:
         if string := found["string"]:
             return _ESCAPE.sub(_json_escape, string) if "\\" in string else string

@@ -20,9 +20,10 @@ from feedspiders.site.selectors import compile_selector
 
 # All in seconds. A page is silent while it has no request for data or scripts under way, and no short timer.
 _POLL = 0.15
-# How long a page must have been silent: when it shows items, when it shows none, and after a click or a scroll that
-# brought no more.
-_SILENT_WITH_ITEMS, _SILENT_WITHOUT_ITEMS, _SILENT_AFTER_STEP = 0.3, 4.0, 2.0
+# How long a page must have been silent before it counts as complete. A step is a click or a scroll that brought nothing.
+_SILENT_WITH_ITEMS = 0.3
+_SILENT_WITHOUT_ITEMS = 4.0
+_SILENT_AFTER_STEP = 2.0
 # Some pages are never silent. This is how long their number of items must hold: while only scripts and frames are
 # loading, and once the page has asked for data or set a timer.
 _HOLD, _HOLD_FOR_DATA = 2.0, 5.0
