@@ -20,7 +20,7 @@ from feedspiders.site.selectors import compile_selector
 
 # All in seconds. A page is silent while it has no request for data or scripts under way, and no short timer.
 _POLL = 0.15
-# How long a page must have been silent before it counts as complete. A step is a click or a scroll that brought nothing.
+# How long a page must have been silent to count as complete. A step is a click or a scroll that brought nothing.
 _SILENT_WITH_ITEMS = 0.3
 _SILENT_WITHOUT_ITEMS = 4.0
 _SILENT_AFTER_STEP = 2.0
