@@ -170,8 +170,8 @@ def _with_option(site: Site, option: Option, history: History) -> History:
         lookout = replace(lookout, doubt="", rival={}, is_settled=True)
     else:
         choice, lookout = replace(option.choice, is_chosen=True), Lookout(is_settled=True)
-        memories = {other: memory for other, memory in notes.memories.items() if other != url}
-        notes = replace(notes, memories=memories, fields=(), snapshot=None)
+        memories = {other: memory for other, memory in notes.source_memories.items() if other != url}
+        notes = replace(notes, source_memories=memories, fields=(), snapshot=None)
     lookouts = notes.lookouts | {url: lookout}
     notes = replace(notes, choices=notes.choices | {url: choice}, lookouts=lookouts, answers=notes.answers + 1)
     # Without the digest of a definition, the site is due at once.

@@ -24,9 +24,8 @@ from feedspiders.errors import CrawlError, NoListError
 from feedspiders.extract.filters import passes_filters
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
-from feedspiders.history.about import About
 from feedspiders.history.after_visit import SiteDone
-from feedspiders.history.model import Entry, History
+from feedspiders.history.model import About, Entry, History
 from feedspiders.history.notes import Notes, Snapshot
 from feedspiders.history.state import State
 from feedspiders.markup.links import clean_link
@@ -147,7 +146,7 @@ class Reporter:
             is_other_list = are_of_the_list and before.list_digest != site.list_digest
             return {} if is_other_list else {url: note for url, note in notes.items() if url in site.url}
 
-        choices, memories = of_own_urls(before.choices), of_own_urls(before.memories)
+        choices, memories = of_own_urls(before.choices), of_own_urls(before.source_memories)
         addresses = of_own_urls(before.addresses)
         lookouts, bookmarks = of_own_urls(before.lookouts, True), of_own_urls(before.bookmarks, True)
         for url in reading.urls:
@@ -165,7 +164,7 @@ class Reporter:
         return structs.replace(
             before,
             choices=choices,
-            memories=memories,
+            source_memories=memories,
             addresses=addresses,
             lookouts=lookouts,
             bookmarks=bookmarks,

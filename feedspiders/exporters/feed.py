@@ -12,8 +12,7 @@ from urllib.parse import urlsplit
 from uuid import NAMESPACE_URL, uuid5
 
 from feedspiders.extract.media import is_media_type, media_type_of
-from feedspiders.history.about import About
-from feedspiders.history.model import Entry, History
+from feedspiders.history.model import About, Entry, History
 from feedspiders.markup.links import absolute
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import clean_text

@@ -8,12 +8,11 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from feedspiders.history.about import About
 from feedspiders.history.identity.evidence import recognise
 from feedspiders.history.identity.pairing import Rules
 from feedspiders.history.merge import adopt, expire, merge
 from feedspiders.history.messages import Message, NewItem, still_worth_sending
-from feedspiders.history.model import Entry, History
+from feedspiders.history.model import About, Entry, History
 from feedspiders.history.notes import Notes
 from feedspiders.history.record import GOOD_OUTCOMES, Crawl, Record, with_crawl
 from feedspiders.history.state import State

@@ -1,14 +1,16 @@
-"""Merging what a page lists into a history: lasting guids and dates, and retention."""
+"""Merging what a page lists into a history: lasting guids and dates, and retention.
+
+Retention also undoes what a clock that was ahead did to it.
+"""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 
 from msgspec.structs import replace
 
 from feedspiders.history.identity.pairing import differ
-from feedspiders.history.model import Content, Entry, History
-from feedspiders.history.wrong_clock import CLOCK_SKEW, corrected, leap_to
+from feedspiders.history.model import Content, Entry, History, Leap
 from feedspiders.markup.links import link_key
 from feedspiders.markup.text import digest, html_to_text
 
@@ -20,6 +22,13 @@ _REMEMBERED_FIELDS = (
     *("title", "link", "guid", "date", "dating", "utc_offset", "updated", "last_seen"),
     *("original", "site_id", "linkless", "description_digest", "date_text_digest", "announced", "due"),
 )
+
+# A stored time that is more seconds ahead than this came from a clock that was wrong.
+_CLOCK_SKEW = 600
+# Longer than the pause between the crawls of a daily site.
+_LEAST_LEAP = 2 * 86400
+# A clock that has not come back by then was right, and the crawls had only paused.
+_LEAP_KEPT_FOR = 30 * 86400
 
 
 def adopt(
@@ -131,7 +140,7 @@ def merge(
 
 def expire(history: History, now: float, retention: float, withdrawn: Collection[str] = ()) -> History:
     """Take the items that left the site over `retention` ago out of the feed."""
-    history = corrected(history, now)
+    history = _corrected(history, now)
     expired = {
         entry.guid: entry
         for entry in history.entries
@@ -143,7 +152,7 @@ def expire(history: History, now: float, retention: float, withdrawn: Collection
     remembered.sort(key=lambda entry: entry.last_seen or 0, reverse=True)
     entries = [entry for entry in history.entries if entry.guid not in expired]
     del remembered[REMEMBERED + history.longest_list :]
-    leap = leap_to(now, history, (entry for entry in expired.values() if entry.guid not in withdrawn))
+    leap = _leap_to(now, history, (entry for entry in expired.values() if entry.guid not in withdrawn))
     return replace(history, entries=entries, remembered=remembered, updated=int(now), leap=leap)
 
 
@@ -169,7 +178,7 @@ def _arrival_dates(
     older = _older_items(undated, drafts, matches, stored)
     newer = undated[: len(undated) - len(older)]
     # A long run of arrivals may itself reach into the future.
-    horizon = now + CLOCK_SKEW + len(stored)
+    horizon = now + _CLOCK_SKEW + len(stored)
     latest = max((entry.date for entry in stored if entry.date <= horizon), default=0)
     top = max(int(now), latest + len(newer))
     bottom = min([int(now), *(match.date for match in matches if match)]) - 1
@@ -195,3 +204,39 @@ def _older_items(
     # Items that arrived together are a second apart, so a wider gap shows that the upper ones came later.
     grew_at_top = first_date - last_date >= sum(last_date <= entry.date <= first_date for entry in stored)
     return below if last_date <= first_date and (grew_at_top or min(known) > 0) else []
+
+
+def _leap_to(now: float, history: History, expired: Iterable[Entry]) -> Leap | None:
+    """After a long gap between two crawls, what expires is kept whole, in case it was the clock that leapt."""
+    last_crawl = history.record.last_success
+    is_leap = last_crawl is not None and now - last_crawl > _LEAST_LEAP
+    return Leap(now, list(expired)) if is_leap else history.leap
+
+
+def _corrected(history: History, now: float) -> History:
+    """The history as it should be if the clock has come back. Usually that is `history` itself."""
+    if history.leap and now < history.leap.at - _CLOCK_SKEW:
+        history = _with_leap_undone(history, history.leap)
+    elif history.leap and now > history.leap.at + _LEAP_KEPT_FOR:
+        history = replace(history, leap=None)
+
+    def is_ahead(entry: Entry) -> bool:
+        return entry.last_seen is not None and entry.last_seen > now + _CLOCK_SKEW
+
+    def leaving_now(entries: list[Entry]) -> list[Entry]:
+        return [replace(entry, last_seen=now) if is_ahead(entry) else entry for entry in entries]
+
+    if history.updated <= now + _CLOCK_SKEW and not any(map(is_ahead, history.entries)):
+        return history
+    # What left while the clock was ahead would otherwise stay until the clock catches up.
+    entries, remembered = leaving_now(history.entries), leaving_now(history.remembered)
+    return replace(history, entries=entries, remembered=remembered, updated=min(history.updated, int(now)))
+
+
+def _with_leap_undone(history: History, leap: Leap) -> History:
+    """The items that expired early are in the feed again. Those whose time is really up expire once more."""
+    in_feed = {entry.guid for entry in history.entries}
+    restored = {entry.guid: entry for entry in leap.expired if entry.guid not in in_feed}
+    entries = sorted([*history.entries, *restored.values()], key=attrgetter("date"), reverse=True)
+    remembered = [entry for entry in history.remembered if entry.guid not in restored]
+    return replace(history, entries=entries, remembered=remembered, leap=None)

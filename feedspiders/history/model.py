@@ -4,12 +4,12 @@ Times are seconds since 1970.
 """
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from feedspiders.history.about import About
+from feedspiders.extract.rows import Listing
 from feedspiders.history.notes import Notes
 from feedspiders.history.record import Record
 from feedspiders.items import FeedItem
@@ -125,6 +125,33 @@ class Entry(Content, gc=False):
 def description_digest_of(description: str) -> str:
     """An entry's `description_digest`, or "" for a description without text."""
     return digest(text) if (text := html_to_text(description)) else ""
+
+
+class About(Struct, omit_defaults=True):
+    """What the site says about itself, which describes the feed as a whole."""
+
+    title: str = ""
+    description: str = ""
+    language: str = ""
+    link: str = ""
+    image: str = ""
+    # A podcast's own channel elements, in the form that the `channel` key takes.
+    elements: dict[str, list[Any]] = field(default_factory=dict)
+    # The id of the Atom feed, which must stay the same once it is published.
+    atom_id: str = ""
+
+    @classmethod
+    def of(cls, listing: Listing, link: str, before: "About | None") -> "About":
+        """What a page leaves out this time stays as it was."""
+        before = before or cls()
+        return cls(
+            listing.title or before.title,
+            listing.description or before.description,
+            listing.language or before.language,
+            link,
+            listing.image or before.image,
+            listing.elements,
+        )
 
 
 class Leap(Struct):

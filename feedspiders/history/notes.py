@@ -115,8 +115,9 @@ class Notes(Struct, omit_defaults=True):
     choices: dict[str, Choice] = field(default_factory=dict)
     lookouts: dict[str, Lookout] = field(default_factory=dict)
     bookmarks: dict[str, Bookmark] = field(default_factory=dict)
-    # What its source wants to know next time, in a form of the source's own.
-    memories: dict[str, Raw] = field(default_factory=dict)
+    # By the site's URL: what its source wants to know next time, in a form of that source's own. These are a watched
+    # text or product with its changes, a sitemap's pages, or the request that stands in for the browser.
+    source_memories: dict[str, Raw] = field(default_factory=dict, name="memories")
     # The address that was last read, for a URL with a date in it.
     addresses: dict[str, str] = field(default_factory=dict)
     # The site's digests at the last good crawl.

@@ -14,7 +14,6 @@ from typing import NamedTuple
 from feedspiders.history.identity import thresholds
 from feedspiders.history.identity.titles import is_nearly_same, without_numbers, words_shared
 from feedspiders.history.model import Entry
-from feedspiders.history.versions import version_in
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import digest
 from feedspiders.markup.vocabulary import wording
@@ -25,10 +24,25 @@ _DAY = 86400
 # Read in the wrong time zone, a fresh article lies up to this far in the future.
 _ZONE_ERROR = 14 * 3600
 # An advert that is bumped was away for days. A yearly event or a reopened vacancy was away for longer than this.
-LONG_ABSENCE = 30 * _DAY
+_LONG_ABSENCE = 30 * _DAY
 # So many changes of an item are remembered, so that a cache that goes back and forth tells each of them once.
 _CHANGES_REMEMBERED = 10
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
+
+_CANDIDATE = re.compile(
+    r"(?<![\w.,:/$€£¥#(])(?P<mark>v|version |release |build )?(?P<numbers>\d{1,9}(?:\.\d{1,9}){0,4})"
+    r"(?:[-. ]?(?P<stage>dev|alpha|a|beta|b|pre|rc)[-. ]?(?P<round>\d{0,4}))?(?![\w%]|[.,:/]\d)",
+    re.IGNORECASE,
+)
+# Chinese and Japanese put no spaces around "v1.2".
+_UNSPACED = re.compile(r"(?<![a-z\d])(v\d+(?:\.\d+)+)(?=[\u3040-\u9fff]|$)", re.IGNORECASE)
+_DAY_AND_MONTH = re.compile(r"[0-3]?\d\.[01]\d\.(?!\d)")
+_DATE_OR_AMOUNT = re.compile(r"\d\d?\.\d\d?\.(19|20)\d\d|[0-3]\d\.[01]\d\.\d\d|\d{1,3}(\.\d{3})+")
+_NAME = re.compile(r"[^\W\d][\w+#.-]*[\w+#]")
+_STAGES = {"dev": 0, "alpha": 1, "a": 1, "beta": 2, "b": 2, "pre": 3, "rc": 3, None: 4}
+# "Visual Studio Code 1.9" names a product. More words ahead of a plain number make a headline.
+_WORDS_OF_A_NAME = 3
+_PARTS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +131,7 @@ def _gained_document(item: Sighting) -> _News | None:
 
 def _return_with_later_date(item: Sighting) -> _News | None:
     draft, left = item.draft, item.before.last_seen
-    if left is None or item.now - left < LONG_ABSENCE or draft.dating != "page" or item.is_read_differently:
+    if left is None or item.now - left < _LONG_ABSENCE or draft.dating != "page" or item.is_read_differently:
         return None
     # "A year ago" is too vague to be compared with the date that the item had.
     is_later = draft.date > (item.before.date if draft.date_text_digest else left)
@@ -157,3 +171,34 @@ _KINDS: dict[str, Callable[[Sighting], _News | None]] = {
     "a return with a later date": _return_with_later_date,
     "another title for the only item": _other_only_item,
 }
+
+
+def version_in(title: str) -> tuple[int, ...] | None:
+    """The first version that it names, in a form that sorts from old to new. A price, a score or a date is none."""
+    for found in _CANDIDATE.finditer(_UNSPACED.sub(r" \1 ", title)):
+        if _is_version(found):
+            numbers = [int(number) for number in found["numbers"].split(".")]
+            stage = _STAGES[found["stage"] and found["stage"].lower()]
+            return (*numbers, *[0] * (_PARTS - len(numbers)), stage, int(found["round"] or 0))
+    return None
+
+
+def _is_version(found: re.Match[str]) -> bool:
+    if found["mark"]:
+        return True
+    if _DATE_OR_AMOUNT.fullmatch(found["numbers"]) or _DAY_AND_MONTH.match(found.string, found.start()):
+        return False
+    dots = found["numbers"].count(".")
+    if dots > 1 or (dots and found["stage"]):
+        return True
+    # "Editor 4.1" and "Browser 128 is out" are versions. "M 4.1 near Oslo" and "Replies 12" are none.
+    before, after = found.string[: found.start()].rstrip("- ").split(), found.string[found.end() :].strip()
+    if (after[:1].isalnum() and not wording("release_word").match(after)) or after.startswith(
+        ("%", "$", "€", "£", "°")
+    ):
+        return False
+    if not before:
+        return bool(dots) and not after
+    is_name = len(before) <= _WORDS_OF_A_NAME and all(map(_NAME.fullmatch, before))
+    is_measure = wording("before_a_measure", "counted_thing", "counted_things", "month").fullmatch
+    return is_name and not is_measure(before[-1]) and not is_measure(before[-1].removesuffix("s"))

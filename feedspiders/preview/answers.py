@@ -20,9 +20,8 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.pager import next_link
 from feedspiders.extract.sitemap import is_sitemap
 from feedspiders.extract.walls import wall_on
-from feedspiders.history.about import About
 from feedspiders.history.after_visit import SiteDone
-from feedspiders.history.model import Entry
+from feedspiders.history.model import About, Entry
 from feedspiders.history.notes import Choice
 from feedspiders.history.state import State
 from feedspiders.markup.text import holds, html_to_text

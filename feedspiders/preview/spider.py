@@ -16,7 +16,7 @@ from feedspiders.fetch.document import ApiAnswer
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.sender import Call
 from feedspiders.history.after_visit import apply
-from feedspiders.history.joining import join
+from feedspiders.history.merged_feed import join_members
 from feedspiders.history.model import History
 from feedspiders.history.state import State
 from feedspiders.markup.text import digest
@@ -135,7 +135,7 @@ class PreviewSpider(FeedSpider):
         if history.notes.list_digest != site.list_digest:
             return History.new()
         is_watched = any(choice.source in ("text", "product") for choice in history.notes.choices.values())
-        notes = replace(history.notes, memories=only_counters(history.notes), watched={})
+        notes = replace(history.notes, source_memories=only_counters(history.notes), watched={})
         return replace(History.new() if is_watched else history, notes=notes)
 
     def _fetcher(self, site: Site, question: Question) -> RememberingFetcher:
@@ -151,7 +151,7 @@ class PreviewSpider(FeedSpider):
     def _merged(self, site: Site, question: Question) -> Answer:
         """From what its members have stored."""
         home = self.run.home
-        done = join(site, History.new(), members_of(home, site, Definitions.read(home.sites_file)), time.time())
+        done = join_members(site, History.new(), members_of(home, site, Definitions.read(home.sites_file)), time.time())
         items = shown_items(done.listed or (), site.timezone, is_stored=True)
         return Answer(State.OK, site=question.definition, source="merge", items=items)
 

@@ -17,21 +17,21 @@ from feedspiders.watch.text import TextLog, learned_counters
 
 def watched_by(site: Site, notes: Notes) -> Watched | None:
     """As of the crawl that left these notes. None for a site that follows a list."""
-    sources = {url: choice.source for url, choice in notes.choices.items() if url in notes.memories}
+    sources = {url: choice.source for url, choice in notes.choices.items() if url in notes.source_memories}
     watched = Watched()
     for url, source in sources.items():
         if source == "product":
-            product = decode(notes.memories[url], type=ProductLog)
+            product = decode(notes.source_memories[url], type=ProductLog)
             watched.price, watched.stock = product.price, product.stock
         elif source == "text":
-            _add_text(watched, decode(notes.memories[url], type=TextLog), site)
+            _add_text(watched, decode(notes.source_memories[url], type=TextLog), site)
     return watched if {"text", "product"}.intersection(sources.values()) else None
 
 
 def only_counters(notes: Notes) -> dict[str, Raw]:
     """Memories with which a text is read as for the first time, but its counters are still known."""
-    texts = (url for url, choice in notes.choices.items() if choice.source == "text" and url in notes.memories)
-    logs = {url: decode(notes.memories[url], type=TextLog) for url in texts}
+    texts = (url for url, choice in notes.choices.items() if choice.source == "text" and url in notes.source_memories)
+    logs = {url: decode(notes.source_memories[url], type=TextLog) for url in texts}
     return {url: Raw(encode(TextLog(reading=log.reading, rises=log.rises))) for url, log in logs.items()}
 
 

@@ -139,7 +139,7 @@ class UrlReader:
 
     def memory(self, shape: type[T]) -> T | None:
         """The `Found.memory` of the last good crawl. Give its fields defaults: another source may have left it."""
-        stored = self.history.notes.memories.get(self.written_url)
+        stored = self.history.notes.source_memories.get(self.written_url)
         return None if stored is None else msgspec.json.decode(stored, type=shape)
 
     def nothing(self, *problems: Reason) -> Found:

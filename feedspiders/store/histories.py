@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from feedspiders.errors import StoreError
 from feedspiders.files import checksum, delete_file, read_if_present, replace_file, version_of
-from feedspiders.history.about import About
-from feedspiders.history.model import STORE_VERSION, History
+from feedspiders.history.model import STORE_VERSION, About, History
 from feedspiders.history.record import Origin, Record, Setback
 from feedspiders.history.state import State
 from feedspiders.markup.text import digest

@@ -36,9 +36,9 @@ class _FirstStore(msgspec.Struct):
 
 def migrated(history: History, stored: bytes) -> History:
     """`history` is what was decoded from `stored`."""
-    if not (history.notes.release or history.notes.memories):
+    if not (history.notes.release or history.notes.source_memories):
         # Release 1.0 recorded no release, and had another name for what its sources remember.
-        history.notes.memories = msgspec.json.decode(stored, type=_FirstStore).notes.sitemaps
+        history.notes.source_memories = msgspec.json.decode(stored, type=_FirstStore).notes.sitemaps
     history.record = migrated_record(history.record)
     return _without_keys_of_addresses(history)
 

@@ -10,8 +10,8 @@ from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters.feed import SUFFIXES, keep_atom_id
 from feedspiders.files import delete_file, names_in, read_if_present
 from feedspiders.history.after_visit import SiteDone, apply
-from feedspiders.history.joining import join
 from feedspiders.history.merge import expire
+from feedspiders.history.merged_feed import join_members
 from feedspiders.history.model import Entry, History
 from feedspiders.history.record import GOOD_OUTCOMES, Record
 from feedspiders.history.state import State
@@ -77,7 +77,7 @@ def publish_merged(
     holds_secrets = site.private is None and any(why_private(home, definitions, name) for name in site.merge)
     if holds_secrets:
         mark_as_secret(home, site.name)
-    done = join(site, read_history(home, site.name), members, now)
+    done = join_members(site, read_history(home, site.name), members, now)
     done.members = {member.name: [entry.guid for entry in its.entries] for member, its in members if its.about}
     published = publish(home, done, is_wanted)
     if not holds_secrets and definitions.is_current and os.path.exists(home.secret_mark(site.name)):

@@ -6,8 +6,7 @@ from lxml import etree
 from msgspec.structs import replace
 
 from feedspiders.exporters.xml import CONTENT, DC, MEDIA
-from feedspiders.history.about import About
-from feedspiders.history.model import STORE_VERSION, Entry, History, description_digest_of
+from feedspiders.history.model import STORE_VERSION, About, Entry, History, description_digest_of
 from feedspiders.history.notes import Notes
 from feedspiders.history.record import Record
 from feedspiders.markup.text import Node

@@ -1,8 +1,7 @@
 from uuid import NAMESPACE_URL, uuid5
 
 from feedspiders.exporters.feed import keep_atom_id
-from feedspiders.history.about import About
-from feedspiders.history.model import STORE_VERSION, History
+from feedspiders.history.model import STORE_VERSION, About, History
 from feedspiders.site import parse_site
 from tests.support.pages import stories, story
 

@@ -1,8 +1,7 @@
 from msgspec.structs import replace
 
-from feedspiders.history.about import About
-from feedspiders.history.joining import join
-from feedspiders.history.model import History
+from feedspiders.history.merged_feed import join_members
+from feedspiders.history.model import About, History
 from feedspiders.site import parse_site
 from feedspiders.store.histories import read_history
 from tests.support.pages import stories
@@ -19,5 +18,5 @@ def test_a_merged_podcast_makes_only_the_claims_of_all_its_members(offline):
         ),
         (parse_site("other", offline.definition), replace(History.new(), about=About(elements=shared))),
     ]
-    done = join(parse_site("all", {"merge": ["town", "other"]}), History.new(), members, offline.now)
+    done = join_members(parse_site("all", {"merge": ["town", "other"]}), History.new(), members, offline.now)
     assert done.about.elements == shared and done.listed[0].fields["itunes:explicit"] == "true"

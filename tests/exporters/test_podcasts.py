@@ -11,7 +11,7 @@ from feedspiders.crawl import enclosures
 from feedspiders.exporters.feed import Feed
 from feedspiders.exporters.rss import render_rss
 from feedspiders.history.after_visit import apply
-from feedspiders.history.joining import join
+from feedspiders.history.merged_feed import join_members
 from feedspiders.history.model import History
 from feedspiders.site import parse_site
 from feedspiders.store.histories import read_history
@@ -138,7 +138,7 @@ def filtered(offline):
 def merged(offline):
     site = parse_site("all", {"merge": ["town", "other"]})
     members = [(parse_site(name, offline.definition), read_history(offline.home, name)) for name in site.merge]
-    history, _ = apply(History.new(), join(site, History.new(), members, offline.now))
+    history, _ = apply(History.new(), join_members(site, History.new(), members, offline.now))
     return render_rss(Feed.of(site, history))
 
 

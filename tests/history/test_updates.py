@@ -2,7 +2,7 @@
 
 import pytest
 
-from feedspiders.history.versions import version_in
+from feedspiders.history.updates import version_in
 from feedspiders.store.publishing import publish
 from tests.history.board import Board, Row, news_after
 from tests.support.offline import DAY

@@ -17,7 +17,7 @@ def edit_store(offline, edit):
 def test_what_the_first_release_knew_of_a_sitemap_is_kept(offline):
     offline.crawl(stories("A"))
     edit_store(offline, lambda store: store.update(notes={"sitemaps": {"https://town.example/": {"undated": "1a"}}}))
-    assert json.loads(bytes(offline.notes.memories["https://town.example/"])) == {"undated": "1a"}
+    assert json.loads(bytes(offline.notes.source_memories["https://town.example/"])) == {"undated": "1a"}
 
 
 @pytest.mark.parametrize("path", ["/view.php", "/", "/view/{title}"])

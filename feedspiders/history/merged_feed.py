@@ -2,32 +2,43 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
+from typing import Any
 
 from msgspec.structs import replace
 
 from feedspiders.extract.filters import LimitCurrencies, passes_filters
-from feedspiders.history.about import About
 from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.identity.evidence import Evidence, by_guid, recognise
 from feedspiders.history.identity.pairing import Pairing, Rules
 from feedspiders.history.merge import adopt
-from feedspiders.history.model import Entry, History
+from feedspiders.history.model import About, Entry, History
 from feedspiders.history.notes import Notes
 from feedspiders.history.state import State
 from feedspiders.markup.links import link_key
 from feedspiders.site import Site
+
+# These describe one show, so they would be wrong for a feed that merges several.
+_OF_ONE_SHOW = ("itunes:title", "itunes:subtitle", "itunes:summary", "googleplay:description", "copyright")
+
+
+# Apps want these, and they promise nothing, so the first member's will do.
+_OF_ANY_SHOW = ("itunes:image", "itunes:category", "itunes:author", "googleplay:image", "googleplay:category")
+
+
+# With this, an app stops asking for new episodes.
+_COMPLETE = "itunes:complete"
+_EXPLICIT = "itunes:explicit"
 
 
 def _by_own_link(pairing: Pairing) -> None:
     pairing.pair_unique(lambda entry: link_key(entry.link) if _has_own_link(entry) else None)
 
 
-_EXPLICIT = "itunes:explicit"
 # The members have told their items apart. It remains to see one item pass from one member to another.
 _EVIDENCE: Evidence = {"its guid": by_guid, "its link": _by_own_link}
 
 
-def join(site: Site, history: History, members: Sequence[tuple[Site, History]], now: float) -> SiteDone:
+def join_members(site: Site, history: History, members: Sequence[tuple[Site, History]], now: float) -> SiteDone:
     """An item is in the merged feed while it is in a member's, once, and under the guid and date it came with."""
     drafts: dict[str, Entry] = {}
     guids = set()
@@ -51,7 +62,7 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
     newest = sorted(comparable, key=attrgetter("date"), reverse=True)[: site.limit]
     known = history.known
     listed = adopt(newest, recognise(newest, known, Rules(), _EVIDENCE)[0], known, now)
-    about = About.of_merged(
+    about = _about_all(
         "Items from " + ", ".join(member.title or member.name for member, _ in members),
         next((member.url[0] for member, _ in members if member.url), ""),
         [its_history.about for _, its_history in members],
@@ -64,6 +75,23 @@ def join(site: Site, history: History, members: Sequence[tuple[Site, History]], 
         taken = {entry.guid for entry in newest}
         done.turned_away = [entry for _, its in members for entry in its.entries if entry.guid not in taken]
     return done
+
+
+def _about_all(description: str, link: str, members: Sequence[About | None]) -> About:
+    """A claim, such as where to pay or that it is explicit, holds for all only if every member makes it."""
+    abouts = [about for about in members if about]
+    elements: dict[str, list[Any]] = {}
+    for about in abouts:
+        for name, values in about.elements.items():
+            is_shared = all(other.elements.get(name) == values for other in abouts)
+            if len(abouts) == 1 or name in _OF_ANY_SHOW or (is_shared and name not in _OF_ONE_SHOW):
+                elements.setdefault(name, values)
+    if len(abouts) < len(members):
+        elements.pop(_COMPLETE, None)
+    languages = {about.language for about in abouts}
+    language = languages.pop() if len(languages) == 1 else ""
+    image = next((about.image for about in abouts if about.image), "")
+    return About("", description, language, link, image, elements)
 
 
 def _currencies(

@@ -1,7 +1,7 @@
 import pytest
 
 from feedspiders.history.after_visit import apply
-from feedspiders.history.joining import join
+from feedspiders.history.merged_feed import join_members
 from feedspiders.history.model import Entry, History
 from feedspiders.site import parse_site
 from tests.support.offline import START
@@ -17,7 +17,7 @@ def item(title, path, guid=None, **more):
 
 def joined(history, *feeds):
     members = [(MEMBER, History(1, entries=entries)) for entries in feeds]
-    return apply(history, join(MERGED, history, members, START))[0]
+    return apply(history, join_members(MERGED, history, members, START))[0]
 
 
 def test_an_item_keeps_its_guid_when_it_passes_to_another_member():
