@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from feedspiders.crawl.plan import merged_feeds_to_write
 from feedspiders.errors import DefinitionError, UsageError
+from feedspiders.history.merged_feed import merged_feeds_to_write
 from feedspiders.history.model import History
 from feedspiders.history.notes import Lookout
 from feedspiders.home.editing import editing_sites

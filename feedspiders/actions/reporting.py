@@ -9,8 +9,8 @@ from feedspiders.health.status import SiteStatus
 from feedspiders.preview.messages import shown_items
 from feedspiders.site import NAME, Site
 from feedspiders.store.histories import read_history
-from feedspiders.store.keys import key_of_feed
 from feedspiders.store.paths import Home
+from feedspiders.store.privacy import key_of_feed
 
 
 def status_json(home: Home, one: SiteStatus) -> dict[str, object]:

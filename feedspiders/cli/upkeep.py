@@ -16,9 +16,8 @@ from feedspiders.health.status import SiteStatus, statuses_of
 from feedspiders.home.upkeep import clean_sites, init_home, reset_site
 from feedspiders.markup.text import counted
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.store.keys import key_of_feed, key_query, replace_key
 from feedspiders.store.paths import HEALTH, HOME_VARIABLE, Home
-from feedspiders.store.privacy import why_private
+from feedspiders.store.privacy import key_of_feed, key_query, replace_key, why_private
 
 Name = Annotated[str, typer.Argument(help="The site's name in sites.json.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -4,18 +4,18 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from feedspiders.crawl.plan import chosen_sites, merged_feeds_to_write
 from feedspiders.crawl.results import Result
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
 from feedspiders.files import version_of
 from feedspiders.health.feed import Findings
 from feedspiders.health.status import SiteStatus, status_of
+from feedspiders.history.merged_feed import merged_feeds_to_write
 from feedspiders.history.record import Record, Setback
 from feedspiders.history.schedule import asked_to_wait_until, next_due
 from feedspiders.history.state import State
@@ -83,7 +83,7 @@ class CrawlRun:
                 mark_removed(self.home, definitions)
                 restore_feeds(self.home, definitions)
         candidates = names or (maybe_due(self.home, definitions, time.time()) if due else definitions.names)
-        sites = chosen_sites(definitions, candidates, set(names), spider, self.fail)
+        sites = _chosen_sites(definitions, candidates, set(names), spider, self.fail)
         self._chosen = {site.name: site for site in sites if not due or self._is_due(site)}
         self._insists = bool(names) or force
         self.planned = len(self.results) + len(self._chosen)
@@ -236,3 +236,31 @@ class CrawlRun:
             self.results.append(result)
             logger.log(result.log_level, "%s", result)
             self.on_result(result)
+
+
+def _chosen_sites(
+    definitions: Definitions,
+    candidates: list[str],
+    asked_for: Collection[str],
+    spider: str | None,
+    refuse: Callable[[str, UsageError], None],
+) -> Iterator[Site]:
+    """The candidates that are enabled or asked for by name, with the members of those that are merged feeds.
+
+    With `spider`, only the sites that use it. A site that cannot be crawled goes to `refuse`.
+    """
+    waiting = list(dict.fromkeys(candidates))
+    listed = set(waiting)
+    for name in waiting:
+        try:
+            site = definitions.site(name)
+            if spider and site.spider != spider and name in asked_for:
+                raise UsageError(f'site "{name}" does not use the spider "{spider}"; set its "spider" key')
+        except UsageError as error:
+            if name in asked_for or not spider:
+                refuse(name, error)
+            continue
+        if (site.enabled or name in asked_for) and spider in (None, site.spider):
+            waiting += [member for member in dict.fromkeys(site.merge) if member not in listed]
+            listed.update(site.merge)
+            yield site

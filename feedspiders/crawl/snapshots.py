@@ -6,7 +6,7 @@ row with the same markup is not read in full, and one with the same values is no
 
 from msgspec.structs import replace
 
-from feedspiders.crawl.articles import lacks_article
+from feedspiders.crawl.enriching import lacks_article
 from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
 from feedspiders.history.model import History

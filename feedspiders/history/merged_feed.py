@@ -1,11 +1,12 @@
-"""A merged feed: the items of several sites as one history."""
+"""Merged feeds: the items of several sites as one history, and which such feeds follow from a crawl."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
 
+from feedspiders.errors import DefinitionError
 from feedspiders.extract.filters import LimitCurrencies, passes_filters
 from feedspiders.history.after_visit import SiteDone
 from feedspiders.history.identity.evidence import Evidence, by_guid, recognise
@@ -16,6 +17,7 @@ from feedspiders.history.notes import Notes
 from feedspiders.history.state import State
 from feedspiders.markup.links import link_key
 from feedspiders.site import Site
+from feedspiders.site.file.definitions import Definitions
 
 # These describe one show, so they would be wrong for a feed that merges several.
 _OF_ONE_SHOW = ("itunes:title", "itunes:subtitle", "itunes:summary", "googleplay:description", "copyright")
@@ -75,6 +77,30 @@ def join_members(site: Site, history: History, members: Sequence[tuple[Site, His
         taken = {entry.guid for entry in newest}
         done.turned_away = [entry for _, its in members for entry in its.entries if entry.guid not in taken]
     return done
+
+
+def merged_feeds_to_write(definitions: Definitions, crawled: Collection[str], chosen: Collection[str]) -> list[Site]:
+    """The chosen ones, and the enabled ones with a member that was crawled. Each comes after its own members."""
+    merged_names = dict.fromkeys(definitions.merged_names)
+    touched, seen, in_order = set(crawled), set(), []
+
+    def consider(name: str) -> None:
+        if name in seen or name not in merged_names:
+            return
+        seen.add(name)
+        try:
+            site = definitions.site(name)
+        except DefinitionError:
+            return
+        for member in site.merge:
+            consider(member)
+        if name in chosen or (site.enabled and not touched.isdisjoint(site.merge)):
+            touched.add(name)
+            in_order.append(site)
+
+    for name in merged_names:
+        consider(name)
+    return in_order
 
 
 def _about_all(description: str, link: str, members: Sequence[About | None]) -> About:

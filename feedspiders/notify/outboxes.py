@@ -25,7 +25,6 @@ from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.file.json_text import strings_under
 from feedspiders.site.values import as_list
 from feedspiders.store.histories import amend_record
-from feedspiders.store.marks import marked_at, set_mark
 from feedspiders.store.paths import HEALTH, Home
 
 _Amendment = Callable[[list[Message]], list[Message]]
@@ -228,10 +227,10 @@ def send_without_storing(home: Home, definitions: Definitions, names: Iterable[s
     text = f"{error}\nUntil that is mended, feeds get no new items, and this message comes once a day."
     for receiver in _health_receivers(definitions, names):
         mark = f"told-{digest(receiver)}"
-        if not 0 <= now - marked_at(home, mark) < _REMIND_AFTER:
+        if not 0 <= now - home.marked_at(mark) < _REMIND_AFTER:
             try:
                 send(receiver, Message(mark, now, "feedspiders cannot store anything", (text,)))
             except SendError as failure:
                 logger.error("notify_health: %s: %s", masked(receiver), failure)
             else:
-                set_mark(home, mark, now)
+                home.set_mark(mark, now)

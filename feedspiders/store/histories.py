@@ -15,7 +15,6 @@ from feedspiders.history.model import STORE_VERSION, About, History
 from feedspiders.history.record import Origin, Record, Setback
 from feedspiders.history.state import State
 from feedspiders.markup.text import digest
-from feedspiders.store.marks import marked_at, set_mark
 from feedspiders.store.migration import migrated, migrated_record
 from feedspiders.store.paths import Home
 from feedspiders.store.recovery import caught_up, history_from_feed
@@ -138,12 +137,12 @@ def record_setback(home: Home, name: str, setback: Setback) -> None:
     try:
         amend_record(home, name, lambda record: replace(record, setback=setback))
     except StoreError:
-        set_mark(home, f"unstored-{name}", time.time())
+        home.set_mark(f"unstored-{name}", time.time())
         raise
 
 
 def last_unstored(home: Home, name: str) -> float:
-    return marked_at(home, f"unstored-{name}")
+    return home.marked_at(f"unstored-{name}")
 
 
 def _stored(home: Home, name: str) -> History | None:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -112,6 +112,19 @@ class Home:
 
     def lock_file(self, name: str) -> str:
         return f"{self.root}/state/locks/{name}"
+
+    def set_mark(self, name: str, at: float) -> None:
+        """Note a moment as the time of an empty file, which works on a full disk. Where even that fails, do nothing."""
+        with suppress(OSError):
+            os.close(open_or_create(path := self.lock_file(f"_{name}")))
+            os.utime(path, (at, at))
+
+    def marked_at(self, name: str) -> float:
+        """0 if it never was."""
+        try:
+            return os.stat(self.lock_file(f"_{name}")).st_mtime
+        except OSError:
+            return 0
 
     @contextmanager
     def locked(self, name: str, wait: float = _LOCK_WAIT) -> Iterator[None]:

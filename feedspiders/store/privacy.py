@@ -1,11 +1,15 @@
-"""Which feeds are private, and keeping their files where only the home's owner can read them."""
+"""Private feeds: which they are, keeping their files where only the home's owner can read them, and their keys.
+
+A key is random and opens one feed. It is made when first asked for, and lies in state/keys/.
+"""
 
 import os
+import secrets
 from contextlib import suppress
 
 from msgspec.structs import replace
 
-from feedspiders.errors import DefinitionError
+from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters.feed import SUFFIXES
 from feedspiders.files import close_folder, delete_file, read_if_present, replace_file
 from feedspiders.history.model import Entry
@@ -30,6 +34,9 @@ _SECRETS = {
     "url": "a variable in its address",
     "body": "a variable in its request",
 }
+
+_KEYS_LOCK = "_keys"
+_KEY_BYTES = 24
 
 
 def must_be_private(home: Home, site: Site) -> bool:
@@ -126,3 +133,42 @@ def move_feeds(home: Home, name: str, to_private: bool) -> bool:
             delete_file(old)
             has_moved = True
     return has_moved
+
+
+def key_of_feed(home: Home, name: str) -> str | None:
+    """None in a home that cannot be written. The service's password still opens the feed then."""
+    with suppress(StoreError):
+        if key := _stored_key(home, name):
+            return key
+        with home.locked(_KEYS_LOCK):
+            return _stored_key(home, name) or _new_key(home, name)
+    return None
+
+
+def key_query(home: Home, name: str) -> str:
+    """What follows the address of a private feed to open it. Empty if no key could be stored."""
+    key = key_of_feed(home, name)
+    return f"?key={key}" if key else ""
+
+
+def replace_key(home: Home, name: str) -> str:
+    with home.locked(_KEYS_LOCK):
+        return _new_key(home, name)
+
+
+def opens_feed(home: Home, name: str, given: str) -> bool:
+    """It takes the same time however much of the key is right."""
+    key = ""
+    with suppress(StoreError):
+        key = _stored_key(home, name)
+    return secrets.compare_digest(given.encode(errors="replace"), key.encode()) and bool(key)
+
+
+def _stored_key(home: Home, name: str) -> str:
+    return (read_if_present(home.key_file(name)) or b"").decode("ascii", "ignore").strip()
+
+
+def _new_key(home: Home, name: str) -> str:
+    key = secrets.token_urlsafe(_KEY_BYTES)
+    replace_file(home.key_file(name), key.encode(), OWNER_ONLY)
+    return key

@@ -26,8 +26,8 @@ from feedspiders.markup.text import Node, html_to_text
 from feedspiders.problems import Problem
 from feedspiders.site import NAME, Site
 from feedspiders.site.secrets import without_hidden_arguments
-from feedspiders.store.keys import key_query, opens_feed, replace_key
 from feedspiders.store.paths import HEALTH
+from feedspiders.store.privacy import key_query, opens_feed, replace_key
 from feedspiders.web.advice import in_page_words
 from feedspiders.web.service import Service, named_site, service_of
 from feedspiders.web.templating import page

@@ -23,8 +23,8 @@ from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import NAME
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.store.keys import key_query
 from feedspiders.store.paths import HEALTH, Home
+from feedspiders.store.privacy import key_query
 from feedspiders.web.access import Gatekeeper
 
 # The most articles or sitemap pages that a preview reads.

@@ -1,6 +1,6 @@
 """Fetching items' own pages."""
 
-from feedspiders.crawl.articles import MAX_TRIES
+from feedspiders.crawl.enriching import MAX_TRIES
 from tests.support.pages import html, stories
 
 ARTICLE = html("<article><p>" + "The harbour board met on Monday to hear from the skippers. " * 8 + "</p></article>")

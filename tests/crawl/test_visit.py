@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from feedspiders.crawl import articles
+from feedspiders.crawl import enriching
 from tests.support.offline import DAY, HOUR
 from tests.support.pages import html, stories, story
 
@@ -195,9 +195,9 @@ def test_an_article_is_found_without_a_selector(offline):
 
 def test_a_failing_article_is_tried_at_the_next_few_crawls(offline):
     assert "1 of 1 articles failed" in offline.crawl(stories("Dead"), content_selector="p").message
-    for _ in range(articles.MAX_TRIES + 2):
+    for _ in range(enriching.MAX_TRIES + 2):
         offline.crawl()
-    assert len(offline.web.calls_to("/story/dead")) == articles.MAX_TRIES
+    assert len(offline.web.calls_to("/story/dead")) == enriching.MAX_TRIES
     offline.crawl(stories("Late", "Dead"))
     offline.web.serve("/story/late", html("<p>Here now</p>"))
     assert offline.crawl().outcome == "ok"

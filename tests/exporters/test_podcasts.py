@@ -7,7 +7,7 @@ import podcastparser
 import pytest
 from lxml import etree
 
-from feedspiders.crawl import enclosures
+from feedspiders.crawl import enriching
 from feedspiders.exporters.feed import Feed
 from feedspiders.exporters.rss import render_rss
 from feedspiders.history.after_visit import apply
@@ -115,7 +115,7 @@ def test_a_host_that_asks_for_a_pause_is_asked_at_the_next_crawl(town):
 
 
 def test_the_next_crawl_goes_on_with_a_long_list(town, monkeypatch):
-    monkeypatch.setattr(enclosures, "MAX_PER_CRAWL", 1)
+    monkeypatch.setattr(enriching, "_MOST_FILES_ASKED", 1)
     town.crawl(talks("bells", "gulls"))
     assert not town.web.calls_to("/gulls.mp3")
     town.crawl()
