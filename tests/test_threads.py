@@ -30,3 +30,40 @@ def test_stuck_work_holds_up_no_other_work():
 def test_an_error_reaches_the_caller():
     with pytest.raises(ValueError, match="tide"):
         asyncio.run(off_loop(int, "tide"))
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        asyncio.run(off_loop(next, iter(())))
+
+
+def test_work_that_is_done_comes_back_while_later_work_is_stuck():
+    released = threading.Event()
+
+    async def both():
+        quick, stuck = (asyncio.create_task(off_loop(released.wait, seconds)) for seconds in (0, 60))
+        await quick
+        released.set()
+        return await stuck
+
+    assert asyncio.run(both()) is True
+
+
+def test_work_whose_caller_gave_up_before_its_turn_is_not_done():
+    done = []
+
+    async def give_up():
+        first, second = (asyncio.create_task(off_loop(done.append, name)) for name in ("first", "second"))
+        await asyncio.sleep(0)
+        first.cancel()
+        await second
+
+    asyncio.run(give_up())
+    assert done == ["second"]
+
+
+def test_each_of_many_callers_gets_its_own_result():
+    async def twice(number):
+        return await off_loop(int, await off_loop(str, number))
+
+    async def crowd():
+        return await asyncio.gather(*map(twice, range(500)))
+
+    assert asyncio.run(crowd()) == list(range(500))
