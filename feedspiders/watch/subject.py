@@ -8,7 +8,7 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.prices import CURRENCY, Price, price_to_pay
 from feedspiders.markup.links import web_url
 from feedspiders.markup.nodes import is_struck_out, price_of
-from feedspiders.markup.text import Node, clean_text, own_text_of, text_of, within
+from feedspiders.markup.text import BLOCK_TAGS, Node, clean_text, own_text_of, text_of, within
 from feedspiders.markup.vocabulary import names_of, naming, wording
 from feedspiders.threads import cached_property
 from feedspiders.watch.boxes import has_linked_heading
@@ -177,7 +177,13 @@ class Subject:
         if any(map(is_struck_out, boxes)) or not is_shown(node) or naming("charge_name").search(names_of(node)):
             return None
         labels = [box for box in boxes[1:] if box not in self._around_headline and len(label_of(box)) <= LABEL]
-        return price_to_pay(clean_text(price_of([node, *labels][-1])))
+        label = [node, *labels][-1]
+        if price := price_to_pay(clean_text(price_of(label))):
+            return price
+        # Words such as "Was" and "Delivery" may be about another price, beside this one's own line.
+        line = next(filter(_starts_afresh, (node, *labels)), label)
+        has_other_price = len(re.findall(CURRENCY, label.text_content())) > len(re.findall(CURRENCY, text_of(line)))
+        return price_to_pay(clean_text(price_of(line))) if has_other_price else None
 
     @cached_property
     def _own_places(self) -> set[str]:
@@ -197,6 +203,12 @@ class Subject:
 
     def _place(self, address: str) -> str:
         return re.split("[?#]", web_url(address, self._page.url) or "")[0].partition("://")[2].rstrip("/")
+
+
+def _starts_afresh(node: Node) -> bool:
+    """Whether it starts a line or follows a struck-out price, so that earlier words need not be about it."""
+    before = node.getprevious()
+    return node.tag in BLOCK_TAGS or (before is not None and is_struck_out(before) and not (before.tail or "").strip())
 
 
 def _first_class(node: Node) -> list[str]:

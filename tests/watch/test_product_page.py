@@ -70,6 +70,10 @@ def test_a_path_or_a_fragment_may_name_a_variant(address):
         "<p><del>£59</del> <ins>£49</ins></p>",
         "<p>Free delivery over £30</p><p>Save £10!</p><div><b>£</b><b>49</b><sup>00</sup></div>",
         '<p>RRP: <span>£59</span></p><p class="price">£49</p><p>Delivery £4.95</p>',
+        "<div><p>Was <s>£59</s></p><p>£49</p></div>",
+        "<p>Was <del>£59</del> <b>£49</b></p>",
+        "<div><p>£49</p><p>Delivery <span>£4.95</span></p></div>",
+        "<div><p>You save</p><p>£10</p></div><p>£49</p>",
         '<p hidden>£9</p><a href="/rope"><b>£5</b></a><p>£49</p>',
     ],
 )
