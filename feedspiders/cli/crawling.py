@@ -58,8 +58,10 @@ def _summarise(results: list["Result"], home: Home, due: bool) -> None:
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="Any but a loopback address needs $FEEDSPIDERS_PASSWORD.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8080,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs $FEEDSPIDERS_PASSWORD.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="NUMBER", help="The port to listen on.")] = 8080,
     scrapyd: Annotated[
         list[str] | None,
         typer.Option(

@@ -62,7 +62,7 @@ Desc = Annotated[str | None, _selector_option("--desc", "an item's description")
 Date = Annotated[str | None, _selector_option("--date", "an item's date")]
 Watch = Annotated[str | None, _selector_option("--watch", "the text to watch for changes")]
 Dynamic = Annotated[bool | None, typer.Option("--dynamic/--static", help="Always, or never, use the browser.")]
-Source = Annotated[str | None, typer.Option(help=f"One of {', '.join(SOURCES)}; by default it is detected.")]
+Source = Annotated[str | None, typer.Option(metavar="KIND", help=f"One of {', '.join(SOURCES)}; else it is detected.")]
 
 
 def preview(
@@ -87,27 +87,31 @@ def preview(
     question = _question_for(target, file, Definitions.read_or_empty(home.sites_file))
     question.definition |= _given(item, title, link, desc, date, watch, dynamic, source)
     answer = _ask(home, question)
+    has_finding = bool(answer.items or answer.watched or answer.turned_away)
     if as_json:
         print_json(preview_json(answer))
-    elif answer.items:
+    elif has_finding:
         _show_finding(answer, question.is_saved)
         _show_items(shown := answer.items[: None if every_item else _SHOWN_IN_PREVIEW])
         if more := len(answer.items) - len(shown):
             say(f"and {more:,} more; --all shows them")
+        _show_filtering(answer, None if every_item else _SHOWN_IN_PREVIEW)
         say("\nThe definition:")
         say(json.dumps(answer.site, indent=2, ensure_ascii=False))
     if why and not as_json:
         say("\nWhy:", "bold")
         for reason in answer.why:
             say(f"- {reason}")
-    if answer.doubt and (as_json or not answer.items):
+    if answer.doubt and (as_json or not has_finding):
         complain(answer.doubt if question.is_saved else as_problem(answer.doubt).cause, "yellow")
     _conclude(answer, with_others=not as_json)
 
 
 def add(
     url: Annotated[str, typer.Argument(help="The page to follow.", show_default=False)],
-    name: Annotated[str | None, typer.Option(help="The site's name; by default it is made from the URL.")] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="By default, it is made from the URL.")
+    ] = None,
     item: Item = None,
     title: Title = None,
     link: Link = None,
@@ -240,7 +244,8 @@ def _ask(home: Home, question: Question) -> Answer:
 
 def _show_finding(answer: Answer, is_saved: bool) -> None:
     """What was found, and how sure that is."""
-    what = _FOUND.get(answer.source, "a list of {items}").format(items=counted(len(answer.items), "item"))
+    items = counted(len(answer.items) + len(answer.turned_away), "item")
+    what = _FOUND.get(answer.source, "a list of {items}").format(items=items)
     say(f"Found {what}{', in the browser' if answer.in_browser else ''}.", "bold")
     if answer.doubt:
         # Only a saved site has a name for the command that the advice gives.
@@ -250,6 +255,19 @@ def _show_finding(answer: Answer, is_saved: bool) -> None:
     elif "item_selector" in answer.site:
         say("It is what your selectors give.")
     say()
+
+
+def _show_filtering(answer: Answer, most: int | None) -> None:
+    """What was found, and gives no item."""
+    if answer.watched and not answer.items:
+        now = ", ".join(filter(None, (answer.watched.price, answer.watched.stock)))
+        say(
+            f"Now: {now or counted(len(answer.watched.lines), 'line')}. The limits and filters let no item through yet."
+        )
+    elif answer.turned_away:
+        say(f"\nThe filters turn away {counted(len(answer.turned_away), 'item')}:")
+        for one in answer.turned_away[:most]:
+            say(f'    {one.title}  (has "{one.word}")' if one.word else f"    {one.title}", "dim")
 
 
 def _show_items(items: list[dict[str, Any]]) -> None:
@@ -268,7 +286,7 @@ def _conclude(answer: Answer, with_others: bool) -> None:
         complain(answer.message, "yellow" if is_good else "red")
     for hint in answer.hints:
         complain(f"- {hint}", "yellow")
-    if answer.can_watch and not answer.items:
+    if answer.can_watch and not (answer.items or answer.watched or answer.turned_away):
         complain("- to get an item whenever the page's text changes, use --source text", "yellow")
     if with_others and answer.others:
         say("\nOther lists on the page:" if answer.items else "\nLists on the page:")

@@ -142,3 +142,21 @@ def test_add_asks_at_a_terminal_when_it_is_unsure(workspace, website):
     os.close(keyboard)
     os.close(terminal)
     assert (workspace.titles()[0], workspace.status()["state"]) == ("Notice to mariners 7", "ok")
+
+
+def test_preview_shows_a_price_that_is_over_its_limit(workspace, website):
+    url = website.serve("/", html('<h1>A tent</h1><p class="cost">€349</p>'))
+    workspace.write_sites(tent={"url": url, "watch_selector": ".cost", "below": {"price": 300}})
+    done = workspace.cli("preview", "tent")
+    assert (done.returncode, done.stderr) == (0, "") and "Now: 349.00 EUR" in done.stdout
+
+
+def test_preview_names_what_the_filters_turn_away(workspace, url):
+    workspace.write_sites(town={"url": url, **STORY, "exclude": ["fare"]})
+    shown = workspace.cli("preview", "town").stdout
+    assert shown.startswith("Found a list of 4 items.") and 'Ferry fares go up again  (has "fare")' in shown
+
+
+@pytest.mark.parametrize("command", ["add", "serve"])
+def test_help_names_what_an_option_takes(workspace, command):
+    assert " <" not in workspace.cli(command, "--help").stdout.partition("Options:")[2]
