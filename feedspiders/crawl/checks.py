@@ -119,10 +119,12 @@ def filter_problems(reading: Reading, kept: Sequence[Draft]) -> list[Reason]:
     if given.isdisjoint(site.include):
         lacking["include"] = list(site.include)
     cause = 'no item has the field "{field}", so "{name}" turns them all away'
+    advice = "correct it, or give the field a selector"
+    if (choice := reading.pages[0].found.choice) and choice.source == "text":
+        cause = 'no {field} was found in the watched text, so "{name}" turns every change away'
+        advice = "set {key.watch_selector} to the element with the price"
     return [
-        problem(
-            "filter-lacks-field", cause, "correct it, or give the field a selector", field=fields[0], name=key(name)
-        )
+        problem("filter-lacks-field", cause, advice, field=fields[0], name=key(name))
         for name, fields in lacking.items()
         if fields
     ]

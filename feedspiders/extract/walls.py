@@ -17,7 +17,7 @@ from feedspiders.threads import cached_property
 WallKind = Literal["login", "consent", "browser check", "maintenance", "parked"]
 
 _PHRASES: dict[WallKind, Problem] = {
-    "login": problem("login-wall", "a login form", "set the {key.login!r} key, or check it if it is set"),
+    "login": problem("login-wall", "a login form", "set the {key.login!r} key in sites.json, or check it if it is set"),
     "consent": problem(
         "consent-wall",
         "a consent page",

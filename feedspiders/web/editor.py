@@ -118,7 +118,7 @@ def _question(service: Service, answer: Answer, site: Site) -> str:
 
 def _concern(answer: Answer, site: Site) -> Reason:
     """Why the feed would not give what its definition asks for."""
-    if answer.outcome.is_broken:
+    if answer.outcome.is_broken or (answer.watched and answer.outcome is State.PARTIAL):
         return as_problem(answer.message).cause
     if answer.watched:
         return ""

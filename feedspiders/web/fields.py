@@ -284,11 +284,7 @@ _GROUPS = {
         Field("min_change", "Only price changes of at least", _TEXT, "Such as 10% or 5."),
         Field("appears", "Only when these words appear", _LINES, "Such as: in stock. One phrase or /pattern/ a line."),
         Field("disappears", "Only when these words disappear", _LINES, "Such as: sold out"),
-        Field("while_present", "Only while one of these is there", _LINES, "Every change counts for that long."),
-        Field("while_absent", "Only while none of these is there", _LINES, "Such as: under maintenance"),
         Field("ignore", "Ignore lines with", _LINES, "One word, phrase or /pattern/ a line."),
-        Field("never_ignore", "Never ignore lines with", _LINES, "For a line that was taken for a counter."),
-        Field("watch_fields", "Fields to watch in a list", _WORDS, "Such as price. Each change gives an item."),
     ],
     "Notifications": [
         Field("notify", "Send new items to", _LINES, "One Apprise address a line, such as ntfys://ntfy.sh/my-topic"),
@@ -334,6 +330,12 @@ _GROUPS = {
         Field("public_url", "Published at", _TEXT, "The folder's address, if another web server publishes the feeds."),
         Field("channel", "Channel elements", Json(), 'As JSON: {"copyright": "The town"}'),
         Field("namespaces", "XML prefixes", _TEXTS, "One a line: job = https://example.org/jobs#"),
+    ],
+    "More about watching": [
+        Field("while_present", "Only while one of these is there", _LINES, "Every change counts for that long."),
+        Field("while_absent", "Only while none of these is there", _LINES, "Such as: under maintenance"),
+        Field("never_ignore", "Never ignore lines with", _LINES, "For a line that was taken for a counter."),
+        Field("watch_fields", "Fields to watch in a list", _WORDS, "Such as price. Each change gives an item."),
     ],
     "More about items": [
         Field("auto_repair", "Mend my selectors after a redesign", _SWITCH),

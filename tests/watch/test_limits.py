@@ -53,3 +53,10 @@ def test_a_lists_limit_holds_in_the_currency_that_it_was_set_in(offline):
     record = offline.crawl(priced("£85", "£43", "£30"))
     assert (record.outcome, "set in EUR" in record.message, titles(offline)) == ("partial", True, ["Bell 1"])
     assert (offline.crawl(below={"price": 80}).outcome, sorted(titles(offline))) == ("ok", ["Bell 1", "Bell 2"])
+
+
+def test_a_price_limit_on_a_text_without_a_price_asks_for_the_prices_element(offline):
+    offline.detect(source="text", below={"price": 300})
+    record = offline.crawl(html("<main><p>The tent sleeps four. Ask us what it costs.</p></main>"))
+    assert record.outcome == "partial"
+    assert "no price was found in the watched text" in record.message and "watch_selector" in record.message

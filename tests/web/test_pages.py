@@ -165,3 +165,13 @@ def test_wrong_lines_among_pasted_addresses_are_named_and_cost_no_others(visit):
 
 def test_a_form_that_another_site_opened_says_how_to_start(visit):
     assert "Press Preview" in visit().get("/new?url=b.example", headers={"Sec-Fetch-Site": "cross-site"}).text
+
+
+def test_repair_is_offered_only_with_items_to_look_for(visit):
+    client = visit(others={"sea": {"url": "https://sea.example/", "item_selector": "li"}})
+    assert ["/repair" in client.get(f"/sites/{name}").text for name in ("town", "sea")] == [True, False]
+
+
+def test_the_form_of_a_merged_feed_starts_with_the_feed_and_not_with_watching(visit):
+    form = Selector(visit().get("/new?merge=town").text)
+    assert not form.css("#watch-fields") and form.css("[name=below]")

@@ -73,3 +73,17 @@ def test_a_tag_with_a_comma_outlasts_an_edit_of_the_tags(page, folder):
     field(page, "Tags").fill(field(page, "Tags").input_value() + ", news")
     press(page, "Save feed")
     expect(page.locator("#heading .tag")).to_have_text(["Sea, port", "news"])
+
+
+def test_on_a_phone_a_rows_figures_share_one_line(page):
+    page.set_viewport_size({"width": 420, "height": 800})
+    page.goto("/?q=town")
+    assert len({cell.bounding_box()["y"] for cell in page.locator("td[data-label]").all()}) == 1
+
+
+def test_a_long_selector_takes_one_line_and_a_hebrew_title_stands_at_the_left(page, folder):
+    keys = {"url": "http://127.0.0.1/", "enabled": False, "item_selector": " > ".join(["div.story"] * 20)}
+    folder.write_sites(town=keys | {"title": "חדשות"})
+    page.goto("/sites/town")
+    expect(page.locator("h1")).to_have_css("text-align", "left")
+    assert page.locator(".facts dd:has(code)").bounding_box()["height"] < 30

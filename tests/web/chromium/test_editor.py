@@ -187,6 +187,18 @@ def test_the_items_that_a_word_turns_away_are_shown(page, website):
     field(page, "Leave out items with").fill(page.locator("#turned-away code").inner_text())
     expect(away).to_contain_text(["Intern wanted"])
     expect(shown_titles(page).first).to_have_text("International fair")
+    field(page, "Keep only items with").fill("ferry")
+    expect(away.first).to_have_text("International fair has none of the words to keep")
+
+
+def test_waiting_for_items_is_offered_for_an_empty_list_and_not_for_a_wall(page, website):
+    wait = page.get_by_role("button", name="Wait for items")
+    open_form(page, website)
+    field(page, "Item selector").fill("li.none")
+    expect(wait).to_be_visible()
+    open_form(page, website, html('<h1>Sign in</h1><form><input name="user"><input type="password"></form>'))
+    expect(page.locator("#preview")).to_contain_text('set the "login" key in sites.json')
+    expect(wait).to_have_count(0)
 
 
 def test_a_definition_that_would_not_give_what_it_asks_for_is_saved_only_after_a_question(page, website, folder, name):

@@ -133,3 +133,22 @@ def test_a_learned_counter_is_watched_again(page, website, crawled):
     expect(result(page)).to_contain_text("watched again")
     update(page, website, lines("The pool is open.", "Lengths swum: 105"))
     expect(page.locator(".items li").first.locator("ins")).to_have_text("105")
+
+
+def test_a_limit_without_a_price_is_questioned_and_leads_to_the_picker(page, website):
+    open_form(page, website, html("<main><h1>A tent</h1><p>It sleeps four.</p><p><b>€349</b></p></main>"))
+    field(page, "Only prices under").fill("300")
+    expect(page.locator("[data-summary]")).to_contain_text("No price found")
+    press(page, "Save feed")
+    expect(page.locator("#doubt")).to_contain_text("turns every change away")
+    press(page, "Click the price on the page")
+    page.frame_locator("iframe").get_by_text("€349").click()
+    expect(page.locator("#picker-status")).to_contain_text("The price is 349.00 EUR")
+    press(page, "Done")
+    expect(page.locator("[data-summary]")).to_contain_text("349 EUR now; you will hear under 300")
+
+
+def test_a_watch_says_once_why_it_is_one_and_what_it_follows(page, crawled):
+    page.goto(crawled(lines("The pool is open from nine to five on weekdays."), **dict.fromkeys(STORY)))
+    expect(page.get_by_text("so its text is watched")).to_have_count(1)
+    expect(page.get_by_label("State").locator("dd").last).to_have_text("The text")
