@@ -23,8 +23,6 @@ _ITEMS = {
     "count": Feature(FOR, "it has many items", "it has few items"),
     "few": Feature(AGAINST, "it has few items"),
     "share": Feature(FOR, "it is much of the page", "it is a small part of the page"),
-    "whole_page": Feature(FOR, "it is much of the page"),
-    "smaller": Feature(AGAINST, "another run has more text"),
     "uneven": Feature(AGAINST, "its items differ much in size"),
     "long_items": Feature(AGAINST, "its items are as long as chapters"),
     "named_items": Feature(FOR, "its markup calls it posts, products or the like"),
@@ -42,6 +40,7 @@ _ITEMS = {
     "unlinked_dated": Feature(FOR, "its items are dated notices"),
     "unlinked_table": Feature(FOR, "the page is mostly this table"),
     "unlinked_labels": Feature(AGAINST, "it is a table of facts, such as opening hours"),
+    "unlinked_pair": Feature(AGAINST, "it is two sections of a text"),
     "figures": Feature(AGAINST, "it is a table of facts, such as opening hours"),
     "questions": Feature(AGAINST, "it is questions and answers"),
     "unlinked_cards": Feature(FOR, "the page is mostly these cards"),
@@ -49,23 +48,17 @@ _ITEMS = {
     "title_in_slug": Feature(FOR, "its links spell out its titles"),
     "title_in_prose": Feature(AGAINST, "its links stand in sentences"),
     "title_is_label": Feature(AGAINST, "its titles are labels"),
-    "title_digits": Feature(AGAINST, "its titles are numbers"),
-    "title_same_start": Feature(AGAINST, "its titles all start alike"),
-    "title_one_word": Feature(AGAINST, "its titles are single words"),
     "title_sentence": Feature(AGAINST, "its titles are sentences"),
     "sections": Feature(AGAINST, "its items are the sections of a longer list"),
-    "borrowed_titles": Feature(AGAINST, "its items are the sections of a longer list"),
     "part_of_list": Feature(AGAINST, "it is only a part of a longer list"),
     "all_there_is": Feature(FOR, "it is much of the page"),
     "long_and_marked": Feature(FOR, "it has many items with dates or prices"),
     "many_cards": Feature(FOR, "it has many items"),
-    "title_score": Feature(FOR, "its items have clear titles", "its items have no clear titles"),
     "under_one_thing": Feature(AGAINST, "it follows the text of an article or a product"),
     "chapters": Feature(AGAINST, "its items are as long as chapters"),
     "short_box": Feature(AGAINST, 'its heading is like "Most read"'),
     "anchors": Feature(AGAINST, "it is a table of contents"),
     "beside_vacancies": Feature(AGAINST, "it is on a career page, and lists no jobs"),
-    "in_items": Feature(AGAINST, "it lies inside the items of another list"),
 }
 _LINKS = {
     "linked": Feature(FOR, "each item has a link of its own", "its items have no links of their own"),
@@ -73,7 +66,6 @@ _LINKS = {
     "patterned": Feature(FOR, "its links are built alike"),
     "left_out": Feature(AGAINST, "the page has more such links outside it"),
     "slugs": Feature(FOR, "its links lead to single articles or things"),
-    "elsewhere": Feature(AGAINST, "its links lead to other sites"),
     "below": Feature(FOR, "its links lead below the page's address"),
     "vacancies": Feature(FOR, "its links lead to jobs"),
     "siblings": Feature(AGAINST, "the page is itself one of the things that it links to"),
@@ -102,17 +94,14 @@ _PLACE = {
 _PAGE = {
     "declared_article": Feature(AGAINST, "the page calls itself an article"),
     "declared_product": Feature(AGAINST, "the page calls itself a product"),
-    "declared_list": Feature(FOR, "the page calls itself a list"),
     "shared_as_article": Feature(AGAINST, "the page calls itself an article"),
     "published": Feature(AGAINST, "the page has a date of its own"),
     "listing_address": Feature(FOR, "the page has the address of a list"),
-    "front_page": Feature(FOR, "it is on a front page"),
     "slug_address": Feature(AGAINST, "the page has the address of an article"),
     "deep_address": Feature(AGAINST),
     "long_title": Feature(AGAINST, "the page's title is a headline"),
     "code": Feature(AGAINST, "the page shows code"),
     "for_sale": Feature(AGAINST, "the page sells one thing"),
-    "pager": Feature(FOR, "the page has a second page"),
 }
 _POSTS = {
     "count": Feature(FOR),
@@ -122,7 +111,6 @@ _POSTS = {
     "dated": Feature(FOR, "its posts have dates"),
     "authored": Feature(FOR, "its posts have authors"),
     "dated_and_authored": Feature(FOR),
-    "profiles": Feature(FOR, "its authors have profiles"),
     "several_authors": Feature(FOR, "several people wrote it"),
     "own_links": Feature(FOR, "each post links to itself"),
     "numbered": Feature(FOR, "its posts are numbered"),
@@ -140,10 +128,10 @@ _POSTS = {
 _TITLE = _unworded(
     FOR,
     "distinct varying heading top_heading named_title in_named_title marked_up bold large_type link in_link"
-    " labelled_title first in_slug fills_slug in_tooltip longest_link repeated_link size version",
+    " labelled_title first in_slug fills_slug repeated_link size version",
 ) | _unworded(
     AGAINST,
-    "missing constant same_start named_summary named_detail named_date paragraph unseen picture one_line fragment late"
+    "missing same_start named_detail named_date paragraph unseen picture fragment late"
     " shared_link side_link several_texts has_blocks in_prose tiny long one_word digits no_words is_date price"
     " sentence is_label loose_end",
 )
@@ -165,11 +153,7 @@ MODELS = {
         "lead": Feature(FOR, "", "another list on the page is nearly as likely"),
         "still_left_out": Feature(AGAINST, "the page has more such links outside it"),
         "twin": Feature(AGAINST, "the page has another list of much the same size"),
-        "joined": Feature(AGAINST, "it is put together from several parts of the page"),
-        "miscounted": Feature(AGAINST, "no selector fits just its items"),
-        "by_position": Feature(AGAINST, "only its position tells it from the rest"),
     }
-    | _some(_RUN, "share linked alike untitled crowded sections uneven"),
-    "title_is_right": _unworded(FOR, "lead score fills_slug")
-    | _unworded(AGAINST, "missing several_texts has_blocks is_date digits"),
+    | _some(_RUN, "untitled crowded sections"),
+    "title_is_right": _unworded(FOR, "lead") | _unworded(AGAINST, "missing several_texts has_blocks digits"),
 }

@@ -14,7 +14,7 @@ from feedspiders.detect.html.outline import Outline
 from feedspiders.detect.html.threads import Posts, measure_posts
 from feedspiders.detect.lists import Written, outcome_of, write_run
 from feedspiders.detect.models import Features
-from feedspiders.detect.selectors.posts import write_posts
+from feedspiders.detect.selectors.writing import write_posts
 from feedspiders.extract.page import Page
 from training.labels import RIGHT, Item, LabelledPage, items_of, read_folder
 from training.made import made_pages

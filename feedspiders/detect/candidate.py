@@ -27,6 +27,7 @@ class Candidate:
     # Its items are the posts of a thread, which grows at its end.
     is_thread: bool = False
     # The chance that it is the page's list, and the chance that its titles are then the right ones.
+    # Only the models give them. Lists in JSON keep the defaults, and have just a `doubt`.
     confidence: float = 1.0
     title_confidence: float = 1.0
     # Only the first candidate has one. The next candidate, or watching the text, is then the other choice.

@@ -18,8 +18,7 @@ from feedspiders.detect.html.shapes import Shape, detected_shapes
 from feedspiders.detect.html.threads import measure_posts
 from feedspiders.detect.html.titles import chance_of
 from feedspiders.detect.models import Features, chances, lead, model
-from feedspiders.detect.selectors.posts import write_posts
-from feedspiders.detect.selectors.writing import write
+from feedspiders.detect.selectors.writing import write, write_posts
 from feedspiders.extract.page import Page
 from feedspiders.markup.link_shapes import LinkPattern
 
@@ -139,9 +138,6 @@ def outcome_of(context: Context, written: Written, runs: Iterable[MeasuredRun]) 
     return {
         "twin": max((min(run.bulk / written.run.bulk, len(run.members) / meant, 1) ** 2 for run in rivals), default=0),
         "still_left_out": share_left_out(context, LinkPattern.of(links), count),
-        "joined": max(1 - len(written.run.members) / max(count, 1), 0),
-        "miscounted": 0 if context.outline.is_partial else min(abs(count - meant) / meant, 1) ** 0.5,
-        "by_position": ":nth" in written.candidate.selectors["item_selector"],
     }
 
 

@@ -25,7 +25,9 @@ from feedspiders.sources.detection import (
     json_lists,
     main_list,
     may_have_main_list,
+    named,
     state_of,
+    weighed,
 )
 from feedspiders.sources.reader import Found, UrlReader
 
@@ -118,7 +120,10 @@ class JsonSource(SelectorSource):
         lists = await reader.compute(lambda: json_lists(document.page, reader.site.json_selector, 2))
         if not lists:
             return None
+        reader.explain(f"the likeliest list in the JSON has {named(lists[0])}{weighed(lists[0])}")
         found = await self.found_in(document, reader, structs.replace(choice, selectors=lists[0].selectors))
+        if lists[0].doubt == "titles" and reader.site.title_selector:
+            return found
         return replace(found, doubt=doubt_about(lists, reader.url, reader.site.name))
 
     async def _list_in_state(self, reader: UrlReader, view: View) -> Found | None:

@@ -71,7 +71,7 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
         return with_lookout(found, seen.lookout, _first_doubt(found, page, reader))
 
     strays = [lead for leads in _in_new_places(seen, before) for lead in leads if _could_be_item(lead, page, reader)]
-    if wider := _widened(found, document, strays, reader):
+    if wider := _widened(found, document, [lead for leads in seen.unread.values() for lead in leads], reader):
         return with_lookout(wider, _look(page, wider, reader, before).lookout, before.doubt)
 
     names = {"url": reader.url, "site": reader.site.name}
@@ -194,16 +194,16 @@ def _could_be_item(lead: Lead, page: Page, reader: UrlReader) -> bool:
     return link is not None and reader.known.could_have_link(link) and not reader.known.has_link(link)
 
 
-def _widened(found: Found, document: Document, strays: list[Lead], reader: UrlReader) -> Found | None:
-    """A detected list with new items in a kind of card that the page did not show at detection."""
+def _widened(found: Found, document: Document, unread: list[Lead], reader: UrlReader) -> Found | None:
+    """A detected list with new items in a kind of card that it left out, as a lead story that then repeated an item."""
     choice, site = found.choice, reader.site
-    if not (strays and found.listing.rows and choice) or choice.source != PAGE.name:
+    if not (unread and found.listing.rows and choice) or choice.source != PAGE.name:
         return None
     if choice.is_chosen or site.item_selector or not (main := main_list(document.page)):
         return None
     wider = PAGE.examine(document, reader, structs.replace(choice, selectors=main.selectors))
     holds_all = set(titles_and_links(found.listing, site)) <= set(titles_and_links(wider.listing, site))
-    if not (holds_all and lookout.holds_any(wider.listing, strays)) or wider.comparison.lost_fields:
+    if not (holds_all and lookout.holds_any(wider.listing, unread)) or wider.comparison.lost_fields:
         return None
     reader.explain("the list takes in cards of another kind, which hold new items")
     return wider

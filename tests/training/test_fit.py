@@ -34,8 +34,7 @@ def test_the_rows_are_what_the_code_measures_today():
     """If this fails, a feature has changed: measure and fit again."""
     for page in SOME_MADE_PAGES:
         for now, stored in zip(measure(page).runs, MADE[page.name].runs, strict=True):
-            # The score of the titles is that of the fit before the last.
-            assert now.features | {"title_score": 0} == stored.features | {"title_score": 0}, page.name
+            assert now.features == stored.features, page.name
 
 
 def test_the_figures_count_the_answers_that_detection_gives():
@@ -48,7 +47,7 @@ def test_the_figures_count_the_answers_that_detection_gives():
 
 
 def test_every_feature_of_a_model_is_measured():
-    measured = {name for page in ROWS for name in page.features} | {"lead", "score"}
+    measured = {name for page in ROWS for name in page.features} | {"lead"}
     for page in ROWS:
         options = [*page.posts, *page.runs, *(option for run in page.runs for option in run.titles)]
         measured.update(*(option.features for option in options), *(run.outcome for run in page.runs))

@@ -91,6 +91,10 @@ FACTS = {
     ),
     "two sections": "<section><h2>Tides</h2><p>High water is at six.</p></section>"
     "<section><h2>Prices</h2><p>A berth costs nine euros.</p><p>Welcome!</p></section>",
+    "two boxes": '<div class="box"><h3>How the harbour began</h3><p>' + PROSE + "</p></div>"
+    '<div class="box"><h3>Find us at the old quay</h3><p>Quay Street 4, Leith</p></div>',
+    "two articles": "<article><h2>Moorings for the winter</h2><p>Booking is closed.</p></article>"
+    "<article><h2>Fees and how to pay</h2><p>Ask at the office.</p></article>",
     "advice": "<ul>" + each("<li>Please do not swim at pier {day}, near {place}.</li>", range(5)) + "</ul>",
 }
 NO_LISTS = {

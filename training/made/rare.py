@@ -68,6 +68,8 @@ POSTS = {
     '<td><div id="message_1{n}">%s</div></td></tr></table>',
     "ids without links": '<div class="post" id="post_{n}"><div class="meta"><span class="author">{place} Sam</span> '
     '<time datetime="{date}">{day} March</time></div><div class="text">%s</div></div>',
+    "in German": '<div class="beitrag" id="b1{n}"><div class="kopf"><span class="verfasser">{place} Sam</span> '
+    'schrieb am <span class="datum">{day}.03.2026 10:15</span></div><div class="inhalt">%s</div></div>',
 }
 JOBS = ("Deckhand", "Night cook", "Harbour pilot", "Clerk", "Crane driver")
 _PERK = '<article class="perk"><h2><a href="/life/{n}">{title}</a></h2><p>Read what our people say.</p></article>'

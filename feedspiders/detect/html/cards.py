@@ -15,7 +15,7 @@ from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import SAMPLE, kind_of, region_of, spread
 from feedspiders.detect.html.shapes import Shape, shape_of
 from feedspiders.detect.html.titles import title_options
-from feedspiders.markup.link_shapes import LinkPattern
+from feedspiders.markup.link_shapes import LinkPattern, link_shape
 from feedspiders.markup.links import link_key
 from feedspiders.markup.nodes import is_side_link
 
@@ -91,9 +91,10 @@ def with_other_cards(outline: Outline, run: Shape) -> list[Shape]:
     groups: dict[tuple[bool, object], list[tuple[Block, Block]]] = defaultdict(list)
     for card in cards:
         kin = _named_part(card, name) if name else None
-        title = judge.title_of(card, kin) if kin or judge.stands_out(card) else None
-        if title and judge.takes(card, title, kin):
-            block = kin or _tightened(card, title)
+        twin = None if kin else judge.twin_in(card)
+        title = judge.title_of(card, kin, twin) if kin or judge.stands_out(card) else None
+        if title and judge.takes(card, title, kin, twin):
+            block = kin or twin or _tightened(card, title)
             groups[bool(kin), _look(block, title, bool(kin))].append((block, title))
     shapes = [_renamed(outline, run, name) if name and any(is_kin for is_kin, _ in groups) else run]
     for (is_kin, _), pairs in sorted(groups.items(), key=lambda group: (not group[0][0], -len(group[1]))):
@@ -203,15 +204,17 @@ class _Judge:
         is_headed = any(part.heading for part in self._outline.inside(card.block))
         return self._is_bare or is_headed or self._is_rich(card.block)
 
-    def title_of(self, card: Card, kin: Block | None) -> Block | None:
+    def title_of(self, card: Card, kin: Block | None, twin: Block | None) -> Block | None:
         outline = self._outline
-        region = region_of(outline, kin or card.block)
+        region = region_of(outline, kin or twin or card.block)
         like_the_runs = (part for part in region.parts if part.size and self._is_like_a_title(part))
 
         def is_its_title(title: Block) -> bool:
             leads_elsewhere = title.link and outline.target(title.link) != outline.target(card.link)
             return not leads_elsewhere and title.size >= self._least_title
 
+        if twin:
+            return next(like_the_runs, None)
         if title := kin and next(like_the_runs, None):
             return title if is_its_title(title) else None
         options = (option.parts[0] for option in title_options(outline, [region]) if not option.line)
@@ -220,7 +223,7 @@ class _Judge:
     def _is_like_a_title(self, block: Block) -> bool:
         return (kind_of(block.heading or block), block.tag) in self._title_kinds
 
-    def takes(self, card: Card, title: Block, kin: Block | None) -> bool:
+    def takes(self, card: Card, title: Block, kin: Block | None, twin: Block | None) -> bool:
         """Cards are to be offered in the page's order."""
         block = kin or card.block
         if self._is_in_box(block):
@@ -228,14 +231,23 @@ class _Judge:
         has_same_title = self._is_like_a_title(title)
         is_ahead = block.index < self._members[-1].index
         if not self._pattern.is_telling:
-            is_twin = self._is_bare and is_ahead and block.tag == self._members[0].tag and title.size >= _HEADLINE
-            return has_same_title and bool(kin or is_twin)
+            return has_same_title and bool(kin or (twin and is_ahead))
         if kin:
             return True
         if is_ahead:
             return bool(title.heading) or has_same_title or self._is_rich(block)
         has_sure_link = bool(self._pattern.kinds & {"year", "number", "folder"})
         return bool(title.heading) and has_sure_link and (has_same_title or self._is_pictured(block))
+
+    def twin_in(self, card: Card) -> Block | None:
+        """For bare links without a pattern: the card's part that is built as they are, unless it is a menu's entry."""
+        if not self._is_bare or self._pattern.is_telling:
+            return None
+        host, own_host = (link_shape(url)[0] for url in (self._outline.address(card.link), self._outline.page.url))
+        if card.link.size < _HEADLINE and (host == own_host or "host" in self._pattern.kinds):
+            return None
+        around = takewhile(card.block.holds, (card.link, *card.link.ancestors()))
+        return next((block for block in around if block.tag == self._members[0].tag), None)
 
     def _is_pictured(self, card: Block) -> bool:
         return any(part.tag == "img" for part in self._outline.inside(card))

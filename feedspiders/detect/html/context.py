@@ -87,7 +87,6 @@ class Context:
             "code": scaled(len(outline.by_tag["pre"]) + len(outline.by_tag["code"]), 20),
             "for_sale": len(wording("buy").findall(" ".join(map(outline.text, outline.by_tag["button"][:200]))))
             in (1, 2),
-            "pager": any(_is_second_page(link.href) for link in outline.links[:3_000]),
         }
 
 

@@ -10,6 +10,7 @@ from feedspiders.detect.html.names import is_plain
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region
 from feedspiders.markup import nodes
+from feedspiders.markup.text import clean_text
 
 # Sizes of text: the most that an element with a date has, the most that loose text has, and the least that a date has.
 _MAX_LINE, _MAX_LOOSE, _MIN_DATE = 160, 60, 4
@@ -62,15 +63,18 @@ def year_above(outline: Outline, dates: Parts) -> str | None:
     first = next(filter(None, dates))
     for block in reversed(outline.blocks[max(first.index - _MAX_LOOK_BACK, 0) : first.index]):
         if block.own == block.size == 4 and _YEAR.fullmatch(outline.text(block)) and block.tag.isalnum():
+            # A year in a menu or a filter is not above the items.
+            if not block.parent.parent.holds(first):
+                return None
             return f"normalize-space(preceding::{block.tag}[. > 1900 and . < 2100][1])"
     return None
 
 
 def _lack_years(dates: Parts) -> bool:
     """Whether they name a day and a month, in their text and attributes, and no more."""
-    spellings = [" ".join(nodes.date_texts_of(date.node)) for date in dates if date]
+    spellings = [clean_text(" ".join(nodes.date_texts_of(date.node))) for date in dates if date]
     return bool(spellings) and not any(
-        _YEAR.search(text) or not (date := spot_date(text.strip() or "-")) or date.full for text in spellings
+        _YEAR.search(text) or not (date := spot_date(text or "-")) or date.full for text in spellings
     )
 
 

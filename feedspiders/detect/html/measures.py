@@ -34,15 +34,13 @@ _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}
 _MANY_ITEMS, _FULL_TITLE = 60, 30
 # Sizes of text: more than the "(12)" after a category, what a picture counts as, and the most that a card has.
 _MIN_DETAIL, _PICTURE, _MAX_CARD = 5, 20, 500
-# The score that the model "title" gives a headline in a link.
-_PLAIN_TITLE = 12
 # A run fills another that it is this much of.
 _MOST_OF_IT = 0.55
 # The features of its titles that a run has too.
-_OF_TITLES = ("distinct", "in_slug", "in_prose", "is_label", "digits", "same_start", "one_word", "sentence")
+_OF_TITLES = ("distinct", "in_slug", "in_prose", "is_label", "digits", "sentence")
 _PRICE = re.compile(PRICE)
 _SIGNPOST = re.compile(
-    r"/(?:tags?|tagged|label|category)/[^/]+/?$|[?&]tag=[^&]*$|\bpage[=/]\d+/?$"
+    rf"/{words('tag_folder')}/[^/]+/?$|[?&]tag=[^&]*$|\bpage[=/]\d+/?$"
     r"|^(?:(?:https?:)?//[^/]+)?/[a-z]{2}(?:[-_][a-z]{2})?/?$|//[a-z]{2}\.[^/]+/?$"
     rf"|(?:^|/){words('usual_page')}(?:\.\w+|/)?$|/(?:sign-?up|register|checkout)/?\?",
     re.IGNORECASE,
@@ -179,7 +177,6 @@ def _measure(context: Context, members: list[Block]) -> MeasuredRun | None:
         "count": scaled(count, _MANY_ITEMS),
         "few": max(5 - count, 0) / 3,
         "share": part**0.5,
-        "whole_page": part**3,
         "uneven": scaled(sizes[-1] / sizes[len(sizes) // 2] - 1, 20),
         "long_items": min(bulk / count / 1_500, 1) * (1 - dated),
         "named_items": first.tag == "article" or bool(wording("item_name").search(names)),
@@ -196,7 +193,6 @@ def _measure(context: Context, members: list[Block]) -> MeasuredRun | None:
         "bare": 1 - max(dated, versioned, headed, pictured, detailed),
         "crowded": share(_is_crowded),
         "linked": linked,
-        "title_score": min(max(best.score, 0) / _PLAIN_TITLE, 1),
         "anchors": share(lambda _, title: title.link and title.link.is_anchor) * (1 - max(dated, versioned)),
         "questions": (1 - linked) * (1 - dated) * sum(text.endswith("?") for text in best.texts) / len(titled),
         "figures": (1 - linked) * (1 - max(dated, versioned, pictured)) * _share_of_digits(outline, regions),
@@ -217,12 +213,14 @@ def _share_of_digits(outline: Outline, regions: list[Region]) -> float:
 def _without_links(context: Context, first: Block, one: Features, is_short: bool) -> Features:
     """Items without links must show in other ways that they are no part of a text."""
     unlinked, part = 1 - one["linked"], one["share"] ** 2
-    is_expected = max(one["dated"], one["versioned"], context.is_career_page, context.features["listing_address"])
+    is_marked = max(one["dated"], one["versioned"], context.is_career_page)
+    is_expected = max(is_marked, context.features["listing_address"])
     is_card = is_short and not first.is_headline
     return {
         "unlinked_dated": unlinked * one["dated"] * one["detailed"],
         "unlinked_table": unlinked * (first.tag == "tr" and len(first.children) > 1) * part,
         "unlinked_cards": unlinked * is_card * max(one["headed"] * one["detailed"], one["named_items"]) * part,
+        "unlinked_pair": unlinked * (one["few"] >= 1) * (1 - is_marked),
         "unlinked_labels": unlinked * (1 - is_expected) * (1 - one["wordy"]),
     }
 
@@ -270,14 +268,12 @@ def _of_links(context: Context, links: list[Block], count: int, linked: float) -
     def share(test: Callable[[str], object]) -> float:
         return linked * sum(bool(test(url)) for url in urls) / len(urls)
 
-    host = context.place.partition("/")[0]
     is_one_thing = any(kind in ("slug", "number") for kind, _ in traits_of(page.url))
     return {
         "alike": linked * max(Counter(map(link_shape, urls)).values()) / len(urls),
         "patterned": linked * pattern.is_telling,
         "left_out": linked * share_left_out(context, pattern, count),
         "slugs": share(lambda url: not {("slug", ""), ("number", ""), ("year", "")}.isdisjoint(traits_of(url))),
-        "elsewhere": share(lambda url: ("host", host) not in traits_of(url)),
         "below": share(context.is_below),
         "vacancies": share(context.is_vacancy),
         "siblings": linked * (is_one_thing and pattern.is_telling and pattern.loosened().fits(page.url)),
@@ -297,29 +293,19 @@ def share_left_out(context: Context, pattern: LinkPattern, count: int) -> float:
 
 
 def _beside_others(run: MeasuredRun, runs: list[MeasuredRun]) -> Features:
-    """Jobs under departments are the items, and the departments are not. The papers of a meeting are no items."""
-    features = {"sections": 0.0, "borrowed_titles": 0.0, "in_items": 0.0, "part_of_list": 0.0}
+    """Jobs under departments are the items, and the departments are not. Nor is a part of a list the list."""
+    sections = part_of_list = 0.0
     for other in runs:
         if other is run or not run.overlaps(other):
             continue
-        if len(other.members) > len(run.members) and _titles_in(run, other) == 1 and other.features["crowded"] < 0.5:
-            features["part_of_list"] = max(
-                features["part_of_list"],
-                other.features["linked"] * other.features["title_distinct"] * (1 - other.features["untitled"]),
-            )
-        if holders := _holders(other.members, run.members):
-            is_regular = (
-                other.features["linked"] * other.features["title_distinct"] * (1 - other.features["title_is_label"])
-            )
-            fills = len(other.members) > len(holders) and other.bulk >= _MOST_OF_IT * _bulk_of(holders)
-            features["sections"] = max(features["sections"], fills * is_regular * (1 - run.features["versioned"]))
-            features["borrowed_titles"] = max(features["borrowed_titles"], fills * is_regular * _titles_in(run, other))
-        elif len(_holders(run.members, other.members)) > 1:
-            marks = other.features
-            is_item = max(marks["dated"] * (1 - run.features["dated"]), marks["versioned"], marks["offers"])
-            features["in_items"] = max(features["in_items"], is_item * (1 - _titles_in(other, run)))
-    features["smaller"] = 1 - run.bulk / max(other.bulk for other in runs if other is run or other.features["linked"])
-    return features
+        its = other.features
+        has_own_items = its["linked"] * its["title_distinct"]
+        if len(other.members) > len(run.members) and _holds_titles(other, run) and its["crowded"] < 0.5:
+            part_of_list = max(part_of_list, has_own_items * (1 - its["untitled"]))
+        holders = _holders(other.members, run.members)
+        if 0 < len(holders) < len(other.members) and other.bulk >= _MOST_OF_IT * _bulk_of(holders):
+            sections = max(sections, has_own_items * (1 - its["title_is_label"]) * (1 - run.features["versioned"]))
+    return {"sections": sections, "part_of_list": part_of_list}
 
 
 def _holders(inner: list[Block], outer: list[Block]) -> list[Block]:
@@ -333,11 +319,10 @@ def _holders(inner: list[Block], outer: list[Block]) -> list[Block]:
     return list(dict.fromkeys(holders)) if is_inside else []
 
 
-def _titles_in(outer: MeasuredRun, inner: MeasuredRun) -> float:
-    starts = [block.index for block in inner.members]
-    return sum(inner.members[bisect_right(starts, one.index) - 1].holds(one) for one in outer.titles) / len(
-        outer.titles
-    )
+def _holds_titles(run: MeasuredRun, other: MeasuredRun) -> bool:
+    """Whether all of the other's titles lie in the run's members."""
+    starts = [block.index for block in run.members]
+    return all(run.members[bisect_right(starts, title.index) - 1].holds(title) for title in other.titles)
 
 
 def _is_explained(region: Region) -> bool:

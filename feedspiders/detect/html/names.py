@@ -18,8 +18,7 @@ class Zone(IntEnum):
 
 
 _PASSING = re.compile(
-    r"(?:^|[-_])(?:odd|even|alt|first|last|active|current|selected|open|closed|new|old|hot|unread|sticky|pinned|locked"
-    r"|featured|highlight(?:ed)?|visited|(?:lazy)?loaded|instock|outofstock|sale)\d*$"
+    rf"(?:^|[-_]){vocabulary.words('state_name')}\d*$"
     r"|^(?:is|has|no|not|with|tag|status|format|author|product_cat|product_tag)[-_](?!list|name|item|title|link|date)"
     r"|^(?:category|cat|topic)-(?!list|name|item|title|link|date|row|page|body)|\w--[a-z]+$"
     r"|[-_]\d{2,}$|\d{4,}$|^(?:row|bg|line|item|tr|color|windowbg|post|entry)[-_]?\d+$|[-_](?:row|item)-?\d+$"
@@ -42,7 +41,6 @@ _LAYOUT = re.compile(
     r"|(?:body|heading|headline|display)-\d"
 )
 _STYLE = re.compile(r"(?:text|bg|border|btn|font|ring|shadow|[hmp][tb]?|z)-|.*[:\[]")
-_PAGER = re.compile(r"paginat|pager|paging|pagenav|page-numbers", re.IGNORECASE)
 # Each hint, with its role in the vocabulary.
 _HINTS = {hint: f"{hint}_name" for hint in ("title", "date", "edited", "summary", "price")} | {"byline": "detail_name"}
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[-_]+")
@@ -120,7 +118,7 @@ def is_layout(name: str) -> bool:
 
 def is_pager(names: Names) -> bool:
     """Whether the element leads to the further pages of a list."""
-    return names.zone == Zone.NAVIGATION and any(_PAGER.search(name) for name in names.lasting)
+    return names.zone == Zone.NAVIGATION and any(map(wording("page_links_name").search, names.lasting))
 
 
 def written_parts(name: str) -> list[str]:

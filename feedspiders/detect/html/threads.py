@@ -18,7 +18,7 @@ from feedspiders.detect.html.regions import Region, kind_of, spread
 from feedspiders.detect.html.runs import cards_of
 from feedspiders.detect.models import Features, scaled
 from feedspiders.markup import nodes
-from feedspiders.markup.vocabulary import names_of, wording
+from feedspiders.markup.vocabulary import names_of, wording, words
 
 # Only so many kinds of text are tried, and so many posts decide where a field is.
 _MAX_KINDS, _SAMPLE = 16, 6
@@ -34,7 +34,7 @@ _TEXT_TAGS = frozenset({"div", "td", "blockquote", "section", "article", "span",
 _NUMBER = re.compile(r"\d+")
 # A link with the id of a session is another at each visit.
 _SESSION = re.compile(r"=[0-9a-f]{26}")
-_PERSON = re.compile(r"(?:^|/)(?:members?|users?|u|profiles?|people|authors?)(?:/|\.php|\?)|memberlist|/@|[?&;]u=\d")
+_PERSON = re.compile(rf"(?:^|/){words('person_folder')}(?:/|\.php|\?)|memberlist|/@|[?&;]u=\d")
 
 
 @dataclass(slots=True, eq=False)
@@ -140,7 +140,6 @@ def _measure(context: Context, members: list[Block], texts: list[Block]) -> Post
         "dated": share(dates),
         "authored": share(authors),
         "dated_and_authored": min(share(dates), share(authors)),
-        "profiles": share(one and one.link and _PERSON.search(one.link.href) for one in authors),
         "several_authors": len(set(names)) > 1,
         "own_links": share(links),
         "numbered": share(numbered_part(region) for region in regions),

@@ -92,7 +92,7 @@ def second_part(options: list[Titles]) -> Titles | None:
 
 def sureness_of(features: Features, score: float, rivals: list[float]) -> Features:
     """What the model "title_is_right" goes by. `rivals` are the scores of the options that give other titles."""
-    return features | {"lead": lead(score, rivals), "score": score / 10}
+    return features | {"lead": lead(score, rivals)}
 
 
 def chance_of(judge: Model, features: Features, score: float, rivals: list[float]) -> float:
@@ -131,10 +131,7 @@ class _Item:
         self.links = Counter(link.href for link in dict.fromkeys(links))
         own = (link.href for link in links[:6] if not nodes.is_side_link(link.node))
         self.slugs = [_slug_words(href) for href in dict.fromkeys(own)]
-        tips = (block.node.get("alt") or block.node.get("title") for block in region.parts if block.tag in ("img", "a"))
-        self.tips = [" ".join(tip.split()) for tip in tips if tip]
         self.top_heading = min((block.heading.tag for block, _ in self.texts if block.heading), default="")
-        self.longest_link = max((link.size for link in links), default=0)
 
 
 def _text_parts(region: Region) -> Iterator[Block]:
@@ -159,6 +156,9 @@ def _places(items: list[_Item]) -> Iterator[tuple[int, Parts]]:
     for at, item in enumerate(items):
         for block, line in item.texts:
             slots[slot_of(block, item.region), line][at].append(block)
+            # Cards of several sizes wrap their headings differently, so a heading of one level is a slot by itself.
+            if block.heading is block and not line:
+                slots[block.tag, line][at].append(block)
     places: dict[tuple[int, tuple[Block | None, ...]], int] = {}
     for (_, line), found in slots.items():
         choices = [[blocks[at] if at < len(blocks) else None for blocks in found] for at in range(_MAX_ALIKE)]
@@ -175,7 +175,6 @@ def _of_all(texts: list[str]) -> Features:
     return {
         "missing": 1 - len(found) / len(texts),
         "distinct": distinct,
-        "constant": distinct == 0,
         "varying": min((sizes[-1] - sizes[0]) / sizes[len(sizes) // 2], 1),
         "same_start": len(found) > 2 and len({text[:5] for text in found}) == 1,
     }
@@ -194,7 +193,6 @@ def _of_the_place(outline: Outline, item: _Item, block: Block, line: int) -> Fea
         "named_title": "title" in hints | inner.names.hints,
         "in_named_title": "title" in outer,
         "marked_up": any(part.node.get("itemprop") in ("name", "headline") for part in (block, parent, inner)),
-        "named_summary": "summary" in hints and "title" not in hints,
         "named_detail": not {"byline", "price"}.isdisjoint(hints | outer) and "title" not in hints,
         "named_date": "date" in hints or block.tag == "time",
         "bold": not {"b", "strong", "summary", "dt"}.isdisjoint((block.tag, parent.tag, inner.tag)),
@@ -204,7 +202,6 @@ def _of_the_place(outline: Outline, item: _Item, block: Block, line: int) -> Fea
         "in_link": bool(block.link or inner.link),
         "unseen": nodes.is_for_screen_readers(block.node) or nodes.is_for_screen_readers(inner.node),
         "picture": not block.size,
-        "one_line": bool(line),
         "fragment": block.tag in INLINE and bool(parent.own and (parent.link or parent.heading)),
         "labelled_title": bool(wording("title_column").search(_label_of(outline, block, line))),
     }
@@ -221,8 +218,6 @@ def _of_one(item: _Item, block: Block, line: int, shared: Counter[str]) -> Featu
         "late": scaled(rank + max(line - 1, 0), 12),
         "in_slug": max((count / len(words) for count, _ in common), default=0),
         "fills_slug": max((count / size for count, size in common if size > 1), default=0),
-        "in_tooltip": any(text in tip and 2 * len(text) > len(tip) for tip in item.tips),
-        "longest_link": link is not None and link.size == item.longest_link,
         "repeated_link": link is not None and item.links[link.href] > 1,
         "shared_link": link is not None and shared[link.href] > 1,
         "side_link": link is not None and nodes.is_side_link(link.node),

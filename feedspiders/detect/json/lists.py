@@ -1,19 +1,23 @@
-"""Which run of a JSON answer, or of a page's state, is its list."""
+"""Which run of a JSON answer, or of a page's state, is its list.
+
+Too few answers are labelled to fit a model, so the scores are set by hand. They rank runs, and are no chances.
+"""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
-from feedspiders.detect.candidate import Candidate
+from feedspiders.detect.candidate import Candidate, Doubt
 from feedspiders.detect.json import fields
-from feedspiders.detect.json.columns import singular, words_of
+from feedspiders.detect.json.columns import naming, singular, words_of
 from feedspiders.detect.json.runs import Run, runs_in
 from feedspiders.detect.json.table import Table
-from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
+from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, TITLE, WRAPPERS
 
-# A runner-up with this share of the best score makes the best one doubtful.
+# A runner-up with this share of the best score makes the best one doubtful. The same goes for titles.
 _CLOSE_CALL = 0.85
 _MAX_TRIED = 12
 # State holds much besides a list: menus, settings, options of forms. These scores only a real list reaches.
@@ -52,12 +56,21 @@ class Rated:
     def is_furniture(self) -> bool:
         return self.name_worth == _FURNITURE
 
+    def candidate(self) -> Candidate:
+        table = self.table
+        has = {"titles": table.titles, "links": table.links, "dates": table.dates, "texts": table.descriptions}
+        pros = [f"its rows have {name}" for name, columns in has.items() if columns]
+        cons = [f"its rows have no {name}" for name, columns in has.items() if not columns]
+        pros += ["it is named as a list of items"] * self.is_named_for_items
+        cons += ["it is named as tags, people or the like"] * self.is_bystander
+        return replace(table.candidate(), pros=tuple(pros), cons=tuple(cons))
+
 
 def detect_in_answer(document: Any, url: str, most: int = 3) -> list[Candidate]:
     """The answer's main list, then the runners-up. Empty if the answer has no list."""
     runs = ranked(document, url)
     main = next((run for run in runs if run.score >= _LEAST_IN_ANSWER and _can_be_main(run, document)), None)
-    return _candidates(main, runs, most) if main else []
+    return _candidates(main, runs, most, _has_empty_list(document)) if main else []
 
 
 def detect_in_state(document: Any, url: str, most: int = 3) -> list[Candidate]:
@@ -86,18 +99,43 @@ def _stands_out(run: Rated) -> bool:
     return len(table.run.rows) > 2 and run.is_named_for_items and is_worded and bool(table.links or table.has_ids)
 
 
-def _candidates(main: Rated, runs: Iterable[Rated], most: int) -> list[Candidate]:
-    found = [main.table.candidate()]
-    others = [run for run in runs if run is not main and run.score >= _LEAST_IN_ANSWER and not run.is_furniture]
-    for run in others[:_MAX_TRIED]:
-        if len(found) >= max(most, 2):
-            break
-        other = run.table.candidate()
-        if other.count > 1 and all(other.sample != one.sample for one in found):
-            if len(found) == 1 and run.score >= _CLOSE_CALL * main.score:
-                found[0] = replace(found[0], doubt="list")
-            found.append(other)
-    return found[:most]
+def _has_empty_list(document: Any) -> bool:
+    """Whether an answer has an array that is named for items, and has none today."""
+    empty = (key for key, value in document.items() if value == []) if isinstance(document, dict) else ()
+    return any(singular(word) in ITEMS for key in empty for word in words_of(key)[-1:])
+
+
+def _candidates(main: Rated, runs: Iterable[Rated], most: int, is_beside_empty_list: bool = False) -> list[Candidate]:
+    first = main.candidate()
+    others = list(islice(_runners_up(main, first, runs), max(most - 1, 1)))
+    rival = others[0][0] if others else None
+    # Rows with nothing but titles have won only by their number, and an empty array may be the real list.
+    is_weak = is_beside_empty_list or bool(rival and not main.evidence)
+    is_a_guess = main.is_bystander or (is_weak and not main.is_named_for_items)
+    doubt: Doubt | None = None
+    found = [candidate for _, candidate in others]
+    if is_a_guess or (rival and rival.score >= _CLOSE_CALL * main.score):
+        doubt = "list"
+    elif _are_titles_a_guess(main.table):
+        doubt = "titles"
+        found.insert(0, replace(main.table, titles=main.table.titles[1:]).candidate())
+    return [replace(first, doubt=doubt), *found][:most]
+
+
+def _runners_up(main: Rated, first: Candidate, runs: Iterable[Rated]) -> Iterator[tuple[Rated, Candidate]]:
+    samples = {first.sample}
+    others = (run for run in runs if run is not main and run.score >= _LEAST_IN_ANSWER and not run.is_furniture)
+    for run in islice(others, _MAX_TRIED):
+        if (other := run.candidate()).count > 1 and other.sample not in samples:
+            samples.add(other.sample)
+            yield run, other
+
+
+def _are_titles_a_guess(table: Table) -> bool:
+    """Whether their key does not call them titles, and another column would do as well."""
+    if len(table.titles) < 2 or not TITLE.keys().isdisjoint(naming(table.titles[0])[0]):
+        return False
+    return fields.title_worth(table.titles[1]) >= _CLOSE_CALL * fields.title_worth(table.titles[0])
 
 
 def ranked(document: Any, url: str, least_rows: int = 1) -> list[Rated]:

@@ -80,7 +80,11 @@ class _Fitter:
         if at and any(path.start in ("+", "~") for path in self.paths):
             return False
         harm = partial(self._harm, shapes[:at], shapes[at + 1 :]) if len(shapes) > 1 else None
-        path = fit(shape.regions, self._column(shape), self._agrees, harm)
+        # A path that is fitted to the first shape alone may be too narrow for its kin.
+        served = [shape] if at else [one for one in shapes if one is shape or one.is_kin]
+        regions = [region for one in served for region in one.regions]
+        column = [block for one in served for block in self._column(one)]
+        path = fit(regions, column, self._agrees, harm) if any(self._column(shape)) else None
         if path is None or (at and (self._harm(shapes[:at], [], path) or not self._reads([*self.paths, path], shape))):
             return False
         self.paths.append(path)

@@ -1,24 +1,32 @@
-"""A list on a page, written as the selectors of a site's definition."""
+"""A list or a thread on a page, written as the selectors of a site's definition."""
 
 import math
+from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
 from feedspiders.detect.candidate import Candidate
 from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.regions import Region
 from feedspiders.detect.html.shapes import Shape
-from feedspiders.detect.selectors.fields import FieldPaths, fit_fields, spell_fields
+from feedspiders.detect.html.threads import Posts, numbered_part
+from feedspiders.detect.selectors.fields import OWN_PLACE, FieldPaths, agreement, fit_fields, spell_fields
 from feedspiders.detect.selectors.items import item_selector
-from feedspiders.extract.html_list import match_field, read_values
+from feedspiders.detect.selectors.paths import fit
+from feedspiders.extract.html_list import match_field, opening_of, read_values, select_items
 from feedspiders.extract.page import Page
 from feedspiders.markup import nodes
+from feedspiders.markup.safe_html import outer_html
 from feedspiders.markup.text import Node, clean_text
 from feedspiders.site import SELECTOR_KEYS
-from feedspiders.site.selectors import compile_selector, evaluate
+from feedspiders.site.selectors import OPENING, compile_selector, evaluate
 from feedspiders.threads import cached_property
 
 _SHOWN_TITLES = 3
 _MAX_SELECTOR = 600
+# A selector may match this many times the number of posts.
+_MOST_MATCHES = 1.3
+_HAS_DIGIT = 'translate(., "0123456789", "") != .'
 
 
 def write(outline: Outline, shapes: list[Shape]) -> Candidate | None:
@@ -130,3 +138,35 @@ class _ItemMatcher:
     def _target_of(self, item: Block) -> str:
         links = (block.link for block in self._find("link", item) if block.link)
         return next(map(self._outline.target, links), "")
+
+
+def write_posts(outline: Outline, posts: Posts) -> Candidate | None:
+    """None if no selector gives their texts, or the best one matches much else."""
+    # A selector must not match inside a post's text either, as in a quotation's byline.
+    regions = [Region(one.block, outline.inside(one.block)[:2_000], [], []) for one in posts.regions]
+    paths = {field: fit(regions, parts, _agreement(outline, field)) for field, parts in posts.parts.items()}
+    if (text := paths["description"]) is None:
+        return None
+    text_in = cache(lambda block: next(iter(text.find_in(block, outline.inside(block))), None))
+    # A match without a text is not read, and so does no harm.
+    path, matched = item_selector(outline, posts.members, lambda block: 1 if text_in(block) else 0.01)
+    texts = list(filter(None, map(text_in, matched)))
+    if not 1 < len(texts) <= _MOST_MATCHES * len(posts.members):
+        return None
+    selectors = {"title": OPENING} | {field: found.css for field, found in paths.items() if found}
+    selectors.setdefault("link", _own_place(posts.regions))
+    keyed = {SELECTOR_KEYS[field]: selector for field, selector in selectors.items()}
+    count = len(select_items(outline.page, path.css)) if outline.is_partial else len(texts)
+    sample = tuple(opening_of(outer_html(block.node)) for block in texts[:3])
+    return Candidate({"item_selector": path.css, **keyed}, count, sample, is_thread=True)
+
+
+def _agreement(outline: Outline, field: str) -> Callable[[list[Block], Block], bool]:
+    return agreement(outline, "title" if field == "author" else field)
+
+
+def _own_place(regions: list[Region]) -> str:
+    """For posts with no link to themselves: their id. Without a selector, the crawl would take their author's link."""
+    if all(numbered_part(region) in (region.block, None) for region in regions):
+        return OWN_PLACE
+    return f'xpath:concat("#", (.//@id | .//a/@name)[{_HAS_DIGIT}][1])'
