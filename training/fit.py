@@ -120,7 +120,7 @@ def _fit_rankers(pages: list[PageRow]) -> Models:
     ]
     return {
         "title": fit("title", [_choice(page, run.titles) for page, run in titled]),
-        "links": fit("links", [_choice(page, page.runs) for page in lists]),
+        "links": fit("links", [_choice(page, [*page.runs, *map(Option, page.outsiders)]) for page in lists]),
     }
 
 

@@ -24,12 +24,14 @@ from training.rows import Option, PageRow, RunRow, read_rows, write_rows
 def measure(labelled: LabelledPage) -> PageRow | None:
     """None for a page whose list is not in its HTML, but only in the data for its scripts."""
     context = Context(Outline(Page(labelled.url, labelled.html)))
-    runs = Runs(context).contenders
+    all_runs = Runs(context)
+    runs, outsiders = all_runs.contenders, []
     if labelled.kind != "list":
         rows = [RunRow(_rounded(run.features, context.features)) for run in runs]
     elif _shows_its_list(context, labelled):
         written = [one for run in runs if (one := write_run(context, run))]
         rows = [_run_row(context, labelled, one, [each.run for each in written]) for one in written]
+        outsiders = [_rounded(run.features, context.features) for run in all_runs.outsiders()]
     else:
         return None
     posts = [
@@ -37,7 +39,7 @@ def measure(labelled: LabelledPage) -> PageRow | None:
         for posts in measure_posts(context, runs)
     ]
     names = (labelled.name, labelled.kind, labelled.site, labelled.source)
-    return PageRow(*names, labelled.is_made, _rounded(context.features), rows, posts)
+    return PageRow(*names, labelled.is_made, _rounded(context.features), rows, posts, outsiders)
 
 
 def _shows_its_list(context: Context, labelled: LabelledPage) -> bool:

@@ -40,6 +40,8 @@ class PageRow(msgspec.Struct, omit_defaults=True):
     features: Features
     runs: list[RunRow]
     posts: list[Option]
+    # The features of runs that are too small to be measured in a crawl. They still teach the ranker that size counts.
+    outsiders: list[Features] = []
 
 
 def read_rows() -> list[PageRow]:

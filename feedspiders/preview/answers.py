@@ -1,6 +1,7 @@
 """A visit, told as a preview or as a repair, with what else the site could follow on its page."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -185,14 +186,12 @@ def options_at(reader: UrlReader, followed: Found | None) -> list[Option]:
     if page.kind not in ("html", "json") or (not is_json(page) and source_of_whole(page, reader)):
         return options
     lookout = (followed.lookout if followed else None) or reader.lookout
-    candidates = [Candidate(lookout.rival, 0, ())] if lookout and lookout.rival else []
     # The crawl has told of broken JSON, or of a list past the limit, already.
     with suppress(CrawlError):
-        candidates += all_lists(page, _MOST_LISTS)
+        others = list(_choices_on(page, lookout.rival if lookout else {}, choice, reader.site))
         is_on_page = choice and choice.source in (PAGE.name, FRAME.name, JSON.name)
         taken = [_links(followed, reader)] if followed and is_on_page else []
-        for candidate in candidates:
-            other = replace(choice_for(candidate, page, choice, reader.site), is_chosen=True)
+        for other in (replace(one, is_chosen=True) for one in others):
             found = BY_NAME[other.source].examine(document, reader, other)
             if (links := _links(found, reader)) and links not in taken:
                 taken.append(links)
@@ -201,6 +200,15 @@ def options_at(reader: UrlReader, followed: Found | None) -> list[Option]:
         text = Choice(TEXT.name, browser=reader.site.asks_for_browser, is_chosen=True)
         options.append(_option(reader.nothing(), text, reader))
     return options
+
+
+def _choices_on(page: Page, rival: dict[str, str], followed: Choice | None, site: Site) -> Iterator[Choice]:
+    if rival:
+        yield choice_for(Candidate(rival, 0, ()), page, followed, site)
+    if followed and followed.source == JSON.name and ("in_state" in followed.settings or site.json_selector):
+        for candidate in json_lists(page, site.json_selector, _MOST_LISTS):
+            yield replace(choice_for(candidate, page, followed, site), source=JSON.name, settings=followed.settings)
+    yield from (choice_for(candidate, page, followed, site) for candidate in all_lists(page, _MOST_LISTS))
 
 
 def _links(found: Found, reader: UrlReader) -> set[tuple[str, str]]:

@@ -70,8 +70,8 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
     if not (before and before.at):
         return with_lookout(found, seen.lookout, _first_doubt(found, page, reader))
 
-    strays = [lead for leads in _in_new_places(seen, before) for lead in leads if _could_be_item(lead, page, reader)]
-    if wider := _widened(found, document, [lead for leads in seen.unread.values() for lead in leads], reader):
+    unread = [lead for leads in seen.unread.values() for lead in leads if _could_be_item(lead, page, reader)]
+    if wider := _widened(found, document, unread, reader):
         return with_lookout(wider, _look(page, wider, reader, before).lookout, before.doubt)
 
     names = {"url": reader.url, "site": reader.site.name}
@@ -92,6 +92,7 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
         selectors = _selectors_in_section(opener, found, document, reader)
         return with_lookout(found, structs.replace(seen.lookout, rival=selectors), doubt)
 
+    strays = [lead for lead in unread if lead.place not in before.beside]
     if strays and not found.listing.rows:
         cause = "the list on {url} is empty, but the page has gained {title}, which looks like one of its items"
         return with_lookout(

@@ -91,3 +91,16 @@ def test_a_crawl_that_detects_nothing_loads_no_model():
     model.cache_clear()
     assert find_items(teasers(8), "https://example.org/", item_selector="div.card", title_selector="h3")
     assert model.cache_info().currsize == 0
+
+
+@pytest.mark.parametrize("path", ["/", "/info", "/news"])
+def test_two_sections_without_links_are_no_list(path):
+    sections = "<article><h2>Registration</h2><p>It is closed.</p></article>"
+    sections += "<article><h2>Fees and funding</h2><p>Ask us.</p></article>"
+    assert all(found.is_minor for found in lists_at(path, sections))
+
+
+def test_top_stories_join_bare_links_that_lead_all_over_the_web():
+    top = '<p><a href="https://a.example/it-is-back"><b>AGAIN</b></a></p><p><a href="https://b.example/why-it-is"><i>Why</i></a></p>'
+    column = each('<p><a href="https://paper{n}.example/{slug}">{title}</a></p>')
+    assert lists_at("/", f'<div class="top">{top}</div><div class="column">{column}</div>')[0].count == 10

@@ -56,3 +56,12 @@ def test_posts_are_found_again_after_a_redesign():
 def test_a_thread_beside_a_login_form_is_no_wall(around):
     form = '<form><input name="user"><input type="password" name="pass"><button>Go</button></form>'
     assert len(find_items(thread("articles", 8, around + form), URL)) == 8
+
+
+def test_a_thread_may_be_named_in_another_language():
+    post = (
+        '<div class="reponse" id="r1{n}"><div class="entete"><a href="/membre/{n}">{place} Sam</a> '
+        '<span>{day}/03/2026 à 10:15</span></div><div class="contenu">%s</div></div>'
+    )
+    items = find_items(framed(f"<h1>Micrologiciel</h1>{posts(post, 6)}"), "https://example.org/sujet/7")
+    assert {(item.author, item.link[-4:]) for item in items} == {(f"{PLACES[n]} Sam", f"#r1{n}") for n in range(6)}

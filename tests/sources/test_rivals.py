@@ -131,6 +131,15 @@ def test_a_detected_list_takes_in_a_kind_of_card_that_comes_later(auto):
     assert len(auto.entries) == 9
 
 
+def test_a_lead_story_that_repeated_an_item_at_detection_joins_once_it_has_its_own(auto):
+    def lead(n):
+        return f'<figure><h2><a href="/news/{n}">{title(n)}</a></h2><img src="/{n}.jpg"></figure>'
+
+    auto.crawl(main(lead(8) + cards(1, 8)))
+    assert not auto.crawl(main(lead(9) + cards(1, 8))).doubt
+    assert len(auto.entries) == 9
+
+
 @pytest.mark.parametrize("keys", [{"auto_repair": True}, {"auto_repair": True, "allow_empty": True}])
 @pytest.mark.parametrize("beside", [(50, 58), (1, 8)], ids=["other items", "the same items"])
 def test_a_repair_never_takes_a_list_that_stood_beside(offline, keys, beside):

@@ -46,6 +46,7 @@ def made_pages() -> Iterator[LabelledPage]:
     yield from _career_pages(chance)
     yield from _without_links(chance)
     yield from _under_headings(random.Random(2))
+    yield from _long_beside_short()
     for name, template in rare.POSTS.items():
         for count, path in ((2, "/t/7"), (3, "/p"), (5, "/threads/firmware.7/"), (8, "/view?t=7")):
             html = _dressed(chance, rare.posts(template, count), 0)
@@ -98,6 +99,17 @@ def _under_headings(chance: random.Random) -> Iterator[LabelledPage]:
         second = around % each(item.replace("{href}", "/events/{n}"), range(5, 8))
         html = f"<h2>Notices</h2><div>{first}</div><h2>Events</h2><section>{second}</section>"
         yield _page(f"{name} under headings", chance.choice(_PATHS), html, _labels("/{slug}", 5))
+
+
+def _long_beside_short() -> Iterator[LabelledPage]:
+    """A long list is meant rather than three cards beside it, though each of those has more to it."""
+    cards = f"<section>{each(rare.LINKED['articles'][1].replace('{href}', '/about/{n}'), range(3))}</section>"
+    labels = [{"title": f"{title}, part {n}", "href": f"/notices/{n}"} for n, title in enumerate(TITLES * 3)]
+    for name in ("tiles", "named rows", "bare links"):
+        around, item = rare.LINKED[name]
+        rows = f"<div>{around % ''.join(item.format(**label) for label in labels)}</div>"
+        for order, html in (("above", rows + cards), ("below", cards + rows)):
+            yield _page(f"many {name} {order} three cards", "/", f"<main><h1>Harbour</h1>{html}</main>", labels)
 
 
 def _meetings(chance: random.Random) -> Iterator[LabelledPage]:

@@ -195,3 +195,31 @@ def test_the_updates_of_a_single_incident_are_no_list():
     updates = rows(lambda n, title, link, date: {"id": f"u{n}", "body": text(n), "created_at": date})
     (found,) = detect_in_answer({"incidents": [rows(plain)[0] | {"incident_updates": updates}]}, URL, 1)
     assert found.selectors["item_selector"] == "incidents"
+
+
+NAMES = [{"name": title} for title in TITLES]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [{"incidents": [], "rooms": rows(plain)}, {"rooms": NAMES, "piers": [{"name": "North"}, {"name": "South"}]}],
+    ids=["beside an empty list of items", "only longer than another"],
+)
+def test_a_list_that_is_a_guess_is_doubted(answer):
+    (found,) = detect_in_answer(answer, URL, 1)
+    assert (found.selectors["item_selector"], found.doubt) == ("rooms", "list")
+
+
+def test_titles_that_are_a_guess_come_with_the_other_choice():
+    posts = [{"a": title, "b": other} for title, other in zip(TITLES, reversed(TITLES), strict=True)]
+    first, second = detect_in_answer({"posts": posts}, URL)
+    assert (first.doubt, first.sample[0], second.sample[0]) == ("titles", TITLES[0], TITLES[-1])
+
+
+def test_a_list_says_what_speaks_for_and_against_it():
+    (found,) = detect_in_answer({"posts": NAMES}, URL)
+    assert (found.doubt, found.pros[-1], found.cons[0]) == (
+        None,
+        "it is named as a list of items",
+        "its rows have no links",
+    )
