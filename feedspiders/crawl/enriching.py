@@ -15,6 +15,8 @@ from feedspiders.exporters.feed import UNKNOWN_TYPE, enclosure_of, is_episode
 from feedspiders.extract.article import read_article
 from feedspiders.extract.media import DURATION_FIELD, is_media_type, media_of_page
 from feedspiders.extract.page import Page
+from feedspiders.extract.walls import without_wall
+from feedspiders.fetch.answers import is_put_off
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.model import Entry
@@ -22,7 +24,6 @@ from feedspiders.markup.links import web_url
 from feedspiders.markup.text import digest
 from feedspiders.problems import Reason, problem
 from feedspiders.site import Site
-from feedspiders.sources.item_pages import is_put_off, page_without_wall
 from feedspiders.threads import off_loop
 from feedspiders.watch.fields import announce_changes
 
@@ -157,7 +158,7 @@ async def _article(url: str, fetch: Fetcher) -> Article:
 
 
 def _read(document: Document, site: Site) -> Article:
-    page = page_without_wall(document)
+    page = without_wall(document.page)
     file, duration = media_of_page(page)
     return Article(read_article(page, site.content_selector), web_url(file, page.base_url) or "", duration)
 

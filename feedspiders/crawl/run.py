@@ -25,6 +25,7 @@ from feedspiders.limits import Limits
 from feedspiders.markup.text import counted
 from feedspiders.notify.checking import has_unchecked_receivers, with_checked_receivers
 from feedspiders.notify.outboxes import Courier, SiteOutbox, send_health_messages, send_without_storing
+from feedspiders.problems import problem
 from feedspiders.site import Site
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.due_index import maybe_due
@@ -255,7 +256,8 @@ def _chosen_sites(
         try:
             site = definitions.site(name)
             if spider and site.spider != spider and name in asked_for:
-                raise UsageError(f'site "{name}" does not use the spider "{spider}"; set its "spider" key')
+                cause, advice = 'site {name:site} does not use the spider "{spider}"', "set its {key.spider!r} key"
+                raise UsageError(problem("other-spider", cause, advice, name=name, spider=spider))
         except UsageError as error:
             if name in asked_for or not spider:
                 refuse(name, error)

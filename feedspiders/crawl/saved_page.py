@@ -16,6 +16,7 @@ from feedspiders.fetch.pacing import Hosts
 from feedspiders.history.model import History
 from feedspiders.limits import Limits
 from feedspiders.markup.links import web_url
+from feedspiders.problems import problem
 from feedspiders.site import parse_site, with_canonical_keys
 from feedspiders.sources.spider import SiteCode
 
@@ -47,7 +48,7 @@ class SavedPage:
 
         async def download(request: Request) -> Response:
             if fetcher.secrets.hide_arguments(request.url) != own:
-                raise CrawlError(f"{request.url} is not fetched for a saved page")
+                raise CrawlError(problem("saved-page", "{url} is not fetched for a saved page", url=request.url))
             return Response(own, body=self.body)
 
         fetcher = Fetcher(site, download, Hosts(), limits, {}, {})

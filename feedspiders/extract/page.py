@@ -1,16 +1,16 @@
-"""A fetched page, as a plain value."""
+"""A fetched page as a plain value, and what kind of document it is."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from lxml import etree, html
 from parsel import Selector, SelectorList
 
 from feedspiders.errors import CrawlError
-from feedspiders.extract.documents import HEAD, Kind, kind_of
 from feedspiders.limits import Limits
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import Node, clean_text
@@ -42,6 +42,22 @@ _ELEMENT_CLASSES.get_namespace(None).update(
         "textarea": html.TextareaElement,
     }
 )
+
+Kind = Literal["html", "xml", "json", "pdf", "calendar", "text", "binary"]
+
+# The bytes that are looked at. A page's first tag may follow a long comment.
+HEAD = 8_000
+
+_UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_BINARY_TYPE = re.compile(
+    r"(image|audio|video|font)/(?!svg)|application/(zip|msword|vnd\.(ms-(?!excel)|openxml|oasis))"
+)
+_TEXT_TYPE = re.compile(r"text/(plain|csv|markdown)")
+_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19]")
+_ROOT = re.compile(r"(?:\s|<\?[^>]*>|<!--.*?-->|<!doctype[^>\[]*(?:\[.*?\]\s*)?>)*+<([a-z_][\w:.-]*)[\s/>]", re.DOTALL)
+# A piece of a page, as a script would fetch it, starts with one of these.
+_HTML_ROOT = re.compile(r"html|head|body|meta|title|script|style|div|span|section|article|main|p|a|h\d|[uod]l|li|table")
+_JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[\[\]{"]|(?:-?[\d.]+|true|false|null)\s*(?:,|\]\s*$))')
 
 
 @lru_cache(maxsize=4)
@@ -182,3 +198,25 @@ def parse_json(text: str, where: str, limits: Limits) -> Any:
     except ValueError as error:
         cause, advice = "{where} is not JSON ({error})", "for JSON inside a page, set {key.json_selector}"
         raise CrawlError(problem("not-json", cause, advice, where=where, error=error)) from None
+
+
+def kind_of(body: bytes, content_type: str = "") -> Kind:
+    """Servers mislabel much, so a body's first bytes go ahead of its content type."""
+    label = content_type.partition(";")[0].strip().lower()
+    is_wide = body.startswith(_UTF_16) or "utf-16" in content_type.lower()
+    start = body[:HEAD].decode("utf-16" if is_wide else "utf-8-sig", errors="replace").lstrip().lower()
+    if start.startswith("%pdf-") or (label == "application/pdf" and "%pdf-" in start):
+        return "pdf"
+    if start.startswith("begin:vcalendar"):
+        return "calendar"
+    if not start.startswith("<") and (_BINARY_TYPE.match(label) or (_CONTROL.search(start) and "html" not in label)):
+        return "binary"
+    if _JSON_START.match(start):
+        return "json"
+    root = found[1] if (found := _ROOT.match(start)) else ""
+    is_html = bool(_HTML_ROOT.fullmatch(root)) or "<!doctype html" in start[:100]
+    if root and not is_html and (start.startswith("<?xml") or ("xml" in label and "html" not in label)):
+        return "xml"
+    if "html" in label or not label:
+        return "html" if re.search(r"<[a-z!]", start) or not start else "text"
+    return "html" if is_html and not _TEXT_TYPE.match(label) else "text"

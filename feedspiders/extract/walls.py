@@ -113,6 +113,13 @@ def wall_on(page: Page) -> Wall | None:
     return Wall("consent") if _is_consent(page, content) else None
 
 
+def without_wall(page: Page) -> Page:
+    """Raises WallError for a login form or a notice that stands in the page's place."""
+    if wall := wall_on(page):
+        raise wall.error_at(page.url)
+    return page
+
+
 def _little_content(page: Page) -> _Content | None:
     """None as soon as the page has shown more than any wall does."""
     content, pieces, length = _Content(), [], 0

@@ -39,6 +39,11 @@ class NotSent(HttpError):
     """The request never went out, because its host had asked to be left alone."""
 
 
+def is_put_off(error: CrawlError) -> bool:
+    """Whether the host only asked for a pause. That says nothing about the item, so it counts as no try."""
+    return isinstance(error, NotSent) or (isinstance(error, HttpError) and error.status == 429)
+
+
 def redirect_target(response: Response, may_reload: bool = False) -> str | None:
     """Where a browser would go next. Only with `may_reload` can that be the page itself, by a refresh."""
     if response.status in (301, 302, 303, 307, 308) and (location := _address_header(response, "Location")):

@@ -9,8 +9,7 @@ from hashlib import sha1
 
 from scrapy.http import HtmlResponse, Response
 
-from feedspiders.extract.documents import Kind, kind_of
-from feedspiders.extract.page import Page
+from feedspiders.extract.page import Kind, Page, kind_of
 from feedspiders.limits import Limits
 from feedspiders.threads import cached_property
 

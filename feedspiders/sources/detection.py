@@ -8,7 +8,7 @@ from feedspiders.detect import Candidate, detect_lists, has_listing_address
 from feedspiders.detect.json import detect_in_answer, detect_in_state
 from feedspiders.extract.json_list import document_of, is_json
 from feedspiders.extract.page import Page
-from feedspiders.extract.state import State, read_state, size_refusal
+from feedspiders.extract.state import EmbeddedState, read_state, size_refusal
 from feedspiders.markup.text import counted, shorten
 from feedspiders.problems import Reason, problem
 
@@ -23,7 +23,7 @@ _SHOWN_LENGTH = 60
 TO_SETTLE_IT = "to settle it, {run.choose}"
 
 _main_lists: WeakKeyDictionary[Page, Candidate | None] = WeakKeyDictionary()
-_states: WeakKeyDictionary[Page, State] = WeakKeyDictionary()
+_states: WeakKeyDictionary[Page, EmbeddedState] = WeakKeyDictionary()
 
 
 def main_list(page: Page) -> Candidate | None:
@@ -56,7 +56,7 @@ def data_to_search(page: Page, json_selector: str | None = None) -> tuple[Any, s
     return document_of(page, json_selector), page.url if is_json(page) else page.base_url
 
 
-def state_of(page: Page, only_key: str | None = None) -> State:
+def state_of(page: Page, only_key: str | None = None) -> EmbeddedState:
     """The state that a page embeds. With `only_key`, the rest of it may be left undecoded."""
     if page not in _states and only_key:
         return read_state(page, only_key)

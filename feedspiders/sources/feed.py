@@ -20,7 +20,10 @@ _USUAL_PATHS = ("/feed", "/rss")
 _MAX_ADVERTISED = 3
 # The characters of text on a page that only says that it needs scripts.
 _SHELL_TEXT = 100
+# A feed stands in for a page's list if this share of its first items are on the page.
 _SAME_ITEMS = 0.8
+# It must also have as many items as the page, or this many.
+_SHORTEST_FEED = 10
 
 
 class FeedSource(SiteFileSource):
@@ -90,7 +93,7 @@ def _can_stand_in(feed: Listing, page: Listing, reader: UrlReader) -> bool:
     in_feed, on_page = _links(feed, reader), _links(page, reader)
     length = min(len(in_feed), len(on_page))
     shared = set(in_feed[:length]) & set(on_page)
-    return length > 0 and len(shared) >= _SAME_ITEMS * length and length >= min(len(on_page), 10)
+    return length > 0 and len(shared) >= _SAME_ITEMS * length and length >= min(len(on_page), _SHORTEST_FEED)
 
 
 def _belongs_to(page: Page, found: Found, reader: UrlReader) -> bool:

@@ -22,7 +22,8 @@ from feedspiders.sources.html import HtmlSource
 from feedspiders.sources.reader import Found, UrlReader
 
 _MAX_FRAMES = 4
-_MIN_PIXELS = 120
+# In pixels: the least side of a frame that could hold a list, and what a side of unknown length counts as.
+_MIN_PIXELS, _LARGE = 120, 600
 _HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
 # Players, maps, adverts and widgets, by what their frames ask for and what their addresses say.
 _PLAYER = re.compile(r"autoplay|encrypted-media|picture-in-picture")
@@ -51,7 +52,7 @@ def _may_hold_content(frame: Node) -> bool:
 def _pixels(frame: Node, side: str) -> int:
     """A side that is not given in pixels is left to styles or a script, and counts as large."""
     length = frame.get(side, "").removesuffix("px")
-    return int(length) if length.isdecimal() and len(length) < 6 else 600
+    return int(length) if length.isdecimal() and len(length) < 6 else _LARGE
 
 
 def _frames_like(choice: Choice, page: Page) -> list[str]:

@@ -48,7 +48,7 @@ def remarks_on_addresses(listing: Listing, site: Site) -> tuple[Reason, ...]:
     return () if has_links or site.item_selector or not listing.rows else (_NO_ADDRESSES,)
 
 
-def read_state_list(
+def _read_state_list(
     page: Page, item_selector: str, selectors: Mapping[str, str], next_selector: str | None = None
 ) -> Listing:
     """Has no rows where the page has lost its state. Raises CrawlError where the state cannot be read."""
@@ -71,7 +71,7 @@ class JsonSource(SelectorSource):
         site = reader.site
         # A page that has lost its state was redesigned. An API that answers with a page has failed.
         if choice.settings.get("in_state") and not is_json(page):
-            return read_state_list(page, *selectors_of(site, choice), site.next_selector)
+            return _read_state_list(page, *selectors_of(site, choice), site.next_selector)
         return read_json(page, *selectors_of(site, choice), site.json_selector, site.next_selector)
 
     def examine(self, document: Document, reader: UrlReader, choice: Choice) -> Found:

@@ -24,7 +24,7 @@ DAY = 86400
 # A wrong first choice should show soon, so at first each change of the page's links gets a look, and later each day.
 _EARLY_LOOKS = 8
 # One or two new links are an announcement. At this many looks in a row, they are a list that is alive.
-GAINS_OF_A_RIVAL = 3
+_GAINS_OF_A_RIVAL = 3
 # A list that has had new items may rest this long, or twice its longest rest, before that means anything.
 _LEAST_PATIENCE = 7 * DAY
 # In bytes, so that a few Chinese characters are enough. A shorter link is a button or a label.
@@ -128,7 +128,7 @@ def rivals_in(seen: Look, now: float) -> list[list[Lead]]:
     patience = max(_LEAST_PATIENCE, 2 * lookout.longest_rest) if lookout.longest_rest else 0
     if now - lookout.still_since < patience:
         return []
-    return [leads for place, leads in seen.unread.items() if lookout.gains.get(place, 0) >= GAINS_OF_A_RIVAL]
+    return [leads for place, leads in seen.unread.items() if lookout.gains.get(place, 0) >= _GAINS_OF_A_RIVAL]
 
 
 def opens_section(node: Node, before: Lookout) -> bool:

@@ -11,6 +11,7 @@ import msgspec
 from feedspiders.errors import CrawlError, LimitError
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, StoredRow
+from feedspiders.extract.walls import without_wall
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.model import History
@@ -19,7 +20,6 @@ from feedspiders.problems import Reason, key, problem
 from feedspiders.site import Site
 from feedspiders.site.selectors import SlowSelector
 from feedspiders.sources.detection import main_list
-from feedspiders.sources.item_pages import page_without_wall
 from feedspiders.sources.known_items import KnownItems
 from feedspiders.sources.lookout import wants_a_look
 from feedspiders.sources.verdict import Comparison
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 # The time for reading one page, unless the site's `timeout` is longer.
-READING_SECONDS = 20
+_READING_SECONDS = 20
 
 
 class NotModified(Exception):
@@ -168,7 +168,7 @@ class UrlReader:
 
     async def compute(self, work: Callable[[], T]) -> T:
         """Parse or search a page. That may take seconds, so it happens in a thread and has a time limit."""
-        seconds = max(READING_SECONDS, self.site.timeout)
+        seconds = max(_READING_SECONDS, self.site.timeout)
         cause: Reason | Exception
         try:
             async with asyncio.timeout(seconds):
@@ -185,7 +185,7 @@ class UrlReader:
     async def refuse_wall(self, document: Document | None) -> None:
         """Raises WallError for a login form, a consent page, a browser check or a maintenance notice."""
         if document:
-            await self.compute(lambda: page_without_wall(document))
+            await self.compute(lambda: without_wall(document.page))
 
     async def fetch_list(self, choice: Choice, later_url: str | None, count_items: Callable[[Page], int]) -> Document:
         """A page of the chosen list. Raises NotModified if the first is the same as at the last crawl."""

@@ -16,6 +16,8 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.extract.schema_org import describe_article
 from feedspiders.extract.sitemap import Location
+from feedspiders.extract.walls import without_wall
+from feedspiders.fetch.answers import is_put_off
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.history.notes import Choice
@@ -23,11 +25,10 @@ from feedspiders.markup.links import link_key, web_url
 from feedspiders.markup.text import digest
 from feedspiders.problems import Reason, problem
 from feedspiders.sources.base import Declined, Proposal, SiteFileSource, View
-from feedspiders.sources.item_pages import is_put_off, page_without_wall
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.threads import off_loop
 
-NEWEST = 50
+_NEWEST = 50
 _USUAL_PATHS = ("/sitemap.xml", "/sitemap_index.xml")
 _MAX_NAMED = 10
 _MAX_FILES = 50
@@ -93,7 +94,7 @@ class SitemapReader:
         self._fetch, self._url, self._before = fetch, url, before
         site = fetch.site
         # `limit` counts what the filters let through.
-        wanted = max(site.limit or 0, NEWEST) if site.include or site.exclude else site.limit or NEWEST
+        wanted = max(site.limit or 0, _NEWEST) if site.include or site.exclude else site.limit or _NEWEST
         self._count = min(wanted, fetch.sample or fetch.limits.items)
         self._most_undated = _UNDATED_FILES * fetch.limits.sitemap_urls
         self._newest: list[tuple[float, Location]] = []
@@ -150,7 +151,7 @@ class SitemapReader:
     def _collect(self, locations: list[Location]) -> None:
         dated = {location.url: (moment, location) for moment, location in self._newest}
         # One date on more pages than are taken is that of the site's last build, and says nothing about them.
-        is_build_date = len(locations) > max(self._count, NEWEST) and len({one.lastmod for one in locations}) == 1
+        is_build_date = len(locations) > max(self._count, _NEWEST) and len({one.lastmod for one in locations}) == 1
         for location in locations:
             if not is_build_date and (moment := _moment(location.lastmod)):
                 dated.setdefault(location.url, (moment, location))
@@ -206,14 +207,14 @@ class SitemapReader:
 
 
 def _part_in(document: Document) -> Page:
-    page = page_without_wall(document)
+    page = without_wall(document.page)
     if page.root_name == "html" and not sitemap.is_sitemap(page):
         raise CrawlError(problem("no-sitemap", "{url} is a web page, and no sitemap", url=page.url))
     return page
 
 
 def _values_in(document: Document) -> Values:
-    return describe_article(page_without_wall(document)) if document.is_text else {}
+    return describe_article(without_wall(document.page)) if document.is_text else {}
 
 
 def _section_of(url: str) -> str:

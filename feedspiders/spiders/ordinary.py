@@ -75,7 +75,8 @@ class OrdinaryCrawl:
         await self._crawl()
         failures = self.crawler.failures
         if self._close_reason not in _PLANNED_ENDS:
-            failures.append(CrawlError(f'{self._name} stopped early, for the reason "{self._close_reason}"'))
+            cause = '{spider} stopped early, for the reason "{why}"'
+            failures.append(CrawlError(problem("spider-stopped", cause, spider=self._name, why=self._close_reason)))
         if self._refusal or (failures and not self._rows):
             raise self._refusal or failures[0]
         # Answers come in any order, but items must keep that of the pages that led to them.
@@ -133,7 +134,10 @@ class OrdinaryCrawl:
 
     def _raised(self, failure: Failure) -> None:
         assert failure.value
-        self.crawler.failures.append(CrawlError(f"{self._name} raised {describe_exception(failure.value)}"))
+        raised = problem(
+            "spider-failed", "{spider} raised {what}", spider=self._name, what=describe_exception(failure.value)
+        )
+        self.crawler.failures.append(CrawlError(raised))
 
     def _closed(self, reason: str) -> None:
         self._close_reason = reason

@@ -37,6 +37,7 @@ from feedspiders.logs import hiding_secrets
 from feedspiders.markup.text import digest
 from feedspiders.middlewares import IS_ORDINARY, SiteCrawler
 from feedspiders.pipelines import OWN_RUNNER, FeedPipeline
+from feedspiders.problems import problem
 from feedspiders.site import Site, with_canonical_keys
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.sources.reader import Found, UrlReader
@@ -44,7 +45,7 @@ from feedspiders.sources.spider import SiteCode
 from feedspiders.store.histories import read_history
 from feedspiders.store.paths import HOME_VARIABLE, SITES_COPY_SETTING, Home
 
-ARGUMENTS = ("site", "due", "force", "ordinary")
+_ARGUMENTS = ("site", "due", "force", "ordinary")
 _YES, _NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
 
 
@@ -67,7 +68,7 @@ class FeedSpider(scrapy.Spider):
         for name in others:
             if not name.startswith("_") and not hasattr(self, name):
                 raise UsageError(
-                    f'unknown argument "{name}"{did_you_mean(name, ARGUMENTS)}; there are {", ".join(ARGUMENTS)}'
+                    f'unknown argument "{name}"{did_you_mean(name, _ARGUMENTS)}; there are {", ".join(_ARGUMENTS)}'
                 )
         super().__init__(**others)
         self._names = [name.strip() for name in site.split(",") if name.strip()]
@@ -120,9 +121,9 @@ class FeedSpider(scrapy.Spider):
         self.crawler.spider = None
 
     def is_ordinary(self, spider_name: str | None) -> bool:
-        if not spider_name or spider_name not in self._loader.list():
+        if not spider_name or spider_name not in self._spider_loader.list():
             return False
-        return not issubclass(_real(self._loader.load(spider_name)), FeedSpider)
+        return not issubclass(_real(self._spider_loader.load(spider_name)), FeedSpider)
 
     @cached_property
     def may_run_ordinary_spiders(self) -> bool:
@@ -201,12 +202,12 @@ class FeedSpider(scrapy.Spider):
         return {**self.settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": self.settings["USER_AGENT"]}
 
     @cached_property
-    def _loader(self) -> SpiderLoaderProtocol:
+    def _spider_loader(self) -> SpiderLoaderProtocol:
         return get_spider_loader(self.settings)
 
     def code_of(self, site: Site) -> SiteCode | None:
         if site.spider and site.spider not in self._codes:
-            spider_class = site_spider_class(self._loader, site)
+            spider_class = site_spider_class(self._spider_loader, site)
             digests = _digests_of(spider_class, self.run.home)
             if issubclass(spider_class, SiteSpider):
                 spider = self if isinstance(self, spider_class) else spider_class.from_crawler(self.crawler)
@@ -239,12 +240,14 @@ class SiteSpider(FeedSpider):
 
     def extract(self, page: Page) -> Iterable[FeedItem]:
         """The items of one page, with raw values. Fetching, paging, cleaning, history and feeds are taken care of."""
-        raise CrawlError(f'the spider "{self.name}" needs a method extract(self, page)')
+        raise CrawlError(
+            problem("no-extract", 'the spider "{name}" needs a method extract(self, page)', name=self.name)
+        )
 
 
-def site_spider_class(loader: SpiderLoaderProtocol, site: Site) -> type[scrapy.Spider]:
+def site_spider_class(spider_loader: SpiderLoaderProtocol, site: Site) -> type[scrapy.Spider]:
     try:
-        found = _real(loader.load(site.spider or ""))
+        found = _real(spider_loader.load(site.spider or ""))
     except KeyError as error:
         raise DefinitionError(site.name, {"spider": error.args[0]}) from None
     if issubclass(found, FeedSpider) and not issubclass(found, SiteSpider):

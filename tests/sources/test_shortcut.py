@@ -5,8 +5,8 @@ from scrapy.http import HtmlResponse
 
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.document import ApiAnswer
-from feedspiders.sources.shortcut.model import Request
-from feedspiders.sources.shortcut.requests import storable
+from feedspiders.sources.shortcut.learning import storable
+from feedspiders.sources.shortcut.model import PlainRequest
 from tests.detect.json.answers import TITLES, text
 from tests.support.offline import DAY, HOUR, Offline
 from tests.support.pages import STORY, html, stories, story
@@ -275,7 +275,7 @@ API = "https://town.example/api"
     ],
 )
 def test_secrets_and_moments_leave_an_address(argument):
-    assert storable(Request(f"{API}?q=a%20b&{argument}&page=1"), API).url == f"{API}?q=a%20b&page=1"
+    assert storable(PlainRequest(f"{API}?q=a%20b&{argument}&page=1"), API).url == f"{API}?q=a%20b&page=1"
 
 
 @pytest.mark.parametrize(
@@ -289,16 +289,16 @@ def test_secrets_and_moments_leave_an_address(argument):
     ],
 )
 def test_secrets_leave_a_body(body, kept):
-    assert storable(Request(API, "POST", body), API).body == kept
+    assert storable(PlainRequest(API, "POST", body), API).body == kept
 
 
 @pytest.mark.parametrize("url", [f"{API}/9f86d081884c7d65/jobs", "https://me:word@town.example/api"])
 def test_a_secret_that_cannot_be_left_out_rules_a_request_out(url):
-    assert storable(Request(url), API) is None
+    assert storable(PlainRequest(url), API) is None
 
 
 def test_what_stands_in_the_sites_own_address_is_no_secret():
-    request = Request(f"{API}/9f86d081884c7d65/jobs")
+    request = PlainRequest(f"{API}/9f86d081884c7d65/jobs")
     assert storable(request, "https://town.example/board/9f86d081884c7d65") == request
 
 

@@ -43,15 +43,15 @@ _decode = _JSON.decode
 
 
 @dataclass(slots=True)
-class State:
+class EmbeddedState:
     document: dict[str, Any] = field(default_factory=dict)
     # Why a container is missing. It matters only where no list is found elsewhere.
     refusals: list[CrawlError] = field(default_factory=list)
 
 
-def read_state(page: Page, only: str | None = None) -> State:
+def read_state(page: Page, only: str | None = None) -> EmbeddedState:
     """`only` names the one key that is wanted."""
-    state = State()
+    state = EmbeddedState()
     if refusal := size_refusal(page):
         state.refusals.append(refusal)
         return state
@@ -89,7 +89,7 @@ def _refusal(page: Page, key: str, error: Exception) -> CrawlError:
     return CrawlError(problem("unreadable-state", "{where} cannot be read ({why})", where=where, why=str(error)))
 
 
-def _containers(page: Page, only: str | None, state: State) -> Iterator[_Container]:
+def _containers(page: Page, only: str | None, state: EmbeddedState) -> Iterator[_Container]:
     flight, router = [], []
     for script in page.root.iter("script"):
         text, kind = script.text or "", script.get("type", "").lower()
@@ -154,7 +154,7 @@ def _attribute(text: Any) -> Any:
     return untag(value) if text.getparent().tag == "astro-island" else value
 
 
-def _assignments(page: Page, text: str, state: State) -> Iterator[_Container]:
+def _assignments(page: Page, text: str, state: EmbeddedState) -> Iterator[_Container]:
     """Values that a script gives to a name, or hands to a function as JSON."""
     at = 0
     for _ in range(_MAX_TRIES):

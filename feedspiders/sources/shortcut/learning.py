@@ -1,5 +1,6 @@
-"""Learning, from a list that the browser showed, a plain request that gives the same items."""
+"""Learning, from a list that the browser showed, a plain request that gives the same items and holds no secret."""
 
+import json
 import re
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -7,13 +8,13 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, unquote_plus, urlsplit
 from zoneinfo import ZoneInfo
 
 from msgspec import structs
 
 from feedspiders.detect.json import find_shown
-from feedspiders.detect.json.columns import columns_of
+from feedspiders.detect.json.columns import columns_of, words_of
 from feedspiders.errors import CrawlError
 from feedspiders.extract.dates.numeric import AmbiguousDate
 from feedspiders.extract.dates.reader import DateReader
@@ -26,11 +27,10 @@ from feedspiders.fetch.document import Document
 from feedspiders.items import FeedItem
 from feedspiders.markup.text import html_to_text
 from feedspiders.site import Site
+from feedspiders.site.secrets import SECRET_PARTS, SECRET_WORDS
 from feedspiders.sources.detection import Selectors, data_to_search
 from feedspiders.sources.reader import Found, UrlReader
-from feedspiders.sources.shortcut.model import Request, Shortcut, fetch, found_in, rows_in
-from feedspiders.sources.shortcut.requests import names_a_secret, storable
-from feedspiders.sources.shortcut.shown_rows import ShownRows
+from feedspiders.sources.shortcut.model import PlainRequest, Shortcut, ShownRows, fetch, found_in, rows_in
 
 _MAX_TRIED = 3
 _FIRST_ONES = re.compile(r" \| \[:(\d+)\]$")
@@ -38,6 +38,20 @@ _FIRST_ONES = re.compile(r" \| \[:(\d+)\]$")
 _CHANGING_PART = re.compile(r"(?<![\w.-])(?!v\d\b)(?=[\w.-]*\d)[\w.-]{3,}")
 _VALUE = re.compile(r"[\w-]+")
 _LINK_OR_PICTURE = re.compile(r"<(?:a|img)\s")
+
+# A request may lose a harmless argument, since it is tried afterwards. So more names count here than in a site's `url`.
+_SECRET_WORDS = (
+    f"{SECRET_PARTS}|{SECRET_WORDS}|key|apikey|bearer|session|sid|csrf|xsrf|nonce|hmac|credentials|ticket|cookie|otp"
+)
+_SECRET_NAME = re.compile(rf"(?:{_SECRET_WORDS})|\w*(?:{SECRET_PARTS}|apikey|nonce|csrf)\w*")
+# A secret that is named inside a longer text: an address, a GraphQL query, JSON in a string.
+_NAMED_IN_TEXT = re.compile(rf"""(?:{_SECRET_WORDS})\\?["']?(?:=|:\s*\\?["'])[^&"'\\]""", re.IGNORECASE)
+_RUN = re.compile(r"[A-Za-z0-9]{8,}")
+_CHANGE_OF_CASE_OR_KIND = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z][A-Za-z]?[A-Z\d])")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-", re.IGNORECASE)
+_MOMENT = re.compile(r"[12]\d{9}(?:\d{3}|\.\d+)?|\d{4}-\d\d-\d\d[T ]\d\d:.*|0\.\d{8,}")
+# GraphQL names a stored query by its hash.
+_QUERY_HASH = re.compile(r'"sha256Hash":\s*"\w+"')
 
 
 async def learn(shown: Found, reader: UrlReader, before: Shortcut | None) -> tuple[Shortcut, Found] | None:
@@ -94,16 +108,16 @@ async def _shortcuts(shown: Found, reader: UrlReader) -> AsyncIterator[Shortcut]
     assert shown.document and shown.choice
     document = shown.document
     page, is_framed = document.page, shown.choice.source == "frame"
-    own_request = storable(Request(page.url), reader.url) if is_framed else Request()
+    own_request = storable(PlainRequest(page.url), reader.url) if is_framed else PlainRequest()
     if own_request is None:
         return
     page_url = own_request.url
     if is_framed:
         yield Shortcut(own_request)
 
-    async def holders() -> AsyncIterator[tuple[Request, Page]]:
+    async def holders() -> AsyncIterator[tuple[PlainRequest, Page]]:
         for answer in document.api_answers:
-            asked = Request(answer.url, answer.method, answer.request_body, dict(answer.headers))
+            asked = PlainRequest(answer.url, answer.method, answer.request_body, dict(answer.headers))
             if request := storable(asked, reader.url):
                 yield request, Page(answer.url, answer.text, limits=page.limits)
         # A script may remove the state once it has read it, so the plain page is better where it was fetched anyway.
@@ -114,7 +128,9 @@ async def _shortcuts(shown: Found, reader: UrlReader) -> AsyncIterator[Shortcut]
             yield Shortcut(request, selectors, page_url, shown.listing.language)
 
 
-def _selectors(request: Request, holder: Page, shown: Listing, page_url: str, reader: UrlReader) -> Selectors | None:
+def _selectors(
+    request: PlainRequest, holder: Page, shown: Listing, page_url: str, reader: UrlReader
+) -> Selectors | None:
     site = reader.site
     try:
         data, _ = data_to_search(holder)
@@ -122,7 +138,7 @@ def _selectors(request: Request, holder: Page, shown: Listing, page_url: str, re
         return None
     exact = {*site.field_selectors, *(field for row in shown.rows for field in row.values)} if _is_written(site) else ()
     found = find_shown(data, shown, page_url or reader.url, exact)
-    if found is None or any(map(names_a_secret, found.selectors.values())):
+    if found is None or any(map(_names_a_secret, found.selectors.values())):
         return None
     return None if _asks_for_each(request, members_of(data, found.selectors["item_selector"])) else found.selectors
 
@@ -132,7 +148,7 @@ def _is_written(site: Site) -> bool:
     return bool(site.list_selectors or site.patterns or site.templates or site.watch_fields)
 
 
-def _asks_for_each(request: Request, rows: list[Any]) -> bool:
+def _asks_for_each(request: PlainRequest, rows: list[Any]) -> bool:
     """A request that lists its items, as in `?ids=7,8,9`, would never give a new one."""
     asked = set(_VALUE.findall(unquote(f"{request.url} {request.body}")))
     return any(len(set(column.values)) > 1 and asked.issuperset(column.values) for column in columns_of(rows[:20]))
@@ -175,3 +191,75 @@ def _with_all_values(listing: Listing, site: Site) -> list[object]:
         except AmbiguousDate:
             items.append((repr(item), *spellings))
     return items
+
+
+def storable(request: PlainRequest, site_url: str) -> PlainRequest | None:
+    """Without its secrets, and without the moment at which it was made. None if a secret cannot be taken out.
+
+    Nothing tells a key from a public id for sure, so whatever looks like one goes, unless the site's address has it.
+    """
+    url = urlsplit(request.url)
+    public = set(re.split(r"[/?&=#.]", unquote(site_url)))
+    if request.method not in ("GET", "POST") or "@" in url.netloc:
+        return None
+    if any(_is_unfit("", part, public) for part in unquote(url.path).split("/")):
+        return None
+    try:
+        body = _body(request.body, public)
+    except (ValueError, RecursionError):
+        return None
+    address = url._replace(query=_arguments(url.query, public), fragment="").geturl()
+    return PlainRequest(address, request.method, body, request.headers)
+
+
+def _names_a_secret(text: str) -> bool:
+    return bool(_NAMED_IN_TEXT.search(text))
+
+
+def _arguments(query: str, public: set[str]) -> str:
+    """Those that stay keep their spelling."""
+    pairs = ((pair, *map(unquote_plus, pair.partition("=")[::2])) for pair in query.split("&") if pair)
+    return "&".join(pair for pair, name, value in pairs if not _is_unfit(name, value or name, public))
+
+
+def _body(body: str, public: set[str]) -> str:
+    """Raises ValueError for a body that is neither JSON nor a form."""
+    if not body.lstrip().startswith(("{", "[")):
+        parse_qsl(body, keep_blank_values=True, strict_parsing=True)
+        if "\n" in body:
+            raise ValueError("a multipart body")
+        return _arguments(body, public)
+    value = json.loads(body)
+    kept = _members(value, public)
+    return body if kept == value else json.dumps(kept, separators=(",", ":"))
+
+
+def _members(value: Any, public: set[str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _members(one, public) for name, one in value.items() if not _is_unfit(name, one, public)}
+    if isinstance(value, list):
+        return [_members(one, public) for one in value if not _is_unfit("", one, public)]
+    return value
+
+
+def _is_unfit(name: str, value: Any, public: set[str]) -> bool:
+    if name == "sha256Hash" or value is None or isinstance(value, bool) or str(value) in public:
+        return False
+    if any(map(_SECRET_NAME.fullmatch, words_of(name))):
+        return True
+    if isinstance(value, dict | list):
+        return False
+    text = _QUERY_HASH.sub("", str(value))
+    return bool(_MOMENT.fullmatch(text) or _UUID.search(text)) or _names_a_secret(text) or _looks_random(text)
+
+
+def _looks_random(text: str) -> bool:
+    def is_random(run: str) -> bool:
+        changes = len(_CHANGE_OF_CASE_OR_KIND.findall(run))
+        return (
+            changes >= 3
+            or (len(run) >= 16 and any(map(str.isdecimal, run)))
+            or bool(_SECRET_NAME.match(run.lower()) and changes)
+        )
+
+    return any(map(is_random, _RUN.findall(text)))
