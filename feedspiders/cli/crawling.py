@@ -13,7 +13,7 @@ from feedspiders.markup.text import counted
 from feedspiders.store.paths import Home
 
 if TYPE_CHECKING:
-    from feedspiders.crawl.results import Result
+    from feedspiders.crawl.run import Result
     from feedspiders.spiders.selector2rss import FeedSpider
 
 

@@ -16,7 +16,7 @@ from feedspiders.markup.text import counted
 from feedspiders.store.paths import Home
 
 if TYPE_CHECKING:
-    from feedspiders.crawl.results import Result
+    from feedspiders.crawl.run import Result
     from feedspiders.importers.adding import Arrival
     from feedspiders.importers.xpath2rss import Xpath2rssRunner
 

@@ -6,11 +6,10 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from feedspiders.crawl.results import Result
 from feedspiders.errors import DefinitionError, FeedspidersError, StoreError, UsageError
 from feedspiders.files import version_of
 from feedspiders.health.feed import Findings
@@ -34,6 +33,36 @@ from feedspiders.store.paths import Home
 from feedspiders.store.publishing import Published, publish_merged, restore_feeds
 
 logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """A result without a name is about the home as a whole."""
+
+    name: str
+    # The crawl's outcome, or INVALID for a wrong definition or an unknown site.
+    outcome: State
+    message: str = ""
+    items: int = 0
+    new_items: int = 0
+    is_unsure: bool = False
+
+    @property
+    def state(self) -> State:
+        return State.UNSURE if self.is_unsure else self.outcome
+
+    @property
+    def exit_code(self) -> int:
+        return self.state.exit_code
+
+    @property
+    def log_level(self) -> int:
+        return logging.ERROR if self.state.is_broken else logging.WARNING if self.state.needs_a_look else logging.INFO
+
+    def __str__(self) -> str:
+        counts = "" if self.state.is_broken else f", {counted(self.items, 'item')}, {self.new_items} new"
+        summary = f"{self.name}: {self.state}{counts}" if self.name and self.state is not State.INVALID else ""
+        return ": ".join(filter(None, (summary, self.message)))
 
 
 class CrawlRun:

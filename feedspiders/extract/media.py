@@ -45,7 +45,7 @@ _PAGE_FURNITURE = ("aside", "nav", "footer")
 _CLOCK = re.compile(r"(?:(\d\d?):)?(\d{1,3}):([0-5]\d)(?: ?min\.?)?", re.IGNORECASE)
 # "1 hr 5 min", "42 Minuten", "1h05m" and ISO 8601's "PT1H5M".
 _WORDED = re.compile(
-    r"(?:P(?:0D)?T)?(?:(\d\d?) ?(?:h|hrs?|hours?|std|stunden?|heures?|horas?)\.?,? ?)?"
+    rf"(?:P(?:0D)?T)?(?:(\d\d?) ?{words('hours')}\.?,? ?)?"
     r"(?:(\d{1,3}) ?(?:m|mn|mins?|minut\w*)\.?,? ?)?(?:(\d{1,5}) ?(?:s|se[ck]s?|se[ckg][ou]nd\w*)\.?)?(?: listen)?",
     re.IGNORECASE,
 )

@@ -15,12 +15,12 @@ from feedspiders.extract.rows import Listing
 from feedspiders.markup.link_shapes import link_shape
 from feedspiders.markup.links import clean_link, link_key, web_url
 from feedspiders.markup.text import Node
-from feedspiders.markup.vocabulary import names_of, naming, wording
+from feedspiders.markup.vocabulary import names_of, naming, wording, words
 
 # What a list's path gains or changes from page to page: /page/2, /page-2, /p2.html, /index2.html, -s15.html or /2.
 # A bare number of more than three digits is an id.
 _PAGE_IN_PATH = re.compile(
-    r"[/_,-](?:(?P<word>page|p|s|seite|pagina|index|start)[/_=-]?\d{1,6}|\d{1,3})(?=/?$|\.\w{3,4}$)", re.IGNORECASE
+    rf"[/_,-](?:(?P<word>{words('page_in_path')})[/_=-]?\d{{1,6}}|\d{{1,3}})(?=/?$|\.\w{{3,4}}$)", re.IGNORECASE
 )
 _PATH_END = re.compile(r"(?:/index)?(?:\.\w{3,4})?/?$")
 _NUMBER = re.compile(r"\d{1,7}")
@@ -35,7 +35,6 @@ _LONGEST_LABEL = 30
 _ADDED_TO_PATH = re.compile(r"(?:/[^\W\d]+[/_-]?|[_-])(\d{1,3})(?:/|\.\w{3,4})?")
 # Where a button keeps the address that a script loads.
 _ADDRESSES = "@href | @hx-get | @data-href | @data-url | @data-next"
-_PAGER_NAME = re.compile(r"pag(er|ing|ination)|load.?more")
 
 
 def with_next_page(listing: Listing, page: Page, next_selector: str | None) -> Listing:
@@ -93,7 +92,7 @@ def has_scripted_pager(page: Page) -> bool:
     for node in page.root.xpath("//button | //a[not(@href) or @href='#' or starts-with(@href, 'javascript:')]"):
         names = " ".join(map(names_of, (node, *islice(node.iterancestors(), 3))))
         is_off = "disabled" in names or node.get("disabled") is not None or node.get("aria-disabled") == "true"
-        if _PAGER_NAME.search(names) and not is_off and _is_labelled_next(node, node.text_content().strip()):
+        if wording("paging_name").search(names) and not is_off and _is_labelled_next(node, node.text_content().strip()):
             return True
     return False
 

@@ -37,13 +37,20 @@ _NOT_OWN_TAGS = frozenset(
 )
 _NOT_OWN_NAMES = ("header_name", "footer_name", "sidebar_name")
 # The limits below part the walls from the short ordinary pages in tests/extract/test_walls.py.
-# The most characters of its own: of a bare demand to log in, a form without a heading, a notice, a page around a form,
-# and a page of consent's small print.
-_DEMAND, _BARE_FORM, _NOTICE, _FORM_PAGE, _SMALL_PRINT = 150, 250, 700, 1_500, 5_000
+# The most characters of its own that each kind of wall has.
+_DEMAND = 150  # A demand to log in, with no form.
+_BARE_FORM = 250  # A form without a heading.
+_NOTICE = 700
+_FORM_PAGE = 1_500  # A page around a form.
+_SMALL_PRINT = 5_000  # A consent page.
 # The characters of a link's label, and of the opening in which a text names its subject.
 _LINK_LABEL, _OPENING = 30, 80
-# The most links that could be items. With more than _MOST_LINKS or _MOST_TAGS, the rest of a page is not even read.
-_LINKS_IN_A_NOTICE, _LINKS_ON_A_CHECK, _LINKS_FOR_THE_MEANTIME, _MOST_LINKS, _MOST_TAGS = 3, 4, 8, 25, 6_000
+# The most links that could be items: in a notice, on a browser check, and in one that says where to go meanwhile.
+_LINKS_IN_A_NOTICE, _LINKS_ON_A_CHECK, _LINKS_FOR_THE_MEANTIME = 3, 4, 8
+# A login form may have this many such links or rows around it.
+_AROUND_A_FORM = 2
+# A page with more than these is no wall, and the rest of it is not read.
+_MOST_LINKS, _MOST_TAGS = 25, 6_000
 _BUTTONS = (
     "//button | //input[@type='submit'] | //a[@role='button' or contains(@class, 'btn') or contains(@class, 'button')"
     " or starts-with(normalize-space(), 'Accept ') or normalize-space() = 'I agree']"
@@ -195,16 +202,16 @@ def _is_browser_check(page: Page, content: _Content) -> bool:
 def _is_login(page: Page, content: _Content) -> bool:
     has_password = any(node.get("type", "").lower() == "password" for node in content.inputs)
     if len(content.text) > _FORM_PAGE:
-        return has_password and content.rows <= 2 and content.is_headed("login_heading")
+        return has_password and content.rows <= _AROUND_A_FORM and content.is_headed("login_heading")
     if not has_password:
         # It may ask for the name first, or only lead to other services' logins.
         asks_for_login = content.is_headed("login_heading") or bool(wording("login_markup").search(page.text))
         is_bare_demand = len(content.text) < _DEMAND and not content.other_links and content.mentions("login_demand")
         return is_bare_demand or (asks_for_login and _is_notice(content))
     if any(wording("login").search(text) for text in (*content.headings, urlsplit(page.url).path.lower())):
-        return content.other_links <= 2 or content.rows <= 2
+        return content.other_links <= _AROUND_A_FORM or content.rows <= _AROUND_A_FORM
     most_text = _NOTICE if content.mentions("login_demand") else _BARE_FORM
-    return len(content.text) <= most_text and content.other_links <= (0 if content.rows else 2)
+    return len(content.text) <= most_text and content.other_links <= (0 if content.rows else _AROUND_A_FORM)
 
 
 def _is_maintenance(content: _Content) -> bool:

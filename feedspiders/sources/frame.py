@@ -15,6 +15,7 @@ from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import Node
+from feedspiders.markup.vocabulary import words
 from feedspiders.problems import problem
 from feedspiders.site import Site
 from feedspiders.sources.base import Declined, Proposal, View
@@ -27,7 +28,7 @@ _MIN_PIXELS, _LARGE = 120, 600
 _HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
 # Players, maps, adverts and widgets, by what their frames ask for and what their addresses say.
 _PLAYER = re.compile(r"autoplay|encrypted-media|picture-in-picture")
-_WIDGET = re.compile(r"\b(?:player|videos?|maps?|ads?|adserver|banners?|(?:re)?captcha|comments|consent|chat)\b")
+_WIDGET = re.compile(rf"\b{words('widget_address')}\b")
 _BESIDE_THE_CONTENT = ("noscript", "template", "aside", "footer", "nav")
 
 

@@ -49,8 +49,8 @@ _REWRITES = [
         (r"(?<![\w.])(\d+) ?yrs?\b", r"\1 years"),
         (r"\ba few (second|minute)s ago", r"1 \1 ago"),
         # The name of a day alone already means the last such day.
-        (r"^.*\b(?:last|letzte[nr]|vergangenen|afgelopen) (\w+(?:day|tag|woch|dag)\b)", r"\1"),
-        (r"(?:\bel )?\b(\w+(?:di|dì|es|che|ado|ingo|ato|ica)) (?:dernier|pasado|scors[oa])\b", r"\1"),
+        (rf"^.*\b{words('last_before_a_day')} (\w+(?:day|tag|woch|dag)\b)", r"\1"),
+        (rf"(?:\bel )?\b(\w+(?:di|dì|es|che|ado|ingo|ato|ica)) {words('last_after_a_day')}\b", r"\1"),
     )
 ]
 

@@ -17,7 +17,7 @@ from feedspiders.fetch.secrets import FORM_TYPE
 from feedspiders.fetch.sender import Call
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import Node, text_of
-from feedspiders.markup.vocabulary import wording
+from feedspiders.markup.vocabulary import wording, words
 from feedspiders.problems import Reason, as_problem, problem
 
 _POSTBACK = re.compile(r"""(?:__doPostBack|WebForm_PostBackOptions)\(["']([^"']+)""")
@@ -145,7 +145,7 @@ def _postback_target(node: Node) -> str:
 def _says_log_in(node: Node) -> bool:
     """Not "Log in with ...", which leads to another site."""
     label = f"{node.get('value', '')} {node.get('alt', '')} {text_of(node)}".lower()
-    return bool(wording("login").search(label)) and not re.search(r" (with|mit|avec|con) ", label)
+    return bool(wording("login").search(label)) and not re.search(f" {words('login_with')} ", label)
 
 
 def _origin_text(url: str) -> str:
