@@ -8,10 +8,9 @@ from feedspiders.problems import Reason, problem
 from feedspiders.sources.base import Source
 from feedspiders.sources.choosing import BY_NAME, PAGE, TEXT, choose, source_of_whole
 from feedspiders.sources.reader import Found, UrlReader
-from feedspiders.sources.rivals import checked_list, is_look_due
+from feedspiders.sources.rivals import checked_list, checked_stand_in, is_check_due, is_look_due, stands_in
 from feedspiders.sources.shortcut import find_by_shortcut, with_shortcut
 from feedspiders.sources.spider import SiteCode, SpiderSource
-from feedspiders.sources.stand_ins import checked_stand_in, is_check_due, stands_in
 
 
 def source_named(name: str, code: SiteCode) -> Source:

@@ -1,5 +1,10 @@
-"""A list on a page, checked against the rest of that page. The outcome is nothing, a doubt, or another list."""
+"""What a site follows, checked against the rest of its page. The outcome is nothing, a doubt, or another list.
 
+`checked_list` does that for a list on the page. `checked_stand_in` does it for a feed, a sitemap or a watched text that
+was chosen in place of one.
+"""
+
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -8,9 +13,12 @@ from msgspec import structs
 
 from feedspiders.detect import Candidate, pick_lists
 from feedspiders.detect.json import detect_in_answer
+from feedspiders.errors import CrawlError
 from feedspiders.extract.json_list import is_json
 from feedspiders.extract.json_paths import search
 from feedspiders.extract.page import Page
+from feedspiders.extract.pager import next_link
+from feedspiders.extract.rows import Listing
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice, Lookout
 from feedspiders.markup.links import clean_link
@@ -18,7 +26,7 @@ from feedspiders.problems import Reason, as_problem, problem
 from feedspiders.site import Site
 from feedspiders.sources import lookout
 from feedspiders.sources.by_selectors import selectors_of
-from feedspiders.sources.choosing import BY_NAME, FRAME, JSON, JSONLD, PAGE
+from feedspiders.sources.choosing import BY_NAME, FRAME, JSON, JSONLD, PAGE, TEXT, choose
 from feedspiders.sources.detection import TO_SETTLE_IT, all_lists, main_list, named, quoted
 from feedspiders.sources.known_items import FRONT_PAGE, landing_of, titles_and_links
 from feedspiders.sources.lookout import Lead, Look
@@ -27,6 +35,13 @@ from feedspiders.sources.reader import Found, UrlReader
 _RIVALS_TRIED = 6
 # The code of every doubt that ends when the followed list has a new item.
 _STILL = "unsure-still"
+
+# A page shows this many items at the least, so one that is checked in the time that they take to come misses none.
+_SHORTEST_PAGE = 5
+# Many feeds give all their items one date, which must not double the requests of an hourly site.
+_SOONEST_CHECK = 2 * 3600
+# Of a page that was never looked at, only so many first rows are taken to be new.
+_FIRST_ROWS = 3
 
 
 class Rival(NamedTuple):
@@ -50,11 +65,11 @@ async def checked_list(found: Found, reader: UrlReader) -> Found:
     before, document = reader.lookout, found.document or reader.document
     is_overdue = lookout.is_overdue(before, reader.now)
     if not (found.choice and BY_NAME.get(found.choice.source) in (PAGE, FRAME, JSONLD, JSON)):
-        return with_lookout(found, structs.replace(before, at=reader.now), "") if before and is_overdue else found
+        return _with_lookout(found, structs.replace(before, at=reader.now), "") if before and is_overdue else found
     if not document or found.problems or not (found.listing.rows or reader.site.allow_empty):
         return found
     if before and before.at and found.doubt and reader.known:
-        return with_lookout(found, before, found.doubt)
+        return _with_lookout(found, before, found.doubt)
     # A list with new items is alive, so the look can wait, unless it is to end a doubt about that.
     if before and found.comparison.new and not (is_overdue or _STILL in as_problem(before.doubt).codes):
         return found
@@ -68,21 +83,21 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
         return found
     seen = _look(page, found, reader, before)
     if not (before and before.at):
-        return with_lookout(found, seen.lookout, _first_doubt(found, page, reader))
+        return _with_lookout(found, seen.lookout, _first_doubt(found, page, reader))
 
     unread = [lead for leads in seen.unread.values() for lead in leads if _could_be_item(lead, page, reader)]
     if wider := _widened(found, document, unread, reader):
-        return with_lookout(wider, _look(page, wider, reader, before).lookout, before.doubt)
+        return _with_lookout(wider, _look(page, wider, reader, before).lookout, before.doubt)
 
     names = {"url": reader.url, "site": reader.site.name}
-    if rival := growing_list(found, document, seen, reader, with_newcomers=not seen.has_gained):
+    if rival := _growing_list(found, document, seen, reader, with_newcomers=not seen.has_gained):
         is_proven = lookout.rivals_in(seen, reader.now) or "unsure-list" in as_problem(before.doubt).codes
         # What the user wrote or confirmed, and a list that has ever had a new item, are never given up unasked.
         if rival.is_main and is_proven and not (reader.site.item_selector or before.is_settled or before.longest_rest):
-            return switched_to(rival.found, reader)
+            return _switched_to(rival.found, reader)
         cause = "the list that is followed on {url} stands still, while another one gains items: it has {other}"
         doubt = problem(_STILL, cause, TO_SETTLE_IT, other=named(rival.candidate), **names)
-        return with_lookout(found, structs.replace(seen.lookout, rival=rival.candidate.selectors), doubt)
+        return _with_lookout(found, structs.replace(seen.lookout, rival=rival.candidate.selectors), doubt)
 
     if opener := _first_in_empty_section(seen, before, found):
         cause = (
@@ -90,35 +105,35 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
         )
         doubt = problem(_STILL, cause, TO_SETTLE_IT, title=quoted(opener.text), **names)
         selectors = _selectors_in_section(opener, found, document, reader)
-        return with_lookout(found, structs.replace(seen.lookout, rival=selectors), doubt)
+        return _with_lookout(found, structs.replace(seen.lookout, rival=selectors), doubt)
 
     strays = [lead for lead in unread if lead.place not in before.beside]
     if strays and not found.listing.rows:
         cause = "the list on {url} is empty, but the page has gained {title}, which looks like one of its items"
-        return with_lookout(
+        return _with_lookout(
             found, seen.lookout, problem(_STILL, cause, TO_SETTLE_IT, title=quoted(strays[0].text), **names)
         )
-    return with_lookout(found, seen.lookout, "" if _is_dispelled(before.doubt, seen, found, page) else before.doubt)
+    return _with_lookout(found, seen.lookout, "" if _is_dispelled(before.doubt, seen, found, page) else before.doubt)
 
 
-def with_lookout(found: Found, after: Lookout, doubt: Reason) -> Found:
+def _with_lookout(found: Found, after: Lookout, doubt: Reason) -> Found:
     body, rival = found.document.digest if found.document else "", after.rival if doubt else {}
     return replace(found, lookout=structs.replace(after, body=body, doubt=doubt or "", rival=rival))
 
 
-def with_first_look(found: Found, reader: UrlReader) -> Found:
+def _with_first_look(found: Found, reader: UrlReader) -> Found:
     """For a list that takes over from what was followed."""
     assert found.document
-    return with_lookout(found, _look(found.document.page, found, reader, None).lookout, found.doubt)
+    return _with_lookout(found, _look(found.document.page, found, reader, None).lookout, found.doubt)
 
 
-def switched_to(other: Found, reader: UrlReader) -> Found:
+def _switched_to(other: Found, reader: UrlReader) -> Found:
     title = quoted(next(titles_and_links(other.listing, reader.site))[0])
     cause = "The feed now follows the list on {url} that starts with {title}, since that is where the new items are"
     advice = "to follow another, {run.choose}"
     notice = problem("switched", cause, advice, url=reader.url, title=title, site=reader.site.name)
     reader.explain(str(notice.cause))
-    return with_first_look(replace(other, notice=notice, is_other_list=True), reader)
+    return _with_first_look(replace(other, notice=notice, is_other_list=True), reader)
 
 
 def choice_for(candidate: Candidate, page: Page, followed: Choice | None, site: Site) -> Choice:
@@ -218,7 +233,7 @@ def _list_around(lead: Lead, page: Page) -> list[Candidate]:
     return [replace(one, selectors=one.selectors | {"item_selector": lead.path}) for one in lists]
 
 
-def growing_list(
+def _growing_list(
     found: Found, document: Document, seen: Look, reader: UrlReader, with_newcomers: bool = False
 ) -> Rival | None:
     """A list that keeps gaining what the feed does not get or, `with_newcomers`, one that has just appeared."""
@@ -241,3 +256,118 @@ def growing_list(
         if any(lookout.holds_any(other.listing, leads) for leads in (*gaining, *(newcomers if counts_at_once else ()))):
             return Rival(candidate, other, is_first and not candidate.doubt)
     return None
+
+
+# A feed, a sitemap or a text that stands in for the page.
+
+
+def stands_in(choice: Choice | None, site: Site) -> bool:
+    """A document that is no web page has `settings`, and no list could appear in it."""
+    is_page_text = choice is not None and choice.source == TEXT.name and not choice.settings
+    return choice is not None and site.kind == "auto" and (bool(choice.urls) or is_page_text)
+
+
+def is_check_due(reader: UrlReader) -> bool:
+    """Daily, and for a busy feed as often as it takes for no item to pass unseen."""
+    wait = lookout.DAY
+    if reader.remembered and reader.remembered.urls:
+        dates = sorted(entry.date for entry in reader.history.entries if entry.dating == "page")[-_SHORTEST_PAGE:]
+        if len(dates) == _SHORTEST_PAGE:
+            wait = min(wait, max(dates[-1] - dates[0], _SOONEST_CHECK))
+    return reader.lookout is None or not 0 <= reader.now - reader.lookout.at < wait
+
+
+async def checked_stand_in(found: Found, reader: UrlReader) -> Found:
+    """The page's own list takes over once it has items that the stand-in lacks."""
+    assert found.choice
+    is_text, is_due, before = found.choice.source == TEXT.name, is_check_due(reader), reader.lookout or Lookout()
+    if not reader.remembered or (reader.lookout and not before.at):
+        return await _with_page_noted(found, reader, found.doubt)
+    if is_text and before.is_settled:
+        return await _with_page_noted(found, reader, "") if is_due else found
+    has_turned_over = not is_text and bool(reader.known) and not found.comparison.shared
+    if not (is_due or has_turned_over or (is_text and _has_changed(found, reader))):
+        return found
+
+    shown = await _list_on_page(reader, may_render=is_due or found.choice.browser)
+    if shown is None and is_text:
+        shown = await reader.compute(lambda: _list_that_is_the_text(reader))
+    if shown is None or shown.document is None:
+        is_browser_back = is_due and not reader.browser_error and "unsure-no-browser" in as_problem(before.doubt).codes
+        return await _with_page_noted(found, reader, "" if is_browser_back else before.doubt)
+    is_same_list = not is_text and shown.comparison.fits
+    missed = _first_missed(shown.listing, found, reader)
+    # A feed has no older pages to close a gap with.
+    if is_same_list and (missed or (has_turned_over and next_link(shown.document.page))):
+        reader.explain(f"{reader.url} has items that its feed lacks, so the page is followed from now on")
+        return await reader.compute(lambda: _with_first_look(replace(shown, doubt=""), reader))
+    if not missed or before.is_settled:
+        return await _with_page_noted(found, reader, before.doubt)
+    if before.shows_list or "unsure-list" in as_problem(shown.doubt).codes:
+        cause = "{url} shows a list with {title}, which the feed does not follow"
+        doubt = problem("unsure-no-list", cause, TO_SETTLE_IT, url=reader.url, title=missed, site=reader.site.name)
+        return await _with_page_noted(found, reader, doubt)
+    return await reader.compute(lambda: _switched_to(shown, reader))
+
+
+def _has_changed(text: Found, reader: UrlReader) -> bool:
+    return text.memory is not None and text.memory != reader.memory(type(text.memory))
+
+
+async def _list_on_page(reader: UrlReader, may_render: bool) -> Found | None:
+    """What a new site would follow there. A page that does not come is tried again at the next check."""
+    site = reader.site if may_render else reader.site.model_copy(update={"dynamic": False})
+    with suppress(CrawlError):
+        shown = await choose(replace(reader.as_newcomer(), site=site), shown_only=True)
+        if shown.listing.rows and not shown.is_last_resort:
+            return replace(shown, comparison=await reader.compute(lambda: reader.known.compare(shown.listing)))
+    return None
+
+
+def _list_that_is_the_text(reader: UrlReader) -> Found | None:
+    """A table of releases may be published as an article. Once it gains an item, it has shown itself to be a list."""
+    document = reader.document
+    main = main_list(document.page) if document and document.is_text else None
+    if not (document and main and main.fills_page) or main.is_box:
+        return None
+    return PAGE.examine(document, reader.as_newcomer(), choice_for(main, document.page, None, reader.site))
+
+
+def _first_missed(shown: Listing, stand_in: Found, reader: UrlReader) -> str:
+    """The title, in quotes, of an item that is new on the page and that the stand-in has not given."""
+    rows = lookout.unseen(shown.rows, reader.lookout) if reader.lookout else shown.rows[:_FIRST_ROWS]
+    # Items without links of their own have the page's, as the changes of its text do.
+    given = {link for _, link in titles_and_links(stand_in.listing, reader.site)} - {shown.url}
+    new = titles_and_links(replace(shown, rows=rows), reader.site)
+    return next((quoted(title) for title, link in new if link not in given and not reader.known.has_link(link)), "")
+
+
+async def _with_page_noted(found: Found, reader: UrlReader, doubt: Reason) -> Found:
+    before, document = reader.lookout, reader.document
+
+    def note() -> Lookout:
+        if document is None or not document.is_text:
+            return structs.replace(before or Lookout(), at=reader.now, doubt=doubt)
+        page = document.page
+        seen = lookout.look(page, Listing(page.url, page.url), before, reader.now, 0, "")
+        after = structs.replace(seen.lookout, doubt=doubt)
+        if before and before.at:
+            is_text = found.choice and not found.choice.urls
+            return _with_growing_list(after, seen, found, reader) if is_text and not before.is_settled else after
+        main = main_list(page) if found.choice and found.choice.urls else None
+        # The list that the feed stands in for does not stand beside it.
+        return structs.replace(after, beside="", shows_list=bool(main and not main.is_minor))
+
+    after = await reader.compute(note)
+    return _with_lookout(found, after, after.doubt)
+
+
+def _with_growing_list(after: Lookout, seen: lookout.Look, text: Found, reader: UrlReader) -> Lookout:
+    """A list that detection took for a box beside the text may prove to be the page's own by gaining items."""
+    assert reader.document
+    if not (rival := _growing_list(text, reader.document, seen, reader)):
+        return after
+    cause = "the text of {url} is watched, but the page may be meant for its list of {other}, which keeps growing"
+    names = {"url": reader.url, "site": reader.site.name, "other": named(rival.candidate)}
+    doubt = problem("unsure-no-list", cause, TO_SETTLE_IT, **names)
+    return structs.replace(after, doubt=doubt, rival=rival.candidate.selectors)
