@@ -13,7 +13,7 @@ from feedspiders.site.file.decoding import decode
 from feedspiders.site.file.definitions import Definitions
 from tests.support.workspace import PROJECT
 
-PAGES = {path.name: path for path in [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]}
+PAGES = {path.name: path for path in [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *PROJECT.glob("docs/*.md")]}
 URL = {"url": "https://example.org/"}
 
 
@@ -51,22 +51,19 @@ def test_every_command_and_limit_is_listed():
 
 
 def test_every_public_name_exists():
-    names = [quoted(row[0])[0] for row in rows("spiders.md", "## Public Python names")]
+    names = [name for row in rows("spiders.md", "## Public Python names") for name in quoted(row[0])]
     assert len(names) > 3 and all(pkgutil.resolve_name(name) for name in names)
 
 
 def test_every_message_in_troubleshooting_is_one_that_the_code_gives():
     source = "".join(path.read_text() for path in PROJECT.glob("feedspiders/**/*.py"))
-    messages = [message for row in rows("troubleshooting.md", "|---") for message in quoted(row[0])]
+    messages = [
+        message for row in rows("health.md", "## Troubleshooting", "## Lost files") for message in quoted(row[0])
+    ]
     assert messages and [message for message in messages if message not in source] == []
 
 
-WITH_DEFINITIONS = (
-    "README private sites sources spiders guide formats dates fetching watching health notifications script-built"
-)
-
-
-@pytest.mark.parametrize("page", [f"{name}.md" for name in WITH_DEFINITIONS.split()])
+@pytest.mark.parametrize("page", [name for name, path in PAGES.items() if "```json" in path.read_text()])
 def test_every_example_definition_is_valid(page):
     examples = [decode(text, page) for text in re.findall(r"```jsonc?\n(.*?)```", PAGES[page].read_text(), re.DOTALL)]
     documents = [example if "sites" in example else {"sites": {"example": URL | example}} for example in examples]

@@ -120,13 +120,13 @@ def test_a_preview_sends_none_of_the_homes_secrets(visit, website):
 
 
 def test_each_example_in_the_manual_works(visit, website):
-    manual = (PROJECT / "docs/api.md").read_text().replace("\\\n", "")
+    manual = (PROJECT / "docs/service.md").read_text()
     manual = manual.replace("https://example.org/news", website.serve("/", stories("Fair", "Flood")))
-    statuses = []
+    calls, statuses = re.findall(r"^(curl .*\$API.*)# (\d+)", manual, re.MULTILINE), []
     with visit() as client:
-        for words in map(shlex.split, re.findall(r"^curl .*", manual, re.MULTILINE)):
+        for words in (shlex.split(call) for call, _ in calls):
             body = words[words.index("--json") + 1] if "--json" in words else None
             method = words[words.index("-X") + 1] if "-X" in words else "POST" if body else "GET"
             path = next(word for word in words if word.startswith("$API")).replace("$API", "/api")
             statuses.append(client.request(method, path, content=body).status_code)
-    assert statuses == [200, 201, 202, 200, 200, 204]
+    assert len(calls) == 6 and statuses == [int(status) for _, status in calls]
