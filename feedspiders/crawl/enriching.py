@@ -27,14 +27,12 @@ from feedspiders.site import Site
 from feedspiders.threads import off_loop
 from feedspiders.watch.fields import announce_changes
 
+logger = logging.getLogger(__name__)
+# So often an article that fails is asked for.
 MAX_TRIES = 4
 # The rest wait for the next crawl, so that one long list does not take all day.
-_MOST_ARTICLES = 200
+_MOST_ARTICLES = _MOST_FILES_ASKED = 200
 
-logger = logging.getLogger(__name__)
-
-# The rest wait for the next crawl, so that a long archive does not take all day.
-_MOST_FILES_ASKED = 200
 _LENGTH, _TYPE = "enclosure_length", "enclosure_type"
 # As RSS has it. It also records that the file was asked about.
 _UNKNOWN_LENGTH = "0"

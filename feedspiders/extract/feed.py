@@ -173,6 +173,9 @@ def _html(detail: Any) -> str:
     return text_to_paragraphs(detail["value"]) if detail["type"] == "text/plain" else html
 
 
+# Readying broken XML.
+
+
 def root_of(page: Page) -> str:
     """The root element's name in lower case, even where a server's error message comes first."""
     found = _root_tag(page)
@@ -204,6 +207,9 @@ def _without_lent_fields(xml: str) -> str:
         return "" if lends else element[0]
 
     return _ITEM.sub(lambda item: item[1] + _PARENT.sub(kept, item[3]) if item[1] else item[0], xml)
+
+
+# JSON Feed.
 
 
 def _is_json_feed(page: Page) -> bool:

@@ -82,6 +82,43 @@ def describe_article(page: Page) -> Values:
     return found
 
 
+def _title_by_link_text(listing: Listing, page: Page) -> None:
+    """A summary list gives only addresses, which the page's own links then name."""
+    anchors = sorted(
+        ((text_of(node).strip(), node.get("href", "")) for node in page.root.iter("a")), key=lambda a: len(a[0])
+    )
+    names = {absolute(href, page.base_url): text for text, href in anchors if text}
+    for row in listing.rows:
+        if "link" in row.values and (name := names.get(absolute(row.values["link"][0], page.base_url))):
+            row.values.setdefault("title", [name])
+
+
+def _members(holder: Thing, by_id: dict[str, Thing]) -> list[Thing]:
+    members = []
+    for element in (element for key in _MEMBER_KEYS for element in each(holder.get(key))):
+        member = resolved(element, by_id) if isinstance(element, dict) else {"url": element}
+        if inner := member.get("item"):
+            member = member | (resolved(inner, by_id) if isinstance(inner, dict) else {"url": inner})
+        if not _types_of(member) & _MENU_TYPES:
+            members.append(member)
+    return members
+
+
+def _values(thing: Thing, by_id: dict[str, Thing]) -> Values:
+    values = {}
+    for field, names in _PROPERTIES.items():
+        wanted = ("url", "contentUrl", "@id", "@value") if field in ("link", "image") else ("name", "@value")
+        candidates = ([scalar(value, wanted, by_id) for value in each(thing.get(name))] for name in names)
+        if texts := next((texts for candidate in candidates if (texts := list(filter(None, candidate)))), list[str]()):
+            # Text in a script is not unescaped by the parser, though sites write it as if it were.
+            values[field] = (
+                [unescape(text) for text in texts] if field in ("title", "author", "categories") else texts[:1]
+            )
+    if "description" in values and "&lt;" in values["description"][0] and "<" not in values["description"][0]:
+        values["description"] = [unescape(values["description"][0])]
+    return values
+
+
 def json_ld(page: Page) -> Iterator[Thing]:
     # One script at a time, so that a broken one costs no other.
     for script in page.root.iter("script"):
@@ -165,40 +202,3 @@ def scalar(value: Any, wanted: tuple[str, ...], by_id: dict[str, Thing]) -> str:
         value = next((each(thing[name])[0] for name in wanted if thing.get(name)), None)
         value = value.get("@value") if isinstance(value, dict) else value
     return str(value).strip() if isinstance(value, str | int | float) else ""
-
-
-def _title_by_link_text(listing: Listing, page: Page) -> None:
-    """A summary list gives only addresses, which the page's own links then name."""
-    anchors = sorted(
-        ((text_of(node).strip(), node.get("href", "")) for node in page.root.iter("a")), key=lambda a: len(a[0])
-    )
-    names = {absolute(href, page.base_url): text for text, href in anchors if text}
-    for row in listing.rows:
-        if "link" in row.values and (name := names.get(absolute(row.values["link"][0], page.base_url))):
-            row.values.setdefault("title", [name])
-
-
-def _members(holder: Thing, by_id: dict[str, Thing]) -> list[Thing]:
-    members = []
-    for element in (element for key in _MEMBER_KEYS for element in each(holder.get(key))):
-        member = resolved(element, by_id) if isinstance(element, dict) else {"url": element}
-        if inner := member.get("item"):
-            member = member | (resolved(inner, by_id) if isinstance(inner, dict) else {"url": inner})
-        if not _types_of(member) & _MENU_TYPES:
-            members.append(member)
-    return members
-
-
-def _values(thing: Thing, by_id: dict[str, Thing]) -> Values:
-    values = {}
-    for field, names in _PROPERTIES.items():
-        wanted = ("url", "contentUrl", "@id", "@value") if field in ("link", "image") else ("name", "@value")
-        candidates = ([scalar(value, wanted, by_id) for value in each(thing.get(name))] for name in names)
-        if texts := next((texts for candidate in candidates if (texts := list(filter(None, candidate)))), list[str]()):
-            # Text in a script is not unescaped by the parser, though sites write it as if it were.
-            values[field] = (
-                [unescape(text) for text in texts] if field in ("title", "author", "categories") else texts[:1]
-            )
-    if "description" in values and "&lt;" in values["description"][0] and "<" not in values["description"][0]:
-        values["description"] = [unescape(values["description"][0])]
-    return values

@@ -192,6 +192,53 @@ def without_site(before: Health, name: str) -> Health:
     return health
 
 
+def _notice_digest(finding: Finding) -> str:
+    return digest(str(finding.notice)) if finding.notice else ""
+
+
+def _has_new_cause(health: Health, name: str, finding: Finding) -> bool:
+    """A site may stay `partial` for years over a trifle, which must not hide that it now loses items."""
+    told = health.codes.get(name)
+    return finding.state is State.PARTIAL and told is not None and not set(as_problem(finding.cause).codes) <= set(told)
+
+
+def _news_of(health: Health, name: str, finding: Finding, now: float) -> Finding | None:
+    """Notes a change of state, and gives what there is to say about it."""
+    told, changes = health.alerts.get(name, Event.RECOVERED), health.changes.get(name, [])
+    lately = [change for change in changes if 0 <= now - change.at < finding.steady_after]
+    if told == Event.FLAPPING and finding.state in (*_CAN_FLAP, Event.RECOVERED):
+        if changes and changes[-1].state == finding.state:
+            return None if lately else finding
+        health.changes[name] = [Change(finding.state, now)]
+        return None
+    if finding.state == told:
+        return finding if _has_new_cause(health, name, finding) else None
+    health.changes[name] = [*lately, Change(finding.state, now)]
+    if finding.state in _CAN_FLAP and any(change.state == finding.state for change in lately):
+        return finding._replace(state=Event.FLAPPING, cause=joined(finding.cause, _NO_MORE))
+    return finding
+
+
+def _tidy(health: Health, now: float) -> None:
+    health.alerts = {name: state for name, state in health.alerts.items() if state != Event.RECOVERED}
+    health.notices = {name: notice for name, notice in health.notices.items() if notice}
+    health.changes = {
+        name: changes
+        for name, changes in health.changes.items()
+        if name in health.alerts or now - changes[-1].at < _KEPT_CHANGES_SECONDS
+    }
+    health.groups = {state: group for state, group in health.groups.items() if group.is_open(now)}
+    health.private_groups = {state: group for state, group in health.private_groups.items() if group.is_open(now)}
+    health.entries = [
+        entry for rank, entry in enumerate(health.entries) if rank < _KEPT_ENTRIES or now - entry.date < _KEPT_SECONDS
+    ]
+    kept = {entry.guid for entry in health.entries}
+    health.subjects = {guid: names for guid, names in health.subjects.items() if guid in kept}
+    health.causes = {guid: cause for guid, cause in health.causes.items() if guid in kept}
+    health.withheld = [guid for guid in health.withheld if guid in kept]
+    health.unsent = still_worth_sending(health.unsent, now)
+
+
 def _entries_for(
     groups: dict[str, Group], state: str, sites: Mapping[str, News], now: float, overview: str
 ) -> Iterator[tuple[Entry, Message]]:
@@ -256,50 +303,3 @@ def _entry(title: str, state: str, lines: list[str], link: str, key: str, at: fl
 
 # Trouble that comes and goes without anybody's doing.
 _CAN_FLAP = (State.FAILED, State.EMPTY, State.PARTIAL, Event.UNSTORED, Event.NODE_DOWN)
-
-
-def _notice_digest(finding: Finding) -> str:
-    return digest(str(finding.notice)) if finding.notice else ""
-
-
-def _has_new_cause(health: Health, name: str, finding: Finding) -> bool:
-    """A site may stay `partial` for years over a trifle, which must not hide that it now loses items."""
-    told = health.codes.get(name)
-    return finding.state is State.PARTIAL and told is not None and not set(as_problem(finding.cause).codes) <= set(told)
-
-
-def _news_of(health: Health, name: str, finding: Finding, now: float) -> Finding | None:
-    """Notes a change of state, and gives what there is to say about it."""
-    told, changes = health.alerts.get(name, Event.RECOVERED), health.changes.get(name, [])
-    lately = [change for change in changes if 0 <= now - change.at < finding.steady_after]
-    if told == Event.FLAPPING and finding.state in (*_CAN_FLAP, Event.RECOVERED):
-        if changes and changes[-1].state == finding.state:
-            return None if lately else finding
-        health.changes[name] = [Change(finding.state, now)]
-        return None
-    if finding.state == told:
-        return finding if _has_new_cause(health, name, finding) else None
-    health.changes[name] = [*lately, Change(finding.state, now)]
-    if finding.state in _CAN_FLAP and any(change.state == finding.state for change in lately):
-        return finding._replace(state=Event.FLAPPING, cause=joined(finding.cause, _NO_MORE))
-    return finding
-
-
-def _tidy(health: Health, now: float) -> None:
-    health.alerts = {name: state for name, state in health.alerts.items() if state != Event.RECOVERED}
-    health.notices = {name: notice for name, notice in health.notices.items() if notice}
-    health.changes = {
-        name: changes
-        for name, changes in health.changes.items()
-        if name in health.alerts or now - changes[-1].at < _KEPT_CHANGES_SECONDS
-    }
-    health.groups = {state: group for state, group in health.groups.items() if group.is_open(now)}
-    health.private_groups = {state: group for state, group in health.private_groups.items() if group.is_open(now)}
-    health.entries = [
-        entry for rank, entry in enumerate(health.entries) if rank < _KEPT_ENTRIES or now - entry.date < _KEPT_SECONDS
-    ]
-    kept = {entry.guid for entry in health.entries}
-    health.subjects = {guid: names for guid, names in health.subjects.items() if guid in kept}
-    health.causes = {guid: cause for guid, cause in health.causes.items() if guid in kept}
-    health.withheld = [guid for guid in health.withheld if guid in kept]
-    health.unsent = still_worth_sending(health.unsent, now)

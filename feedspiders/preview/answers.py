@@ -224,6 +224,9 @@ def _option(found: Found, choice: Choice, reader: UrlReader, is_followed: bool =
     return Option(reader.written_url, choice, keys, len(found.listing.rows), titles, is_followed)
 
 
+# Why a selector matches nothing.
+
+
 def explain_no_match(page: Page, selector: str, in_browser: bool) -> list[Reason]:
     hints: list[Reason] = [*_unknown_names(page, selector), *_working_start(page, selector)]
     if not in_browser and page.has_scripts:

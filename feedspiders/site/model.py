@@ -119,7 +119,7 @@ def _with_field_names(value: Any) -> Any:
     return {FIELD_ALIASES.get(name, name): text for name, text in value.items()} if isinstance(value, dict) else value
 
 
-def _cookie_pairs(value: Any) -> Any:
+def _cookies_from_text(value: Any) -> Any:
     """Cookies as a browser's inspector shows them: "a=1; b=2"."""
     if isinstance(value, str) and "=" in value:
         return dict(cookie_pairs(value))
@@ -213,7 +213,9 @@ class Site(BaseModel):
     click: Annotated[Many[str], _OPEN] = ()
     scroll: Annotated[int, Field(ge=0, le=1000), _OPEN] = 0
     headers: dict[HeaderName, str] = Field(default_factory=dict)
-    cookies: Annotated[dict[str, str], BeforeValidator(_cookie_pairs), Trait.PER_SITE] = Field(default_factory=dict)
+    cookies: Annotated[dict[str, str], BeforeValidator(_cookies_from_text), Trait.PER_SITE] = Field(
+        default_factory=dict
+    )
     login: Annotated[Login | None, Trait.PER_SITE] = None
     proxy: str | None = None
     body: Any = None

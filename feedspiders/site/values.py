@@ -39,27 +39,6 @@ JSON_PATH = "json:"
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{\s*([\w:.-]+)\s*\}")
 
 
-def _seconds(value: Any) -> float:
-    text = "".join(str(value).lower().split())
-    try:
-        if re.fullmatch(r"[\d.]+(e[+-]?\d+)?", text):
-            seconds = float(text)
-        else:
-            short = _UNIT_WORD.sub(lambda unit: unit[unit.lastindex or 0], text)
-            seconds = durationpy.from_str(short).total_seconds()
-    except ValueError:
-        seconds = -1
-    if not 0 <= seconds <= _MAX_DURATION:
-        raise ValueError(f'{value!r} is not a duration; write one such as "30s", "90m", "1h" or "3d"')
-    return seconds
-
-
-def _positive(seconds: float) -> float:
-    if not seconds:
-        raise ValueError("must be longer than 0 seconds")
-    return seconds
-
-
 def lacks_scheme(text: str) -> bool:
     """Whether the text would be an address with "https://" before it."""
     return bool(re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)", text))
@@ -83,16 +62,6 @@ def check_web_url(url: str) -> str:
     return url
 
 
-def proxy_problem(proxy: str) -> str | None:
-    if proxy.lower().startswith("socks"):
-        return "names a SOCKS proxy, which is not supported; use an http:// or https:// proxy"
-    return None if re.match("https?://.", proxy) else "must start with http:// or https://"
-
-
-def with_date(url: str, today: datetime) -> str:
-    return _DATE_IN_URL.sub(lambda found: today.strftime(found[1]), url)
-
-
 def check_site_url(written: str) -> str:
     """It may hold a date, and variables in its query."""
     if "{" not in written:
@@ -108,6 +77,69 @@ def check_site_url(written: str) -> str:
         raise ValueError("a date in the address is written like {date:%Y/%m/%d}")
     check_web_url(address)
     return written
+
+
+def with_date(url: str, today: datetime) -> str:
+    return _DATE_IN_URL.sub(lambda found: today.strftime(found[1]), url)
+
+
+def proxy_problem(proxy: str) -> str | None:
+    if proxy.lower().startswith("socks"):
+        return "names a SOCKS proxy, which is not supported; use an http:// or https:// proxy"
+    return None if re.match("https?://.", proxy) else "must start with http:// or https://"
+
+
+def template_fields(template: str) -> list[str]:
+    return [name for name in _PLACEHOLDER.findall(template) if name]
+
+
+def fill_template(template: str, value_of: Callable[[str, str], str]) -> str:
+    """`value_of` gets each field's name and the template's text before it. A doubled brace stands for itself."""
+    return _PLACEHOLDER.sub(
+        lambda found: value_of(found[1], template[: found.start()]) if found[1] else found[0][0], template
+    )
+
+
+def pattern_in(word: str) -> str | None:
+    """The regular expression of a filter word that is written as /.../."""
+    # Case never counts, so the flag that says so is allowed and changes nothing.
+    written = re.fullmatch(r"/(.+)/i?", word, re.DOTALL)
+    return written[1] if written else None
+
+
+def cookie_pairs(header: str) -> list[tuple[str, str]]:
+    """The names and values in a Cookie header."""
+    return [pair.strip().partition("=")[::2] for pair in header.split(";") if pair.strip()]
+
+
+def as_list(value: Any) -> Any:
+    """One value stands for a list of one, and blank members are left out."""
+    members = value if isinstance(value, list | tuple) else [value]
+    return [member for member in members if member is not None and str(member).strip()]
+
+
+# The validators of the types at the end. Each raises ValueError with the cause.
+
+
+def _seconds(value: Any) -> float:
+    text = "".join(str(value).lower().split())
+    try:
+        if re.fullmatch(r"[\d.]+(e[+-]?\d+)?", text):
+            seconds = float(text)
+        else:
+            short = _UNIT_WORD.sub(lambda unit: unit[unit.lastindex or 0], text)
+            seconds = durationpy.from_str(short).total_seconds()
+    except ValueError:
+        seconds = -1
+    if not 0 <= seconds <= _MAX_DURATION:
+        raise ValueError(f'{value!r} is not a duration; write one such as "30s", "90m", "1h" or "3d"')
+    return seconds
+
+
+def _positive(seconds: float) -> float:
+    if not seconds:
+        raise ValueError("must be longer than 0 seconds")
+    return seconds
 
 
 def _host(text: str) -> str:
@@ -145,17 +177,6 @@ def _language(tag: str) -> str:
     return tag.replace("_", "-")
 
 
-def template_fields(template: str) -> list[str]:
-    return [name for name in _PLACEHOLDER.findall(template) if name]
-
-
-def fill_template(template: str, value_of: Callable[[str, str], str]) -> str:
-    """`value_of` gets each field's name and the template's text before it. A doubled brace stands for itself."""
-    return _PLACEHOLDER.sub(
-        lambda found: value_of(found[1], template[: found.start()]) if found[1] else found[0][0], template
-    )
-
-
 # An edit checks each site before and as it is saved, and compiling is most of that work.
 @lru_cache(maxsize=16_384)
 def _pattern(pattern: str) -> str:
@@ -166,13 +187,6 @@ def _pattern(pattern: str) -> str:
     except (regex.error, ValueError, KeyError, RecursionError, OverflowError) as error:
         raise ValueError(f"{pattern!r} is not a valid regular expression ({error})") from None
     return pattern
-
-
-def pattern_in(word: str) -> str | None:
-    """The regular expression of a filter word that is written as /.../."""
-    # Case never counts, so the flag that says so is allowed and changes nothing.
-    written = re.fullmatch(r"/(.+)/i?", word, re.DOTALL)
-    return written[1] if written else None
 
 
 def _filter_word(word: str) -> str:
@@ -219,17 +233,6 @@ def _least_change(value: Any) -> str:
     if not found or not float(number := found[1].replace(",", ".")):
         raise ValueError(f'must be a share such as "10%" or an amount such as 5, above 0, not {value!r}')
     return number + found[2]
-
-
-def cookie_pairs(header: str) -> list[tuple[str, str]]:
-    """The names and values in a Cookie header."""
-    return [pair.strip().partition("=")[::2] for pair in header.split(";") if pair.strip()]
-
-
-def as_list(value: Any) -> Any:
-    """One value stands for a list of one, and blank members are left out."""
-    members = value if isinstance(value, list | tuple) else [value]
-    return [member for member in members if member is not None and str(member).strip()]
 
 
 Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)

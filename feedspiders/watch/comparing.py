@@ -209,6 +209,9 @@ def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
     return next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
 
 
+# Noise.
+
+
 def plain(text: str) -> str:
     """Without what is only typography: the kind of quote or dash, soft hyphens, letter case."""
     if not text.isascii():

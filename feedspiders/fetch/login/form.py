@@ -153,6 +153,9 @@ def _origin_text(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 
 
+# What a browser sends for a form.
+
+
 def _controls_of(form: Node, page: Page) -> list[Node]:
     """Those inside the form, and those anywhere on the page that name it in `form`."""
 
