@@ -130,6 +130,8 @@ def _with_first_look(found: Found, reader: UrlReader) -> Found:
 def _switched_to(other: Found, reader: UrlReader) -> Found:
     title = quoted(next(titles_and_links(other.listing, reader.site))[0])
     cause = "The feed now follows the list on {url} that starts with {title}, since that is where the new items are"
+    if other.choice and other.choice.source == "product":
+        cause = "The feed now follows the price and stock of the product on {url}, in place of its text"
     advice = "to follow another, {run.choose}"
     notice = problem("switched", cause, advice, url=reader.url, title=title, site=reader.site.name)
     reader.explain(str(notice.cause))

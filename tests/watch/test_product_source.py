@@ -163,3 +163,11 @@ def test_a_shown_price_that_never_agreed_with_the_data_does_not_count(offline):
 def test_a_price_without_data_is_read_as_its_country_writes_it(shown, price):
     page = Page("https://shop.example/", shop_page(body=f'<p class="price">{shown}</p><button>Add to cart</button>'))
     assert str(product_on(page).offer.price) == price
+
+
+def test_a_watched_page_that_comes_to_sell_a_product_says_that_its_price_is_followed(offline):
+    about = "<main><h1>Brass bell</h1><p>It is cast in our own foundry, and rings for a lifetime.</p>{}</main>"
+    offline.detect()
+    offline.crawl(about.format(""))
+    record = offline.crawl(about.format("<p>£49</p><button>Add to basket</button>"))
+    assert "the price and stock of the product" in record.notice
