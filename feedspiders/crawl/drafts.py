@@ -43,13 +43,15 @@ class Drafter:
     def __init__(self, site: Site, history: History, revision: str, reuse: bool) -> None:
         """`revision` changes with whatever turns the same raw values into another item."""
         self._site, self._revision = site, revision.encode()
+        # A row's digest means another item under another revision.
+        self._prefix = digest(revision)[:8]
         entries = [entry for entry in history.entries if entry.fingerprint] if reuse else []
         self._by_values = {entry.fingerprint: entry for entry in entries}
         # Patterns and templates are checked against all of a row's values.
         self._by_markup = {} if site.patterns or site.templates else {entry.markup_digest: entry for entry in entries}
 
     def stored_row(self, row_digest: str) -> StoredRow | None:
-        if entry := self._by_markup.get(self._salted(row_digest.encode())):
+        if entry := self._by_markup.get(self._prefix + row_digest):
             entry = entry.as_on_page()
             return StoredRow(entry.title, entry.link, bool(entry.description_digest))
         return None
@@ -64,21 +66,19 @@ class Drafter:
         return drafts
 
     def _draft(self, row: Row, listing: Listing, page: str) -> Draft | None:
-        markup_digest = row.digest and self._salted(row.digest.encode())
+        markup_digest = row.digest and self._prefix + row.digest
         if row.stored:
             known = self._by_markup[markup_digest]
             return self._reused(known if known.page == page else replace(known, page=page), row, listing)
         attachments = attachments_of(row)
-        fingerprint = self._salted(f"{listing.base_url} {page}".encode() + _serialised(row, attachments))
+        raw = self._revision + f"{listing.base_url} {page}".encode() + _serialised(row, attachments)
+        fingerprint = blake2b(raw, digest_size=8).hexdigest()
         if fingerprint in self._by_values:
             return self._reused(self._by_values[fingerprint], row, listing)
         if draft := self._load(row, listing):
             draft.entry.fingerprint, draft.entry.markup_digest, draft.entry.page = fingerprint, markup_digest, page
             _add_documents(draft, attachments, row.base_url or listing.base_url, listing.encoding)
         return draft
-
-    def _salted(self, data: bytes) -> str:
-        return blake2b(self._revision + data, digest_size=8).hexdigest()
 
     def _reused(self, entry: Entry, row: Row, listing: Listing) -> Draft:
         return Draft(entry, row.values.get("date", ()), self._site.language or listing.language)

@@ -132,7 +132,8 @@ class PageTurner:
         """
         top = self._before.top if self._before else ""
         pinned = min(_MOST_PINNED, len(drafts) // 3)
-        if sum(_mark(draft) in top for draft in drafts[pinned:]) > pinned:
+        still_on_top = (draft for draft in drafts[pinned:] if _mark(draft) in top)
+        if len(list(islice(still_on_top, pinned + 1))) > pinned:
             return False, False
         known = await self._known_before(drafts[pinned:])
         if not any(known):

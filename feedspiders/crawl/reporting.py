@@ -180,8 +180,8 @@ class Reporter:
         if not reading.pages:
             return self._history.about or About()
         listing = reading.pages[0].found.listing
-        link = listing.home_url or clean_link(self._site.address(self._site.url[0], self._now), "") or ""
-        return About.of(listing, link, self._history.about)
+        url = self._site.address(self._site.url[0], self._now)
+        return About.of(listing, listing.home_url or clean_link(url, url) or "", self._history.about)
 
     def _snapshot(self, reading: Reading, outcome: State, message: Reason) -> Snapshot:
         snapshot = Snapshot(self.revision, reading.digest, outcome, message, fetched=self._now)

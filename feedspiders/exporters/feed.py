@@ -13,7 +13,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from feedspiders.extract.media import is_media_type, media_type_of
 from feedspiders.history.model import About, Entry, History
-from feedspiders.markup.links import absolute
+from feedspiders.markup.links import web_url
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import clean_text
 from feedspiders.site import KNOWN_NAMESPACES, Site
@@ -65,7 +65,7 @@ class Feed:
             updated=history.updated,
             entries=history.entries,
             language=site.language or (channel and channel.language) or about.language,
-            address=absolute(address, address) or "",
+            address=web_url(address, address) or "",
             channel=channel,
             namespaces=site.all_namespaces,
             elements=elements | (channel.prefixed if channel else {}),
@@ -80,7 +80,7 @@ class Feed:
 
 def _link_of(site: Site, about: About) -> str:
     link = (site.channel and site.channel.link) or about.link or next(iter(site.url), site.public_url or "")
-    return without_hidden_arguments(absolute(link, link) or "")
+    return without_hidden_arguments(web_url(link, link) or "")
 
 
 def keep_atom_id(site: Site, before: History, after: History) -> None:

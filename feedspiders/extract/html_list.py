@@ -1,8 +1,9 @@
 """The rows of an HTML page, by selectors."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from hashlib import sha1
+from itertools import chain
 from urllib.parse import quote, urldefrag
 
 from lxml import etree
@@ -128,11 +129,14 @@ def read_list(
         described = (row.stored.has_description if row.stored else "description" in row.values for row in listing.rows)
         listing.matches["description"] = sum(described)
     add_media([row for row in listing.rows if not row.stored], "enclosure" in listing.matches, page)
-    matched = [items, *(found for matches in by_selector.values() for found in matches)]
-    listing.reads_unseen = any(map(_UNSEEN_IN_SELECTOR.search, (item_selector, *selectors.values()))) or any(
-        getattr(element_of(node), "tag", "") in _UNSEEN_TAGS for found in matched for node in found
-    )
+    matched = chain(items, *chain.from_iterable(by_selector.values()))
+    listing.reads_unseen = _reads_unseen(" ".join([item_selector, *selectors.values()]), matched)
     return listing
+
+
+def _reads_unseen(selectors: str, matched: Iterable[Node]) -> bool:
+    tags = {getattr(match, "tag", None) or getattr(element_of(match), "tag", "") for match in matched}
+    return bool(_UNSEEN_IN_SELECTOR.search(selectors)) or not tags.isdisjoint(_UNSEEN_TAGS)
 
 
 def _digest_of(row: Row, setting: bytes) -> str:

@@ -85,6 +85,8 @@ class KnownItems:
         links = [link for _, link in rows]
         is_aside, left_out = placement.is_aside(listing), list(placement.left_out(listing))
         passed_over = "" if new else self._passed_over(left_out)
+        # Only the selectors that stored an item know its markup again, so this is no list from beside theirs.
+        is_followed = 2 * sum(bool(row.stored) for row in listing.rows) > len(rows)
         return Comparison(
             rows=len(listing.rows),
             stored=len(self._entries),
@@ -102,7 +104,7 @@ class KnownItems:
             stands_alone=bool(passed_over) or not (is_aside or left_out),
             starts_bygone=placement.is_bygone(listing.rows[:1], json_path),
             ends_bygone=placement.is_bygone(listing.rows[-1:], json_path),
-            stood_beside=bool(self._lookout) and self._stood_beside(listing, json_path),
+            stood_beside=not is_followed and self._stood_beside(listing, json_path),
             is_filler=bool(new) and self._is_filler(listing, is_mostly_known),
             redirect=self._redirect(listing.url),
         )
@@ -135,6 +137,9 @@ class KnownItems:
 
     def _cleaned(self, listing: Listing) -> Iterator[tuple[str, str]]:
         for row in listing.rows:
+            if row.stored:
+                yield row.stored.title, row.stored.link
+                continue
             title, href = (row.values.get(field, ("",))[0] for field in ("title", "link"))
             stored = self._links_by_title.get(title, ()) if len(href) > 1 else ()
             # A row that spells a stored item needs no cleaning, which costs more than all the rest.
@@ -222,16 +227,16 @@ class KnownItems:
         return next((link for link in left_out if not self.has_link(link)), "")
 
     def _stood_beside(self, listing: Listing, json_path: str) -> bool:
-        assert self._lookout
+        if not self._lookout:
+            return False
         places = placement.places_of(listing, json_path)
         return 2 * sum(place in self._lookout.beside for place in places) > len(places)
 
     def _is_filler(self, listing: Listing, is_mostly_known: bool) -> bool:
         """Many pages keep the notice ready for a script to show, so it counts only if it is new or has suggestions."""
-        if not placement.follows_no_results(listing):
-            return False
-        is_new_notice = self._lookout is not None and not self._lookout.says_no_results
-        return placement.is_under_teaser_heading(listing.rows[0].node) or (is_new_notice and not is_mostly_known)
+        would_be_new = self._lookout is not None and not self._lookout.says_no_results and not is_mostly_known
+        would_count = would_be_new or placement.is_under_teaser_heading(listing.rows[0].node)
+        return would_count and placement.follows_no_results(listing)
 
     def _redirect(self, answered: str) -> Literal["", "up", "aside"]:
         if not self._lookout or (landing := landing_of(self._url, answered)) in ("", self._lookout.landing):

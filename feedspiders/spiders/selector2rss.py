@@ -141,7 +141,8 @@ class FeedSpider(scrapy.Spider):
     async def _visit_all(self, sites: list[Site], force: bool) -> AsyncIterator[SiteDone]:
         # Scrapy does not bound engine.download_async, so a fixed number of workers does.
         count = min(self.settings.getint("CONCURRENT_REQUESTS") or len(sites), len(sites))
-        finished: asyncio.Queue[SiteDone | None] = asyncio.Queue(maxsize=1)
+        # With room for all, the workers start their next sites together, and so stay in step; see threads.py.
+        finished: asyncio.Queue[SiteDone | None] = asyncio.Queue(maxsize=count)
 
         async def work(waiting: Iterator[Site]) -> None:
             for site in waiting:

@@ -44,9 +44,7 @@ class FeedFiles:
         """The store goes first and names the feeds, so a crash in between heals at the next crawl."""
         home, site = self._home, self._site
         is_private = prepare_folder(home, site)
-        shown = replace(history, entries=with_usable_links(home, site, history.entries))
-        feed = Feed.of(site, shown, is_private) if formats and history.about else None
-        files = {name: RENDERERS[name](feed) for name in formats} if feed else {}
+        files = self._rendered(history, formats, is_private) if formats and history.about else {}
         dropped = history.published.keys() - set(site.all_formats) if files else set()
         for name in dropped & SUFFIXES.keys():
             delete_file(home.feed_path(site.name, name, is_private))
@@ -64,6 +62,11 @@ class FeedFiles:
             history.record.outcome, history.record.message = State.FAILED, str(error)
             save_store(home.store_file(site.name), history)
             raise
+
+    def _rendered(self, history: History, formats: Sequence[str], is_private: bool) -> dict[str, bytes]:
+        shown = replace(history, entries=with_usable_links(self._home, self._site, history.entries))
+        feed = Feed.of(self._site, shown, is_private)
+        return {name: RENDERERS[name](feed) for name in formats}
 
     def _read(self, format_name: str) -> bytes | None:
         return read_if_present(self._home.feed_file(self._site.name, format_name))

@@ -104,7 +104,8 @@ def with_usable_links(home: Home, site: Site, entries: list[Entry]) -> list[Entr
 
 
 def unplayable_files(home: Home, site: Site, entries: list[Entry]) -> Problem | None:
-    if not any(f"={HIDDEN}" in entry.enclosure for entry in with_usable_links(home, site, entries)):
+    with_files = [entry for entry in entries if entry.enclosure]
+    if not any(f"={HIDDEN}" in entry.enclosure for entry in with_usable_links(home, site, with_files)):
         return None
     can_be_mended = site.secret_url and not must_be_private(home, site)
     return problem(
