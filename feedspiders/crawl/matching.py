@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from feedspiders import __version__
 from feedspiders.crawl.checks import FieldCheck
-from feedspiders.crawl.dating import date_lookup, is_among_upcoming, read_dates, stamp_short_dates
-from feedspiders.crawl.drafts import Draft
+from feedspiders.crawl.drafts import Draft, date_lookup, is_among_upcoming, read_dates, stamp_short_dates
 from feedspiders.crawl.reading import Reading
 from feedspiders.extract.filters import LimitCurrencies
 from feedspiders.history.identity.evidence import recognise

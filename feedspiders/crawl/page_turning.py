@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice, pairwise
 
-from feedspiders.crawl.dating import date_lookup
-from feedspiders.crawl.drafts import Draft, Drafter
+from feedspiders.crawl.drafts import Draft, Drafter, date_lookup
 from feedspiders.crawl.reading import ListPage, UrlReading
 from feedspiders.detect.datelike import spot_date
 from feedspiders.errors import CrawlError, HttpError

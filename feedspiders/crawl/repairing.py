@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
-from feedspiders.crawl.dating import read_dates
-from feedspiders.crawl.drafts import Drafter
+from feedspiders.crawl.drafts import Drafter, read_dates
 from feedspiders.crawl.visit import Visit
 from feedspiders.errors import WallError
 from feedspiders.history.after_visit import SiteDone

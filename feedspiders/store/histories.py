@@ -1,30 +1,41 @@
-"""A site's store: state/NAME.json."""
+"""A site's store, state/NAME.json, and the small file beside it that holds its repeats.
+
+Most crawls change only the time and the page's bytes. They leave the store alone and go into that small file, which is
+overwritten in place and never synced. If it is lost or torn, the store's earlier crawl holds.
+"""
 
 import logging
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from feedspiders.errors import StoreError
-from feedspiders.files import checksum, delete_file, read_if_present, replace_file, version_of
+from feedspiders.files import checksum, delete_file, open_or_create, read_if_present, replace_file, version_of
 from feedspiders.history.model import STORE_VERSION, About, History
-from feedspiders.history.record import Origin, Record, Setback
+from feedspiders.history.notes import Notes
+from feedspiders.history.record import Origin, Record, Repeats, Setback, after_repeats
 from feedspiders.history.state import State
 from feedspiders.markup.text import digest
 from feedspiders.store.migration import migrated, migrated_record
 from feedspiders.store.paths import Home
 from feedspiders.store.recovery import caught_up, history_from_feed
-from feedspiders.store.repeats import with_latest_page, with_repeats
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 _THIS_VERSION = b'{"version":%d,' % STORE_VERSION
+
+# The file of repeats is padded to one length, so that it never needs truncating. A disk writes so much at once.
+_REPEATS_LENGTH = 512
+# The fields of a Snapshot that differ between two pages with the same items.
+_OF_THE_BYTES = ("digest", "visible_digest", "listing_digest", "etag", "last_modified", "url", "fetched")
+_decode_repeats = msgspec.json.Decoder(Repeats).decode
 
 
 class DamagedStore(StoreError):
@@ -79,7 +90,7 @@ def read_summary(home: Home, name: str) -> Summary:
         return Summary(Record(outcome=State.FAILED, message=f"{error}; the next crawl rebuilds it from the feed"))
     except StoreError as error:
         return Summary(Record(outcome=State.FAILED, message=str(error)))
-    summary.record, _ = with_repeats(home, name, migrated_record(summary.record))
+    summary.record, _ = _with_repeats(home, name, migrated_record(summary.record))
     return summary
 
 
@@ -152,8 +163,8 @@ def _stored(home: Home, name: str) -> History | None:
     if data is None:
         return None
     history = migrated(decode_store(data, History, path), data)
-    history.record, repeats = with_repeats(home, name, history.record)
-    history.notes = with_latest_page(history.notes, repeats)
+    history.record, repeats = _with_repeats(home, name, history.record)
+    history.notes = _with_latest_page(history.notes, repeats)
     rss, expected = read_if_present(home.feed_file(name)), history.published.get("rss", "")
     if version and checksum(rss) == expected:
         history.record.origin = Origin(version, repeats)
@@ -169,3 +180,43 @@ def _without_store(home: Home, name: str) -> History:
 
 def _recovered(home: Home, name: str) -> History:
     return history_from_feed(rss, time.time()) if (rss := read_if_present(home.feed_file(name))) else History.new()
+
+
+# Repeats.
+
+
+def _with_repeats(home: Home, name: str, stored: Record) -> tuple[Record, Repeats]:
+    """A stored record, brought up to date."""
+    with suppress(StoreError, ValueError):
+        if (data := read_if_present(home.repeats_file(name))) and (
+            repeats := _decode_repeats(data)
+        ).after == stored.last_attempt:
+            return after_repeats(stored, repeats.at, repeats.outcome, repeats.count), repeats
+    return stored, Repeats(stored.last_attempt)
+
+
+def _with_latest_page(notes: Notes, repeats: Repeats) -> Notes:
+    if not notes.snapshot or len(repeats.page) != len(_OF_THE_BYTES):
+        return notes
+    return replace(notes, snapshot=replace(notes.snapshot, **dict(zip(_OF_THE_BYTES, repeats.page, strict=True))))
+
+
+def note_if_repeat(home: Home, name: str, before: History, after: History) -> bool:
+    """False if the store has to be written. The caller holds the site's lock."""
+    origin, at, outcome = before.record.origin, after.record.last_attempt, after.record.outcome
+    if not (origin and at and outcome) or (origin.repeats.count and origin.repeats.outcome != outcome):
+        return False
+    snapshot = after.notes.snapshot
+    page = tuple(getattr(snapshot, name) for name in _OF_THE_BYTES) if snapshot else ()
+    repeats = Repeats(origin.repeats.after, origin.repeats.count + 1, at, outcome, page)
+    noted = replace(
+        before, record=after_repeats(before.record, at, outcome), notes=_with_latest_page(before.notes, repeats)
+    )
+    data = msgspec.json.encode(repeats).ljust(_REPEATS_LENGTH)
+    if repeats.after is None or after != noted or len(data) > _REPEATS_LENGTH:
+        return False
+    try:
+        with open(open_or_create(home.repeats_file(name)), "wb", buffering=0) as file:
+            return file.write(data) == _REPEATS_LENGTH
+    except OSError:
+        return False

@@ -2,13 +2,16 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from feedspiders.errors import DefinitionError, StoreError
-from feedspiders.exporters.feed import SUFFIXES, keep_atom_id
-from feedspiders.files import delete_file, names_in, read_if_present
+from feedspiders.exporters import RENDERERS
+from feedspiders.exporters.feed import SUFFIXES, Feed, keep_atom_id
+from feedspiders.files import checksum, delete_file, names_in, read_if_present, replace_file
 from feedspiders.history.after_visit import SiteDone, apply
 from feedspiders.history.merge import expire
 from feedspiders.history.merged_feed import join_members
@@ -18,12 +21,19 @@ from feedspiders.history.state import State
 from feedspiders.problems import joined
 from feedspiders.site import NAME, Site
 from feedspiders.site.file.definitions import Definitions
-from feedspiders.store.feed_files import FeedFiles
-from feedspiders.store.histories import is_current, open_history, read_history
+from feedspiders.store.histories import is_current, note_if_repeat, open_history, read_history, save_store
 from feedspiders.store.paths import Home, Locked
-from feedspiders.store.privacy import mark_as_secret, move_feeds, must_be_private, unplayable_files, why_private
+from feedspiders.store.privacy import (
+    OWNER_ONLY,
+    mark_as_secret,
+    move_feeds,
+    must_be_private,
+    prepare_folder,
+    unplayable_files,
+    why_private,
+    with_usable_links,
+)
 from feedspiders.store.recovery import history_from_feed
-from feedspiders.store.repeats import note_if_repeat
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +60,7 @@ def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambd
             done = replace(done, outcome=outcome, message=joined(done.message, trouble))
         after, new_entries = apply(before, done)
         keep_atom_id(site, before, after)
-        files = FeedFiles(home, site, before)
+        files = _FeedFiles(home, site, before)
         if (outdated := files.outdated_by(after)) or not note_if_repeat(home, site.name, before, after):
             files.write(after, outdated)
         return Published(after.record, new_entries)
@@ -65,7 +75,7 @@ def publish_repeat(home: Home, done: SiteDone, is_wanted: Callable[[str], bool])
         if before.record.outcome != State.PARTIAL and is_current(home, site.name, before):
             after, _ = apply(before, done)
             keep_atom_id(site, before, after)
-            if not FeedFiles(home, site, before).outdated_by(after) and note_if_repeat(home, site.name, before, after):
+            if not _FeedFiles(home, site, before).outdated_by(after) and note_if_repeat(home, site.name, before, after):
                 return Published(after.record, [])
     return None
 
@@ -116,7 +126,7 @@ def clean(home: Home, site: Site, now: float) -> int:
         before, _ = open_history(home, site.name, seen)
         after = expire(before, now, site.retention)
         after.record.items = len(after.entries)
-        FeedFiles(home, site, before).write(after, site.all_formats)
+        _FeedFiles(home, site, before).write(after, site.all_formats)
     return len(before.entries) - len(after.entries)
 
 
@@ -127,7 +137,7 @@ def rewrite_feeds(home: Home, site: Site) -> None:
         # Without a sound store there is nothing to write from, and the next crawl has to tell of that.
         if history.about and history.record.last_attempt:
             keep_atom_id(site, history, history)
-            FeedFiles(home, site, history).write(history, site.all_formats)
+            _FeedFiles(home, site, history).write(history, site.all_formats)
 
 
 def restore_feeds(home: Home, definitions: Definitions) -> None:
@@ -142,3 +152,58 @@ def restore_feeds(home: Home, definitions: Definitions) -> None:
 
 def has_feed(home: Home, name: str) -> bool:
     return os.path.exists(home.feed_file(name))
+
+
+class _FeedFiles:
+    """Writes a history's store and the feeds that follow from it. The caller holds the site's lock."""
+
+    def __init__(self, home: Home, site: Site, stored: History) -> None:
+        self._home, self._site, self._stored = home, site, stored
+        # Reading a history has checked its RSS feed already.
+        checked = {"rss": stored.published.get("rss", "")} if stored.record.origin else {}
+        self._on_disk = checked | {name: checksum(self._read(name)) for name in site.all_formats if name not in checked}
+        # A crawl that goes badly records an edit of the definition without rendering it.
+        self._show_this_definition = stored.record.definition == site.digest and stored.record.outcome in GOOD_OUTCOMES
+
+    def outdated_by(self, history: History) -> list[str]:
+        """The formats to write after a crawl. After a bad one, those are only the missing ones."""
+        stored, on_disk = self._stored, self._on_disk
+        if history.about is None:
+            return []
+        if history.record.outcome not in GOOD_OUTCOMES:
+            return [name for name, found in on_disk.items() if not found]
+        is_alike = (stored.updated, stored.about, stored.entries) == (history.updated, history.about, history.entries)
+        if not (is_alike and self._show_this_definition):
+            return list(on_disk)
+        return [name for name, found in on_disk.items() if not found or found != stored.published.get(name)]
+
+    def write(self, history: History, formats: Sequence[str]) -> None:
+        """The store goes first and names the feeds, so a crash in between heals at the next crawl."""
+        home, site = self._home, self._site
+        is_private = prepare_folder(home, site)
+        files = self._rendered(history, formats, is_private) if formats and history.about else {}
+        dropped = history.published.keys() - set(site.all_formats) if files else set()
+        for name in dropped & SUFFIXES.keys():
+            delete_file(home.feed_path(site.name, name, is_private))
+        kept = {name: written for name, written in history.published.items() if name not in dropped}
+        history.published = kept | {name: checksum(data) for name, data in files.items()}
+        if files and history.record.definition != site.digest:
+            # The feeds no longer show the definition that was crawled, even if the edit is undone.
+            history.record.definition = ""
+        save_store(home.store_file(site.name), history)
+        try:
+            for name, data in files.items():
+                if history.published[name] != self._on_disk[name]:
+                    replace_file(home.feed_path(site.name, name, is_private), data, OWNER_ONLY if is_private else None)
+        except StoreError as error:
+            history.record.outcome, history.record.message = State.FAILED, str(error)
+            save_store(home.store_file(site.name), history)
+            raise
+
+    def _rendered(self, history: History, formats: Sequence[str], is_private: bool) -> dict[str, bytes]:
+        shown = structs.replace(history, entries=with_usable_links(self._home, self._site, history.entries))
+        feed = Feed.of(self._site, shown, is_private)
+        return {name: RENDERERS[name](feed) for name in formats}
+
+    def _read(self, format_name: str) -> bytes | None:
+        return read_if_present(self._home.feed_file(self._site.name, format_name))

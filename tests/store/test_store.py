@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from feedspiders.errors import StoreError
-from feedspiders.store import feed_files, histories
+from feedspiders.store import histories, publishing
 from feedspiders.store.histories import read_record
 from tests.support.pages import stories, story
 
@@ -47,7 +47,7 @@ def test_a_store_from_a_newer_release_is_left_alone(offline):
 def test_a_crash_between_store_and_feed_heals_though_the_page_is_unchanged(offline, monkeypatch):
     offline.crawl(stories("A"))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(feed_files, "replace_file", lambda *_: signal.default_int_handler(signal.SIGINT, None))
+        patch.setattr(publishing, "replace_file", lambda *_: signal.default_int_handler(signal.SIGINT, None))
         offline.crawl(stories("B", "A"))
     assert offline.titles() == ["A"]
     assert offline.crawl().outcome == "unchanged"
