@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import pytest
 
@@ -87,6 +88,19 @@ def test_what_is_followed_comes_first_then_its_rival_and_last_the_text(doubted):
         (False, "a list of 7 items", ("Notice to mariners 7",)),
         (False, "the page's text, for changes", ()),
     ]
+
+
+def test_a_doubted_list_in_the_pages_state_offers_the_other_one_there(offline):
+    def rows(folder, first):
+        return [{"title": title(n), "url": f"/{folder}/{n}", "date": "2026-06-01"} for n in range(first, first + 6)]
+
+    state = json.dumps({"news": rows("news", 1), "events": rows("events", 11)})
+    offline.detect()
+    record = offline.crawl(main(f'<script id="__NEXT_DATA__" type="application/json">{state}</script>'))
+    assert title(11) in record.doubt
+    assert [one.sample[:1] for one in options(offline)] == [(title(1),), (title(11),), ()]
+    answer(offline, 2)
+    assert (offline.crawl().doubt, sorted(offline.titles())[0]) == ("", title(11))
 
 
 def test_keeping_the_list_ends_the_doubt_for_good(doubted):

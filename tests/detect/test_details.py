@@ -132,3 +132,16 @@ def test_a_servers_directory_listing(around, row):
     found = rows_of(page, detect_lists(page)[0])
     assert {row["title"]: row["dates"][-1].strip()[:16] for row in found} == FILES
     assert [row["link"] for row in found] == list(FILES)
+
+
+DAY_AND_MONTH = "<div>" + TITLE + '<span class="date"><b>{day}</b> <b>Mar</b></span></div>'
+
+
+def test_a_day_and_a_month_in_elements_of_their_own_take_the_year_above():
+    page = page_with(f"<section><h2>2023</h2>{each(DAY_AND_MONTH)}</section>")
+    assert rows_of(page, detect_lists(page)[0])[0]["dates"] == ["28 Mar 2023"]
+
+
+def test_a_year_in_a_filter_is_not_the_items():
+    page = page_with(f"<ul><li><button><span>2027</span></button></li></ul><section>{each(DAY_AND_MONTH)}</section>")
+    assert "2027" not in "".join(rows_of(page, detect_lists(page)[0])[0]["dates"])

@@ -28,6 +28,8 @@ _MAX_RUNS, _SAMPLE = 10, 6
 # Beside a plain list, a run with less than this share of its promise is not measured. None that small wins on a
 # labelled page, and the smallest that does has 0.23.
 _DWARFED = 0.2
+# Bare links whose titles fall this far short of a full one may be a menu.
+_MENU_LIKE = 0.3
 # For choosing the runs that are measured: a run in a sidebar or menu must be that much larger.
 _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}
 # Past these, more items or longer titles say no more.
@@ -97,10 +99,8 @@ class Runs:
 
 def _is_plain_list(one: Features) -> bool:
     """Whether a run is much of the page's content, and has items with links or dates that are more than a menu's."""
-    is_menu_or_text = (
-        one["aside"] or one["navigation"] or one["paragraphs"] > 0.5 or one["bare"] * (1 - one["wordy"]) > 0.3
-    )
-    return not is_menu_or_text and min(one["share"], max(one["linked"], one["dated"])) > 0.5
+    is_menu = one["aside"] or one["navigation"] or one["bare"] * (1 - one["wordy"]) > _MENU_LIKE
+    return not is_menu and one["paragraphs"] <= 0.5 and min(one["share"], max(one["linked"], one["dated"])) > 0.5
 
 
 def _without_fillers(members: list[Block]) -> list[Block]:

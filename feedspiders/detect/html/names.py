@@ -4,8 +4,7 @@ import re
 from enum import IntEnum
 from functools import cache, lru_cache
 
-from feedspiders.markup import vocabulary
-from feedspiders.markup.vocabulary import naming, wording
+from feedspiders.markup.vocabulary import naming, wording, words
 from feedspiders.threads import cached_property
 
 
@@ -18,7 +17,7 @@ class Zone(IntEnum):
 
 
 _PASSING = re.compile(
-    rf"(?:^|[-_]){vocabulary.words('state_name')}\d*$"
+    rf"(?:^|[-_]){words('state_name')}\d*$"
     r"|^(?:is|has|no|not|with|tag|status|format|author|product_cat|product_tag)[-_](?!list|name|item|title|link|date)"
     r"|^(?:category|cat|topic)-(?!list|name|item|title|link|date|row|page|body)|\w--[a-z]+$"
     r"|[-_]\d{2,}$|\d{4,}$|^(?:row|bg|line|item|tr|color|windowbg|post|entry)[-_]?\d+$|[-_](?:row|item)-?\d+$"
@@ -50,7 +49,7 @@ _NUMBERED_WORD = re.compile(r"[^-_]*\d.*")
 @cache
 def _whole_words(*roles: str) -> re.Pattern[str]:
     """Without their plurals: "shares" and "sides" may well be a page's content."""
-    return re.compile(rf"(?<![a-z]){vocabulary.words(*roles)}(?![a-z])")
+    return re.compile(rf"(?<![a-z]){words(*roles)}(?![a-z])")
 
 
 class Names:
@@ -83,18 +82,21 @@ def _zone_of(name: str) -> Zone:
     # "text-secondary" is a colour.
     if _STYLE.match(name) and is_layout(name):
         return Zone.CONTENT
-    words = _HUMP.sub(" ", name).lower()
-    if _whole_words("wayfinding_name", "contents_name").search(words) or naming(
-        "breadcrumb_name", "consent_name"
-    ).search(words):
+    spaced = _spaced(name)
+    is_menu = _whole_words("wayfinding_name", "contents_name").search(spaced)
+    if is_menu or naming("breadcrumb_name", "consent_name").search(spaced):
         return Zone.NAVIGATION
-    return Zone.ASIDE if _whole_words("beside_name").search(words) else Zone.CONTENT
+    return Zone.ASIDE if _whole_words("beside_name").search(spaced) else Zone.CONTENT
 
 
 @lru_cache(maxsize=8192)
 def _hints_of(name: str) -> frozenset[str]:
-    words = _HUMP.sub(" ", name).lower()
-    return frozenset(hint for hint, role in _HINTS.items() if wording(role).search(words))
+    spaced = _spaced(name)
+    return frozenset(hint for hint, role in _HINTS.items() if wording(role).search(spaced))
+
+
+def _spaced(name: str) -> str:
+    return _HUMP.sub(" ", name).lower()
 
 
 def id_stem(name: str) -> str:
