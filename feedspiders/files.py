@@ -55,9 +55,10 @@ def replace_file(path: str, data: bytes, mode: int | None = None) -> None:
     folder, name = os.path.split(path)
     part = f".{name}.part"
     try:
-        make_folder(folder)
+        if not (is_there := os.path.exists(path)):
+            make_folder(folder)
         with atomic_save(path, part_file=part, overwrite_part=True, file_perms=mode) as file:
-            _hand_over(file.fileno(), path if os.path.exists(path) else folder)
+            _hand_over(file.fileno(), path if is_there else folder)
             file.write(data)
     except OSError as error:
         with suppress(OSError):

@@ -24,7 +24,6 @@ _PATH_SESSION = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
 _ESCAPED_LINE_END = re.compile(r"%0[9AD](%0[9AD]|%20){0,200}$")
 # Browsers let these stand, and feed validators do not. The brackets of an IPv6 host must stay.
 _NOT_IN_A_URI = re.compile(r"^(\w+://[^/?#]*)|[\[\]{}|^`\\]|%(?![0-9A-Fa-f]{2})")
-_INDEX_FILE = re.compile(r"/index\.html?$")
 _SCHEMES = ("http://", "https://", "ftp://", "mailto:", "magnet:")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # The encodings of the web besides Unicode, by Python's names.
@@ -35,7 +34,7 @@ LEGACY_ENCODINGS = (
     *("big5", "big5hkscs"),
 )
 _MAX_LENGTH = 8_000
-_SCHEME_AND_HOST = re.compile(r"https?://(?:(?:www\d?|m|mobile)\.(?=[^/.]+\.))*([^/?#]*?)(?::80|:443)?(?=[/?#]|$)")
+_WEB_LINK = re.compile(r"https?://(?:(?:www\d?|m|mobile)\.(?=[^/.]+\.))*([^/?#]*)([^?#]*)\??([^#]*)#?((?s:.*))")
 
 
 @lru_cache(maxsize=256)
@@ -94,12 +93,11 @@ def link_key(link: str, errors: str = "backslashreplace") -> str:
 
     `errors` says what becomes of escaped bytes that are not UTF-8. By default, different ones stay different.
     """
-    start = _SCHEME_AND_HOST.match(link)
-    if not start:
+    if not (parts := _WEB_LINK.match(link)):
         return link
-    rest, _, fragment = link[start.end() :].partition("#")
-    path, _, query = rest.partition("?")
-    key = start[1].lower() + _INDEX_FILE.sub("", unquote(path, errors=errors)).rstrip("/")
+    host, path, query, fragment = parts.groups()
+    key = host.lower().removesuffix(":80").removesuffix(":443")
+    key += unquote(path, errors=errors).removesuffix("/index.html").removesuffix("/index.htm").rstrip("/")
     if query:
         key += "?" + "&".join(sorted(unquote(pair.replace("+", " "), errors=errors) for pair in query.split("&")))
     return f"{key}#{fragment}" if fragment else key

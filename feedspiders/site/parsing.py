@@ -148,6 +148,8 @@ def _conflicts_in(site: Site) -> dict[str, Reason]:
 def _trigger_problems(site: Site) -> dict[str, Reason]:
     """A trigger that nothing would look at must not pass in silence."""
     problems: dict[str, Reason] = {}
+    if site.model_fields_set.isdisjoint((*_TEXT_TRIGGERS, "changes", "min_change")):
+        return problems
     advice = 'set {key.source:"text"} or {key.watch_selector!r}, or use {key.include!r} on a list'
     for_a_text = problem("no-text", "is for a watched text", advice)
     advice = 'set {key.source:"product"}, {key.watch_selector!r} to the price, or {key.watch_fields!r}'
