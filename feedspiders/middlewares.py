@@ -35,10 +35,10 @@ _SCRAPYS_ERRORS: dict[str, type[Exception]] = {
     **dict.fromkeys(("not-http", "unreadable-headers", "proxy-refused"), exceptions.DownloadFailedError),
 }
 # Each page has a context of its own behind the guard, and is closed before the spider gets it.
-_REFUSED_META = {"playwright_include_page": "playwright_page_methods", "playwright_page": "playwright_page_methods"}
+_REFUSED_META = dict.fromkeys(("playwright_include_page", "playwright_page"), "use playwright_page_methods")
 _REFUSED_CONTEXT_OPTIONS = {
-    "proxy": "the key {key.proxy!r}",
-    "user_data_dir": "the key {key.login!r} or {key.cookies!r}",
+    "proxy": "use the key {key.proxy!r}",
+    "user_data_dir": "use the key {key.login!r} or {key.cookies!r}",
 }
 
 
@@ -177,7 +177,7 @@ def _prepare_for_browser(meta: dict[str, Any], crawler: Crawler) -> None:
     for given, refused in ((meta, _REFUSED_META), (options, _REFUSED_CONTEXT_OPTIONS)):
         for name in filter(given.get, refused):
             cause = "{name} is not supported in the browser"
-            raise CrawlError(problem("not-in-browser", cause, f"use {refused[name]}", name=name))
+            raise CrawlError(problem("not-in-browser", cause, refused[name], name=name))
     meta["playwright_page_event_handlers"] = {
         event: getattr(crawler.spider, handler) if isinstance(handler, str) else handler
         for event, handler in (meta.get("playwright_page_event_handlers") or {}).items()
