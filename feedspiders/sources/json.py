@@ -31,7 +31,9 @@ from feedspiders.sources.detection import (
 )
 from feedspiders.sources.reader import Found, UrlReader
 
+# So many of a list's titles tell whether the page shows it.
 _TITLES_LOOKED_FOR = 40
+# Titles that make up this share of a page's text are what the page is about.
 _MUCH_OF_THE_TEXT = 0.1
 
 _NO_ADDRESSES = problem(
@@ -171,13 +173,13 @@ def _longer_list(page: Page, shown: Listing, even_if_no_longer: bool) -> Selecto
     )
     more = list(dict.fromkeys(titles))[len(shown.rows) :]
     # Rows that stand elsewhere on the page belong to another of its parts.
-    return found.selectors if more and _share_visible(more, page) < 0.5 else None
+    return found.selectors if more and not _are_mostly_visible(more, page) else None
 
 
 def _is_main_list(listing: Listing, page: Page) -> bool:
     """Whether a list in the state is what the page is about, rather than the short one in its HTML."""
     in_html, titles = main_list(page), _titles(listing)
-    if _share_visible(titles, page) < 0.5:
+    if not _are_mostly_visible(titles, page):
         return not in_html or in_html.is_minor or 2 * in_html.count < len(titles)
     # The HTML's detection has seen these items and passed them over, which is right unless they are much of the page.
     return not in_html and sum(map(len, titles)) >= _MUCH_OF_THE_TEXT * len(clean_text(text_of(page.root)))
@@ -187,6 +189,6 @@ def _titles(listing: Listing) -> list[str]:
     return [clean_text(row.values["title"][0]) for row in listing.rows if "title" in row.values]
 
 
-def _share_visible(titles: list[str], page: Page) -> float:
+def _are_mostly_visible(titles: list[str], page: Page) -> bool:
     text, sought = clean_text(text_of(page.root)), titles[:_TITLES_LOOKED_FOR]
-    return sum(title in text for title in sought) / max(len(sought), 1)
+    return 2 * sum(title in text for title in sought) >= max(len(sought), 1)

@@ -33,6 +33,8 @@ from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.shortcut.model import PlainRequest, Shortcut, ShownRows, fetch, found_in, rows_in
 
 _MAX_TRIED = 3
+# A name such as "pageSize2" changes between cases, letters and digits less often, and is shorter, than a token.
+_RANDOM_CHANGES, _TOKEN_LENGTH = 3, 16
 _FIRST_ONES = re.compile(r" \| \[:(\d+)\]$")
 # In a request: a build's id, a version or a date. The "v2" of an API lasts, and a short number is a page's size.
 _CHANGING_PART = re.compile(r"(?<![\w.-])(?!v\d\b)(?=[\w.-]*\d)[\w.-]{3,}")
@@ -257,8 +259,8 @@ def _looks_random(text: str) -> bool:
     def is_random(run: str) -> bool:
         changes = len(_CHANGE_OF_CASE_OR_KIND.findall(run))
         return (
-            changes >= 3
-            or (len(run) >= 16 and any(map(str.isdecimal, run)))
+            changes >= _RANDOM_CHANGES
+            or (len(run) >= _TOKEN_LENGTH and any(map(str.isdecimal, run)))
             or bool(_SECRET_NAME.match(run.lower()) and changes)
         )
 
