@@ -5,6 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+# Enough titles for a user to recognise a list.
+SHOWN_TITLES = 3
+# A box of recent or popular posts seldom has more items.
+BOX_SIZE = 5
+
 # What may be wrong: that this is the list, that these are its titles, or that it is only a box on a page with no list.
 Doubt = Literal["list", "titles", "no list"]
 
@@ -16,7 +21,7 @@ class Candidate:
     # By their keys in sites.json. An extra field's key is "fields.NAME".
     selectors: dict[str, str]
     count: int
-    # The first three titles.
+    # Its first titles.
     sample: tuple[str, ...]
     # It is only a box beside the page's own content. If the first candidate is one, the page has no list.
     is_minor: bool = False

@@ -31,7 +31,12 @@ _PARTIAL = re.compile(
 _HAS_DIGIT = re.compile(r"\d")
 _VERSION = re.compile(r"(?<![\w.])v?(?:\d{1,3}|20\d\d)\.\d+(?:\.\d+|\.x)?(?![\d%])", re.IGNORECASE)
 _DOTTED_DATE = re.compile(rf"{_YEAR}\.\d\d?\.\d\d?|\d\d?\.\d\d?\.{_YEAR}|\d\d\.\d\d\.\d\d")
+# A date without digits, such as "an hour ago", is no longer than this.
 _SHORT_PHRASE = 16
+# A release's heading has at most a product's name ahead of its number, as in "Tide Tables 2.1".
+_MAX_NAME_WORDS = 2
+# So many characters around a full date, such as "on ", count as part of it.
+_DATE_MARGIN = 3
 
 
 class Spotted(NamedTuple):
@@ -45,7 +50,7 @@ class Spotted(NamedTuple):
 def spot_date(text: str) -> Spotted | None:
     numbered = _HAS_DIGIT.search(text)
     if numbered and (found := _FULL.search(text)):
-        return Spotted(True, min(1, (len(found[0]) + 3) / len(text)))
+        return Spotted(True, min(1, (len(found[0]) + _DATE_MARGIN) / len(text)))
     if (numbered or len(text) <= _SHORT_PHRASE) and (found := _PARTIAL.search(text)):
         return Spotted(False, len(found[0]) / len(text))
     return None
@@ -58,4 +63,4 @@ def has_version(text: str) -> bool:
         return False
     # A headline about "Python 3.13" has more to say than a release's heading.
     before, after = text[: found.start()].split(), text[found.end() :].strip()
-    return len(before) <= 2 and (not after[:1].isalpha() or found[0][0] in "vV" or bool(spot_date(after)))
+    return len(before) <= _MAX_NAME_WORDS and (not after[:1].isalpha() or found[0][0] in "vV" or bool(spot_date(after)))

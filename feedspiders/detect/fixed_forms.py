@@ -32,7 +32,7 @@ _TITLES = (
     "./preceding-sibling::*[normalize-space()][1]",
 )
 # With more players than this, finding each one's box would take too long.
-_MOST = 500
+_MAX_PLAYERS = 500
 # With more characters than this for each player, the page is an article that they illustrate.
 _PROSE = 800
 
@@ -48,7 +48,10 @@ def directory_listing(page: Page) -> Candidate | None:
 
 def list_of_players(page: Page) -> Candidate | None:
     """None unless there are several, and each has a title of its own."""
-    if not 1 < sum(1 for _ in page.root.iter("audio", "video")) <= _MOST or len(items := page.root.xpath(_ITEMS)) < 2:
+    if (
+        not 1 < sum(1 for _ in page.root.iter("audio", "video")) <= _MAX_PLAYERS
+        or len(items := page.root.xpath(_ITEMS)) < 2
+    ):
         return None
     if sum(len(text) for text in page.root.xpath("//p//text()")) > _PROSE * len(items):
         return None

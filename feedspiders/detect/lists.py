@@ -17,8 +17,9 @@ from feedspiders.detect.html.outline import Outline
 from feedspiders.detect.html.shapes import Shape, detected_shapes
 from feedspiders.detect.html.threads import measure_posts
 from feedspiders.detect.html.titles import chance_of
-from feedspiders.detect.models import Features, chances, lead, model
+from feedspiders.detect.models import HOLDS, Features, chances, lead, model
 from feedspiders.detect.selectors.writing import write, write_posts
+from feedspiders.detect.shares import ALL_BUT_STRAYS
 from feedspiders.extract.page import Page
 from feedspiders.markup.link_shapes import LinkPattern
 
@@ -33,6 +34,8 @@ POSSIBLE = 0.15
 _RIVAL = 0.05
 # So many runs of posts are tried until one has selectors.
 _MAX_TRIED = 2
+# Two runs of the same items may differ in number by a tenth, for a heading row or an advert.
+_SLIGHTLY_MORE = 1.1
 
 
 @dataclass(slots=True)
@@ -52,8 +55,8 @@ class Written:
         holders = {holder for block in items for holder in (block, *islice(block.ancestors(), 2))}
         own = set(items)
         met = sum(block in holders or not own.isdisjoint(block.ancestors()) for block in other.members)
-        is_same = 0.9 * len(self.run.members) <= len(other.members) <= 1.1 * len(items)
-        return met >= 0.9 * len(other.members) and (is_same or not self.run.overlaps(other))
+        is_same = ALL_BUT_STRAYS * len(self.run.members) <= len(other.members) <= _SLIGHTLY_MORE * len(items)
+        return met >= ALL_BUT_STRAYS * len(other.members) and (is_same or not self.run.overlaps(other))
 
 
 def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
@@ -122,11 +125,11 @@ def write_run(context: Context, run: MeasuredRun, alone: bool = False) -> Writte
 
 
 def _fills_page(run: MeasuredRun) -> bool:
-    return all(run.features[name] > 0.5 for name in ("linked", "dated", "share"))
+    return all(run.features[name] > HOLDS for name in ("linked", "dated", "share"))
 
 
 def _is_box(run: MeasuredRun) -> bool:
-    return any(run.features[name] > 0.5 for name in ("aside", "navigation", "box_heading"))
+    return any(run.features[name] > HOLDS for name in ("aside", "navigation", "box_heading"))
 
 
 def outcome_of(context: Context, written: Written, runs: Iterable[MeasuredRun]) -> Features:
@@ -202,6 +205,6 @@ def _runners_up(context: Context, best: Written, runs: Runs) -> Iterator[Candida
 
 def _is_worth_offering(run: MeasuredRun) -> bool:
     """Whether a user could want to follow a run that is not the page's list: it is no menu, and no part of a text."""
-    has = {name for name, value in run.features.items() if value > 0.5}
+    has = {name for name, value in run.features.items() if value > HOLDS}
     is_menu = not has.isdisjoint({"navigation", "signposts", "filters"}) or ("bare" in has and "wordy" not in has)
     return not is_menu and "title_in_prose" not in has and not has.isdisjoint({"linked", "unlinked_dated", "versioned"})

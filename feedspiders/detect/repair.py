@@ -4,12 +4,19 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from feedspiders.detect.candidate import Candidate, KnownItem
+from feedspiders.detect.candidate import BOX_SIZE, Candidate, KnownItem
 from feedspiders.detect.fixed_forms import directory_listing
 from feedspiders.detect.html import fields
 from feedspiders.detect.html.cards import with_other_cards
 from feedspiders.detect.html.context import Context, is_in_box
-from feedspiders.detect.html.known import Sighting, links_to, sightings, squashed, use_stored_fields, use_stored_links
+from feedspiders.detect.html.known import (
+    TitleMatch,
+    links_to,
+    squashed,
+    title_matches,
+    use_stored_fields,
+    use_stored_links,
+)
 from feedspiders.detect.html.measures import Runs
 from feedspiders.detect.html.names import Zone
 from feedspiders.detect.html.outline import Block, Outline
@@ -18,26 +25,32 @@ from feedspiders.detect.html.runs import like_blocks
 from feedspiders.detect.html.shapes import Shape, say_more, shape_of, unwrapped
 from feedspiders.detect.lists import main_list_in, thread_in
 from feedspiders.detect.selectors.writing import write
+from feedspiders.detect.shares import A_FEW, HALF, NEARLY_ALL
 from feedspiders.extract.html_list import read_list
 from feedspiders.extract.page import Page
 from feedspiders.extract.walls import wall_on
 from feedspiders.markup.text import html_to_text
 from feedspiders.site.selectors import OPENING
 
-_MAX_TRIED = 4
-# Numbers of items: a box of recent posts seldom has more, and so many cards above a list are its lead stories.
-_TEASER, _LEAD_STORIES = 5, 2
-# Shares of the stored items that a list could hold: nearly all, and the least that make it the same list.
-_MOST, _SOME = 0.8, 0.2
+# Each costs time, so only so many runs are joined, and only the fittest few are given selectors.
+_MAX_JOINED, _MAX_TRIED = 50, 4
+# Only so many known titles in one item are looked at.
+_MAX_MATCHES = 6
+# Up to so many cards above a list are its lead stories.
+_LEAD_STORIES = 2
 # A title of this size does not match by chance.
 _TELLING_TITLE = 12
+# So many short titles do not match by chance either.
+_TELLING_COUNT = 3
+# An item with more text than this is more than the headline that a box of recent posts shows.
+_BARE_HEADLINE = 100
 
 
 @dataclass(slots=True)
-class _Run:
+class _KnownRun:
     members: list[Block]
     # For the members that hold a known title, where they do.
-    seen: dict[Block, list[Sighting]]
+    seen: dict[Block, list[TitleMatch]]
 
     @property
     def titles(self) -> int:
@@ -53,7 +66,7 @@ def find_again(page: Page, known: Sequence[KnownItem]) -> Candidate | None:
     outline = Outline(page)
     if thread := _same_thread(outline, known):
         return thread
-    seen = sightings(outline, known)
+    seen = title_matches(outline, known)
     if not seen or wall_on(page):
         return None
     if listing := directory_listing(page):
@@ -67,9 +80,9 @@ def find_again(page: Page, known: Sequence[KnownItem]) -> Candidate | None:
 
 
 def _same_thread(outline: Outline, known: Sequence[KnownItem]) -> Candidate | None:
-    """A post's title is the start of its text, and stands nowhere else on the page."""
+    """The thread that has the known posts. Their titles are the starts of their texts, so no element shows one."""
     openings = {squashed(item.title) for item in known}
-    if not any(squashed(item.title) in squashed(html_to_text(item.description)) for item in known[:_TEASER]):
+    if not any(squashed(item.title) in squashed(html_to_text(item.description)) for item in known[:BOX_SIZE]):
         return None
     context = Context(outline)
     if (thread := thread_in(context, Runs(context).contenders)) is None:
@@ -79,10 +92,10 @@ def _same_thread(outline: Outline, known: Sequence[KnownItem]) -> Candidate | No
     return thread if any(squashed(row.values.get("title", [""])[0]) in openings for row in rows) else None
 
 
-def _completed(outline: Outline, found: Candidate, seen: list[Sighting]) -> Candidate:
-    """Where known items are left over, as on a front page, the page's main list may be the whole of what was found."""
+def _completed(outline: Outline, found: Candidate, seen: list[TitleMatch]) -> Candidate:
+    """What was found, or the page's main list if that holds more of the known items, as on a front page."""
     shown = {squashed(one.items[0].title) for one in seen if outline.zone(one.block) == Zone.CONTENT}
-    if found.count >= _MOST * len(shown):
+    if found.count >= NEARLY_ALL * len(shown):
         return found
     main = main_list_in(outline)
 
@@ -94,26 +107,30 @@ def _completed(outline: Outline, found: Candidate, seen: list[Sighting]) -> Cand
     return max(found, main, key=known_in) if main and not main.is_minor else found
 
 
-def _fitness(outline: Outline, run: _Run) -> tuple[float, int]:
+def _fitness(outline: Outline, run: _KnownRun) -> tuple[float, int]:
     """The run with the most known titles and the least else; of equals, the one that says the most about them."""
     purity = run.titles / len(run.members)
     return run.titles * purity**0.25 / (1 + _is_aside(outline, run)), sum(block.size for block in run.seen)
 
 
-def _is_aside(outline: Outline, run: _Run) -> bool:
+def _is_aside(outline: Outline, run: _KnownRun) -> bool:
     return outline.zone(run.members[0].parent) == Zone.ASIDE or is_in_box(outline, run.members[0])
 
 
-def _runs(outline: Outline, seen: list[Sighting]) -> list[_Run]:
+def _runs(outline: Outline, seen: list[TitleMatch]) -> list[_KnownRun]:
     """The runs that hold known titles. Parts of one list are joined, even if their containers differ."""
-    indexes = [sighting.block.index for sighting in seen]
+    indexes = [match.block.index for match in seen]
 
-    def run_of(members: list[Block]) -> _Run:
+    def run_of(members: list[Block]) -> _KnownRun:
         spans = ((b, bisect_left(indexes, b.index), bisect_left(indexes, b.end)) for b in members)
-        return _Run(members, {block: seen[start : min(end, start + 6)] for block, start, end in spans if end > start})
+        return _KnownRun(
+            members, {block: seen[start : min(end, start + _MAX_MATCHES)] for block, start, end in spans if end > start}
+        )
 
-    joined: list[_Run] = []
-    for run in sorted((run for run in map(run_of, like_blocks(outline)) if run.seen), key=lambda run: -run.titles)[:50]:
+    joined: list[_KnownRun] = []
+    for run in sorted((run for run in map(run_of, like_blocks(outline)) if run.seen), key=lambda run: -run.titles)[
+        :_MAX_JOINED
+    ]:
         whole = next((other for other in joined if _continues(outline, other, run)), None)
         if whole:
             whole.members = sorted(whole.members + run.members, key=lambda block: block.index)
@@ -123,18 +140,18 @@ def _runs(outline: Outline, seen: list[Sighting]) -> list[_Run]:
     return [run_of(unwrapped(run.members)) for run in joined]
 
 
-def _continues(outline: Outline, run: _Run, other: _Run) -> bool:
-    def build(run: _Run) -> object:
+def _continues(outline: Outline, run: _KnownRun, other: _KnownRun) -> bool:
+    def build(run: _KnownRun) -> object:
         member, found = next(iter(run.seen.items()))
         return outline.zone(member.parent), member.tag, [block.tag for block in found[0].block.ancestors()]
 
-    def titles(run: _Run) -> set[str]:
+    def titles(run: _KnownRun) -> set[str]:
         return {found[0].items[0].title for found in run.seen.values()}
 
     return build(run) == build(other) and 2 * len(titles(run) & titles(other)) < len(titles(other))
 
 
-def _adopt(outline: Outline, run: _Run, known: Sequence[KnownItem], seen: list[Sighting]) -> Candidate | None:
+def _adopt(outline: Outline, run: _KnownRun, known: Sequence[KnownItem], seen: list[TitleMatch]) -> Candidate | None:
     members = [block for block in run.members if block.longest or block in run.seen]
     if not any(block.longest for block in run.seen):
         members = run.members
@@ -153,7 +170,7 @@ def _adopt(outline: Outline, run: _Run, known: Sequence[KnownItem], seen: list[S
     stripped = bool(had) and not any(any(shape.parts[field]) for field in had)
     # A detected description may be made of short lines, such as a place.
     stripped = stripped and not (had == ["description"] and say_more(regions, shape.parts))
-    if not _vouches(outline, run, len(members), known, same_links=same_links, stripped=stripped):
+    if not _is_same_list(outline, run, len(members), known, same_links=same_links, stripped=stripped):
         return None
     first, *others = with_other_cards(outline, shape)
     shapes = [first, *(other for other in others if _was_followed(other, first, seen))]
@@ -163,32 +180,35 @@ def _adopt(outline: Outline, run: _Run, known: Sequence[KnownItem], seen: list[S
     return candidate if is_exact else None
 
 
-def _was_followed(shape: Shape, main: Shape, seen: list[Sighting]) -> bool:
+def _was_followed(shape: Shape, main: Shape, seen: list[TitleMatch]) -> bool:
     """A site may follow one section of a page. Other cards join it if some are known, or if they are its lead."""
     is_lead = len(shape.members) <= _LEAD_STORIES and shape.members[-1].index < main.members[0].index
-    return is_lead or any(block.holds(sighting.block) for block in shape.members for sighting in seen)
+    return is_lead or any(block.holds(match.block) for block in shape.members for match in seen)
 
 
-def _title_worth(seen: Sighting) -> float:
+def _title_worth(seen: TitleMatch) -> float:
+    """An exact title outweighs the other signs together."""
     return 1 + 3 * seen.exact + bool(seen.block.size) + bool(seen.block.heading) + 0.5 * bool(seen.block.href)
 
 
-def _vouches(
-    outline: Outline, run: _Run, count: int, known: Sequence[KnownItem], same_links: bool, stripped: bool
+def _is_same_list(
+    outline: Outline, run: _KnownRun, count: int, known: Sequence[KnownItem], same_links: bool, stripped: bool
 ) -> bool:
-    """`stripped` tells that the items have lost the dates and descriptions that they had."""
+    """Whether the run is surely the same list. `stripped` items have lost their dates and descriptions."""
     found, possible = run.titles, min(count, len(known))
     telling = sum(seen[0].block.size >= _TELLING_TITLE for seen in run.seen.values())
-    if not same_links and telling < min(2, len(known)) and found < max(3, _MOST * possible):
+    if not same_links and telling < min(2, len(known)) and found < max(_TELLING_COUNT, NEARLY_ALL * possible):
         return False
-    if found < min(2, len(known)) or (found < _SOME * possible and found < _TEASER):
+    if found < min(2, len(known)) or (found < A_FEW * possible and found < BOX_SIZE):
         return False
     if _is_aside(outline, run):
-        return found > _TEASER and found >= _MOST * len(known) and not stripped
+        return found > BOX_SIZE and found >= NEARLY_ALL * len(known) and not stripped
     share = sum(block.size for block in run.members) / max(outline.root.size, 1)
-    if count <= _TEASER and count < len(known):
-        return not stripped and (share >= 0.5 or 2 * count > len(known) or any(b.size > 100 for b in run.members))
-    return not stripped or share >= 0.5 or count > 2 * _TEASER or found >= len(known) > _TEASER
+    if count <= BOX_SIZE and count < len(known):
+        return not stripped and (
+            share >= HALF or 2 * count > len(known) or any(b.size > _BARE_HEADLINE for b in run.members)
+        )
+    return not stripped or share >= HALF or count > 2 * BOX_SIZE or found >= len(known) > BOX_SIZE
 
 
 def _identify(outline: Outline, region: Region, items: list[KnownItem]) -> KnownItem:

@@ -9,12 +9,13 @@ from itertools import groupby, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from feedspiders.detect.html.context import is_in_box, leads_to_more
-from feedspiders.detect.html.css import GENERATED, LAYOUT, Step, named_steps, utility_step
+from feedspiders.detect.html.css import GENERATED, LAYOUT, CssStep, named_steps, utility_step
 from feedspiders.detect.html.fields import is_in_prose
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import SAMPLE, kind_of, region_of, spread
 from feedspiders.detect.html.shapes import Shape, shape_of
 from feedspiders.detect.html.titles import title_options
+from feedspiders.detect.shares import NEARLY_ALL
 from feedspiders.markup.link_shapes import LinkPattern, link_shape
 from feedspiders.markup.links import link_key
 from feedspiders.markup.nodes import is_side_link
@@ -27,6 +28,10 @@ _MAX_RUN, _MAX_LINKS = 300, 3_000
 _MAX_SHAPES = 6
 # Only so many of a card's likeliest titles are tried.
 _MAX_TITLES = 3
+# A name that was not written for people counts for this much, since it is less likely to last.
+_UNWRITTEN_WORTH = 0.5
+# An element with this much more text than a card holds other cards too, about three headlines' worth.
+_OTHER_CARDS = 3 * _HEADLINE
 
 
 class Card(NamedTuple):
@@ -37,7 +42,7 @@ class Card(NamedTuple):
 
 
 def cards_around(outline: Outline, links: list[Block], is_wanted: Callable[[Block], bool]) -> Iterator[Card]:
-    """`links` are in the page's order. Those that are not wanted still keep the cards of the others apart."""
+    """The card of each wanted link. `links` are in the page's order, and the unwanted ones keep the cards apart."""
     targets = [list(same) for _, same in groupby(links, outline.target)]
     for at, same in enumerate(targets):
         link = max(same, key=lambda link: (bool(link.heading) or _headings_in(outline, link) > 0, link.size))
@@ -53,7 +58,7 @@ def _headings_in(outline: Outline, block: Block) -> int:
 
 
 def _is_between(start: int, end: int, block: Block) -> bool:
-    """`start` and `end` are the numbers of other cards' links."""
+    """Whether the block lies between the links of two other cards, which are given by their indexes."""
     return start < block.index and block.end <= end and block.tag not in ("main", "body")
 
 
@@ -110,34 +115,34 @@ def _look(block: Block, title: Block, is_kin: bool) -> object:
     return is_kin or kind_of(block), kind_of(title.heading or title), title.tag
 
 
-def _naming_steps(block: Block) -> list[Step]:
+def _naming_steps(block: Block) -> list[CssStep]:
     """Those that say what kind of thing the element is. A bare tag or one class of layout does not."""
     steps = [step for step in named_steps(block) if step.test or step.tag == "article"]
     utilities = utility_step(block)
     return [step for step in steps if not LAYOUT <= step.cost < GENERATED] + ([utilities] if utilities else [])
 
 
-def _shared_name(run: Shape, cards: list[Card]) -> Step | None:
+def _shared_name(run: Shape, cards: list[Card]) -> CssStep | None:
     """Of the names that the run's items have, the one that the most other cards have too. A written one is better."""
     steps = [step for one in run.regions for layer in layers_of(one.block) for step in _naming_steps(layer)]
     uses = Counter(step.css for step in steps)
-    usual = {step.css: step for step in steps if uses[step.css] >= 0.8 * len(run.regions)}
+    usual = {step.css: step for step in steps if uses[step.css] >= NEARLY_ALL * len(run.regions)}
     counted = [(sum(bool(_named_part(card, step)) for card in cards), step) for step in usual.values()]
     count, step = max(
         counted,
-        key=lambda pair: (pair[0] * (1 if pair[1].cost < LAYOUT else 0.5), -round(pair[1].cost)),
+        key=lambda pair: (pair[0] * (1 if pair[1].cost < LAYOUT else _UNWRITTEN_WORTH), -round(pair[1].cost)),
         default=(0, None),
     )
     return step if count else None
 
 
-def _named_part(card: Card, name: Step) -> Block | None:
+def _named_part(card: Card, name: CssStep) -> Block | None:
     """The outermost element of the card that has the name and holds its link or fills it."""
     around = [block for block in (card.link, *card.link.ancestors()) if card.widest.holds(block)]
     return next(filter(name.matches, (*reversed(around), *card.link.children)), None)
 
 
-def _renamed(outline: Outline, run: Shape, name: Step) -> Shape:
+def _renamed(outline: Outline, run: Shape, name: CssStep) -> Shape:
     """The run, with each item taken at its layer that has the name."""
 
     def layer(block: Block) -> Block:
@@ -224,7 +229,7 @@ class _Judge:
         return (kind_of(block.heading or block), block.tag) in self._title_kinds
 
     def takes(self, card: Card, title: Block, kin: Block | None, twin: Block | None) -> bool:
-        """Cards are to be offered in the page's order."""
+        """Whether the card belongs with the run. Ask in the page's order, since a box is known by its first card."""
         block = kin or card.block
         if self._is_in_box(block):
             return False
@@ -263,6 +268,6 @@ class _Judge:
         if not is_in_box(self._outline, card):
             return False
         # The heading stands above the first card only, so the others are known by their container.
-        box = next((block for block in card.ancestors() if block.size > card.size + 3 * _HEADLINE), card)
+        box = next((block for block in card.ancestors() if block.size > card.size + _OTHER_CARDS), card)
         self._boxes.append(card if box.holds(self._members[0]) else box)
         return True

@@ -1,4 +1,7 @@
-"""What a page says that it is there for, and what stands around a run of items on it."""
+"""What a page says that it is there for, and what stands around a run of items on it.
+
+A number inside a feature only sets its scale. The models weigh the result, so fit them again if you change one.
+"""
 
 import re
 from bisect import bisect_left
@@ -27,6 +30,18 @@ _MAX_TO_PAGER = 12
 MAX_LINKS = 600
 # Pieces of text between a page's title and a run, past which the run is no farther.
 FAR = 300
+# Only so many elements are searched: at the start of a sibling for a heading, and after the title for a placeholder.
+_HEADING_REACH, _PLACEHOLDER_REACH = 12, 100
+# A page about one thing may declare it twice. With more articles or products than that, it is a list of them.
+_MAX_DECLARED = 2
+# A sibling with more text, or more of it in links, is content and ends the search for a heading.
+_MAX_HEADER, _MAX_HEADER_LINKS = 3 * _MAX_HEADING, 2 * _MAX_HEADING
+# What hides a list stands at most so many levels above its items.
+_HIDING_REACH = 4
+# A piece of text seldom takes more elements than this.
+_ELEMENTS_PER_TEXT = 10
+# An element with less than one part in so many of the page's text is too small to change the content's size.
+_NEGLIGIBLE = 100
 
 
 class Context:
@@ -74,7 +89,7 @@ class Context:
         return {
             "declared_article": articles == 1,
             "declared_product": products == 1 or og_type in ("product", "og:product", "product.item"),
-            "declared_list": not _LIST_TYPES.isdisjoint(types) or articles > 2 or products > 2,
+            "declared_list": not _LIST_TYPES.isdisjoint(types) or articles > _MAX_DECLARED or products > _MAX_DECLARED,
             "declared_thread": bool(_THREAD_TYPE.search(data + "".join(page.root.xpath("//@itemtype")[:20]))),
             "shared_as_article": og_type == "article",
             "published": "article:published_time" in page.meta,
@@ -102,9 +117,9 @@ def heading_above(outline: Outline, item: Block) -> Block | None:
     for holder in (item, *islice(item.ancestors(), _MAX_LOOK_UP)):
         before = (block for block in reversed(holder.parent.children[: holder.position - 1]) if block.size)
         for block in islice(before, _MAX_LOOK_BACK):
-            if block.size > 3 * _MAX_HEADING or block.linked > 2 * _MAX_HEADING:
+            if block.size > _MAX_HEADER or block.linked > _MAX_HEADER_LINKS:
                 return None
-            parts = outline.blocks[block.index : min(block.end, block.index + 12)]
+            parts = outline.blocks[block.index : min(block.end, block.index + _HEADING_REACH)]
             label = next((part for part in parts if part.size and (part.heading or "title" in part.names.hints)), None)
             if label and label.size <= _MAX_HEADING:
                 return label
@@ -127,7 +142,7 @@ def surroundings(context: Context, first: Block, last: Block) -> Features:
     before, after = context.prose_between(0, first.index), context.prose_between(last.end, len(outline.blocks))
     zone = min(outline.zone(first), outline.zone(last))
     has_box_word = bool(wording("box_heading").search(heading) or wording("teaser_heading").match(heading))
-    around = [first, *islice(first.ancestors(), 4)]
+    around = [first, *islice(first.ancestors(), _HIDING_REACH)]
     return {
         "aside": zone == Zone.ASIDE,
         "navigation": zone == Zone.NAVIGATION,
@@ -163,7 +178,7 @@ def _names_a_subject(heading: str) -> bool:
 
 
 def _is_paged(outline: Outline, last: Block) -> bool:
-    following = outline.blocks[last.end : last.end + 10 * _MAX_TO_PAGER]
+    following = outline.blocks[last.end : last.end + _ELEMENTS_PER_TEXT * _MAX_TO_PAGER]
     return any(leads_to_more(outline, one) for one in following if one.first_text - last.last_text <= _MAX_TO_PAGER)
 
 
@@ -184,13 +199,13 @@ def _has_placeholder(outline: Outline, title: Block, label: Block, first: Block)
         names = f"{block.node.get('class', '')} {block.node.get('id', '')}"
         return block.tag == "div" and bool(wording("placeholder_name").search(names))
 
-    between = outline.blocks[title.end : min(label.index, title.end + 100)]
+    between = outline.blocks[title.end : min(label.index, title.end + _PLACEHOLDER_REACH)]
     return any(is_placeholder(block) for block in between if not block.holds(first))
 
 
 def _content_size(outline: Outline) -> int:
     size, pending = outline.root.size, [outline.root]
-    least = size / 100
+    least = size / _NEGLIGIBLE
     while pending:
         for child in pending.pop().children:
             if child.size > least:

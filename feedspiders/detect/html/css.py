@@ -10,18 +10,24 @@ from feedspiders.detect.html.outline import HEADINGS, Block, Outline
 
 # The costs of steps. A selector costs the sum of its steps, and the cheapest one that works is taken.
 NAMED, BARE, LAYOUT, POSITION, GENERATED = 1.0, 1.5, 3.0, 4.0, 12.0
+# An attribute, or a part of a class, lasts about as well as a class but is harder to read.
+_BY_ATTRIBUTE = BARE + 0.5
+# The fractions that are added to costs below only put steps of the same kind in order.
+
 _TELLING_TAGS = HEADINGS | {"article", "time", "main", "dt", "dd", "img"}
 _VAGUE_TAGS = frozenset({"div", "span", "font"})
 _MARKS = ("itemprop", "data-testid", "rel", "role")
 _LINK_WORD = re.compile(r"(?<!\w)[A-Za-z_]{3,20}(?=[/=]|\.(?:php|jsp|aspx?|cfm|cgi)\b)")
 _FOLDERS = re.compile(r"(?:(?:https?:)?//[^/]+)?((?:/[A-Za-z_-]+){1,2}/)(?=.)")
+# Fewer links than this may share a folder by chance.
 _ENOUGH_LINKS = 5
+# So many classes of layout together tell one kind of element from the others.
 _UTILITIES = 3
-_MAX_CLASSES = 4
-_MAX_CHILDREN = 4
+# Only so many of an element's classes and children give steps, since each multiplies the selectors to try.
+_MAX_CLASSES, _MAX_CHILDREN = 4, 4
 
 
-class Step(NamedTuple):
+class CssStep(NamedTuple):
     css: str
     cost: float
     tag: str
@@ -32,16 +38,16 @@ class Step(NamedTuple):
         return block.tag == self.tag and (self.test is None or bool(self.test(block)))
 
 
-def tag_step(block: Block) -> Step:
+def tag_step(block: Block) -> CssStep:
     cost = NAMED if block.tag in _TELLING_TAGS else LAYOUT if block.tag in _VAGUE_TAGS else BARE
-    return Step(_tag(block), cost, block.tag)
+    return CssStep(_tag(block), cost, block.tag)
 
 
 def _tag(block: Block) -> str:
     return re.sub(r"[^\w-]", lambda sign: f"\\{ord(sign[0]):x} ", block.tag) if not block.tag.isalnum() else block.tag
 
 
-def named_steps(block: Block) -> Iterator[Step]:
+def named_steps(block: Block) -> Iterator[CssStep]:
     """By tag, class and the attributes that say what an element is."""
     yield tag_step(block)
     steps = [step for name in block.names.lasting if is_plain(name) for step in _class_steps(block, name)]
@@ -50,15 +56,15 @@ def named_steps(block: Block) -> Iterator[Step]:
         yield step
     for mark in _MARKS:
         if (value := block.node.get(mark)) and is_plain(value) and id_stem(value) == value:
-            yield _attribute_step(block, mark, value, BARE + 0.5)
+            yield _attribute_step(block, mark, value, _BY_ATTRIBUTE)
 
 
-def utility_step(block: Block) -> Step | None:
+def utility_step(block: Block) -> CssStep | None:
     """By several classes that each say only how an element looks. Together they often name one kind of card."""
     if len(block.names.lasting) < _UTILITIES or not (names := _utilities(block.names.lasting)):
         return None
     css = ".".join((_tag(block), *names))
-    return Step(css, LAYOUT + 0.6, block.tag, lambda other: all(name in other.names.lasting for name in names))
+    return CssStep(css, LAYOUT + 0.6, block.tag, lambda other: all(name in other.names.lasting for name in names))
 
 
 @lru_cache(maxsize=1024)
@@ -67,17 +73,17 @@ def _utilities(classes: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(names[: _UTILITIES + 1]) if len(names) >= _UTILITIES else ()
 
 
-def _class_steps(block: Block, name: str) -> Iterator[Step]:
-    def part_step(part: str) -> Step:
+def _class_steps(block: Block, name: str) -> Iterator[CssStep]:
+    def part_step(part: str) -> CssStep:
         css = f'{_tag(block)}[class*="{part}"]'
-        return Step(css, BARE + 0.5, block.tag, lambda other: part in other.node.get("class", ""))
+        return CssStep(css, _BY_ATTRIBUTE, block.tag, lambda other: part in other.node.get("class", ""))
 
     if is_generated(name):
         cost = GENERATED
         yield from map(part_step, written_parts(name))
     else:
         cost = LAYOUT + 0.2 if is_layout(name) else NAMED + len(name) / 200 - 0.2 * _is_telling(name)
-    yield Step(f"{_tag(block)}.{name}", cost, block.tag, lambda other: name in other.names.lasting)
+    yield CssStep(f"{_tag(block)}.{name}", cost, block.tag, lambda other: name in other.names.lasting)
 
 
 def _is_telling(name: str) -> bool:
@@ -85,31 +91,31 @@ def _is_telling(name: str) -> bool:
     return bool(hints) and "edited" not in hints
 
 
-def _attribute_step(block: Block, name: str, value: str, cost: float) -> Step:
-    return Step(f'{_tag(block)}[{name}="{value}"]', cost, block.tag, lambda other: other.node.get(name) == value)
+def _attribute_step(block: Block, name: str, value: str, cost: float) -> CssStep:
+    return CssStep(f'{_tag(block)}[{name}="{value}"]', cost, block.tag, lambda other: other.node.get(name) == value)
 
 
-def id_steps(block: Block) -> Iterator[Step]:
+def id_steps(block: Block) -> Iterator[CssStep]:
     """For an element that the page has only one of."""
     name = block.node.get("id", "")
     if is_plain(name) and read_names(name).lasting:
         cost = GENERATED if is_generated(name) else NAMED if id_stem(name) == name else LAYOUT
-        yield Step(f"{_tag(block)}#{name}", cost, block.tag, lambda other: other.node.get("id") == name)
+        yield CssStep(f"{_tag(block)}#{name}", cost, block.tag, lambda other: other.node.get("id") == name)
     if (width := block.node.get("width", "")).rstrip("%").isdecimal():
         yield _attribute_step(block, "width", width, POSITION)
 
 
-def position_steps(block: Block) -> Iterator[Step]:
+def position_steps(block: Block) -> Iterator[CssStep]:
     tag, position = _tag(block), block.position
     # cssselect cannot count the elements of a type whose name has a colon, such as Word's <o:p>.
     if block.tag == "td" or "\\" in tag:
         cost = LAYOUT - 0.5 if block.tag == "td" else POSITION
-        yield Step(f"{tag}:nth-child({position})", cost, block.tag, lambda other: other.position == position)
+        yield CssStep(f"{tag}:nth-child({position})", cost, block.tag, lambda other: other.position == position)
         return
     number = _number_of_type(block)
-    yield Step(f"{tag}:nth-of-type({number})", POSITION + 0.1, block.tag, lambda other: _is_nth(other, number))
+    yield CssStep(f"{tag}:nth-of-type({number})", POSITION + 0.1, block.tag, lambda other: _is_nth(other, number))
     if _is_last_of_type(block):
-        yield Step(f"{tag}:last-of-type", POSITION + 0.2 * (number == 1), block.tag, _is_last_of_type)
+        yield CssStep(f"{tag}:last-of-type", POSITION + 0.2 * (number == 1), block.tag, _is_last_of_type)
 
 
 def _number_of_type(block: Block) -> int:
@@ -129,26 +135,26 @@ def _is_last_of_type(block: Block) -> bool:
     return next((other for other in reversed(block.parent.children) if other.tag == block.tag), None) is block
 
 
-def link_steps(block: Block) -> Iterator[Step]:
+def link_steps(block: Block) -> Iterator[CssStep]:
     """By a word of the address, such as "thread"."""
 
-    def step(word: str) -> Step:
-        return Step(f'a[href*="{word}"]', LAYOUT + 0.5, "a", lambda other: word in other.node.get("href", ""))
+    def step(word: str) -> CssStep:
+        return CssStep(f'a[href*="{word}"]', LAYOUT + 0.5, "a", lambda other: word in other.node.get("href", ""))
 
     return map(step, _LINK_WORD.findall(block.href.split("//", 1)[-1])[:2])
 
 
-def holder_steps(link: Block) -> Iterator[Step]:
+def holder_steps(link: Block) -> Iterator[CssStep]:
     """A link by the heading inside it, which no other link of the item has."""
 
     def holds(other: Block, tag: str) -> bool:
         return next(other.node.iterdescendants(tag), None) is not None
 
     if link.tag == "a" and (heading := next(link.node.iterdescendants(*HEADINGS), None)) is not None:
-        yield Step(f"a:has({heading.tag})", BARE + 0.4, "a", partial(holds, tag=heading.tag))
+        yield CssStep(f"a:has({heading.tag})", BARE + 0.4, "a", partial(holds, tag=heading.tag))
 
 
-def with_link_into(outline: Outline, step: Step, blocks: list[Block]) -> Step | None:
+def with_link_into(outline: Outline, step: CssStep, blocks: list[Block]) -> CssStep | None:
     """The step, for only those elements that link into the folder that all the blocks link into."""
 
     def hrefs(block: Block) -> list[str]:
@@ -156,11 +162,10 @@ def with_link_into(outline: Outline, step: Step, blocks: list[Block]) -> Step | 
 
     folders = (found[1] for href in hrefs(blocks[0]) if (found := _FOLDERS.match(href)))
     folder = next((one for one in folders if all(one in " ".join(hrefs(block)) for block in blocks)), None)
-    # A few links may share a folder by chance.
     if folder is None or len(blocks) < _ENOUGH_LINKS:
         return None
     test = f'[href*="{folder}"]' if step.tag == "a" else f':has(a[href*="{folder}"])'
-    return Step(
+    return CssStep(
         step.css + test,
         step.cost + LAYOUT,
         step.tag,
@@ -168,10 +173,10 @@ def with_link_into(outline: Outline, step: Step, blocks: list[Block]) -> Step | 
     )
 
 
-def content_steps(block: Block) -> Iterator[Step]:
+def content_steps(block: Block) -> Iterator[CssStep]:
     """By what an element holds, for items that have no class of their own."""
 
-    def step(chain: list[Step]) -> Step:
+    def step(chain: list[CssStep]) -> CssStep:
         def test(other: Block) -> bool:
             level = [other]
             for link in chain:
@@ -179,7 +184,7 @@ def content_steps(block: Block) -> Iterator[Step]:
             return bool(level)
 
         css = f"{_tag(block)}:has(> {' > '.join(link.css for link in chain)})"
-        return Step(css, sum(link.cost for link in chain) + 1, block.tag, test)
+        return CssStep(css, sum(link.cost for link in chain) + 1, block.tag, test)
 
     if block.tag == "tr" and block.children:
         yield step([next(position_steps(block.children[-1]))])

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from feedspiders.detect.datelike import spot_date
 from feedspiders.detect.html.outline import Block
 from feedspiders.detect.html.regions import Region
+from feedspiders.detect.shares import MANY
 from feedspiders.markup import nodes
 from feedspiders.markup.vocabulary import wording
 
@@ -19,6 +20,18 @@ INLINE = frozenset({"a", "b", "strong", "em", "i", "u", "span", "font", "mark", 
 # Sizes of text: a line, and the least that a description has.
 _LINE = 160
 _MIN_DESCRIPTION = 20
+# A link with less text than this is a label or a second title, and no description.
+_MIN_LINKED_DESCRIPTION = 60
+# Sizes of text: more than this around a link is a sentence, unless only a bullet or a number stands ahead of it.
+_SENTENCE, _BULLET = 40, 3
+# A picture of fewer pixels across is an icon or an avatar.
+_MIN_PICTURE_WIDTH = 40
+# A link to a file counts for this much, so that the item's page wins over its attachment.
+_FILE_WORTH = 0.6
+# An item links to its own page from its picture, its title and "More". Further repeats say no more.
+_MAX_REPEATS = 3
+# A text that is named as a summary, or is a paragraph, wins over a somewhat longer one that is neither.
+_SUMMARY_WORTH, _PARAGRAPH_WORTH = 1.5, 1.2
 
 
 def slot_of(block: Block, region: Region) -> object:
@@ -53,7 +66,12 @@ def is_in_prose(block: Block) -> bool:
         block = block.parent
     before = block.parent.node.text if block.position == 1 else block.parent.children[block.position - 2].node.tail
     words = (before or "").strip()
-    return block.parent.own > 40 and len(words) > 3 and words[-1] not in ":|" and not spot_date(words[-40:])
+    return (
+        block.parent.own > _SENTENCE
+        and len(words) > _BULLET
+        and words[-1] not in ":|"
+        and not spot_date(words[-_SENTENCE:])
+    )
 
 
 def _link_uses(regions: list[Region]) -> Counter[str]:
@@ -90,10 +108,10 @@ def links(regions: list[Region], named: Parts) -> Parts:
         for rank, block in enumerate(anchors):
             is_shared = uses[block.href] > max(1, len(regions) / 2)
             if not is_shared and not is_in_prose(block) and not nodes.is_side_link(block.node):
-                worth = (3 + min(repeats[block.href], 3)) / (1 + rank / 20)
-                yield block, worth * (0.6 if _FILE.search(block.href) else 1)
+                worth = (3 + min(repeats[block.href], _MAX_REPEATS)) / (1 + rank / 20)
+                yield block, worth * (_FILE_WORTH if _FILE.search(block.href) else 1)
 
-    return elect(regions, (list(offers(region)) for region in regions), quorum=0.4)
+    return elect(regions, (list(offers(region)) for region in regions), quorum=MANY)
 
 
 def term_of(block: Block) -> Block | None:
@@ -112,17 +130,17 @@ def descriptions(regions: list[Region], named: Parts, dated: Parts) -> Parts:
             size = block.size - (0 if block.link else block.linked)
             if size < _MIN_DESCRIPTION or not title or block.holds(title) or title.holds(block) or block.heading:
                 continue
-            if (date and block.holds(date) and size < _LINE) or (block.href and block.size < 60):
+            if (date and block.holds(date) and size < _LINE) or (block.href and block.size < _MIN_LINKED_DESCRIPTION):
                 continue
             hints = block.names.hints
             if "byline" in hints and "summary" not in hints:
                 continue
             if "summary" in hints or block.tag in ("p", "dd"):
-                yield block, size * (1.5 if "summary" in hints else 1.2)
+                yield block, size * (_SUMMARY_WORTH if "summary" in hints else _PARAGRAPH_WORTH)
             elif block.own >= 2 * _MIN_DESCRIPTION or size > _LINE:
                 yield block, size
 
-    return elect(regions, (list(offers(*row)) for row in zip(regions, named, dated, strict=True)), quorum=0.4)
+    return elect(regions, (list(offers(*row)) for row in zip(regions, named, dated, strict=True)), quorum=MANY)
 
 
 def images(regions: list[Region]) -> Parts:
@@ -131,9 +149,9 @@ def images(regions: list[Region]) -> Parts:
 
     def is_picture(block: Block, source: str) -> bool:
         width = block.node.get("width", "")
-        small = width.isdecimal() and len(width) < 3 and int(width) < 40
+        small = width.isdecimal() and len(width) < len("100") and int(width) < _MIN_PICTURE_WIDTH
         decoration = wording("decoration_name").search(f"{source} {block.node.get('class', '')}")
         return bool(source) and uses[source] == 1 and not small and not decoration
 
     offers = ([(block, 1.0) for block, source in found.items() if is_picture(block, source)] for found in sources)
-    return elect(regions, offers, quorum=0.4)
+    return elect(regions, offers, quorum=MANY)

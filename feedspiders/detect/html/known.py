@@ -12,6 +12,7 @@ from feedspiders.detect.html.fields import Offers, Parts, elect
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region
 from feedspiders.detect.html.shapes import Shape
+from feedspiders.detect.shares import HALF, MANY
 from feedspiders.extract.dates.numeric import AmbiguousDate
 from feedspiders.extract.dates.reader import DateReader
 from feedspiders.markup import nodes
@@ -24,12 +25,19 @@ _MAX_TITLE, _HEADLINE = 600, 200
 _MIN_PART, _TELLING_PART = 8, 15
 # A description is known by so many of its first characters.
 _OPENING = 40
-_MAX_COMPARED = 2_000
-# The share of the items that must show a stored value in the same place.
-_QUORUM = 0.4
+# To bound the time, only so many headlines, items with the same end of their link, and dates of an item are compared.
+_MAX_COMPARED, _MAX_SAME_ENDING, _MAX_DATES = 2_000, 50, 8
+# So many characters at the end of a link tell most links apart.
+_ENDING = 12
+# An element gives a stored description if it has this share of it. Cleaning may have changed a few characters.
+_WHOLE_TEXT = 0.95
+# A label such as "Posted by" adds about so many characters to a value.
+_LABEL = 20
+# Dates are read as if so many days after the stored one, so that one without a year falls in the right year.
+_DAYS_LATER = 30
 
 
-class Sighting(NamedTuple):
+class TitleMatch(NamedTuple):
     """An element whose text is a known item's title."""
 
     block: Block
@@ -44,8 +52,8 @@ def squashed(text: str) -> str:
     return "".join(text.split()).casefold().rstrip(".…")
 
 
-def sightings(outline: Outline, known: Sequence[KnownItem]) -> list[Sighting]:
-    """In the page's order."""
+def title_matches(outline: Outline, known: Sequence[KnownItem]) -> list[TitleMatch]:
+    """The elements that show a known item's title, in the page's order."""
     by_title: dict[str, list[KnownItem]] = defaultdict(list)
     by_ending: dict[str, list[KnownItem]] = defaultdict(list)
     for item in known:
@@ -67,15 +75,15 @@ def sightings(outline: Outline, known: Sequence[KnownItem]) -> list[Sighting]:
         if not items and block.href and len(text) >= _MIN_PART:
             items = [
                 item
-                for item in by_ending.get(_ending(block.href), [])[:50]
+                for item in by_ending.get(_ending(block.href), [])[:_MAX_SAME_ENDING]
                 if _is_reworded(text, squashed(item.title)) and link_key(item.link) == link_key(outline.address(block))
             ]
         if items:
-            found.append(Sighting(block, items, exact))
+            found.append(TitleMatch(block, items, exact))
     return found or _in_longer_titles(outline, by_title)
 
 
-def _in_longer_titles(outline: Outline, by_title: Mapping[str, list[KnownItem]]) -> list[Sighting]:
+def _in_longer_titles(outline: Outline, by_title: Mapping[str, list[KnownItem]]) -> list[TitleMatch]:
     """Where `patterns` or `templates` changed both titles and links, part of a title is all there is to go by."""
     titles = [title for title in by_title if len(title) >= _TELLING_PART]
     headlines = (
@@ -86,13 +94,13 @@ def _in_longer_titles(outline: Outline, by_title: Mapping[str, list[KnownItem]])
         text = squashed(outline.text(block))
         matches = [title for title in titles if _is_reworded(text, title)]
         if len(matches) == 1 and 2 * min(len(text), len(matches[0])) >= max(len(text), len(matches[0])):
-            found.append(Sighting(block, by_title[matches[0]], exact=False))
+            found.append(TitleMatch(block, by_title[matches[0]], exact=False))
     return found
 
 
 def _ending(link: str) -> str:
     """A part of a link that resolving it leaves alone. Resolving every link of a page would be slow."""
-    return link.partition("#")[0].rstrip("/").rpartition("/")[2][-12:]
+    return link.partition("#")[0].rstrip("/").rpartition("/")[2][-_ENDING:]
 
 
 def _is_reworded(text: str, title: str) -> bool:
@@ -108,7 +116,7 @@ def links_to(outline: Outline, region: Region, item: KnownItem) -> list[Block]:
 def use_stored_links(outline: Outline, shape: Shape, items: Sequence[KnownItem]) -> bool:
     """Whether the stored links are on the page. `items` belong to the shape's regions."""
     found = [links_to(outline, region, item) for region, item in zip(shape.regions, items, strict=True)]
-    links = elect(shape.regions, ([(block, 1.0 + bool(block.size)) for block in blocks] for blocks in found), 0.5)
+    links = elect(shape.regions, ([(block, 1.0 + bool(block.size)) for block in blocks] for blocks in found), HALF)
     detected = shape.parts["link"]
     if any(links):
         rows = zip(detected, links, found, strict=True)
@@ -129,21 +137,23 @@ def use_stored_fields(outline: Outline, shape: Shape, items: Sequence[KnownItem]
     elif any(column := _descriptions(outline, regions, descriptions)):
         columns["description"] = column
         sizes = [(len(squashed(outline.text(b))), len(text)) for b, text in zip(column, descriptions, strict=True) if b]
-        shape.is_described = all(size >= 0.95 * stored for size, stored in sizes)
+        shape.is_described = all(size >= _WHOLE_TEXT * stored for size, stored in sizes)
     values = [{"author": item.author, **item.fields} for item in items]
     if not any("price" in one for one in values):
         del columns["price"]
     for name in dict.fromkeys(name for one in values for name in one):
         texts = [squashed(one.get(name, "")) for one in values]
-        column = elect(regions, (_showing(outline, *pair) for pair in zip(regions, texts, strict=True)), _QUORUM)
+        column = elect(regions, (_showing(outline, *pair) for pair in zip(regions, texts, strict=True)), MANY)
         # A detected price stays right when a sale begins, and the one that is shown today may not.
         if any(column) and not any(columns.get(name, ())):
             columns[name] = column
 
 
 def _showing(outline: Outline, region: Region, value: str) -> Offers:
-    """The parts whose text is the value, or is the value with a label, as in "By Ann Lee"."""
-    parts = (block for block in region.parts + region.trail_parts if value and 0 < block.size <= 3 * len(value) + 20)
+    """The parts whose text is the value, perhaps with a label as in "By Ann Lee". Of equals, the innermost wins."""
+    parts = (
+        block for block in region.parts + region.trail_parts if value and 0 < block.size <= 3 * len(value) + _LABEL
+    )
     texts = ((block, squashed(outline.text(block))) for block in parts)
     return [(block, len(value) / len(text) + block.own / block.size / 100) for block, text in texts if value in text]
 
@@ -154,7 +164,7 @@ def _dates(outline: Outline, regions: list[Region], titles: Parts, items: Sequen
             return 0
         # The site's zone and its order of day and month are not known here.
         for order in ("DMY", "MDY"):
-            reader = DateReader(item.date + timedelta(days=30), outline.page.language, seen_order=order)
+            reader = DateReader(item.date + timedelta(days=_DAYS_LATER), outline.page.language, seen_order=order)
             try:
                 date = reader.read(nodes.date_texts_of(block.node))
             except AmbiguousDate:
@@ -163,15 +173,16 @@ def _dates(outline: Outline, regions: list[Region], titles: Parts, items: Sequen
                 return 2 if date == item.date else 1
         return 0
 
+    # Being the stored date outweighs all else that speaks for an element.
     offers = (
         [
             (block, 10 * close + worth)
-            for block, worth in date_offers(outline, region, title)[:8]
+            for block, worth in date_offers(outline, region, title)[:_MAX_DATES]
             if (close := closeness(block, item))
         ]
         for region, title, item in zip(regions, titles, items, strict=True)
     )
-    return elect(regions, offers, _QUORUM)
+    return elect(regions, offers, MANY)
 
 
 def _descriptions(outline: Outline, regions: list[Region], descriptions: list[str]) -> Parts:
@@ -184,4 +195,4 @@ def _descriptions(outline: Outline, regions: list[Region], descriptions: list[st
             if text[:_OPENING] == stored[:_OPENING]
         ]
 
-    return elect(regions, map(offers, regions, descriptions), _QUORUM)
+    return elect(regions, map(offers, regions, descriptions), MANY)

@@ -1,4 +1,7 @@
-"""The features of a page's runs, by which the models say which of them is its list, and whether it has one."""
+"""The features of a page's runs, by which the models say which of them is its list, and whether it has one.
+
+A number inside a feature only sets its scale. The models weigh the result, so fit them again if you change one.
+"""
 
 import re
 from bisect import bisect_right
@@ -16,7 +19,8 @@ from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region, regions_of, spread
 from feedspiders.detect.html.runs import like_blocks, linked_alike, lone_card
 from feedspiders.detect.html.titles import title_options
-from feedspiders.detect.models import Features, scaled
+from feedspiders.detect.models import HOLDS, Features, scaled
+from feedspiders.detect.shares import SOME
 from feedspiders.extract.prices import PRICE
 from feedspiders.markup.link_shapes import LinkPattern, link_shape, traits_of
 from feedspiders.markup.links import link_key
@@ -38,6 +42,14 @@ _MANY_ITEMS, _FULL_TITLE = 60, 30
 _MIN_DETAIL, _PICTURE, _MAX_CARD = 5, 20, 500
 # A run fills another that it is this much of.
 _MOST_OF_IT = 0.55
+# The least that short titles leave of a run's promise, so that a long list of short names is still measured.
+_LEAST_WORDINESS = 0.2
+# How dated a run counts as where the dates are in its titles or beside its items, which is less sure.
+_LOOSELY_DATED = 0.8
+# Only so many of a link's last characters are searched, since a link can be very long.
+_LINK_END = 80
+# An item's own id is on one of its first elements.
+_TOP = 3
 # The features of its titles that a run has too.
 _OF_TITLES = ("distinct", "in_slug", "in_prose", "is_label", "digits", "sentence")
 _PRICE = re.compile(PRICE)
@@ -100,13 +112,13 @@ class Runs:
 def _is_plain_list(one: Features) -> bool:
     """Whether a run is much of the page's content, and has items with links or dates that are more than a menu's."""
     is_menu = one["aside"] or one["navigation"] or one["bare"] * (1 - one["wordy"]) > _MENU_LIKE
-    return not is_menu and one["paragraphs"] <= 0.5 and min(one["share"], max(one["linked"], one["dated"])) > 0.5
+    return not is_menu and one["paragraphs"] <= HOLDS and min(one["share"], max(one["linked"], one["dated"])) > HOLDS
 
 
 def _without_fillers(members: list[Block]) -> list[Block]:
     """Without the heading rows, spacers and second rows among items that have links."""
     linked = [block for block in members if block.longest]
-    return linked if len(linked) >= max(2, 0.3 * len(members)) else members
+    return linked if len(linked) >= max(2, SOME * len(members)) else members
 
 
 def _promise(outline: Outline, members: list[Block]) -> float:
@@ -114,17 +126,17 @@ def _promise(outline: Outline, members: list[Block]) -> float:
     longest = sorted(block.longest or block.size // 4 for block in members)[len(members) // 2]
     zone = min(outline.zone(members[0]), outline.zone(members[-1]))
     size = float((min(len(members), _MANY_ITEMS) * _bulk_of(members)) ** 0.5)
-    return size * _ZONE_WEIGHTS[zone] * max(min(longest / _FULL_TITLE, 1), 0.2)
+    return size * _ZONE_WEIGHTS[zone] * max(min(longest / _FULL_TITLE, 1), _LEAST_WORDINESS)
 
 
 def _what_the_page_is_for(context: Context, others: list[list[Block]]) -> list[list[Block]]:
-    """A job or two are too small a part of a career page to be measured for their size."""
+    """The runs that a career or listing page is there for. A job or two are too small to be measured otherwise."""
     if not (context.is_career_page or context.features["listing_address"]):
         return []
     outline = context.outline
     links = (link for link in context.links[:MAX_LINKS] if not link.is_anchor and not is_side_link(link.node))
     own = [one for one in links if context.is_below(url := outline.address(one)) or context.is_vacancy(url)]
-    own = [link for link in own if not _SIGNPOST.search(link.href[-80:]) and not fields.is_in_prose(link)]
+    own = [link for link in own if not _SIGNPOST.search(link.href[-_LINK_END:]) and not fields.is_in_prose(link)]
     if len(set(map(outline.target, own))) == 1:
         return [[lone_card(outline, own[0])]]
     holding = (run for run in others if own and run[0].holds(own[0]) and not run[0].holds(own[-1]))
@@ -150,7 +162,7 @@ def _measure(context: Context, members: list[Block]) -> MeasuredRun | None:
     if not best or len(titled) < min(2, count):
         return None
 
-    if best.features["digits"] > 0.5 and all(map(_is_explained, regions)):
+    if best.features["digits"] > HOLDS and all(map(_is_explained, regions)):
         return None
 
     def share(test: Callable[[Region, Block], object]) -> float:
@@ -162,7 +174,7 @@ def _measure(context: Context, members: list[Block]) -> MeasuredRun | None:
     linked = min(len(links) / len(titled), 1)
     dated = min(sum(map(bool, dates(outline, regions, best.parts))) / len(titled), 1)
     if not dated and (dated_titles(best.texts) or outside_date_selector(outline, regions)):
-        dated = 0.8
+        dated = _LOOSELY_DATED
     pictured = sum(map(bool, fields.images(regions))) / len(regions)
     priced = share(lambda one, _: one.block.size < _MAX_CARD and _PRICE.search(outline.text(one.block)))
     versioned = share(lambda _, title: title.heading and has_version(outline.text(title.heading)))
@@ -279,7 +291,7 @@ def _of_links(context: Context, links: list[Block], count: int, linked: float) -
         "siblings": linked * (is_one_thing and pattern.is_telling and pattern.loosened().fits(page.url)),
         "filters": share(lambda url: "?" in url and link_key(url).partition("?")[0] == context.place),
         "signposts": linked
-        * sum(bool(_SIGNPOST.search(one.href[-80:])) or is_side_link(one.node) for one in links)
+        * sum(bool(_SIGNPOST.search(one.href[-_LINK_END:])) or is_side_link(one.node) for one in links)
         / len(links),
     }
 
@@ -293,14 +305,14 @@ def share_left_out(context: Context, pattern: LinkPattern, count: int) -> float:
 
 
 def _beside_others(run: MeasuredRun, runs: list[MeasuredRun]) -> Features:
-    """Jobs under departments are the items, and the departments are not. Nor is a part of a list the list."""
+    """How far the run only groups another's items, as departments do jobs, or is only a part of a longer run."""
     sections = part_of_list = 0.0
     for other in runs:
         if other is run or not run.overlaps(other):
             continue
         its = other.features
         has_own_items = its["linked"] * its["title_distinct"]
-        if len(other.members) > len(run.members) and _holds_titles(other, run) and its["crowded"] < 0.5:
+        if len(other.members) > len(run.members) and _holds_titles(other, run) and its["crowded"] < HOLDS:
             part_of_list = max(part_of_list, has_own_items * (1 - its["untitled"]))
         holders = _holders(other.members, run.members)
         if 0 < len(holders) < len(other.members) and other.bulk >= _MOST_OF_IT * _bulk_of(holders):
@@ -333,7 +345,7 @@ def _is_explained(region: Region) -> bool:
 def _leads_to_itself(link: Block, region: Region) -> bool:
     """Whether the link leads to no page of the item's own, as those of comments and of a text's headings do."""
     name = link.href.partition("#")[2]
-    return link.is_anchor or (bool(name) and any(part.node.get("id") == name for part in region.parts[:3]))
+    return link.is_anchor or (bool(name) and any(part.node.get("id") == name for part in region.parts[:_TOP]))
 
 
 def _is_headed(region: Region, title: Block) -> bool:

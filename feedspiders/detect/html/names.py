@@ -70,6 +70,8 @@ class Names:
 
 
 read_names = lru_cache(maxsize=8192)(Names)
+# A part of a class with no more characters than this would match other classes too.
+_VAGUE_PART = 3
 
 
 @lru_cache(maxsize=8192)
@@ -135,4 +137,4 @@ def written_parts(name: str) -> list[str]:
         parts = [first if "-module_" in first else first.partition("-module")[0]] if rest else []
     if len(rest) > 1 and "-sc-" not in name:
         parts.insert(0, f"__{rest[-1]}")
-    return [part for part in parts if len(part) > 3 and is_plain(part) and not is_generated(part.strip("_"))]
+    return [part for part in parts if len(part) > _VAGUE_PART and is_plain(part) and not is_generated(part.strip("_"))]

@@ -24,6 +24,11 @@ _SCRIPTED = etree.XPath("(//@onclick | //@data-href | //@data-url | //@data-link
 _PLAIN_LINK = re.compile(r"(?:https?://[a-z\d.-]+)?(?:/[\w~-][\w.~-]*)+/?", re.ASCII)
 # Of a page with more tags than this, the outline holds the start of each long run, and a limited number of blocks.
 _HUGE_PAGE, _MAX_CHILDREN, _MAX_BLOCKS = 100_000, 500, 50_000
+# An element that is named as a sidebar or a menu is a wrapper of the content if it has this share of the page's text.
+# It takes little if it holds the page's title, more for a sidebar, and the most for a menu.
+_WRAPS_WITH_TITLE, _WRAPS_AS_ASIDE, _WRAPS_AS_MENU = 0.2, 0.5, 0.8
+# An article's own header or footer lies at most so many levels inside it.
+_ARTICLE_DEPTH = 3
 _ROUTE = re.compile(r"#!|#/.")
 _NO_NAMES = read_names("")
 _NO_CHILDREN: Iterator[Node] = iter(())
@@ -77,6 +82,11 @@ class Block:
         while block.index:
             block = block.parent
             yield block
+
+
+def width_of(text: str) -> int:
+    """Its length, in which a Chinese character, of three bytes, counts as two letters."""
+    return max(len(text), len(text.encode()) * 2 // 3)
 
 
 def _target_of(node: Node) -> str:
@@ -148,7 +158,9 @@ class Outline:
         node = block.node
         marked = _ZONES.get(block.tag) or _ZONES.get(node.get("role"), Zone.CONTENT)
         named = max(block.names.zone, read_names(node.get("id", "")).zone)
-        if block.tag in ("header", "footer") and any(one.tag == "article" for one in islice(block.ancestors(), 3)):
+        if block.tag in ("header", "footer") and any(
+            one.tag == "article" for one in islice(block.ancestors(), _ARTICLE_DEPTH)
+        ):
             # They belong to the article, and not to the page.
             return Zone.CONTENT
         if not marked and not named:
@@ -156,7 +168,7 @@ class Outline:
         return Zone.CONTENT if self._wraps_content(block, marked, named) else max(marked, named)
 
     def _wraps_content(self, block: Block, marked: Zone, named: Zone) -> bool:
-        """As a wrapper named "right-sidebar" does, or a header that was never closed."""
+        """Whether it holds the content, as a wrapper named "right-sidebar" or an unclosed header does."""
         page = self.root
         if block.tag == "body" or any(map(block.holds, self.by_tag["main"][:1])):
             return True
@@ -164,7 +176,8 @@ class Outline:
             return False
         has_title = any(map(block.holds, self.by_tag["h1"][-1:]))
         has_prose = 2 * (block.size - block.linked) > page.size - page.linked
-        return has_prose and block.size > page.size * (0.2 if has_title else 0.5 if named <= Zone.ASIDE else 0.8)
+        least = _WRAPS_WITH_TITLE if has_title else _WRAPS_AS_ASIDE if named <= Zone.ASIDE else _WRAPS_AS_MENU
+        return has_prose and block.size > page.size * least
 
     def _first_children(self, node: Node) -> Iterator[Node]:
         return takewhile(lambda _: len(self.blocks) < _MAX_BLOCKS, islice(node, _MAX_CHILDREN))
@@ -214,4 +227,4 @@ class Outline:
             if text and not text.isspace():
                 text = " ".join(text.split())
                 texts.append(text)
-                block.own += len(text) if text.isascii() else max(len(text), len(text.encode()) * 2 // 3)
+                block.own += len(text) if text.isascii() else width_of(text)

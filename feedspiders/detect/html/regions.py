@@ -8,12 +8,14 @@ from typing import TypeVar
 from feedspiders.detect.html.outline import Block, Outline
 
 _T = TypeVar("_T")
-# A long post has its title at the top, and its date at the top or the foot.
+# Of a long post, only so many elements at its top and its foot are looked at. Its title and date stand there.
 _HEAD, _FOOT = 70, 30
 # So many siblings after an item may belong to it.
 _MAX_TRAIL = 12
 # How many items decide where a field is.
 SAMPLE = 10
+# The gaps between so many items tell whether the list has wrappers.
+_GAP_SAMPLE = 50
 
 
 @dataclass(slots=True, eq=False)
@@ -44,7 +46,7 @@ def region_of(outline: Outline, block: Block) -> Region:
 def regions_of(outline: Outline, sample: list[Block], members: list[Block]) -> list[Region]:
     """The regions for some of a list's members."""
     starts = set(members)
-    gaps = [b.position - a.position - 1 for a, b in pairwise(members[:50]) if a.parent is b.parent]
+    gaps = [b.position - a.position - 1 for a, b in pairwise(members[:_GAP_SAMPLE]) if a.parent is b.parent]
     # What follows an item that wraps its own fields belongs to the page.
     trailing = 2 * sum(gap > 0 for gap in gaps) > len(gaps) or members[0].heading is members[0]
     opener = _opener(members)

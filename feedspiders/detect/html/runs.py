@@ -18,6 +18,14 @@ _MAX_FIELDS = 12
 _LABEL = 18
 # Pieces of text between two parts of a list: enough for a heading and the names of columns.
 _MAX_BREAK = 15
+# Whether siblings are the fields of one item is judged in so many parents, by a link among their first elements.
+_ROW_SAMPLE, _LINK_REACH = 6, 8
+# In so many parents, the same sibling is not the longest by chance.
+_TELLING_ROWS = 4
+# The first few members of a run tell whether it holds certain blocks.
+_FIRST_MEMBERS = 5
+# In fewer parents than this, siblings are never taken for fields.
+_MIN_ROWS = 3
 
 
 def like_blocks(outline: Outline) -> list[list[Block]]:
@@ -50,6 +58,7 @@ def linked_alike(outline: Outline, links: list[Block], runs: list[list[Block]]) 
     found = []
     for group in groups.values():
         if len(group) > 2 and (cards := cards_of(list(group.values()))):
+            # A run with up to a tenth more members may be the same items.
             alike = (run for count in range(len(cards), len(cards) * 11 // 10 + 1) for run in by_count[count])
             if not any(_are_apart_in(run, cards) or _are_apart_in(cards, run) for run in alike):
                 by_count[len(cards)].append(cards)
@@ -98,7 +107,7 @@ def _scattered_articles(outline: Outline, runs: list[list[Block]]) -> list[list[
 def _are_apart_in(run: list[Block], blocks: list[Block]) -> bool:
     """Whether two members of the run each hold one of the blocks."""
     starts = [block.index for block in blocks]
-    return sum(bisect_left(starts, one.end) - bisect_left(starts, one.index) == 1 for one in run[:5]) > 1
+    return sum(bisect_left(starts, one.end) - bisect_left(starts, one.index) == 1 for one in run[:_FIRST_MEMBERS]) > 1
 
 
 def _look(outline: Outline, item: Block) -> object:
@@ -186,26 +195,33 @@ def _is_run(outline: Outline, family: list[Block]) -> bool:
     # The lines of one link are no items.
     if parents == len(family) or (family[0].link and family[0].link is family[1].link and not family[0].longest):
         return False
-    return parents < 3 or len(family) > _MAX_FIELDS * parents or not _are_fields(outline, family)
+    return parents < _MIN_ROWS or len(family) > _MAX_FIELDS * parents or not _are_fields(outline, family)
 
 
 def _are_fields(outline: Outline, family: list[Block]) -> bool:
     """Whether the siblings are parts of one item: in every parent they share a link, or the same one is far longer."""
-    rows = [list(row) for _, row in islice(groupby(family, key=lambda block: block.parent), 1, 7)]
+    rows = [list(row) for _, row in islice(groupby(family, key=lambda block: block.parent), 1, 1 + _ROW_SAMPLE)]
     rows = [row for row in rows if len(row) > 1]
     if len(rows) < 2:
         return False
 
     def first_link(block: Block) -> str:
         return next(
-            (part.href for part in outline.blocks[block.index : block.index + 8] if part.href and block.holds(part)), ""
+            (
+                part.href
+                for part in outline.blocks[block.index : block.index + _LINK_REACH]
+                if part.href and block.holds(part)
+            ),
+            "",
         )
 
     if all(first_link(row[0]) == first_link(row[1]) != "" for row in rows):
         return True
     sizes = [block.size for block in rows[0]]
     long, short = sizes.index(max(sizes)), sizes.index(min(sizes))
-    return len(rows) > 3 and all(len(row) == len(sizes) and row[long].size > 2 * row[short].size for row in rows)
+    return len(rows) >= _TELLING_ROWS and all(
+        len(row) == len(sizes) and row[long].size > 2 * row[short].size for row in rows
+    )
 
 
 def _same_containers(blocks: list[Block]) -> list[list[Block]]:

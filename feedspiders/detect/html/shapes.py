@@ -11,6 +11,7 @@ from feedspiders.detect.html.names import is_generated, is_layout
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import SAMPLE, Region, regions_of, spread
 from feedspiders.detect.html.titles import Titles, second_part, title_options
+from feedspiders.detect.shares import HALF
 from feedspiders.extract.prices import PRICE
 from feedspiders.extract.remainder import remainder_of
 from feedspiders.markup import nodes
@@ -22,6 +23,8 @@ _AMOUNT = re.compile(r"\d(?:[\d.,'’]|\s(?=\d{3}))*")
 _MAX_PRICE_TAG, _MAX_PRICE_MARKUP = 35, 200
 # A longer description is a whole post.
 FULL_TEXT = 600
+# What is left of an item says nothing if it is only a separator or two.
+_MAX_SEPARATORS = 2
 
 
 @dataclass(slots=True, eq=False)
@@ -96,9 +99,9 @@ def prices(outline: Outline, regions: list[Region], titles: Parts) -> Parts:
             is_apart = not title or not (block.holds(title) or title.holds(block))
             if is_apart and (share := _price_share(block, region, is_named)):
                 # The first is the outermost, which stays when a sale adds a second price inside it.
-                yield block, (1 + 2 * is_named) * min(share, 0.5) / (1 + rank / 100)
+                yield block, (1 + 2 * is_named) * min(share, HALF) / (1 + rank / 100)
 
-    return elect(regions, (list(offers(*pair)) for pair in zip(regions, titles, strict=True)), quorum=0.5)
+    return elect(regions, (list(offers(*pair)) for pair in zip(regions, titles, strict=True)), quorum=HALF)
 
 
 def _price_share(block: Block, region: Region, is_named: bool) -> float:
@@ -124,6 +127,6 @@ def say_more(regions: list[Region], columns: Mapping[str, Parts]) -> bool:
             continue
         shown = [block.node for block in (title, summary) if block]
         rest = remainder_of(region.block.node, shown, [date.node] if date else [], link.href if link else "")
-        if len(html_to_text("".join(rest))) > 2:
+        if len(html_to_text("".join(rest))) > _MAX_SEPARATORS:
             return True
     return False

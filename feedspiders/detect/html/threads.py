@@ -1,4 +1,7 @@
-"""The posts of a thread. Like texts are found first, and each one's post is the largest element around it alone."""
+"""The posts of a thread. Like texts are found first, and each one's post is the largest element around it alone.
+
+A number inside a feature only sets its scale. The model "thread" weighs the result.
+"""
 
 import re
 from collections import defaultdict
@@ -17,6 +20,7 @@ from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region, kind_of, spread
 from feedspiders.detect.html.runs import cards_of
 from feedspiders.detect.models import Features, scaled
+from feedspiders.detect.shares import HALF, OVER_HALF
 from feedspiders.markup import nodes
 from feedspiders.markup.vocabulary import names_of, wording, words
 
@@ -30,6 +34,12 @@ _LEAST_TEXT, _MAX_NAME, _SMALL_PRINT = 25, 40, 60
 _AROUND = 150
 # So many elements at the start of a text may hold a title.
 _OPENING = 10
+# A post has its number in one of its first elements.
+_TOP = 8
+# A time of day, such as "10:45 pm", stands in so many characters at the end of a date.
+_TIME_OF_DAY = 9
+# What speaks for a text as the author's name. A link to a profile is surer than a class.
+_PROFILE_WORTH, _NAMED_WORTH = 2, 1.5
 _TEXT_TAGS = frozenset({"div", "td", "blockquote", "section", "article", "span", "p", "dd"})
 _NUMBER = re.compile(r"\d+")
 # A link with the id of a session is another at each visit.
@@ -104,11 +114,11 @@ def _own_words(outline: Outline, kinds: list[list[Block]]) -> list[Block]:
 
 
 def _fills(inner: list[Block], outer: list[Block]) -> bool:
-    """Whether the inner texts leave no more of the outer ones than what is much the same size in every post."""
+    """Whether the inner texts are half of the outer ones, or the rest is about the same size in every post."""
     if not all(map(Block.holds, outer, inner)):
         return False
     rests = sorted(one.size - part.size for one, part in zip(outer, inner, strict=True))
-    return _plain_size(inner) >= 0.5 * _plain_size(outer) or rests[-1] - rests[0] < 2 * _SMALL_PRINT
+    return _plain_size(inner) >= HALF * _plain_size(outer) or rests[-1] - rests[0] < 2 * _SMALL_PRINT
 
 
 def _measure(context: Context, members: list[Block], texts: list[Block]) -> Posts | None:
@@ -117,8 +127,8 @@ def _measure(context: Context, members: list[Block], texts: list[Block]) -> Post
     if sum(member.end - member.index > text.end - text.index + 1 for member, text in sample) < len(sample) / 2:
         return None
     regions = [_region(outline, member, text) for member, text in sample]
-    authors = elect(regions, (_author_offers(outline, region) for region in regions), quorum=0.5)
-    dates = elect(regions, (_date_offers(outline, region) for region in regions), quorum=0.5)
+    authors = elect(regions, (_author_offers(outline, region) for region in regions), quorum=HALF)
+    dates = elect(regions, (_date_offers(outline, region) for region in regions), quorum=HALF)
     if not any(authors) and not any(dates):
         return None
     links = _own_links(outline, regions)
@@ -178,7 +188,7 @@ def _author_offers(outline: Outline, region: Region) -> Offers:
             continue
         marks = " ".join(f"{names_of(one.node)} {one.node.get('itemprop', '')}" for one in (block, block.parent))
         is_profile = block.link is not None and bool(_PERSON.search(block.link.href))
-        worth = 2 * is_profile + 1.5 * bool(wording("author_name").search(marks))
+        worth = _PROFILE_WORTH * is_profile + _NAMED_WORTH * bool(wording("author_name").search(marks))
         text = outline.text(block)
         # An avatar may be one letter, and a member's figures link to the profile too.
         if worth and len(text) > 1 and not text[0].isdigit() and not spot_date(text):
@@ -188,7 +198,10 @@ def _author_offers(outline: Outline, region: Region) -> Offers:
 
 def _date_offers(outline: Outline, region: Region) -> Offers:
     # A post's date mostly has a time of day, and a member's has none.
-    offers = ((block, worth + (":" in outline.text(block)[-9:])) for block, worth in date_offers(outline, region, None))
+    offers = (
+        (block, worth + (":" in outline.text(block)[-_TIME_OF_DAY:]))
+        for block, worth in date_offers(outline, region, None)
+    )
     return [(block, worth) for block, worth in offers if not _tells_of_a_member(outline, block)]
 
 
@@ -202,7 +215,7 @@ def _tells_of_a_member(outline: Outline, date: Block) -> bool:
 
 def numbered_part(region: Region) -> Block | None:
     """The element near the top of a post whose id or name holds the post's number."""
-    parts = islice(region.parts, 8)
+    parts = islice(region.parts, _TOP)
     return next((one for one in parts if _NUMBER.search(one.node.get("id") or one.node.get("name") or "")), None)
 
 
@@ -227,7 +240,7 @@ def _own_links(outline: Outline, regions: list[Region]) -> Parts:
             if is_labelled + is_numbered + has_place > 1:
                 yield link, 1.0 + is_labelled + is_numbered
 
-    links = elect(regions, (list(offers(region)) for region in regions), quorum=0.6)
+    links = elect(regions, (list(offers(region)) for region in regions), quorum=OVER_HALF)
     are_own = len({link.href for link in links if link}) == sum(map(bool, links))
     return links if are_own else [None] * len(regions)
 

@@ -1,4 +1,7 @@
-"""Which text of the items is their title. Each place in the items is an option, and the model "title" rates it."""
+"""Which text of the items is their title. Each place in the items is an option, and the model "title" rates it.
+
+A number inside a feature only sets its scale. The model weighs the result, so fit it again if you change one.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -9,9 +12,10 @@ from urllib.parse import unquote
 
 from feedspiders.detect.datelike import has_version, spot_date
 from feedspiders.detect.html.fields import INLINE, Parts, is_in_prose, slot_of
-from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.outline import Block, Outline, width_of
 from feedspiders.detect.html.regions import Region
 from feedspiders.detect.models import Features, Model, chances, lead, model, scaled
+from feedspiders.detect.shares import NEARLY_ALL
 from feedspiders.extract.prices import PRICE
 from feedspiders.markup import nodes
 from feedspiders.markup.link_shapes import link_shape
@@ -23,6 +27,14 @@ _LABEL, _LINE, _MAX_TITLE = 20, 160, 300
 _MAX_TEXTS, _MAX_ALIKE, _MAX_LINES = 24, 4, 4
 # With a smaller share of the chances than this, the best option is in a tie.
 _TIE = 0.55
+# Sizes of text: a badge such as "New" is smaller than the first, and a release's title than the second.
+_TINY, _MAX_RELEASE = 5, 60
+# An item's own link is among its first few, and a table's heading row among its first elements.
+_FIRST_LINKS, _TABLE_TOP = 6, 12
+# Some features differ from item to item, and so many items tell enough.
+_SAMPLE = 3
+# A link's slug is in its last few folders, within so many characters of its end.
+_SLUG_FOLDERS, _LINK_END = 3, 200
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _LARGE_TYPE = re.compile(r"\b(?:text-(?:lg|\dxl|xl)|(?:font|fw)-\w*(?:bold|medium)|h[1-4])\b")
 _PRICE = re.compile(PRICE)
@@ -45,7 +57,7 @@ class Titles:
     def is_like(self, other: "Titles") -> bool:
         """Whether both give much the same titles, as a heading and the link in it do."""
         pairs = [sorted(pair, key=len) for pair in zip(self.texts, other.texts, strict=True) if all(pair)]
-        return bool(pairs) and all(short in long and len(short) >= 0.8 * len(long) for short, long in pairs)
+        return bool(pairs) and all(short in long and len(short) >= NEARLY_ALL * len(long) for short, long in pairs)
 
 
 def title_options(outline: Outline, regions: list[Region]) -> list[Titles]:
@@ -57,8 +69,7 @@ def title_options(outline: Outline, regions: list[Region]) -> list[Titles]:
         held = [(item, block) for item, block in zip(items, parts, strict=True) if block]
         texts = [item.texts[block, line] if block else "" for item, block in zip(items, parts, strict=True)]
         features = _of_all(texts) | _of_the_place(outline, *held[len(held) // 2], line)
-        # These differ from item to item, and three items tell enough.
-        for item, block in (few := held[:: -(-len(held) // 3)]):
+        for item, block in (few := held[:: -(-len(held) // _SAMPLE)]):
             for name, value in _of_one(item, block, line, shared).items():
                 features[name] = features.get(name, 0) + value / len(few)
         options.append(Titles(parts, line, texts, features, model("title").score(features)))
@@ -85,7 +96,7 @@ def second_part(options: list[Titles]) -> Titles | None:
         # "3 days ago" or a price would change the title.
         dates = filter(None, map(spot_date, filter(None, other.texts)))
         is_lasting = all(date.full for date in dates) and not other.features["price"]
-        return is_lasting and len(set(zip(first.texts, other.texts, strict=True))) >= 0.8 * len(first.texts)
+        return is_lasting and len(set(zip(first.texts, other.texts, strict=True))) >= NEARLY_ALL * len(first.texts)
 
     return next(filter(tells_apart, others), None)
 
@@ -96,7 +107,7 @@ def sureness_of(features: Features, score: float, rivals: list[float]) -> Featur
 
 
 def chance_of(judge: Model, features: Features, score: float, rivals: list[float]) -> float:
-    """That these titles are right. Few labelled pages have a tie, so the judge alone would not see one."""
+    """The chance that these titles are right. A tie caps it, since too few labelled pages teach the judge that."""
     share = chances([score, *rivals])[0]
     return min(judge.chance(sureness_of(features, score, rivals)), share if share < _TIE else 1)
 
@@ -129,7 +140,7 @@ class _Item:
         self.order = {start: at for at, start in enumerate(dict.fromkeys(one.first_text for one, _ in self.texts))}
         links = [block for block in (region.block.link, *region.parts) if block and block.href]
         self.links = Counter(link.href for link in dict.fromkeys(links))
-        own = (link.href for link in links[:6] if not nodes.is_side_link(link.node))
+        own = (link.href for link in links[:_FIRST_LINKS] if not nodes.is_side_link(link.node))
         self.slugs = [_slug_words(href) for href in dict.fromkeys(own)]
         self.top_heading = min((block.heading.tag for block, _ in self.texts if block.heading), default="")
 
@@ -231,13 +242,13 @@ def _of_one(item: _Item, block: Block, line: int, shared: Counter[str]) -> Featu
 
 @lru_cache(maxsize=2048)
 def _of_text(text: str) -> Features:
-    size = len(text) if text.isascii() else max(len(text), len(text.encode()) * 2 // 3)
+    size = width_of(text)
     date = spot_date(text) if size < _LINE else None
     digits = sum(map(str.isdigit, text)) / len(text)
-    is_version = digits > 0 and size < 60 and has_version(text)
+    is_version = digits > 0 and size < _MAX_RELEASE and has_version(text)
     return {
         "size": scaled(size, 60),
-        "tiny": size < 5,
+        "tiny": size < _TINY,
         "long": min(max(size - 90, 0) / 110, 1),
         "one_word": " " not in text and text.isascii(),
         "digits": 0 if is_version else min(2 * digits, 1),
@@ -257,7 +268,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _slug_words(href: str) -> frozenset[str]:
-    names = unquote(href[-200:].partition("?")[0]).split("//")[-1].split("/")[-3:]
+    names = unquote(href[-_LINK_END:].partition("?")[0]).split("//")[-1].split("/")[-_SLUG_FOLDERS:]
     return max(map(_words, names[1:] or names), key=len) - {"html", "pdf", "php", "aspx"}
 
 
@@ -281,7 +292,7 @@ def _label_of(outline: Outline, block: Block, line: int) -> str:
         return ""
     body = cell.parent.parent
     head = body.parent.children[0] if body.tag == "tbody" else body
-    row = next((one for one in outline.blocks[head.index : head.index + 12] if one.tag == "tr"), None)
+    row = next((one for one in outline.blocks[head.index : head.index + _TABLE_TOP] if one.tag == "tr"), None)
     is_above = row and row is not cell.parent and len(row.children) == len(cell.parent.children)
     return outline.text(row.children[cell.position - 1])[: 2 * _LABEL] if row and is_above else ""
 

@@ -12,8 +12,19 @@ from feedspiders.detect.json.vocabulary import ITEMS, WRAPPERS
 from feedspiders.extract.json_paths import child_path, href_in
 from feedspiders.threads import cached_property
 
-MAX_DEPTH = 6
-_MAX_COLUMNS = 400
+# Bounds on the time for one run: how deep in a row columns lie, how many there are, and how many of an array's.
+MAX_DEPTH, _MAX_COLUMNS, _MAX_POSITIONS = 6, 400, 30
+# Lengths past which no pattern is searched: of a key, a value, a date, a code, and a link that is written as markup.
+_MAX_KEY, _MAX_VALUE, _MAX_DATE_LENGTH, _MAX_CODE, _MAX_LINK_MARKUP = 80, 2_000, 45, 500, 1_000
+# The share of a value that its date takes up. It is less where a time and a zone follow.
+_DATE_ALONE, _DATE_WITH_TIME = 0.7, 0.35
+# About so many values tell a column's kind.
+_KIND_SAMPLE = 5
+# What a column loses of its worth, which is at most about 10, by where it lies: in another thing such as an author,
+# in an unknown object, in one of the item's own, and in an array.
+_IN_ANOTHER, _IN_UNKNOWN, _IN_OWN, _IN_ARRAY = 7, 3.5, 0.3, 1.5
+# A column that loses more than this lies in another thing or an unknown object.
+FOREIGN = 3
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
 _ADDRESS = re.compile(r"(?:https?://|/)\S+(?: [^\s:;]+){0,4}$")
 _EPOCH = re.compile(r"(?:/Date\()?(?:1\d|20)\d{8}(?:\d{3}|\.\d+)?(?:[+-]\d{4})?(?:\)/)?")
@@ -22,15 +33,13 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _CODE = re.compile(
     r"[#\w.:/+=@|~-]*(?:[_:/=#|]|\d[A-Za-z]|[a-z][A-Z]\w*[A-Z\d])[\w.:/+=@|~-]*|[a-z\d]+(?:-[a-z\d]+)+", re.ASCII
 )
-_MAX_DATE_LENGTH = 45
 _LINK_MARKUP = re.compile(r"(?:<\w[^<>]*>\s*){0,3}<a\s[^<>]*href", re.IGNORECASE)
-_MAX_LINK_MARKUP = 1_000
 
 
 @lru_cache(maxsize=4096)
 def words_of(key: str) -> tuple[str, ...]:
     """The words of a name such as `postedAt` or `html_url`."""
-    return tuple(word.lower() for word in _WORD.findall(key[:80]))
+    return tuple(word.lower() for word in _WORD.findall(key[:_MAX_KEY]))
 
 
 @dataclass
@@ -64,15 +73,15 @@ class Column:
     @cached_property
     def kind(self) -> str:
         """What most values are: "address", "date", "epoch", "number", "code" or "text"."""
-        kinds = [_kind_of(value) for value in self.values[:: max(1, len(self.values) // 5)]]
+        kinds = [_kind_of(value) for value in self.values[:: max(1, len(self.values) // _KIND_SAMPLE)]]
         return max(kinds, key=kinds.count)
 
     def share(self, pattern: re.Pattern[str]) -> float:
-        return sum(bool(pattern.search(value, 0, 2_000)) for value in self.values) / len(self.values)
+        return sum(bool(pattern.search(value, 0, _MAX_VALUE)) for value in self.values) / len(self.values)
 
 
 def _kind_of(value: str) -> str:
-    if len(value) > 2_000:
+    if len(value) > _MAX_VALUE:
         return "text" if " " in value or not value.isascii() else "code"
     if _EPOCH.fullmatch(value):
         return "epoch"
@@ -82,9 +91,13 @@ def _kind_of(value: str) -> str:
         return "address"
     if len(value) <= _MAX_DATE_LENGTH and (date := spot_date(value)):
         is_bare = value[:4].isdecimal() and value[10:11] in ("T", " ") and value[11:13].isdecimal()
-        if is_bare or date.share > 0.7 or (date.share > 0.35 and ":" in value and value[-1] in "0123456789TCMm"):
+        if (
+            is_bare
+            or date.share > _DATE_ALONE
+            or (date.share > _DATE_WITH_TIME and ":" in value and value[-1] in "0123456789TCMm")
+        ):
             return "date"
-    return "code" if len(value) < 500 and _CODE.fullmatch(value) else "text"
+    return "code" if len(value) < _MAX_CODE and _CODE.fullmatch(value) else "text"
 
 
 def columns_of(rows: Sequence[Any]) -> list[Column]:
@@ -130,7 +143,7 @@ def _below(
         yield child_path(path, key), (*keys, key), inner, is_many
     if longest := max((len(value) for value in values if isinstance(value, list)), default=0):
         # A row that is an array has a column at each position. An array inside a row is known by its first member.
-        for at in range(1 if path else min(longest, 30)):
+        for at in range(1 if path else min(longest, _MAX_POSITIONS)):
             inner = [value[at] if isinstance(value, list) and at < len(value) else None for value in values]
             yield f"{path}[{at}]", keys, inner, is_many or bool(path)
 
@@ -156,7 +169,8 @@ def foreignness(column: Column) -> float:
     above = [singular(word) for word in naming(column)[1]]
     is_about_another = not vocabulary.OTHER_THINGS.isdisjoint(above)
     is_in_unknown = any(word not in ITEMS and word not in vocabulary.FIELD_NAMES for word in above)
-    return (7 if is_about_another else 3.5 if is_in_unknown else 0.3 * bool(above)) + 1.5 * column.is_many
+    by_place = _IN_ANOTHER if is_about_another else _IN_UNKNOWN if is_in_unknown else _IN_OWN * bool(above)
+    return by_place + _IN_ARRAY * column.is_many
 
 
 def fit(words: Iterable[str], worth: Mapping[str, float]) -> float:

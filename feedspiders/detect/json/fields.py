@@ -1,12 +1,18 @@
-"""Which columns of a run are an item's title, link, date, description, image, enclosure and id."""
+"""Which columns of a run are an item's title, link, date, description, image, enclosure and id.
+
+A column's worth starts from how well its name fits, from 0 to 10 as in `vocabulary`, and each doubt takes points
+off. The points are set by hand and only rank columns: under 1 breaks a tie, about 3 lets a plainer name win, and
+5 or more rules out all but the best names.
+"""
 
 import re
 from urllib.parse import urljoin, urlsplit
 
 from feedspiders.detect.datelike import spot_date
 from feedspiders.detect.json import vocabulary
-from feedspiders.detect.json.columns import Column, best, fit, foreignness, naming, singular, words_of
+from feedspiders.detect.json.columns import FOREIGN, Column, best, fit, foreignness, naming, singular, words_of
 from feedspiders.detect.json.vocabulary import BYSTANDERS, ITEMS
+from feedspiders.detect.shares import A_FEW, HALF, NEARLY_ALL, OVER_HALF, SOME
 
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?![\w-])", re.IGNORECASE)
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|zip|gz|tgz|whl)(?:$|\?)", re.IGNORECASE)
@@ -21,35 +27,54 @@ _RELATIVE_PATH = re.compile(r"^[\w%.~-]+(?:/\S+|\.\w{3,4}(?:\?\S*)?)$")
 _VERSION = re.compile(r"^v?\d+\.\d")
 _LINK_TEXT = re.compile(r"[^<>]{12}</a>")
 _LETTER = re.compile(r"[^\W\d_]")
+# A description with more details than this is no longer read at a glance.
 _MAX_DETAILS = 8
 # Values of this length are sentences rather than labels.
 _PROSE = 60
+# Lengths: a full title, past which length says no more; one that is rather a summary; and one that is surely a text.
+_FULL_TITLE, _LONG_TITLE, _MAX_TITLE = 30, 160, 400
+# A value of this length is a text: it is no id, and a detail is not left out for being mentioned in it.
+_TEXT = 200
+# Levels of fit in `vocabulary`: the very word for a field, a usual one, one that can mean it, and the weakest.
+_EXACT_NAME, _USUAL_NAME, _FAIR_NAME, _WEAK_NAME = 10, 8, 7, 5
+# The fit of the words for a date of change, such as "updated".
+_CHANGE_NAME = 4
+# What a column counts as where only its values speak for it: a version as a title, and an address or a long text.
+_VERSION_NAME, _NO_NAME = 6, 4
+# A word for a description counts for this much where it does not end the name.
+_QUALIFIED = 0.7
 
 
 def titles(columns: list[Column]) -> list[Column]:
-    return best([column for column in columns if column.filled >= 0.3], title_worth)
+    return best([column for column in columns if column.filled >= SOME], title_worth)
 
 
 def title_worth(column: Column) -> float:
     words, above = naming(column)
     named = fit(words[-1:], vocabulary.TITLE) or fit(words, vocabulary.TITLE) / 2
-    is_version = column.share(_VERSION) > 0.8 and (named >= 5 or words in (("key",), ("num",), ("cycle",)))
-    named = max(named, 6) if is_version else named
+    is_version = column.share(_VERSION) > NEARLY_ALL and (
+        named >= _WEAK_NAME or words in (("key",), ("num",), ("cycle",))
+    )
+    named = max(named, _VERSION_NAME) if is_version else named
     # Few rows have it, and it lies in something else: the title of a page that a post links to.
-    is_quoted = column.filled < 0.8 and foreignness(column) > 3
-    if words[-1:] in (("id",), ("ids",)) or column.length > 400 or is_quoted:
+    is_quoted = column.filled < NEARLY_ALL and foreignness(column) > FOREIGN
+    if words[-1:] in (("id",), ("ids",)) or column.length > _MAX_TITLE or is_quoted:
         return 0
-    if not is_version and column.kind != "text" and (named < 8 or column.kind not in ("code", "date")):
+    if not is_version and column.kind != "text" and (named < _USUAL_NAME or column.kind not in ("code", "date")):
         return 0
-    if not named and (not column.share(_LETTER) or not vocabulary.NOT_TEXT.isdisjoint(words) or column.distinct < 0.6):
+    if not named and (
+        not column.share(_LETTER) or not vocabulary.NOT_TEXT.isdisjoint(words) or column.distinct < OVER_HALF
+    ):
         return 0
     qualifiers = [singular(word) for word in words[:-1]]
     doubt = sum(5 if word in vocabulary.NOT_TITLE or word in BYSTANDERS else 0.3 for word in qualifiers)
     # A release's `tag_name` is its second title.
     doubt -= 3 * (words == ("tag", "name")) * column.share(_VERSION)
-    doubt += 3 * (not vocabulary.NOT_TITLE.isdisjoint(above)) + foreignness(column) + 2 * (column.length > 160)
+    doubt += 3 * (not vocabulary.NOT_TITLE.isdisjoint(above)) + foreignness(column) + 2 * (column.length > _LONG_TITLE)
     doubt += 2 * (column.kind == "code" and not is_version) - column.share(_LINK_TEXT)
-    looks = 1.5 * min(column.length, 30) / 30 - 7 * (1 - column.distinct) ** 3 - 4 * (1 - column.filled)
+    looks = (
+        1.5 * min(column.length, _FULL_TITLE) / _FULL_TITLE - 7 * (1 - column.distinct) ** 3 - 4 * (1 - column.filled)
+    )
     return (named or 2) + looks - doubt if named or not fit(words, vocabulary.DESCRIPTION) else 0
 
 
@@ -62,19 +87,25 @@ def links(columns: list[Column], title: Column | None, url: str) -> list[Column]
     def worth(column: Column) -> float:
         words, above = naming(column)
         named_as = fit((*words, *above[-1:]), vocabulary.LINK)
-        if column.path.startswith(others) or column.share(_MEDIA) > 0.5 or (column.is_many and foreignness(column) > 3):
+        if (
+            column.path.startswith(others)
+            or column.share(_MEDIA) > HALF
+            or (column.is_many and foreignness(column) > FOREIGN)
+        ):
             return 0
-        is_relative = named_as >= 7 and column.kind in ("code", "text") and column.share(_RELATIVE_PATH) > 0.8
-        if not (column.kind == "address" or is_relative) or column.filled < 0.5 or column.distinct < 0.5:
+        is_relative = (
+            named_as >= _FAIR_NAME and column.kind in ("code", "text") and column.share(_RELATIVE_PATH) > NEARLY_ALL
+        )
+        if not (column.kind == "address" or is_relative) or column.filled < HALF or column.distinct < HALF:
             return 0
-        if column.share(_PICTURE) > 0.5 or column.share(_FOR_PROGRAMS) > 0.5 or _is_member_of(url, column):
+        if column.share(_PICTURE) > HALF or column.share(_FOR_PROGRAMS) > HALF or _is_member_of(url, column):
             return 0
         qualifiers = [singular(word) for word in words if word not in vocabulary.LINK]
         doubt = 7 * (not vocabulary.NOT_LINK.isdisjoint((*words, *above))) + foreignness(column)
         doubt += sum(4 if word in BYSTANDERS else 0.2 if word in ITEMS else 0.5 for word in qualifiers)
         doubt += 2 * column.share(_FILE) + 2 * is_relative + 8 * (1 - column.distinct) + 3 * (1 - column.filled)
         # An address beside one for sharing is the plainer of the two.
-        return (named_as or 4) - doubt - 3 * ("share" in words)
+        return (named_as or _NO_NAME) - doubt - 3 * ("share" in words)
 
     return best(columns, worth)
 
@@ -95,13 +126,13 @@ def dates(columns: list[Column]) -> list[Column]:
 
     def worth(column: Column) -> float:
         words, above = naming(column)
-        if column.kind not in ("date", "epoch") or column.filled < 0.5 or not vocabulary.NOT_DATE.isdisjoint(words):
+        if column.kind not in ("date", "epoch") or column.filled < HALF or not vocabulary.NOT_DATE.isdisjoint(words):
             return 0
         fits = [vocabulary.DATE[word] for word in (*words, *above[-1:]) if word in vocabulary.DATE]
         if not fits and column.kind == "epoch":
             return 0
         # "date_modified" and "last_posted_at" tell of a change, whatever their other words.
-        named = 4 if 4 in fits or "last" in words else max(fits, default=5)
+        named = _CHANGE_NAME if _CHANGE_NAME in fits or "last" in words else max(fits, default=_WEAK_NAME)
         named += 4 * (has_end and "start" in (*words, *above))
         others = sum(word not in vocabulary.DATE and word not in ("gmt", "utc", "first") for word in words)
         is_exact = column.kind == "epoch" or column.values[0][:4].isdecimal()
@@ -114,11 +145,11 @@ def dates(columns: list[Column]) -> list[Column]:
 def images(columns: list[Column]) -> list[Column]:
     def worth(column: Column) -> float:
         words, above = naming(column)
-        if column.kind != "address" or "{" in column.values[0] or column.filled < 0.2:
+        if column.kind != "address" or "{" in column.values[0] or column.filled < A_FEW:
             return 0
-        named, is_picture = fit((*words, *above), vocabulary.IMAGE), column.share(_PICTURE) > 0.5
+        named, is_picture = fit((*words, *above), vocabulary.IMAGE), column.share(_PICTURE) > HALF
         is_of_another = not {"avatar", "author", "user", "icon", "owner", "bylines"}.isdisjoint((*words, *above))
-        if is_of_another or not (is_picture or named == 10):
+        if is_of_another or not (is_picture or named == _EXACT_NAME):
             return 0
         return named + 3 * is_picture - len(above) / 2 - 4 * (1 - column.distinct) - 2 * (1 - column.filled)
 
@@ -127,7 +158,7 @@ def images(columns: list[Column]) -> list[Column]:
 
 def enclosures(columns: list[Column]) -> list[Column]:
     """The item's own audio or video, as against a sample of it."""
-    media = (column for column in columns if column.kind == "address" and column.share(_MEDIA) > 0.5)
+    media = (column for column in columns if column.kind == "address" and column.share(_MEDIA) > HALF)
     own = (column for column in media if vocabulary.RECORDINGS.issuperset(naming(column)[1]))
     return [column for column in own if "preview" not in naming(column)[0]]
 
@@ -135,7 +166,7 @@ def enclosures(columns: list[Column]) -> list[Column]:
 def ids(columns: list[Column]) -> list[Column]:
     def worth(column: Column) -> float:
         words, above = naming(column)
-        if column.filled < 1 or column.distinct < 1 or column.is_many or column.length > 200 or _counts_rows(column):
+        if column.filled < 1 or column.distinct < 1 or column.is_many or column.length > _TEXT or _counts_rows(column):
             return 0
         others = [singular(word) for word in (*words[:-1], *above)]
         is_own = all(word in ITEMS or word in ("unique", "object") for word in others)
@@ -152,14 +183,16 @@ def _counts_rows(column: Column) -> bool:
 def descriptions(columns: list[Column], taken: list[Column]) -> list[Column]:
     def worth(column: Column) -> float:
         words, above = naming(column)
-        if column.kind != "text" or column.filled < 0.2 or any(column.cells == other.cells for other in taken):
+        if column.kind != "text" or column.filled < A_FEW or any(column.cells == other.cells for other in taken):
             return 0
-        named = fit(words[-1:], vocabulary.DESCRIPTION) or fit((*words, *above[-1:]), vocabulary.DESCRIPTION) * 0.7
+        named = (
+            fit(words[-1:], vocabulary.DESCRIPTION) or fit((*words, *above[-1:]), vocabulary.DESCRIPTION) * _QUALIFIED
+        )
         if not named and (column.length < _PROSE or fit(words, vocabulary.TITLE)):
             return 0
         doubt = 5 * (not vocabulary.NOT_TEXT.isdisjoint((*words, *above))) + 1.5 * foreignness(column)
         doubt += 5 * (1 - column.distinct) + 3 * (1 - column.filled) + (column.length < _PROSE)
-        return (named or 4) - doubt + 0.5 * ("html" in words)
+        return (named or _NO_NAME) - doubt + 0.5 * ("html" in words)
 
     return best(columns, worth)
 
@@ -173,11 +206,11 @@ def details(columns: list[Column], taken: list[Column]) -> list[Column]:
             not vocabulary.DETAILS.isdisjoint(above) and words[-1:] in (("name",), ("label",), ("title",), ("text",))
         )
         is_price = column.kind == "number" and not vocabulary.PRICES.isdisjoint((*words[-1:], *above[-1:]))
-        if (column.kind != "text" and not is_price) or column.filled < 0.2 or not 2 <= column.length < 2 * _PROSE:
+        if (column.kind != "text" and not is_price) or column.filled < A_FEW or not 2 <= column.length < 2 * _PROSE:
             return 0
         if not vocabulary.NOT_TEXT.isdisjoint((*words, *above)) or fit(words, {"title": 1}) > len(above):
             return 0
-        if fit(words, vocabulary.DATE) >= 8 and spot_date(column.values[0]):
+        if fit(words, vocabulary.DATE) >= _USUAL_NAME and spot_date(column.values[0]):
             return 0  # "Posted 3 days ago" changes every day.
         if is_named or is_price:
             return 5 - len(above) / 2 - column.is_many
@@ -194,10 +227,10 @@ def details(columns: list[Column], taken: list[Column]) -> list[Column]:
 def prices(columns: list[Column]) -> list[Column]:
     def is_price(column: Column) -> bool:
         words, above = naming(column)
-        return column.filled >= 0.5 and (words == ("price",) or (words, above[-1:]) == (("amount",), ["price"]))
+        return column.filled >= HALF and (words == ("price",) or (words, above[-1:]) == (("amount",), ["price"]))
 
     return [column for column in columns if is_price(column)]
 
 
 def _repeats(column: Column, other: Column) -> bool:
-    return all(cell in said for cell, said in zip(column.cells, other.cells, strict=True)) and other.length < 200
+    return all(cell in said for cell, said in zip(column.cells, other.cells, strict=True)) and other.length < _TEXT

@@ -16,23 +16,47 @@ from feedspiders.detect.json.columns import naming, singular, words_of
 from feedspiders.detect.json.runs import Run, runs_in
 from feedspiders.detect.json.table import Table
 from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, TITLE, WRAPPERS
+from feedspiders.detect.shares import SOME
 
 # A runner-up with this share of the best score makes the best one doubtful. The same goes for titles.
 _CLOSE_CALL = 0.85
+# Only so many runners-up are given selectors.
 _MAX_TRIED = 12
 # State holds much besides a list: menus, settings, options of forms. These scores only a real list reaches.
 _LEAST_IN_STATE = 5
 _LEAST_IN_ANSWER = 1
+# To bound the time, only so many of the most promising runs are rated.
 _MAX_RUNS = 300
 # More rows than this make a list no likelier.
 _PLENTY = 15
 # What is left of a run's score where another plainly goes before it.
 _OUTRANKED = 0.6
+# Likewise where it is named as past, and where its rows are only parts of another run's items.
+_PAST, _PART = 0.6, 0.4
+# A share of the best score that is just enough for a close call.
+_STILL_CLOSE = _CLOSE_CALL + 0.05
 # A title of this length is more than a name.
 _HEADLINE = 15
+# Names that only lead from a list to its rows.
 _LINKING = ("edge", "children")
 # What a run's name is worth where it is that of a menu, or of tags and the like. An unknown name is worth 1.
 _FURNITURE, _BYSTANDER = 0.1, 0.3
+# The same for names that speak for a run, from the surest: the one that the address asks for, a word for items alone,
+# a wrapper that is called items, a word for items after others, and an unknown name around such a wrapper.
+_ASKED_FOR, _ITEM_WORD, _ITEM_WRAPPER, _ITEM_PHRASE, _AROUND_ITEMS = 1.5, 1.4, 1.3, 1.25, 1.1
+# Evidence: dates and half of another field make rows items, two fields are all that a holder needs, and a smaller
+# difference than the last comes from a few gaps.
+_CLEAR_EVIDENCE, _FULL_EVIDENCE, _EVIDENCE_MARGIN = 1.5, 2, 0.2
+# Without such evidence or a telling name, there must be more dated rows than this.
+_FEW_ROWS = 3
+# The worth of a column that is named "title". Only its looks can raise it further.
+_SURE_TITLE = 10
+# Past these, a row looks no more like an item: the length of its title, its columns, and its keys at a first look.
+_FULL_TITLE, _MANY_COLUMNS, _MANY_KEYS = 25, 12, 8
+# Rows without titles are worth this share of those with sure ones.
+_UNTITLED = 0.4
+# Only so many of the last characters of an address tell what it asks for.
+_PATH_END = 80
 
 
 @dataclass(slots=True)
@@ -91,10 +115,10 @@ def _can_be_main(run: Rated, document: Any) -> bool:
 
 def _stands_out(run: Rated) -> bool:
     table = run.table
-    if run.is_bystander or run.score < _LEAST_IN_STATE or not table.titles or table.titles[0].distinct < 0.3:
+    if run.is_bystander or run.score < _LEAST_IN_STATE or not table.titles or table.titles[0].distinct < SOME:
         return False
     if table.dates:
-        return run.evidence >= 1.5 or run.is_named_for_items or len(table.run.rows) > 3
+        return run.evidence >= _CLEAR_EVIDENCE or run.is_named_for_items or len(table.run.rows) > _FEW_ROWS
     is_worded = table.titles[0].length >= _HEADLINE
     return len(table.run.rows) > 2 and run.is_named_for_items and is_worded and bool(table.links or table.has_ids)
 
@@ -140,7 +164,7 @@ def _are_titles_a_guess(table: Table) -> bool:
 
 def ranked(document: Any, url: str, least_rows: int = 1) -> list[Rated]:
     """The runs whose rows have a title or a text, best first."""
-    asked_for = {singular(word) for word in words_of(urlsplit(url).path[-80:])}
+    asked_for = {singular(word) for word in words_of(urlsplit(url).path[-_PATH_END:])}
     runs = list(runs_in(document, least_rows))
     if len(runs) > _MAX_RUNS:
         kept = set(map(id, sorted(runs, key=lambda run: -_promise(run, asked_for))[:_MAX_RUNS]))
@@ -164,7 +188,7 @@ def _put_events_first(runs: list[Rated]) -> None:
         if _are_fixed(run):
             # Rows with links and headlines may be the list after all, so they stay a close call.
             is_linked = run.table.links and run.table.titles and run.table.titles[0].length >= _HEADLINE
-            run.score = min(run.score, events.score * (_CLOSE_CALL + 0.05 if is_linked else _OUTRANKED))
+            run.score = min(run.score, events.score * (_STILL_CLOSE if is_linked else _OUTRANKED))
 
 
 def _are_fixed(run: Rated) -> bool:
@@ -173,7 +197,7 @@ def _are_fixed(run: Rated) -> bool:
 
 
 def _promise(run: Run, asked_for: set[str]) -> float:
-    return min(len(run.rows), _PLENTY) * min(len(run.rows[0]), 8) * _name_worth(run, asked_for)
+    return min(len(run.rows), _PLENTY) * min(len(run.rows[0]), _MANY_KEYS) * _name_worth(run, asked_for)
 
 
 def _name_worth(run: Run, asked_for: set[str]) -> float:
@@ -186,34 +210,48 @@ def _name_worth(run: Run, asked_for: set[str]) -> float:
     last = names[-1][-1:] if names else ["data"]
     is_called_items = any(word in ITEMS or word == "data" for word in last)
     if not telling:
-        return 1.3 if is_called_items else 1
+        return _ITEM_WRAPPER if is_called_items else 1
     noun = telling[-1][-1]
     if noun in asked_for:
-        return 1.5
+        return _ASKED_FOR
     if noun in BYSTANDERS:
         return _BYSTANDER
-    return (1.4 if len(telling[-1]) == 1 else 1.25) if noun in ITEMS else 1.1 if is_called_items else 1
+    return (
+        (_ITEM_WORD if len(telling[-1]) == 1 else _ITEM_PHRASE)
+        if noun in ITEMS
+        else _AROUND_ITEMS
+        if is_called_items
+        else 1
+    )
 
 
 def _rate(table: Table, name_worth: float, outer: dict[int, Rated]) -> Rated:
     run = table.run
     link, date, text = (found[0].filled if found else 0 for found in (table.links, table.dates, table.descriptions))
     evidence = link + date + text
-    if name_worth == _BYSTANDER and link and date and table.titles and fields.title_worth(table.titles[0]) > 10:
+    if (
+        name_worth == _BYSTANDER
+        and link
+        and date
+        and table.titles
+        and fields.title_worth(table.titles[0]) > _SURE_TITLE
+    ):
         # Tags and people have names. Rows with a headline, a link and a date are items, whatever they are called.
         name_worth = 1
-    title = min(fields.title_worth(table.titles[0]), 10) / 10 if table.titles else 0.4
-    is_worded = min(table.titles[0].length, 25) / 25 if table.titles else 1
-    richness = min(len(table.columns), 12) / 12
+    # The score is how much a row looks like an item, times the rows' number, times the name's worth. A date counts
+    # the most, since the menus and settings beside a list have none.
+    title = min(fields.title_worth(table.titles[0]), _SURE_TITLE) / _SURE_TITLE if table.titles else _UNTITLED
+    is_worded = min(table.titles[0].length, _FULL_TITLE) / _FULL_TITLE if table.titles else 1
+    richness = min(len(table.columns), _MANY_COLUMNS) / _MANY_COLUMNS
     looks = title * (0.5 + link + 1.5 * date + 0.7 * text + 0.3 * bool(table.images) + is_worded + 0.5 * richness)
     count = len(run.rows) * (table.titles[0].filled * (0.1 + 0.9 * table.titles[0].distinct) if table.titles else 1)
     score = looks * math.log2(1.5 + min(count, _PLENTY) + min(count, 200) / 100) * name_worth
     if run.names and not BYGONE.isdisjoint(words_of(run.names[-1])):
-        score *= 0.6
+        score *= _PAST
     parent = run.parent
     while parent:
         if (holder := outer.get(id(parent))) and _is_part_of(holder, table, evidence, name_worth):
-            score = min(score, holder.score) * 0.4
+            score = min(score, holder.score) * _PART
         elif holder and len(run.rows) > len(parent.rows):
             # Rows that hold better rows are groups, such as the departments of a job board.
             holder.score = min(holder.score, score * _OUTRANKED) if name_worth >= 1 else holder.score
@@ -228,4 +266,6 @@ def _is_part_of(holder: Rated, table: Table, evidence: float, name_worth: float)
         return True
     if holder.is_bystander or len(holder.table.run.rows) < 2:
         return False
-    return holder.evidence > evidence + 0.2 if name_worth > 1 else holder.evidence >= min(evidence, 2) - 0.2
+    if name_worth > 1:
+        return holder.evidence > evidence + _EVIDENCE_MARGIN
+    return holder.evidence >= min(evidence, _FULL_EVIDENCE) - _EVIDENCE_MARGIN

@@ -10,11 +10,12 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from feedspiders.detect.candidate import Candidate, KnownItem
+from feedspiders.detect.candidate import BOX_SIZE, Candidate, KnownItem
 from feedspiders.detect.json import fields
 from feedspiders.detect.json.columns import MAX_DEPTH, Column, columns_of
 from feedspiders.detect.json.runs import Run, runs_in
 from feedspiders.detect.json.table import Table
+from feedspiders.detect.shares import A_FEW
 from feedspiders.extract.dates.numeric import AmbiguousDate
 from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.json_paths import NO_VALUE, quoted, slug_of
@@ -24,19 +25,28 @@ from feedspiders.markup.text import clean_text, html_to_text
 from feedspiders.site import URL_FIELDS, key_of
 from feedspiders.threads import cached_property
 
+# Only the best few runs, and the best few ways to pair a run's rows with the items, are tried.
 _MAX_TRIED = 3
 # A page that shows fewer of the rows may have picked them by a rule of its own.
 _MIN_FIRST_PAGE = 5
 # Known items are a list's newest, which stand at one of its ends.
 _ROWS_AT_EACH_END = 500
-_MAX_TITLE = 600
+# Longer values are neither titles nor parts of a link.
+_MAX_TEXT = 600
+# A part of a title counts from this length on, and the quick look compares so many of its first characters.
 _MIN_PART, _OPENING = 6, 16
+# What such a part counts for, beside 1 for the whole title. Its start is a little surer than its middle.
+_START_WORTH, _PART_WORTH = 0.6, 0.5
+# So many rows tell whether a column holds the stored dates.
+_DATE_SAMPLE = 5
+# One in so many items is enough for a run to give dates, and for a column to be that of the titles.
+_ONE_DATED_IN, _ONE_TITLED_IN = 4, 3
+# Bounds on the quick look: the known titles, the members of an inner array, and the values at one depth.
 _TITLES_LOOKED_FOR, _FIRST_MEMBERS, _MAX_VALUES = 20, 8, 50_000
 _LINK_PART = re.compile(r"[^/?&=#]+")
 _LONG_NUMBER = re.compile(r"\d{3,}")
 # Where the year, the month and the day stand in 2026-03-15.
 _DATE_PARTS = ((0, 4), (5, 7), (8, 10), (0, 10))
-_MAX_TEXT = 600
 
 
 @dataclass
@@ -60,10 +70,10 @@ def find_again(document: Any, url: str, known: Sequence[KnownItem]) -> Candidate
     """The list that holds the known items, which are newest first. None unless it is surely the same list."""
     for lineup in _line_up(document, [item.title for item in known], [item.link for item in known])[:_MAX_TRIED]:
         found, possible = len(lineup.rows), min(len(lineup.run.rows), len(known))
-        if found < min(2, len(known)) or (found < 0.2 * possible and found < 5):
+        if found < min(2, len(known)) or (found < A_FEW * possible and found < BOX_SIZE):
             continue
         # A short run with few of the items is a box such as "most read".
-        if len(lineup.run.rows) <= 5 and 2 * len(lineup.run.rows) <= len(known) and lineup.run.names:
+        if len(lineup.run.rows) <= BOX_SIZE and 2 * len(lineup.run.rows) <= len(known) and lineup.run.names:
             continue
         table, items = _table(lineup, url), [known[at] for at in lineup.rows]
         if len({link_key(item.link) for item in items}) > 1:
@@ -116,7 +126,7 @@ def dates_of(document: Any, shown: Listing) -> dict[int, str]:
     items, dates = _items(shown), dict[int, str]()
     # The lead stories may be kept apart from the others.
     titles, links = [title for title, _ in items], [link for _, link in items]
-    for lineup in _line_up(document, titles, links, len(items) // 4)[:_MAX_TRIED]:
+    for lineup in _line_up(document, titles, links, len(items) // _ONE_DATED_IN)[:_MAX_TRIED]:
         for column in fields.dates(lineup.columns)[:1]:
             dates = {at: cell for at, cell in zip(lineup.rows, column.cells, strict=True) if cell} | dates
     return dates
@@ -173,7 +183,11 @@ def _gives_dates(lineup: Lineup, dates: Column, items: list[KnownItem]) -> bool:
     cells = next((column.cells for column in lineup.columns if column.path == dates.path), [])
     reader = DateReader(datetime.now(UTC))
     with suppress(AmbiguousDate):
-        pairs = [(reader.read([cell]), item.date) for cell, item in zip(cells[:5], items, strict=False) if item.date]
+        pairs = [
+            (reader.read([cell]), item.date)
+            for cell, item in zip(cells[:_DATE_SAMPLE], items, strict=False)
+            if item.date
+        ]
         return bool(pairs) and all(read and date and abs(read - date) < timedelta(days=1) for read, date in pairs)
     return False
 
@@ -212,17 +226,17 @@ class _Known:
         if not self._is_mentioned_in(run.rows[:_ROWS_AT_EACH_END] + run.rows[_ROWS_AT_EACH_END:][-_ROWS_AT_EACH_END:]):
             return None
         positions = [at for at in range(count) if at < _ROWS_AT_EACH_END or at >= count - _ROWS_AT_EACH_END]
-        columns = [one for one in columns_of([run.rows[at] for at in positions]) if one.length < _MAX_TITLE]
+        columns = [one for one in columns_of([run.rows[at] for at in positions]) if one.length < _MAX_TEXT]
         # The first title in a group of rows is not the group's.
         columns = [column for column in columns if "[0]." not in column.path or "title" in column.keys[:-1]]
         texts = {column.path: [cell and _comparable(cell) for cell in column.cells] for column in columns}
         # Links come first, since they tell namesakes apart.
         pairings = [_paired([cell.rstrip("/") for cell in column.cells], self._by_part) for column in columns]
         pairings += [_paired(cells, self._by_title) for cells in texts.values()]
-        for pairs in sorted(filter(None, pairings), key=len, reverse=True)[:3]:
+        for pairs in sorted(filter(None, pairings), key=len, reverse=True)[:_MAX_TRIED]:
             agreement = {path: self._agreement(cells, pairs) for path, cells in texts.items()}
             title = max(columns, key=lambda column: agreement[column.path])
-            if agreement[title.path] >= len(pairs) / 3:
+            if agreement[title.path] >= len(pairs) / _ONE_TITLED_IN:
                 others = set(title.values) - {title.cells[row] for row in pairs.values()}
                 return Lineup(run, {item: positions[pairs[item]] for item in sorted(pairs)}, title, bool(others))
         return None
@@ -241,7 +255,7 @@ class _Known:
         return False
 
     def _may_be_title(self, text: str) -> bool:
-        if len(text) > _MAX_TITLE:
+        if len(text) > _MAX_TEXT:
             return False
         # The page may have put a badge or a date before the title.
         text = _comparable(text)
@@ -253,7 +267,7 @@ class _Known:
         for item, row in pairs.items():
             short, long = sorted((cells[row], self._titles[item]), key=len)
             if short == long or (len(short) >= _MIN_PART and short in long):
-                total += 1 if short == long else 0.6 if long.startswith(short) else 0.5
+                total += 1 if short == long else _START_WORTH if long.startswith(short) else _PART_WORTH
         return total
 
 
@@ -336,6 +350,8 @@ def _pieces(columns: list[Column]) -> Iterator[_Piece]:
     for column in whole:
         if column.kind == "text" and all(slugs := [slug_of(cell) for cell in column.cells]):
             yield _Piece(f"slug({column.path})", slugs)
-        elif column.kind == "date" and all(cell[4:5] == cell[7:8] == "-" and len(cell) > 9 for cell in column.cells):
+        elif column.kind == "date" and all(
+            cell[4:5] == cell[7:8] == "-" and len(cell) >= len("2026-03-15") for cell in column.cells
+        ):
             for start, end in _DATE_PARTS:
                 yield _Piece(f"part({column.path}, `{start}`, `{end}`)", [cell[start:end] for cell in column.cells])

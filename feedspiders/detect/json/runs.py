@@ -8,14 +8,19 @@ from typing import Any
 
 from feedspiders.detect.json.columns import singular, words_of
 from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
+from feedspiders.detect.shares import HALF, MOST, NEARLY_ALL
 from feedspiders.extract.json_paths import child_path, entries_of, quoted
 
+# Real documents nest far less deeply.
 _MAX_DEPTH = 30
 # State may use one object in many places, so its size sets no bound.
 _MAX_VALUES = 400_000
-_MAX_FAMILIES = 20
+# To bound the time: the kinds of rows in a run, the members that are compared, and the keys tried as a filter.
+_MAX_FAMILIES, _MAX_COMPARED, _MAX_KEYS = 20, 20, 40
+# An object with no more members than this may have names for keys, even if they look like ids.
 _MAX_NAMED_MEMBERS = 12
-_ALIKE = 0.5
+# Fewer members than this may be built alike by chance, as `previous` and `next` are.
+_MIN_ALIKE = 3
 _TYPE_KEYS = ("__typename", "_type", "@type", "type", "kind")
 _VERSION = re.compile(r"v?\d+\.\d")
 _ID_KEY = re.compile(r"\d|[:/]")
@@ -91,14 +96,14 @@ def _runs_at(place: _Place) -> Iterator[Run]:
 def _is_keyed_by_id(members: dict[str, Any]) -> bool:
     """Whether an object stands for a list: its keys are ids, or its members are all built alike."""
     inner = [value for value in members.values() if isinstance(value, dict | list)]
-    if len(inner) < max(2, 0.8 * len(members)):
+    if len(inner) < max(2, NEARLY_ALL * len(members)):
         return False
-    if sum(bool(_ID_KEY.search(key)) for key in members) >= 0.7 * len(members):
+    if sum(bool(_ID_KEY.search(key)) for key in members) >= MOST * len(members):
         return True
-    firsts = [value[0] if isinstance(value, list) else value for value in inner[:20] if value]
-    if len(firsts) < 3 or not all(isinstance(first, dict) and len(first) > 1 for first in firsts):
+    firsts = [value[0] if isinstance(value, list) else value for value in inner[:_MAX_COMPARED] if value]
+    if len(firsts) < _MIN_ALIKE or not all(isinstance(first, dict) and len(first) > 1 for first in firsts):
         return False
-    return all(_likeness(first.keys(), firsts[0].keys()) >= 0.7 for first in firsts)
+    return all(_likeness(first.keys(), firsts[0].keys()) >= MOST for first in firsts)
 
 
 def _holds_groups(members: dict[str, Any], names: tuple[str, ...]) -> bool:
@@ -110,7 +115,7 @@ def _holds_groups(members: dict[str, Any], names: tuple[str, ...]) -> bool:
     if not is_called_items or not words.isdisjoint(_APART if len(members) > 1 else _NO_LONE_GROUP):
         return False
     firsts = [group[0] for group in members.values() if group]
-    return all(isinstance(first, dict) and _likeness(first.keys(), firsts[0].keys()) >= 0.7 for first in firsts)
+    return all(isinstance(first, dict) and _likeness(first.keys(), firsts[0].keys()) >= MOST for first in firsts)
 
 
 def _places_below(place: _Place) -> Iterator[_Place]:
@@ -146,7 +151,7 @@ def _families(run: Run) -> list[Run]:
 
 
 def _are_alike(row: dict[str, Any], other: dict[str, Any]) -> bool:
-    return row.get("__typename") == other.get("__typename") and _likeness(row.keys(), other.keys()) >= _ALIKE
+    return row.get("__typename") == other.get("__typename") and _likeness(row.keys(), other.keys()) >= HALF
 
 
 def _test_for(members: list[dict[str, Any]], rows: list[Any]) -> tuple[str, list[Any]]:
@@ -159,7 +164,7 @@ def _test_for(members: list[dict[str, Any]], rows: list[Any]) -> tuple[str, list
             passing = [row for row in objects if row.get(key) == kind]
             if len(passing) < len(objects):
                 return f"{child_path('', key)}=={quoted(kind)}", passing
-    for key in list(members[0])[:40]:
+    for key in list(members[0])[:_MAX_KEYS]:
         if all(row.get(key) for row in members) and sum(key in row for row in objects) == len(members):
             return child_path("", key), members
     return "", []

@@ -5,16 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from feedspiders.detect.candidate import Candidate
+from feedspiders.detect.candidate import SHOWN_TITLES, Candidate
 from feedspiders.detect.json import fields
 from feedspiders.detect.json.columns import Column, columns_of, naming
 from feedspiders.detect.json.runs import Run, filtered
+from feedspiders.detect.shares import NEARLY_ALL
 from feedspiders.extract.json_list import USUAL_KEYS, texts_of
 from feedspiders.extract.json_paths import NO_VALUE, search
 from feedspiders.markup.text import html_to_text
 from feedspiders.threads import cached_property
 
+# So many rows decide what a column is.
 _SAMPLE = 24
+# To bound the time, only so many rows are counted.
+_MAX_ROWS = 20_000
+# A text that stands in for a title is cut to this length in the sample.
+_SHOWN_LENGTH = 200
+# Only the next few columns may fill the gaps of the best one.
+_MAX_SPARES = 3
 _TAG = re.compile(r"</\w+>")
 _WORDED_ID = re.compile(r"[g-zG-Z][A-Za-z]{2,}[/:-]")
 _NAIVE_TIME = re.compile(r"^[\d-]{10}T[\d:.]+$")
@@ -60,7 +68,7 @@ class Table:
     @property
     def readable_ids(self) -> list[Column]:
         """Those that people know the items by, such as "town/tide-model"."""
-        return [column for column in fields.ids(self.columns) if column.share(_WORDED_ID) > 0.8]
+        return [column for column in fields.ids(self.columns) if column.share(_WORDED_ID) > NEARLY_ALL]
 
     @cached_property
     def title_path(self) -> str:
@@ -75,16 +83,17 @@ class Table:
         """Those that are items."""
         if self.titles and self.titles[0].filled == 1 and len(self.run.rows) <= _SAMPLE:
             return self.run.rows
-        return [row for row in self.run.rows[:20_000] if search(self.title_path, row)]
+        return [row for row in self.run.rows[:_MAX_ROWS] if search(self.title_path, row)]
 
     @property
     def sample(self) -> tuple[str, ...]:
-        return tuple(html_to_text(" ".join(texts_of(search(self.title_path, row))))[:200] for row in self.rows[:3])
+        titles = (" ".join(texts_of(search(self.title_path, row))) for row in self.rows[:SHOWN_TITLES])
+        return tuple(html_to_text(title)[:_SHOWN_LENGTH] for title in titles)
 
     @cached_property
     def selectors(self) -> dict[str, str]:
         run = self.run
-        is_mixed = len(self.rows) < min(len(run.rows), 20_000)
+        is_mixed = len(self.rows) < min(len(run.rows), _MAX_ROWS)
         path = filtered(run.path, self.title_path) if is_mixed else run.path.removesuffix("[*]") or "@"
         found = {
             "item_selector": path,
@@ -123,7 +132,11 @@ class Table:
 def _first_filled(columns: list[Column]) -> str:
     """The best column, and the next one that fills its gaps."""
     best = columns[0]
-    spare = (one for one in columns[1:4] if any(b and not a for a, b in zip(best.cells, one.cells, strict=True)))
+    spare = (
+        one
+        for one in columns[1 : 1 + _MAX_SPARES]
+        if any(b and not a for a, b in zip(best.cells, one.cells, strict=True))
+    )
     return " || ".join(column.path for column in (best, *list(spare)[:1]))
 
 

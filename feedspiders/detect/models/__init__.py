@@ -13,6 +13,10 @@ Features = dict[str, float]
 # A feature is named as a reason if it moves the score by this much, and only the weightiest are.
 _LEAST_REASON = 0.25
 _MOST_REASONS = 4
+# Odds of 400 to 1, as a score, are a full lead. A larger one says no more.
+_FULL_LEAD = 6
+# A feature holds for a run where it is nearer to 1 than to 0.
+HOLDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ def chances(scores: Sequence[float]) -> list[float]:
 def lead(score: float, rivals: Sequence[float]) -> float:
     """How far a score is ahead of all its rivals together, from 0 for a tie to 1 for odds of 400 to 1."""
     share = chances([score, *rivals])[0]
-    return min(math.log(share / max(1 - share, 1e-9)) / 6, 1) if share > 0.5 else 2 * share - 1
+    return min(math.log(share / max(1 - share, 1e-9)) / _FULL_LEAD, 1) if share > 1 / 2 else 2 * share - 1
 
 
 def scaled(value: float, full: float) -> float:

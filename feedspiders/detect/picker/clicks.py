@@ -16,12 +16,15 @@ from feedspiders.detect.picker.headings import by_its_heading, date_above, secti
 from feedspiders.detect.selectors.fields import agreement
 from feedspiders.detect.selectors.paths import fit
 from feedspiders.detect.selectors.writing import first_titles, write
+from feedspiders.detect.shares import NEARLY_ALL
 from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.page import Page
 from feedspiders.markup.text import Node
 from feedspiders.site.selectors import compile_selector
 
+# An item lies at most so many levels above the clicked element.
 _MAX_REACH = 15
+# A list with this many times the items of another is a different choice, and not the same one with a few strays.
 _MUCH_LARGER = 1.5
 _ITEM_TAGS = frozenset({"article", "li", "dt", "tr"})
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark", "font", "code"})
@@ -71,7 +74,7 @@ def _lists_like(outline: Outline, clicked: Node) -> list[Candidate]:
     return [narrow, whole] if fits else [whole]
 
 
-class _Run(NamedTuple):
+class _ClickedRun(NamedTuple):
     members: list[Block]
     # The member that holds the click.
     item: Block
@@ -81,18 +84,19 @@ class _Run(NamedTuple):
 
 
 def _members_like(outline: Outline, target: Block) -> list[Block]:
-    holders, runs = {target, *islice(target.ancestors(), _MAX_REACH)}, list[_Run]()
+    holders, runs = {target, *islice(target.ancestors(), _MAX_REACH)}, list[_ClickedRun]()
     for members in like_blocks(outline):
         item = next((block for block in members if block in holders), None)
         if item is None:
             continue
         regions = _regions_with(outline, members, item, target)
-        alike = sum(map(bool, _like(regions, target))) / len(regions)
+        found = sum(map(bool, _like(regions, target)))
+        alike = found / len(regions)
         worth = alike**2 * len(members) ** 0.5 * sum(block.size + 1 for block in members) ** 0.5
         if item.size == target.size and item.tag != "li" and _are_columns(members):
             worth /= len(members)
-        if alike * len(regions) > 1.5:
-            runs.append(_Run(members, item, alike, worth))
+        if found > 1:
+            runs.append(_ClickedRun(members, item, alike, worth))
     runs = [outer for outer in runs if not any(_is_section_of(outer, inner, target) for inner in runs)]
     if not runs:
         return []
@@ -101,9 +105,9 @@ def _members_like(outline: Outline, target: Block) -> list[Block]:
     return [block for block in members if block.longest or block.link] if target.link else members
 
 
-def _is_section_of(outer: _Run, inner: _Run, target: Block) -> bool:
+def _is_section_of(outer: _ClickedRun, inner: _ClickedRun, target: Block) -> bool:
     """Whether the outer members only group the inner ones, each of which has a title like the clicked one."""
-    if inner.item is outer.item or not outer.item.holds(inner.item) or inner.alike < 0.8:
+    if inner.item is outer.item or not outer.item.holds(inner.item) or inner.alike < NEARLY_ALL:
         return False
     is_grouped = len(inner.members) > len({block.parent for block in inner.members})
     return is_grouped and (inner.item.tag in _ITEM_TAGS or bool(target.heading))

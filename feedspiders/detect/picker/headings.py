@@ -11,21 +11,26 @@ from feedspiders.detect.datelike import spot_date
 from feedspiders.detect.html.names import is_plain
 from feedspiders.detect.html.outline import HEADINGS, Block, Outline
 from feedspiders.detect.html.regions import SAMPLE, spread
+from feedspiders.detect.shares import MOST
 from feedspiders.extract.html_list import match_field, select_items
 from feedspiders.markup.text import text_of
 from feedspiders.site.selectors import compile_selector
 
+# A heading lies at most so many levels inside the element that also holds its items.
 _MAX_REACH = 6
+# A box with this many times the text of its heading has content of its own.
+_OWN_BOX = 3
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
+# In characters: enough for a weekday, a date and a time, spelled out.
 _LONGEST_DATE = 80
 
 
-class Section(NamedTuple):
+class HeadedItems(NamedTuple):
     members: list[Block]
     heading: Block | None
 
 
-def section_of(outline: Outline, members: list[Block], item: Block) -> Section | None:
+def section_of(outline: Outline, members: list[Block], item: Block) -> HeadedItems | None:
     """The members that share the item's heading or <section>. None where that is all of them, or the item alone.
 
     Headings that are days, months or years only divide one list.
@@ -47,13 +52,13 @@ def section_of(outline: Outline, members: list[Block], item: Block) -> Section |
     heads = list(map(head_of, members))
     own = head_of(item)
     kept = [member for member, head in zip(members, heads, strict=True) if head is own]
-    # Where nearly each item has a heading before it, those belong to the items.
+    # Where there are more than two headings for three items, those belong to the items.
     if own is None or not 1 < len(kept) < len(members) or 3 * len(set(heads)) > 2 * len(members):
         return None
-    return Section(kept, own if own.tag in HEADINGS else None)
+    return HeadedItems(kept, own if own.tag in HEADINGS else None)
 
 
-def by_its_heading(outline: Outline, section: Section, whole_selector: str) -> str | None:
+def by_its_heading(outline: Outline, section: HeadedItems, whole_selector: str) -> str | None:
     """An item selector that knows the section by its heading's text, which outlasts its place on the page."""
     heading = section.heading
     text = heading.node.xpath("normalize-space()") if heading else ""
@@ -84,7 +89,7 @@ def date_above(outline: Outline, members: list[Block], clicked: Block) -> str | 
             )
         matches = match_field(outline.page, sample, compile_selector(selector))
         dated = [bool(found and _is_date(text_of(found[0]))) for found in matches]
-        if {heading.node, clicked.node}.intersection(matches[0]) and dated[1] and sum(dated) >= 0.7 * len(dated):
+        if {heading.node, clicked.node}.intersection(matches[0]) and dated[1] and sum(dated) >= MOST * len(dated):
             return selector
     return None
 
@@ -98,14 +103,14 @@ def _is_date(text: str) -> bool:
 
 
 def _heads_an_item(heading: Block, members: list[Block], starts: list[int]) -> bool:
-    """The heading of an advert or of a text between the items has a box of its own, with more in it."""
+    """Whether it heads the next item. The heading of an advert or a text between items has a box of its own."""
     following = bisect_left(starts, heading.index)
     if following == len(members) or (members[following].tag in HEADINGS and heading.tag > members[following].tag):
         return False
     for around in islice(heading.ancestors(), _MAX_REACH):
         if around.holds(members[following]):
             return True
-        if around.tag != "header" and around.size > 3 * heading.size:
+        if around.tag != "header" and around.size > _OWN_BOX * heading.size:
             break
     return False
 

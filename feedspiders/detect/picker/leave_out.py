@@ -20,6 +20,7 @@ from feedspiders.site.selectors import SelectorError, compile_selector
 
 # Words that a selector can quote as they are.
 _QUOTABLE = re.compile(r"""\w[^"'\\()\s]*(?: [^"'\\()\s]+){0,9}""")
+# Only an item's longest texts are tried, since each is searched for in all the others.
 _TRIED_TEXTS = 10
 # A selector that ends in a test of ours, in CSS and in XPath.
 _CSS_END = regex.compile(r"([^,]+):not(\((?=\.|:has|:contains)(?:[^()]++|(?=\()(\((?:[^()]++|(?3))*\)))*\))")
@@ -141,7 +142,7 @@ def _is_weekday(text: str) -> bool:
 
 
 def _names_a_kind(name: str) -> bool:
-    """Unlike "even" or "tag-garden"."""
+    """Whether a class names a kind of item, which "even" and "tag-garden" do not."""
     return bool(read_names(name).lasting or re.search("sticky|pinned|featured", name))
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from feedspiders.detect.datelike import spot_date
 from feedspiders.detect.html.css import POSITION
 from feedspiders.detect.html.dates import (
+    MAINLY_DATE,
     dated_titles,
     have_one_attribute,
     links_hold_dates,
@@ -20,11 +21,18 @@ from feedspiders.detect.html.regions import Region
 from feedspiders.detect.html.shapes import FULL_TEXT, Shape, say_more
 from feedspiders.detect.html.titles import loose_lines
 from feedspiders.detect.selectors.paths import FieldPath, fit
+from feedspiders.detect.shares import ALL_BUT_STRAYS
 from feedspiders.markup import nodes
 from feedspiders.site.selectors import REST
 
 FieldPaths = dict[str, list[FieldPath]]
 
+# Sizes of text: the most that a sign such as "¶" has, and what a title beside a date or a label must exceed.
+_MAX_SIGN, _SHORT_TITLE = 3, 8
+# Fewer titles than this may start with the same word by chance.
+_MIN_LABELLED = 3
+# The cost of a path that spoils a field of an earlier shape: more than any steps, and less than a miss.
+_SPOILING = 50
 # For items with no link of their own. Without a selector, the crawl would take their share or author link.
 OWN_PLACE = 'xpath:concat("#", @id)'
 _NO_ANCHORS = '//text()[not(ancestor::a[starts-with(@href, "#")])]'
@@ -97,14 +105,14 @@ class _Fitter:
     def _reads(self, paths: list[FieldPath], shape: Shape) -> bool:
         pairs = [pair for pair in zip(shape.regions, self._column(shape), strict=True) if pair[1]]
         right = sum(bool(found := _find(paths, one)) and self._agrees(found, block) for one, block in pairs if block)
-        return right >= 0.9 * len(pairs)
+        return right >= ALL_BUT_STRAYS * len(pairs)
 
     def _harm(self, earlier: list[Shape], later: list[Shape], path: FieldPath) -> float:
         """What it costs that the path also matches something else in other shapes."""
         spoils_earlier = any(self._disturbs(path, shape) for shape in earlier)
         # A path that tells kin apart would lean on classes of size and position, which change.
         spoils_later = any(self._disturbs(path, shape) for shape in later if not shape.is_kin)
-        return 50 * spoils_earlier + POSITION * spoils_later
+        return _SPOILING * spoils_earlier + POSITION * spoils_later
 
     def _disturbs(self, path: FieldPath, shape: Shape) -> bool:
         for region, target in zip(shape.regions, self._column(shape), strict=True):
@@ -204,13 +212,13 @@ def _line_selector(path: FieldPath, titles: Parts, line: int) -> str:
 
 
 def _is_anchor_sign(block: Block) -> bool:
-    return block.href[:1] == "#" and 0 < block.size <= 3 < block.parent.size - block.size
+    return block.href[:1] == "#" and 0 < block.size <= _MAX_SIGN < block.parent.size - block.size
 
 
 def _has_label_inside(outline: Outline, titles: list[Block]) -> bool:
     """Whether each title is loose text after the same word, such as "Title:"."""
-    if len(titles) < 3 or not all(
-        title.own > 8 and title.children and title.children[0].names.lasting for title in titles
+    if len(titles) < _MIN_LABELLED or not all(
+        title.own > _SHORT_TITLE and title.children and title.children[0].names.lasting for title in titles
     ):
         return False
     labels = {outline.text(title.children[0]) for title in titles}
@@ -224,9 +232,9 @@ def _has_date_inside(outline: Outline, columns: Mapping[str, Parts]) -> bool:
     return all(
         date
         and date.parent is title
-        and title.own + date.size == title.size > date.size + 8
+        and title.own + date.size == title.size > date.size + _SHORT_TITLE
         and (spotted := spot_date(outline.text(date) or "-"))
-        and spotted.share > 0.6
+        and spotted.share > MAINLY_DATE
         for title, date in pairs
     )
 

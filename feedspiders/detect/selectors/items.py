@@ -8,7 +8,7 @@ from typing import NamedTuple
 from feedspiders.detect.html.css import (
     BARE,
     LAYOUT,
-    Step,
+    CssStep,
     content_steps,
     id_steps,
     named_steps,
@@ -19,18 +19,25 @@ from feedspiders.detect.html.css import (
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import spread
 
-_MAX_REACH = 10
-_MAX_TRIED = 50
-_MAX_CHAIN = 30
-# Less than the cost of a generated class, or of one wrong match.
+# To bound the time: how many levels around the items may give a scope, and how many a chain of children may have.
+_MAX_REACH, _MAX_CHAIN = 10, 30
+# Likewise: how many paths of a batch are tried, and on how many items they are built.
+_MAX_TRIED, _SAMPLE = 50, 30
+# A missed item is twice as bad as a wrong one, and either outweighs the cost of any one step.
+_MISS, _STRAY = 40, 20
+# A scope only breaks the tie with a chain of the same steps.
+_SCOPED = 0.1
+# Chains of children are the last resort, and end in only the first few steps for an item.
+_CHAIN_ENDS = 3
+# The search ends below this cost, which is less than that of a generated class or of one wrong match.
 _GOOD_ENOUGH = 9
 
 
 class ItemPath(NamedTuple):
     # An element somewhere around the steps.
-    scope: Step | None
+    scope: CssStep | None
     # Each is a child of the one before it.
-    steps: tuple[Step, ...]
+    steps: tuple[CssStep, ...]
 
     @property
     def css(self) -> str:
@@ -42,7 +49,7 @@ class ItemPath(NamedTuple):
         steps = (self.scope, *self.steps) if self.scope else self.steps
         # Tags alone may do today, but they will match whatever the page gains tomorrow.
         vague = all((step.test is None or ":has" in step.css) and step.tag != "main" for step in steps)
-        return sum(step.cost for step in steps) + 0.1 * bool(self.scope) + vague * LAYOUT * (3 - min(len(steps), 2))
+        return sum(step.cost for step in steps) + _SCOPED * bool(self.scope) + vague * LAYOUT * (3 - min(len(steps), 2))
 
 
 def item_selector(
@@ -59,11 +66,11 @@ def item_selector(
                 break
             found = matcher.find(path)
             strays = [block for block in found if block not in wanted]
-            penalty = path.cost + 40 * (len(wanted) - len(found) + len(strays))
+            penalty = path.cost + _MISS * (len(wanted) - len(found) + len(strays))
             for block in strays:
                 if penalty >= least:
                     break
-                penalty += 20 * harm(block)
+                penalty += _STRAY * harm(block)
             if penalty < least:
                 best, least = (path, found), penalty
         if least < _GOOD_ENOUGH:
@@ -97,14 +104,14 @@ class _Matcher:
             if (after := bisect_left(starts, top.index)) and top.index < scopes[after - 1].end
         ]
 
-    def _all(self, step: Step) -> list[Block]:
+    def _all(self, step: CssStep) -> list[Block]:
         if step.css not in self._matches:
             blocks = self._outline.by_tag[step.tag]
             self._matches[step.css] = list(filter(step.test, blocks)) if step.test else blocks
         return self._matches[step.css]
 
 
-def _shared(blocks: list[Block], by_position: bool = False) -> list[Step]:
+def _shared(blocks: list[Block], by_position: bool = False) -> list[CssStep]:
     """The steps that match all of the blocks."""
     model = blocks[len(blocks) // 2]
     steps = list(named_steps(model))
@@ -117,7 +124,7 @@ def _shared(blocks: list[Block], by_position: bool = False) -> list[Step]:
 
 def _paths(outline: Outline, members: list[Block]) -> Iterator[list[ItemPath]]:
     """In batches, from the plainest to the last resort."""
-    sample = spread(members, 30)
+    sample = spread(members, _SAMPLE)
     own = _shared(sample) or [tag_step(members[0])]
     yield [ItemPath(None, (step,)) for step in own if step.cost < BARE and step.test]
     lines = zip(*(block.ancestors() for block in sample), strict=False)
@@ -140,7 +147,7 @@ def _paths(outline: Outline, members: list[Block]) -> Iterator[list[ItemPath]]:
     # Chains of children, with positions where the tags alone match too much.
     paths = []
     for by_position in (False, True):
-        chains: list[tuple[Step, ...]] = [(step,) for step in own[:3]]
+        chains: list[tuple[CssStep, ...]] = [(step,) for step in own[:_CHAIN_ENDS]]
         for level in levels:
             if not (steps := _shared(level, by_position)):
                 break

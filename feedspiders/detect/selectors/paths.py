@@ -7,14 +7,18 @@ from typing import NamedTuple
 
 from parsel.csstranslator import HTMLTranslator
 
-from feedspiders.detect.html.css import BARE, Step, holder_steps, link_steps, named_steps, position_steps, tag_step
+from feedspiders.detect.html.css import BARE, CssStep, holder_steps, link_steps, named_steps, position_steps, tag_step
 from feedspiders.detect.html.fields import Parts
 from feedspiders.detect.html.outline import Block
 from feedspiders.detect.html.regions import Region
 
-_MAX_REACH = 6
-_MAX_TRIED = 40
-# The cost of two plain steps.
+# To bound the time: how many elements around a field may start a path, and how many paths of a batch are tried.
+_MAX_REACH, _MAX_TRIED = 6, 40
+# A miss outweighs any cost, and a match in an item without the field outweighs a longer selector.
+_MISS, _STRAY = 100, 2
+# A chain of children breaks when a wrapper is added, so it loses against the same steps without ">".
+_DIRECT = 0.3
+# The search ends at a path that costs no more than two plain steps.
 _GOOD_ENOUGH = 2.6
 # What cssselect puts ahead of the test for a class, only to be quick.
 _SHORTCUT = re.compile(r"@class and (?:contains\(@class, '[^']*'\) and )?(?=contains\(concat)")
@@ -23,7 +27,7 @@ _SHORTCUT = re.compile(r"@class and (?:contains\(@class, '[^']*'\) and )?(?=cont
 class FieldPath(NamedTuple):
     """No steps stand for the item itself."""
 
-    steps: tuple[Step, ...] = ()
+    steps: tuple[CssStep, ...] = ()
     # Whether each step is a child of the one before it, and not just inside it.
     direct: bool = False
     # ">" if the first step is a child of the item; "+" or "~" if the steps are in its following siblings.
@@ -42,7 +46,12 @@ class FieldPath(NamedTuple):
 
     @property
     def cost(self) -> float:
-        return sum(step.cost for step in self.steps) + 0.3 * self.direct + (self.start == ">") + (self.start == "~") / 9
+        return (
+            sum(step.cost for step in self.steps)
+            + _DIRECT * self.direct
+            + (self.start == ">")
+            + (self.start == "~") / 9
+        )
 
     def find(self, region: Region) -> list[Block]:
         """What the crawl will match."""
@@ -154,18 +163,17 @@ def fit(
             if path.cost >= least:
                 break
             tried.add(css)
-            # A miss outweighs any cost, and a match in a region without the field outweighs a longer selector.
             penalty = path.cost
             for region, target in wanted:
                 if penalty >= least:
                     break
                 if not (found := path.find(region)) or not agrees(found, target):
-                    penalty += 100
+                    penalty += _MISS
             else:
-                penalty += 2 * sum(bool(path.find(region)) for region in others)
+                penalty += _STRAY * sum(bool(path.find(region)) for region in others)
                 penalty += harm(path) if harm and penalty < least else 0
             if penalty < least:
                 best, least = path, penalty
         if least < _GOOD_ENOUGH:
             break
-    return best if least < 100 * len(wanted) else None
+    return best if least < _MISS * len(wanted) else None

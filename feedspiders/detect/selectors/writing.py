@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
-from feedspiders.detect.candidate import Candidate
+from feedspiders.detect.candidate import SHOWN_TITLES, Candidate
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region
 from feedspiders.detect.html.shapes import Shape
@@ -22,8 +22,15 @@ from feedspiders.site import SELECTOR_KEYS
 from feedspiders.site.selectors import OPENING, compile_selector, evaluate
 from feedspiders.threads import cached_property
 
-_SHOWN_TITLES = 3
+# No further shape is added to an item selector past this length, so that a user can still read it.
 _MAX_SELECTOR = 600
+# The first titles are looked for in more items than are shown, since some matches have none.
+_SEARCHED_ITEMS = 4 * SHOWN_TITLES
+# To bound the time, a field is looked for in only so many elements of an item, and of a post.
+_MAX_ITEM_PARTS, _MAX_POST_PARTS = 200, 2_000
+# The harm of matching what is no item, where 1 is a wrong item in the feed. These only break ties: a match that is
+# not read, one that repeats an item, and one that a filter in the selector keeps out.
+_UNREAD, _REPEATED, _FILTERED = 0.01, 0.02, 0.05
 # A selector may match this many times the number of posts.
 _MOST_MATCHES = 1.3
 _HAS_DIGIT = 'translate(., "0123456789", "") != .'
@@ -54,9 +61,9 @@ def write(outline: Outline, shapes: list[Shape]) -> Candidate | None:
 
 def first_titles(page: Page, items: list[Node], selector: str) -> tuple[str, ...]:
     query = compile_selector(selector)
-    matches = match_field(page, items[: 4 * _SHOWN_TITLES], query)
+    matches = match_field(page, items[:_SEARCHED_ITEMS], query)
     texts = (clean_text("".join(read_values("title", found, query.take))) for found in matches if found)
-    return tuple(islice(filter(None, texts), _SHOWN_TITLES))
+    return tuple(islice(filter(None, texts), SHOWN_TITLES))
 
 
 class _ItemMatcher:
@@ -110,7 +117,7 @@ class _ItemMatcher:
         return any(block.size or nodes.title_of(block.node) for block in self._find("title", item))
 
     def _find(self, field: str, item: Block) -> list[Block]:
-        parts = self._outline.blocks[item.index : min(item.end, item.index + 200)]
+        parts = self._outline.blocks[item.index : min(item.end, item.index + _MAX_ITEM_PARTS)]
         paths = (path for path in self._paths[field] if path.start in ("", ">"))
         return [block for path in paths for block in path.find_in(item, parts)]
 
@@ -122,8 +129,8 @@ class _ItemMatcher:
         if block in self._wanted:
             return 0
         if not self.title_in(block):
-            return 0.01 if not self._is_read(block) else 0.05 if self._filter else 1
-        return 0.02 if len(self._shapes) > 1 and self._is_repeat(block) else 1
+            return _UNREAD if not self._is_read(block) else _FILTERED if self._filter else 1
+        return _REPEATED if len(self._shapes) > 1 and self._is_repeat(block) else 1
 
     def _is_repeat(self, block: Block) -> bool:
         """Whether it shows one of the items once more, as a front page does with its lead stories."""
@@ -143,13 +150,13 @@ class _ItemMatcher:
 def write_posts(outline: Outline, posts: Posts) -> Candidate | None:
     """None if no selector gives their texts, or the best one matches much else."""
     # A selector must not match inside a post's text either, as in a quotation's byline.
-    regions = [Region(one.block, outline.inside(one.block)[:2_000], [], []) for one in posts.regions]
+    regions = [Region(one.block, outline.inside(one.block)[:_MAX_POST_PARTS], [], []) for one in posts.regions]
     paths = {field: fit(regions, parts, _agreement(outline, field)) for field, parts in posts.parts.items()}
     if (text := paths["description"]) is None:
         return None
     text_in = cache(lambda block: next(iter(text.find_in(block, outline.inside(block))), None))
     # A match without a text is not read, and so does no harm.
-    path, matched = item_selector(outline, posts.members, lambda block: 1 if text_in(block) else 0.01)
+    path, matched = item_selector(outline, posts.members, lambda block: 1 if text_in(block) else _UNREAD)
     texts = list(filter(None, map(text_in, matched)))
     if not 1 < len(texts) <= _MOST_MATCHES * len(posts.members):
         return None
@@ -157,7 +164,7 @@ def write_posts(outline: Outline, posts: Posts) -> Candidate | None:
     selectors.setdefault("link", _own_place(posts.regions))
     keyed = {SELECTOR_KEYS[field]: selector for field, selector in selectors.items()}
     count = len(select_items(outline.page, path.css)) if outline.is_partial else len(texts)
-    sample = tuple(opening_of(outer_html(block.node)) for block in texts[:3])
+    sample = tuple(opening_of(outer_html(block.node)) for block in texts[:SHOWN_TITLES])
     return Candidate({"item_selector": path.css, **keyed}, count, sample, is_thread=True)
 
 
