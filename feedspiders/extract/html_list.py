@@ -16,7 +16,16 @@ from feedspiders.extract.rows import Listing, Row, StoredRow, Values
 from feedspiders.markup import nodes
 from feedspiders.markup.links import web_url
 from feedspiders.markup.safe_html import outer_html, text_to_html
-from feedspiders.markup.text import Node, clean_text, digest, html_to_text, shorten, text_of, xml_safe
+from feedspiders.markup.text import (
+    Node,
+    clean_text,
+    digest,
+    html_to_text,
+    own_text_of,
+    parse_fragment,
+    shorten,
+    text_of,
+)
 from feedspiders.markup.xml import XmlElement
 from feedspiders.site.selectors import OPENING, REST, Query, compile_selector, evaluate
 
@@ -61,8 +70,7 @@ def element_of(match: Node) -> Node:
 
 def select_items(page: Page, item_selector: str) -> list[Node]:
     found = evaluate(compile_selector(item_selector).on_page, page.root)
-    if len(found) > page.limits.items:
-        raise page.limits.exceeded("items", f"{page.url}, with {len(found):,} matches of item_selector,")
+    page.limits.check_items(len(found), page.url, "matches of item_selector")
     elements = map(element_of, found)
     items = [node for node in dict.fromkeys(elements) if isinstance(getattr(node, "tag", None), str)]
     if next(page.root.iter("template"), None) is not None:
@@ -135,7 +143,7 @@ def read_list(
 
 
 def _reads_unseen(selectors: str, matched: Iterable[Node]) -> bool:
-    tags = {getattr(match, "tag", None) or getattr(element_of(match), "tag", "") for match in matched}
+    tags = {getattr(element_of(match), "tag", "") for match in matched}
     return bool(_UNSEEN_IN_SELECTOR.search(selectors)) or not tags.isdisjoint(_UNSEEN_TAGS)
 
 
@@ -155,7 +163,7 @@ def _title_by_opening(rows: list[Row]) -> int:
 
 def opening_of(html: str) -> str:
     """The first words of a description. A reply's own are better than those that it quotes."""
-    text = etree.HTML(f"<div>{xml_safe(html)}</div>")
+    text = parse_fragment(html)
     for quoted in text.xpath(_QUOTATIONS):
         quoted.clear(keep_tail=True)
     return shorten(clean_text(text_of(text)) or html_to_text(html), _OPENING_LENGTH)
@@ -303,7 +311,7 @@ def _read(field: str, node: Node, take: str) -> str:
         holders = (holder.attrib.items() for holder in node.iter("*"))
         value = next((value for attributes in holders for name, value in attributes if name == take[1:]), "")
         return nodes.image_in_attribute(take[1:], value) if field == "image" else value
-    own = " ".join(filter(None, [node.text, *(child.tail for child in node)])) if take == "own-text" else ""
+    own = own_text_of(node) if take == "own-text" else ""
     return own if own.strip() else text_of(node)
 
 

@@ -6,9 +6,8 @@ from contextlib import suppress
 
 import msgspec
 
-from feedspiders import __version__
 from feedspiders.errors import DefinitionError, StoreError
-from feedspiders.files import checksum, delete_file, names_in, read_if_present, replace_file
+from feedspiders.files import delete_file, names_in, read_if_present, replace_file
 from feedspiders.health.feed import report_health
 from feedspiders.problems import Problem, problem
 from feedspiders.site import NAME
@@ -35,9 +34,8 @@ def place_feeds(home: Home, definitions: Definitions) -> dict[str, Problem | Sto
     Gives what to tell of each feed that has left output/, or could not be moved.
     """
     moved, errors = dict[str, Problem](), dict[str, StoreError]()
-    version = f"{__version__} {checksum(definitions.data)}"
-    stored = _stored_survey(home, version)
-    survey = stored or _Survey(version, _maybe_private(definitions))
+    stored = _stored_survey(home, definitions.revision)
+    survey = stored or _Survey(definitions.revision, _maybe_private(definitions))
     for name in _maybe_misplaced(home, definitions, survey.maybe_private):
         try:
             if reason := _place(home, definitions, name):
@@ -63,10 +61,10 @@ def still_published(home: Home, definitions: Definitions) -> dict[str, Problem]:
     return {name: reason for name in published if (reason := why_private(home, definitions, name))}
 
 
-def _stored_survey(home: Home, version: str) -> _Survey | None:
+def _stored_survey(home: Home, revision: str) -> _Survey | None:
     with suppress(StoreError, ValueError):
         survey = msgspec.json.decode(read_if_present(home.store_file(_SURVEY)) or b"", type=_Survey)
-        return survey if survey.definitions == version else None
+        return survey if survey.definitions == revision else None
     return None
 
 

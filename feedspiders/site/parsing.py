@@ -35,6 +35,16 @@ _KEYS_THAT_NAME_FIELDS = ("patterns", "include", "exclude", "below", "above", "w
 _FOUND_FIELDS = ("price", "stock")
 _KEEP_ONE = "keep one of the two"
 _TEXT_TRIGGERS = ("appears", "disappears", "while_present", "while_absent")
+_FOR_A_TEXT = problem(
+    "no-text",
+    "is for a watched text",
+    'set {key.source:"text"} or {key.watch_selector!r}, or use {key.include!r} on a list',
+)
+_FOR_A_PRICE = problem(
+    "no-price",
+    "is for a price",
+    'set {key.source:"product"}, {key.watch_selector!r} to the price, or {key.watch_fields!r}',
+)
 
 
 def parse_site(name: str, definition: Any, defaults: Mapping[str, Any] | None = None) -> Site:
@@ -148,22 +158,16 @@ def _conflicts_in(site: Site) -> dict[str, Reason]:
 def _trigger_problems(site: Site) -> dict[str, Reason]:
     """A trigger that nothing would look at must not pass in silence."""
     problems: dict[str, Reason] = {}
-    if site.model_fields_set.isdisjoint((*_TEXT_TRIGGERS, "changes", "min_change")):
-        return problems
-    advice = 'set {key.source:"text"} or {key.watch_selector!r}, or use {key.include!r} on a list'
-    for_a_text = problem("no-text", "is for a watched text", advice)
-    advice = 'set {key.source:"product"}, {key.watch_selector!r} to the price, or {key.watch_fields!r}'
-    for_a_price = problem("no-price", "is for a price", advice)
 
     def wrong_changes(kinds: Set[str], why: Reason) -> dict[str, Reason]:
         return {"changes": problem("wrong-change", '"{kind}" {why}', kind=min(kinds), why=why)} if kinds else {}
 
     if site.kind != "text":
-        problems |= {key: for_a_text for key in _TEXT_TRIGGERS if getattr(site, key)}
-        problems |= wrong_changes(TEXT_CHANGES & {*site.changes}, for_a_text)
+        problems |= {key: _FOR_A_TEXT for key in _TEXT_TRIGGERS if getattr(site, key)}
+        problems |= wrong_changes(TEXT_CHANGES & {*site.changes}, _FOR_A_TEXT)
     if not (site.kind == "product" or (site.watch_selector if site.kind == "text" else site.watch_fields)):
-        problems |= wrong_changes(PRICE_CHANGES & {*site.changes}, for_a_price)
-        problems |= {"min_change": for_a_price} if site.min_change else {}
+        problems |= wrong_changes(PRICE_CHANGES & {*site.changes}, _FOR_A_PRICE)
+        problems |= {"min_change": _FOR_A_PRICE} if site.min_change else {}
     elif site.min_change and site.changes and {"drop", "rise"}.isdisjoint(site.changes):
         problems["min_change"] = problem("no-effect", 'has no effect unless {key.changes!r} holds "drop" or "rise"')
     return problems

@@ -137,14 +137,14 @@ class KnownItems:
 
     def _cleaned(self, listing: Listing) -> Iterator[tuple[str, str]]:
         for row in listing.rows:
-            if row.stored:
-                yield row.stored.title, row.stored.link
-                continue
-            title, href = (row.values.get(field, ("",))[0] for field in ("title", "link"))
-            stored = self._links_by_title.get(title, ()) if len(href) > 1 else ()
-            # A row that spells a stored item needs no cleaning, which costs more than all the rest.
-            link = next((link for link in stored if link.endswith(href)), None)
-            yield (title, link) if link else _title_and_link(row, listing, self._site)
+            spelled = None if row.stored else self._spelled_by(row)
+            yield spelled or _title_and_link(row, listing, self._site)
+
+    def _spelled_by(self, row: Row) -> tuple[str, str] | None:
+        """A row that spells a stored item's title and link needs no cleaning, which costs more than all the rest."""
+        title, href = (row.values.get(field, ("",))[0] for field in ("title", "link"))
+        stored = self._links_by_title.get(title, ()) if len(href) > 1 else ()
+        return next(((title, link) for link in stored if link.endswith(href)), None)
 
     def _agrees(self, title: str, link: str) -> bool:
         stored = self._links_by_title.get(title, [])

@@ -8,9 +8,8 @@ from contextlib import suppress
 
 import msgspec
 
-from feedspiders import __version__
 from feedspiders.errors import DefinitionError, StoreError
-from feedspiders.files import FileVersion, checksum, read_if_present, replace_file, version_of
+from feedspiders.files import FileVersion, read_if_present, replace_file, version_of
 from feedspiders.history.schedule import next_due
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.store.histories import read_record
@@ -28,7 +27,7 @@ class _Index(msgspec.Struct):
 
 def maybe_due(home: Home, definitions: Definitions, now: float) -> list[str]:
     """The names of the sites that are due, are wrongly defined or have messages to send."""
-    index = _Index(f"{__version__} {checksum(definitions.data)}", now, {})
+    index = _Index(definitions.revision, now, {})
     known = _read(home, index)
     names = []
     for name in definitions.names:

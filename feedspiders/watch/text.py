@@ -72,7 +72,7 @@ def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
         [] if is_first else log.announced, reading_digest(site), reader_digest(text.is_exact), lines=text.lines
     )
     after.rest, after.frames, after.rises = text.rest, text.frames, log.rises if is_comparable else {}
-    name = shorten(_name_of(page, site), _LONGEST_PAGE_NAME)
+    name = _name_of(page, site)
     price_change = _note_price(log, after, text, site) if site.watches_a_price else None
     price = {"price": [_price_text(text)]} if price_change else {}
     is_told, may_tell = False, is_comparable and not _is_held_back(text.lines, site)
@@ -93,7 +93,7 @@ def _name_of(page: Page, site: Site) -> str:
     own_title = site.title if len(site.url) == 1 else None
     file_name = unquote(urlsplit(page.url).path.rpartition("/")[2]) if page.kind != "html" else ""
     title = page.title if page.kind in ("html", "xml") else ""
-    return own_title or title or file_name or page.url.partition("://")[2]
+    return shorten(own_title or title or file_name or page.url.partition("://")[2], _LONGEST_PAGE_NAME)
 
 
 def _as_it_stands(lines: list[str], name: str, site: Site) -> Values:
@@ -140,7 +140,7 @@ def _announce_text(log: TextLog, after: TextLog, text: Text, page: Page, site: S
     )
     difference += "".join(map(_counter_notice, counting.learned))
     values = {
-        "title": [f"{shorten(_name_of(page, site), _LONGEST_PAGE_NAME)}: {summary}"],
+        "title": [f"{_name_of(page, site)}: {summary}"],
         "description": [difference],
     } | fields
     is_told = after.announce(values, page.url, site, added or [line for passage in passages for line in passage.old])

@@ -11,7 +11,7 @@ from feedspiders.detect.html.names import Zone, read_names
 from feedspiders.extract.page import Page
 from feedspiders.markup.links import clean_link, link_key
 from feedspiders.markup.nodes import script_link_of
-from feedspiders.markup.text import Node, is_page_without_scripts
+from feedspiders.markup.text import Node, is_page_without_scripts, own_text_of
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _UNSEEN = frozenset({"head", "script", "style", "template", "noscript", "svg", "iframe", "select", "textarea"})
@@ -132,7 +132,7 @@ class Outline:
         return self.blocks[block.index : block.end]
 
     def own_text(self, block: Block) -> str:
-        return " ".join(" ".join(filter(None, [block.node.text, *(child.tail for child in block.node)])).split())
+        return " ".join(own_text_of(block.node).split())
 
     def block_of(self, node: Node) -> Block | None:
         """The node's block, or that of the element around it if readers do not see the node."""

@@ -5,8 +5,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from feedspiders import __version__
 from feedspiders.errors import DefinitionError, UsageError, did_you_mean
-from feedspiders.files import FileVersion, read_input, version_of
+from feedspiders.files import FileVersion, checksum, read_input, version_of
 from feedspiders.limits import Limits
 from feedspiders.problems import problem
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
@@ -133,6 +134,11 @@ class Definitions:
             except DefinitionError as error:
                 errors.append(error)
         return sites, errors
+
+    @cached_property
+    def revision(self) -> str:
+        """Changes with the file's text and with the release, so that what was worked out from them can be kept."""
+        return f"{__version__} {checksum(self.data)}"
 
     @cached_property
     def _lines(self) -> KeyLines:
