@@ -3,9 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from feedspiders.detect import KnownItem, find_again
+from tests.detect.pages import page_with, rows_of
 from training.made.parts import PROSE, TITLES, URL, each
-
-from .pages import page_with, rows_of
 
 CARD = (
     '<div class="css-1x9k2"><a href="/tag/local">Local</a><h3><a href="{href}">{title}</a></h3><i>2026-04-0{n}</i>'

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from feedspiders.detect import KnownItem, detect_lists, find_again, pick_field, pick_lists
 from feedspiders.extract.page import Page
 from feedspiders.site.selectors import compile_selector
+from tests.detect.pages import page_with, rows_of
 from training.made.parts import PROSE, TITLES, URL, each
-
-from .pages import page_with, rows_of
 
 BODY = '<h2><a href="{href}">{title}</a></h2><time>{date}</time><p>' + PROSE + "</p>"
 

@@ -2,9 +2,8 @@ import pytest
 
 from feedspiders.detect import pick_field, pick_lists
 from feedspiders.extract.html_list import read_list
+from tests.detect.pages import page_with, rows_of
 from training.made.parts import TITLES, each
-
-from .pages import page_with, rows_of
 
 CARDS = each(
     '<div class="card"><a class="tag" href="/tag/{n}">Tag {n}</a><a href="{href}"><img src="/{n}.jpg"></a>'

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.crawl.test_reading import numbers, serve_board, serve_thread, title
+from tests.crawl.test_page_turning import numbers, serve_board, serve_thread, title
 from tests.sources.test_rivals import cards, main, tiles
 from tests.support.offline import DAY, Offline
 from tests.support.pages import html, stories, story

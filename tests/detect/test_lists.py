@@ -7,12 +7,11 @@ import pytest
 from feedspiders.detect import detect_lists
 from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.page import Page
+from tests.detect.pages import page_with, rows_of
 from training.made.boxes import NO_LISTS
 from training.made.classic import DATED, UNDATED
 from training.made.modern import MODERN
 from training.made.parts import MENU, PROSE, TITLES, each
-
-from .pages import page_with, rows_of
 
 
 @pytest.mark.parametrize("shape", DATED | UNDATED | MODERN)

@@ -5,9 +5,8 @@ import pytest
 from feedspiders.detect import detect_lists
 from feedspiders.extract.page import Page
 from feedspiders.markup.text import html_to_text
+from tests.detect.pages import page_with, rows_of
 from training.made.parts import PROSE, TITLES, each
-
-from .pages import page_with, rows_of
 
 TITLE = '<h3><a href="{href}">{title}</a></h3>'
 
