@@ -21,7 +21,7 @@ from feedspiders.detect.models import HOLDS, Features, chances, lead, model
 from feedspiders.detect.selectors.writing import write, write_posts
 from feedspiders.detect.shares import ALL_BUT_STRAYS
 from feedspiders.extract.page import Page
-from feedspiders.markup.link_shapes import LinkPattern
+from feedspiders.markup.link_shapes import LinkShape
 
 # `python -m training.fit` prints what these three give.
 # A page has a list, or is a thread, from this chance on.
@@ -140,7 +140,7 @@ def outcome_of(context: Context, written: Written, runs: Iterable[MeasuredRun]) 
     rivals = [run for run in apart if _is_worth_offering(run) and not _is_box(run)]
     return {
         "twin": max((min(run.bulk / written.run.bulk, len(run.members) / meant, 1) ** 2 for run in rivals), default=0),
-        "still_left_out": share_left_out(context, LinkPattern.of(links), count),
+        "still_left_out": share_left_out(context, LinkShape.shared_by(links), count),
     }
 
 

@@ -46,7 +46,8 @@ _CLOCK = re.compile(r"(?:(\d\d?):)?(\d{1,3}):([0-5]\d)(?: ?min\.?)?", re.IGNOREC
 # "1 hr 5 min", "42 Minuten", "1h05m" and ISO 8601's "PT1H5M".
 _WORDED = re.compile(
     rf"(?:P(?:0D)?T)?(?:(\d\d?) ?{words('hours')}\.?,? ?)?"
-    r"(?:(\d{1,3}) ?(?:m|mn|mins?|minut\w*)\.?,? ?)?(?:(\d{1,5}) ?(?:s|se[ck]s?|se[ckg][ou]nd\w*)\.?)?(?: listen)?",
+    rf"(?:(\d{{1,3}}) ?{words('clock_minutes')}\.?,? ?)?"
+    rf"(?:(\d{{1,5}}) ?{words('clock_seconds')}\.?)?(?: {words('clock_after_a_duration')})?",
     re.IGNORECASE,
 )
 _SEPARATOR = re.compile(r"[|·•()\[\]]|\s[-\u2013\u2014/]\s|,\s(?=\d+:\d)")

@@ -12,7 +12,7 @@ from feedspiders.extract.html_list import next_page
 from feedspiders.extract.json_list import is_json
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing
-from feedspiders.markup.link_shapes import link_shape
+from feedspiders.markup.link_shapes import host_of
 from feedspiders.markup.links import clean_link, link_key, web_url
 from feedspiders.markup.text import Node
 from feedspiders.markup.vocabulary import names_of, naming, wording, words
@@ -25,9 +25,6 @@ _PAGE_IN_PATH = re.compile(
 _PATH_END = re.compile(r"(?:/index)?(?:\.\w{3,4})?/?$")
 _NUMBER = re.compile(r"\d{1,7}")
 _NUMBERS = re.compile(r"\d+(\W+\d+)?")
-_NEXT_KEY = re.compile(r"(?:@odata\.)?next(?:_?page)?(?:_?(?:url|uri|link|href))?", re.IGNORECASE)
-_OWN_PAGE_KEY = re.compile(r"(?:current_?)?page(?:_?number)?", re.IGNORECASE)
-_MORE_KEY = re.compile(r"has_?(?:more|next(?:_?page)?)|next_?(?:cursor|(?:page_?)?token)", re.IGNORECASE)
 _NEXT_IN_HEADER = re.compile(r"""<([^>]+)>[^<]*\brel=["']?next\b""")
 _ARROWS = "›»>→❯«‹<← \xa0\n"
 _LONGEST_LABEL = 30
@@ -88,7 +85,9 @@ def guessed_next_link(page: Page, first_url: str, is_logged_in: bool = False) ->
 def has_scripted_pager(page: Page) -> bool:
     """Whether it offers a next page that has no address. A carousel's "Next" stands in no pager."""
     if page.kind != "html":
-        return is_json(page) and any(value and _MORE_KEY.fullmatch(name) for name, value in _plain_values(page.json))
+        return is_json(page) and any(
+            value and wording("json_has_more").fullmatch(name) for name, value in _plain_values(page.json)
+        )
     for node in page.root.xpath("//button | //a[not(@href) or @href='#' or starts-with(@href, 'javascript:')]"):
         names = " ".join(map(names_of, (node, *islice(node.iterancestors(), 3))))
         is_off = "disabled" in names or node.get("disabled") is not None or node.get("aria-disabled") == "true"
@@ -169,13 +168,13 @@ def _plain_values(document: Any, depth: int = 2) -> Iterator[tuple[str, Any]]:
 
 def _numbered_answer_after(page: Page) -> str | None:
     """An answer that says "page": 1 most likely takes ?page=2."""
-    numbers = (value for name, value in _plain_values(page.json) if _OWN_PAGE_KEY.fullmatch(name))
+    numbers = (value for name, value in _plain_values(page.json) if wording("json_own_page").fullmatch(name))
     number = next((value for value in numbers if isinstance(value, int)), None)
     return None if number is None else add_or_replace_parameter(page.url, "page", str(number + 1))
 
 
 def _is_on_same_host(url: str, other: str) -> bool:
-    return link_shape(url)[0] == link_shape(other)[0]
+    return host_of(url) == host_of(other)
 
 
 def _is_declared_next(node: Node, label: str) -> bool:
@@ -202,7 +201,7 @@ def _is_in_pager(node: Node, label: str) -> bool:
 def _next_values(document: Any, depth: int = 3) -> Iterator[str]:
     """The addresses under a key such as "next", outside of arrays."""
     for name, value in document.items() if isinstance(document, dict) and depth else ():
-        if not _NEXT_KEY.fullmatch(name):
+        if not wording("json_next_link").fullmatch(name):
             yield from _next_values(value, depth - 1)
         elif isinstance(href := value.get("href") if isinstance(value, dict) else value, str):
             # Anything else is a cursor, and only the API's manual says where that goes.

@@ -5,7 +5,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from feedspiders.markup.text import BLOCK_TAGS, Node, text_of
-from feedspiders.markup.vocabulary import wording
+from feedspiders.markup.vocabulary import wording, words
 from feedspiders.markup.xml import XmlElement
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url", "data-echo")
@@ -21,11 +21,10 @@ _LINK_ATTRIBUTES = ("data-href", "data-url", "data-link")
 _ADDRESS = re.compile(r"\s*(?:https?:|[./?])|[\w-]+(?:/|\.\w+(?:$|\?))")
 _GOES_TO = re.compile(r"""(?:\blocation(?:\.href)?\s*=|\b(?:open|assign|replace)\()\s*(["'`])([^"'`]+)\1(?!\s*\+)""")
 _SIDE_LINK = re.compile(
-    r"(?:^|/)(?:tags?|tagged|categor(?:y|ies|ia|ie)|authors?|users?|members?|profile|u)/[^/]+/?$|/@[^/]+/?$"
-    r"|[?&_.-](?:tags?|category|authors?|users?|members?|profile|u|login|share|cart)=|=author\b"
-    r"|(?:^|[/?&_.-])(?:tags?|users?|members?|memberlist|profile|login|share|sharer|cart)\.(?:php|jsp|aspx?)\b"
-    r"|/(?:login|share\w*|cart|intent/\w+|submit|send|pin/create\S*)/?\?|//(?:wa\.me|t\.me/share)\b|^whatsapp:"
-    r"|#(?:comments?|respond|disqus_thread)$|add.to.cart",
+    rf"(?:^|/){words('address_side_folder')}/[^/]+/?$|/@[^/]+/?$"
+    rf"|[?&_.-]{words('address_side_argument')}="
+    rf"|(?:^|[/?&_.-]){words('address_side_script')}\.(?:php|jsp|aspx?)\b"
+    rf"|/{words('address_side_action')}/?\?|#{words('address_side_anchor')}$|{words('address_side_mark')}",
     re.IGNORECASE,
 )
 _CENTS = re.compile(r"\s*\d\d\s?[^\w\s%]?\s*")

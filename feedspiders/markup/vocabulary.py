@@ -16,11 +16,14 @@ def roles() -> dict[str, dict[str, list[str]]]:
     return tomllib.loads(files("feedspiders.markup").joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 
 
+def entries(*of_roles: str) -> list[str]:
+    return list(dict.fromkeys(entry for role in of_roles for listed in roles()[role].values() for entry in listed))
+
+
 @cache
 def words(*of_roles: str) -> str:
     """A regular expression for any entry of these roles, in any language. It captures nothing."""
-    entries = (entry for role in of_roles for listed in roles()[role].values() for entry in listed)
-    return "(?:" + re.sub(r"(?<!\\)\((?!\?)", "(?:", "|".join(dict.fromkeys(entries))) + ")"
+    return "(?:" + re.sub(r"(?<!\\)\((?!\?)", "(?:", "|".join(entries(*of_roles))) + ")"
 
 
 @cache
@@ -33,6 +36,12 @@ def wording(*of_roles: str) -> re.Pattern[str]:
 def naming(*of_roles: str) -> re.Pattern[str]:
     """For searching what `names_of` gives: an entry as a whole word, or its plural."""
     return re.compile(rf"(?<![a-z]){words(*of_roles)}s?(?![a-z])")
+
+
+@cache
+def word_set(*of_roles: str) -> frozenset[str]:
+    """For the roles whose entries are plain words."""
+    return frozenset(" ".join(entries(*of_roles)).split())
 
 
 def names_of(node: Node) -> str:

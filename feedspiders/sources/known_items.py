@@ -13,9 +13,10 @@ from feedspiders.extract.rows import Listing, Row
 from feedspiders.history.identity.links import leads_to_one_article
 from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice, Lookout
-from feedspiders.markup.link_shapes import link_shape
+from feedspiders.markup.link_shapes import LinkShape, host_of
 from feedspiders.markup.links import clean_link, link_key
 from feedspiders.markup.text import clean_text
+from feedspiders.markup.vocabulary import words
 from feedspiders.site import Site
 from feedspiders.sources import placement
 from feedspiders.sources.verdict import Comparison
@@ -46,7 +47,7 @@ def _title_and_link(row: Row, listing: Listing, site: Site) -> tuple[str, str]:
 
 
 # A path that is the front page under another name.
-FRONT_PAGE = re.compile(r"(/(index|home|default|start|main)[^/]*|/[a-z]{2}([-_][a-z]{2})?)*/?", re.IGNORECASE)
+FRONT_PAGE = re.compile(rf"(/{words('address_front_page')}[^/]*|/[a-z]{{2}}([-_][a-z]{{2}})?)*/?", re.IGNORECASE)
 
 
 def landing_of(asked: str, answered: str) -> str:
@@ -172,16 +173,16 @@ class KnownItems:
     # How links are built.
 
     @cached_property
-    def _shapes(self) -> set[tuple[object, ...]]:
-        return {link_shape(entry.link) for entry in self.listed or self._likeliest}
+    def _shapes(self) -> set[LinkShape]:
+        return {LinkShape.rough(entry.link) for entry in self.listed or self._likeliest}
 
     @cached_property
-    def _host_with_sections(self) -> object:
+    def _host_with_sections(self) -> str | None:
         """The host of a list whose articles lie in several folders, so that the next ones may lie in any."""
         links = [entry.link for entry in self.listed or self._likeliest]
-        articles = [link_shape(link) for link in links if leads_to_one_article(link)]
-        for host, count in Counter(shape[0] for shape in articles).most_common(1):
-            if count * 2 > len(links) and len({shape for shape in articles if shape[0] == host}) > 1:
+        articles = [LinkShape.rough(link) for link in links if leads_to_one_article(link)]
+        for host, count in Counter(shape.host for shape in articles).most_common(1):
+            if count * 2 > len(links) and len({shape for shape in articles if shape.host == host}) > 1:
                 return host
         return None
 
@@ -202,21 +203,21 @@ class KnownItems:
     def _is_built_alike(self, link: str) -> bool:
         if self._shared_script and link_key(link).partition("?")[0] != self._shared_script:
             return False
-        shape = link_shape(link)
-        return shape in self._shapes or (shape[0] == self._host_with_sections and leads_to_one_article(link))
+        shape = LinkShape.rough(link)
+        return shape in self._shapes or (shape.host == self._host_with_sections and leads_to_one_article(link))
 
     def _resemble(self, links: list[str]) -> bool:
         """Whether they lead where the known ones do. A list that links all over the web allows any."""
         if not (links and self._entries):
             return False
         if self._link_anywhere:
-            shapes = list(map(link_shape, links))
+            shapes = list(map(LinkShape.rough, links))
             return len(set(shapes)) > 1 or len(shapes) > len(self.listed) / 2 or not self._shapes.isdisjoint(shapes)
         return sum(map(self._is_built_alike, links)) * 2 >= len(links)
 
     def _lead_away(self, links: list[str], page_url: str) -> bool:
-        hosts = {link_shape(page_url)[0], *(shape[0] for shape in self._shapes)}
-        return not self._link_anywhere and hosts.isdisjoint(link_shape(link)[0] for link in links)
+        hosts = {host_of(page_url), *(shape.host for shape in self._shapes)}
+        return not self._link_anywhere and hosts.isdisjoint(host_of(link) for link in links)
 
     # Where the list stands.
 

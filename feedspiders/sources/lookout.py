@@ -17,6 +17,7 @@ from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Listing, Row
 from feedspiders.history.notes import Lookout
 from feedspiders.markup.text import Node, clean_text
+from feedspiders.markup.vocabulary import wording
 from feedspiders.sources import placement
 from feedspiders.sources.placement import mark_of
 
@@ -33,8 +34,6 @@ _SHORTEST_LEAD = 12
 _MOST_LEADS, _MOST_EARLIER, _MOST_PLACES = 600, 200, 50
 # No array takes up more than this part of the leads, so that a long one hides no other.
 _JSON_LISTS = 6
-_NAMING_KEY = re.compile(r"title|name|headline|subject", re.IGNORECASE)
-_IDENTIFYING_KEY = re.compile(r"\w*id|slug|\w*url|link", re.IGNORECASE)
 
 
 class Lead(NamedTuple):
@@ -186,7 +185,7 @@ def _leads_in_json(document: Any) -> Iterator[Lead]:
         elif isinstance(value, list):
             place, path = mark_of(".".join(keys)), ".".join(map(json.dumps, keys)) or "@"
             for row in (row for row in value[: _MOST_LEADS // _JSON_LISTS] if isinstance(row, dict)):
-                text, target = _value_under(_NAMING_KEY, row), _value_under(_IDENTIFYING_KEY, row)
+                text, target = _value_under(wording("json_row_name"), row), _value_under(wording("json_row_id"), row)
                 yield Lead(clean_text(text), target, place, path=path)
 
 

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from zlib import crc32
 
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.markup.link_shapes import link_shape
+from feedspiders.markup.link_shapes import LinkShape
 from feedspiders.markup.links import clean_link
 from feedspiders.markup.text import Node, clean_text, text_of
 from feedspiders.markup.vocabulary import names_of, naming, wording, words
@@ -86,8 +86,8 @@ def left_out(listing: Listing) -> Iterator[str]:
         return clean_link(href, listing.base_url) or listing.url
 
     own = {absolute(row.values["link"][0]) for row in listing.rows[:_NEIGHBOURS] if "link" in row.values}
-    shapes = set(map(link_shape, own))
-    yield from (link for link in map(absolute, hrefs) if link not in own and link_shape(link) in shapes)
+    shapes = set(map(LinkShape.rough, own))
+    yield from (link for link in map(absolute, hrefs) if link not in own and LinkShape.rough(link) in shapes)
 
 
 class Places:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from feedspiders.markup.vocabulary import words
+from feedspiders.markup.vocabulary import entries, words
 from feedspiders.watch.lines import BULLET, CELL_BORDER
 
 # The product of two lengths up to which the best alignment is found, which needs a bit for each pair; and up to which
@@ -22,14 +22,14 @@ _VALUE = 40
 # With more changed lines than this, looking for counters in each would take too long.
 _MOST_COUNTERS = 5_000
 
-Key = Callable[[str], str]
+_LineKey = Callable[[str], str]
 
 # These patterns are compiled at their first use, since only lines that came or went need them.
 _NUMBER = r"\d[\d.,]{0,12}"
-_UNIT = rf"(?:{words('time_unit')}\w{{0,6}}\.?|mo|[smhdwy])"
+_UNIT = rf"(?:{words('time_unit')}\w{{0,6}}\.?|{words('noise_time_unit')})"
 _SPAN = rf"(?:(?:{_NUMBER}|{words('one_or_few')}) ?{_UNIT},? ?){{1,4}}"
 _AGE = (
-    rf"\b(?:(?:about |over |almost |less than )?{_SPAN}{words('ago_after')}\b"
+    rf"\b(?:(?:{words('noise_roughly')} )?{_SPAN}{words('ago_after')}\b"
     rf"|{words('ago_before')} {_SPAN}\b|{words('just_now')})"
     # Followed by more of a sentence, as in 3日前までに, it is a deadline.
     rf"|\d{{1,4}} ?{words('time_unit_sign')} ?{words('ago_sign')}(?! ?{words('deadline_sign')})"
@@ -39,29 +39,29 @@ _AGE_HINT = words("ago_after", "ago_before", "ago_sign", "just_now")
 _COUNT = r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d)? ?[km]\b|\d{1,9}(?:[., ]\d{3}){0,3})(?![.,]?\d)\+?"
 _ONE = words("counted_thing")
 _MANY = rf"(?:{_ONE}s|{words('counted_things')})"
-# "Carried with 7 votes" and "holds 500 shares" are things that were said.
-_SAID = (
-    r"\b(?:with|by|holds?|owns?|get|includes?|least|most|for) \d[\d., ]{0,12}(?:vote|share|visit|download)s"
-    # So is "Max. 200 visitors".
-    r"|\b(?:m(?:ax|in)imum|max|limit(?:ed to)?|capacity|room for|more than)(?: of)?[.:]? "
-    r"\d[\d., ]{0,12}(?:visit|download)"
-)
+_SAID = words("noise_stated_count")
+_NO_QUOTA_BEFORE = "".join(f"(?<!{entry} )" for entry in entries("noise_before_a_quota"))
 _COUNTER = (
-    # "Up to 500 downloads" and "500 views a month" are terms, not counts.
-    rf"(?<!up to )(?:{_COUNT} ?{_MANY}|(?<![\d.,])1 (?:{_ONE}|reply))\b(?! ?(?:/|per |a |each |included))"
-    rf"|\b(?:{_MANY}(?: today)?|{_ONE} (?:count|counter|number|no\.)) ?[:(#]? ?{_COUNT}(?! ?\w)"
-    rf"|{_COUNT}(?: out of| of| von| sur| de) {_COUNT}.{{0,30}}{words('helpful')}"
-    rf"|(?:helpful|useful)\?(?:\W*(?:yes|no)\W*{_COUNT})+"
-    rf"|\b(?:viewed|read|visited|downloaded) {_COUNT} times"
+    rf"{_NO_QUOTA_BEFORE}(?:{_COUNT} ?{_MANY}|(?<![\d.,])1 {words('counted_thing', 'noise_counted_singular')})"
+    rf"\b(?! ?{words('noise_after_a_quota')})"
+    rf"|\b(?:{_MANY}(?: {words('noise_counted_today')})?|{_ONE} {words('noise_counter_label')})"
+    rf" ?[:(#]? ?{_COUNT}(?! ?\w)"
+    rf"|{_COUNT} {words('noise_out_of')} {_COUNT}.{{0,30}}{words('helpful')}"
+    rf"|{words('noise_helpful_question')}(?:\W*{words('noise_helpful_answer')}\W*{_COUNT})+"
+    rf"|\b{words('noise_counted_act')} {_COUNT} {words('noise_times')}"
     rf"|{words('counter_sign')} ?:? ?{_COUNT}"
 )
 _TICKING = (
     rf"{words('ticking')}"
-    rf"|\b(?:\d{{1,3}} ?{_UNIT}[ ,:]{{0,3}}){{2,3}}\d\d? ?s(?:ec\w*)?\b|\b\d{{1,3}} ?{_UNIT} (?:left|remaining|to go)\b"
+    rf"|\b(?:\d{{1,3}} ?{_UNIT}[ ,:]{{0,3}}){{2,3}}\d\d? ?s(?:ec\w*)?\b"
+    rf"|\b\d{{1,3}} ?{_UNIT} {words('noise_time_left')}\b"
 )
 _YEARS = r"(?:\d{4} ?- ?)?20\d\d\b"
-_COPYRIGHT_YEAR = rf"(©\D{{0,40}}|(?:copyright|\(c\)) ?){_YEARS}|{_YEARS}(?=\D{{0,40}}(?:©|all rights))"
-_LAST_EDIT = r"\b(updated|posted|published|edited|checked):? (?:today|yesterday|(?:this|last) (?:week|month|year))\b"
+_COPYRIGHT_YEAR = (
+    rf"(©\D{{0,40}}|{words('noise_before_a_year')} ?){_YEARS}"
+    rf"|{_YEARS}(?=\D{{0,40}}(?:©|{words('noise_after_a_year')}))"
+)
+_LAST_EDIT = rf"\b({words('noise_edit_label')}):? {words('noise_edit_time')}\b"
 # A counter stands in a line of its own or in a byline. In a sentence, "3 reviews" is something that was said.
 _BYLINE = 100
 _DIGIT = re.compile(r"\d")
@@ -124,7 +124,7 @@ def _passage(removed: list[str], added: list[str], new: Sequence[str], place: sl
     return Passage(removed, added, "".join(before), "".join(after))
 
 
-def _key_for(old: list[str], new: list[str], is_one_line: bool, is_never_noise: Callable[[str], bool]) -> Key:
+def _key_for(old: list[str], new: list[str], is_one_line: bool, is_never_noise: Callable[[str], bool]) -> _LineKey:
     """What is compared of each line. Looking for noise is slow, and only lines that came or went need it."""
     changed = {line for line, _ in Counter(old).items() ^ Counter(new).items() if not is_never_noise(line)}
     # Someone who watches a counter alone wants to hear of it.
@@ -137,7 +137,7 @@ def _take(left: Counter[str], key: str) -> bool:
     return left[key] >= 0
 
 
-def _moved_between_sections(old: list[str], new: list[str], key: Key, headings: Collection[str]) -> list[Passage]:
+def _moved_between_sections(old: list[str], new: list[str], key: _LineKey, headings: Collection[str]) -> list[Passage]:
     """ "Sat closed" says something else under "Summer" than under "Winter"."""
     titles = {*headings, *(line for line in new if len(line) <= _VALUE and line.endswith((":", "：")))}
     was, now = _sections(old, titles), _sections(new, titles)
@@ -224,10 +224,10 @@ def _essence(line: str, with_counters: bool = False) -> str:
     text = plain(line)
     if re.search(_AGE_HINT, text):
         text = re.sub(_AGE, "", text)
-    if "©" in text or "right" in text or "(c)" in text:
+    if "20" in text:
         text = re.sub(_COPYRIGHT_YEAR, r"\1", text)
     if len(text) <= _BYLINE:
-        text = re.sub(_LAST_EDIT, r"\1", text) if "ed" in text else text
+        text = re.sub(_LAST_EDIT, r"\1", text)
         if not with_counters and _DIGIT.search(text) and not re.search(_SAID, text):
             text = re.sub(_COUNTER, "", re.sub(_TICKING, "", text))
     return _squeezed(text)

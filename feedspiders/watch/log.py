@@ -18,6 +18,8 @@ from feedspiders.watch.price_changes import PriceRecord
 KEPT = 20
 # Raise this when the same page would give other lines or another price. The vocabulary counts by itself.
 _READER_VERSION = 2
+# The roles of the vocabulary that have no say in a page's lines or price.
+_OTHER_ROLES = ("noise_", "clock_", "address_", "markup_", "json_")
 # An announcement keeps the changed lines that filters see under this name, which no field can have.
 _CHANGED_LINES = " changed"
 _MOST_LINES, _LONGEST_LINE = 20, 1_000
@@ -73,8 +75,9 @@ def reading_digest(site: Site) -> str:
 @cache
 def reader_digest(is_exact: bool = False) -> str:
     """Of this release's way to read. After another's reading, only what cannot be due to that is a change."""
+    vocabulary = {role: words for role, words in roles().items() if not role.startswith(_OTHER_ROLES)}
     # No vocabulary has a say in the lines of data or plain text.
-    return digest(_READER_VERSION, () if is_exact else roles())
+    return digest(_READER_VERSION, () if is_exact else vocabulary)
 
 
 def _for_filters(lines: Sequence[str], site: Site) -> list[str]:

@@ -16,7 +16,7 @@ from feedspiders.detect.html.regions import SAMPLE, kind_of, region_of, spread
 from feedspiders.detect.html.shapes import Shape, shape_of
 from feedspiders.detect.html.titles import title_options
 from feedspiders.detect.shares import NEARLY_ALL
-from feedspiders.markup.link_shapes import LinkPattern, link_shape
+from feedspiders.markup.link_shapes import LinkShape, host_of
 from feedspiders.markup.links import link_key
 from feedspiders.markup.nodes import is_side_link
 
@@ -89,8 +89,8 @@ def with_other_cards(outline: Outline, run: Shape) -> list[Shape]:
     links = run.links(outline)
     if len(run.members) > _MAX_RUN or len(outline.links) > _MAX_LINKS or 2 * len(links) <= len(run.regions):
         return [run]
-    pattern = LinkPattern.of(links).loosened()
-    judge = _Judge(outline, run, pattern)
+    link_shape = LinkShape.shared_by(links).loosened()
+    judge = _Judge(outline, run, link_shape)
     cards = judge.nearby_cards()
     name = _shared_name(run, cards)
     groups: dict[tuple[bool, object], list[tuple[Block, Block]]] = defaultdict(list)
@@ -161,8 +161,8 @@ def _tightened(card: Card, title: Block) -> Block:
 class _Judge:
     """What a card must have in common with the run."""
 
-    def __init__(self, outline: Outline, run: Shape, pattern: LinkPattern) -> None:
-        self._outline, self._members, self._pattern = outline, run.members, pattern
+    def __init__(self, outline: Outline, run: Shape, link_shape: LinkShape) -> None:
+        self._outline, self._members, self._link_shape = outline, run.members, link_shape
         self._starts = [block.index for block in run.members]
         self._has_trails = any(region.trail for region in run.regions)
         named = [title for title in run.parts["title"] if title]
@@ -178,7 +178,7 @@ class _Judge:
         self._boxes: list[Block] = []
 
     def nearby_cards(self) -> list[Card]:
-        """Those outside the run, in its part of the page, whose links fit the pattern and are not yet listed."""
+        """Those outside the run, in its part of the page, whose links have its shape and are not yet listed."""
         outline = self._outline
         near = (link for link in outline.links if self._scope.index < link.index < self._end and not link.is_anchor)
         inside, outside = [], []
@@ -195,7 +195,7 @@ class _Judge:
         return list(cards_around(outline, links, lambda link: link in others and outline.target(link) not in listed))
 
     def _fits(self, link: Block) -> bool:
-        return not is_side_link(link.node) and self._pattern.fits(self._outline.address(link))
+        return not is_side_link(link.node) and self._link_shape.fits(self._outline.address(link))
 
     def _is_in_run(self, link: Block) -> bool:
         before = bisect_right(self._starts, link.index)
@@ -235,21 +235,21 @@ class _Judge:
             return False
         has_same_title = self._is_like_a_title(title)
         is_ahead = block.index < self._members[-1].index
-        if not self._pattern.is_telling:
+        if not self._link_shape.is_telling:
             return has_same_title and bool(kin or (twin and is_ahead))
         if kin:
             return True
         if is_ahead:
             return bool(title.heading) or has_same_title or self._is_rich(block)
-        has_sure_link = bool(self._pattern.kinds & {"year", "number", "folder"})
+        has_sure_link = self._link_shape.has("year", "number", "folder")
         return bool(title.heading) and has_sure_link and (has_same_title or self._is_pictured(block))
 
     def twin_in(self, card: Card) -> Block | None:
-        """For bare links without a pattern: the card's part that is built as they are, unless it is a menu's entry."""
-        if not self._is_bare or self._pattern.is_telling:
+        """For bare links of no telling shape: the card's part that is built as they are, unless it is in a menu."""
+        if not self._is_bare or self._link_shape.is_telling:
             return None
-        host, own_host = (link_shape(url)[0] for url in (self._outline.address(card.link), self._outline.page.url))
-        if card.link.size < _HEADLINE and (host == own_host or "host" in self._pattern.kinds):
+        host, own_host = (host_of(url) for url in (self._outline.address(card.link), self._outline.page.url))
+        if card.link.size < _HEADLINE and (host == own_host or self._link_shape.has("host")):
             return None
         around = takewhile(card.block.holds, (card.link, *card.link.ancestors()))
         return next((block for block in around if block.tag == self._members[0].tag), None)

@@ -11,7 +11,7 @@ from feedspiders.detect.html.names import Zone, is_pager
 from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.models import Features, scaled
 from feedspiders.extract.page import Page
-from feedspiders.markup.link_shapes import traits_of
+from feedspiders.markup.link_shapes import LinkShape
 from feedspiders.markup.links import link_key
 from feedspiders.markup.vocabulary import wording, words
 
@@ -19,7 +19,9 @@ _DECLARED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"')
 _ARTICLE_TYPE = re.compile(r"\w*Article|BlogPosting|Recipe|JobPosting|HowTo")
 _LIST_TYPES = frozenset({"CollectionPage", "ItemList", "SearchResultsPage", "Blog"})
 _THREAD_TYPE = re.compile(r"DiscussionForumPosting|QAPage")
-_SECOND_PAGE = re.compile(r"(?:[/?&_-](?:paged?|pg|seite)[=/-]?2|[?&]p=2|[?&](?:start|offset)=[1-9]\d?)(?:/?$|[&#.])")
+_SECOND_PAGE = re.compile(
+    rf"(?:[/?&_-]{words('address_second_page')}[=/-]?2|[?&]p=2|[?&](?:start|offset)=[1-9]\d?)(?:/?$|[&#.])"
+)
 # Sizes of text: a button's label, a heading, and a paragraph.
 _BUTTON, _MAX_HEADING, _PARAGRAPH = 30, 60, 80
 # A list's heading is one of so many siblings ahead of it, or ahead of an element around it.
@@ -53,9 +55,9 @@ class Context:
         # Of the text outside menus, sidebars and footers.
         self.content_size = max(_content_size(outline), 1)
         self.links = [link for link in outline.links if outline.zone(link) == Zone.CONTENT]
-        # The traits of each page that those links lead to.
+        # The shape of each address that those links lead to.
         targets = {outline.target(link): link for link in self.links[:MAX_LINKS] if not link.is_anchor}
-        self.targets = [traits_of(outline.address(link)) for link in targets.values()]
+        self.targets = [LinkShape.of(outline.address(link)) for link in targets.values()]
         titles = [block for block in outline.by_tag["h1"] if block.size and outline.zone(block) == Zone.CONTENT]
         # Where there are several that link, they are the titles of items.
         self.title = titles[0] if titles and (len(titles) == 1 or not titles[0].linked) else None
@@ -64,7 +66,7 @@ class Context:
         self._paragraphs = [block.index for block in paragraphs]
         self._prose = [0, *accumulate(block.own for block in paragraphs)]
         about = self.place.partition("/")[2] + (outline.text(self.title)[:_MAX_HEADING] if self.title else "")
-        is_one_job = re.search(r"\d{5}", about) or ("slug", "") in traits_of(outline.page.url)
+        is_one_job = re.search(r"\d{5}", about) or LinkShape.of(outline.page.url).has("slug")
         self.is_career_page = bool(wording("vacancy").search(about)) and not is_one_job
         self.features = self._measure()
 

@@ -22,7 +22,7 @@ from feedspiders.detect.html.titles import title_options
 from feedspiders.detect.models import HOLDS, Features, scaled
 from feedspiders.detect.shares import SOME
 from feedspiders.extract.prices import PRICE
-from feedspiders.markup.link_shapes import LinkPattern, link_shape, traits_of
+from feedspiders.markup.link_shapes import LinkShape
 from feedspiders.markup.links import link_key
 from feedspiders.markup.nodes import is_side_link
 from feedspiders.markup.vocabulary import wording, words
@@ -56,7 +56,7 @@ _PRICE = re.compile(PRICE)
 _SIGNPOST = re.compile(
     rf"/{words('tag_folder')}/[^/]+/?$|[?&]tag=[^&]*$|\bpage[=/]\d+/?$"
     r"|^(?:(?:https?:)?//[^/]+)?/[a-z]{2}(?:[-_][a-z]{2})?/?$|//[a-z]{2}\.[^/]+/?$"
-    rf"|(?:^|/){words('usual_page')}(?:\.\w+|/)?$|/(?:sign-?up|register|checkout)/?\?",
+    rf"|(?:^|/){words('usual_page')}(?:\.\w+|/)?$|/{words('address_account_action')}/?\?",
     re.IGNORECASE,
 )
 
@@ -275,20 +275,20 @@ def _of_links(context: Context, links: list[Block], count: int, linked: float) -
         return {}
     outline, page = context.outline, context.outline.page
     urls = list(map(outline.address, links))
-    pattern = LinkPattern.of(urls)
+    link_shape = LinkShape.shared_by(urls)
 
     def share(test: Callable[[str], object]) -> float:
         return linked * sum(bool(test(url)) for url in urls) / len(urls)
 
-    is_one_thing = any(kind in ("slug", "number") for kind, _ in traits_of(page.url))
+    is_one_thing = LinkShape.of(page.url).has("slug", "number")
     return {
-        "alike": linked * max(Counter(map(link_shape, urls)).values()) / len(urls),
-        "patterned": linked * pattern.is_telling,
-        "left_out": linked * share_left_out(context, pattern, count),
-        "slugs": share(lambda url: not {("slug", ""), ("number", ""), ("year", "")}.isdisjoint(traits_of(url))),
+        "alike": linked * max(Counter(map(LinkShape.rough, urls)).values()) / len(urls),
+        "patterned": linked * link_shape.is_telling,
+        "left_out": linked * share_left_out(context, link_shape, count),
+        "slugs": share(lambda url: LinkShape.of(url).has("slug", "number", "year")),
         "below": share(context.is_below),
         "vacancies": share(context.is_vacancy),
-        "siblings": linked * (is_one_thing and pattern.is_telling and pattern.loosened().fits(page.url)),
+        "siblings": linked * (is_one_thing and link_shape.is_telling and link_shape.loosened().fits(page.url)),
         "filters": share(lambda url: "?" in url and link_key(url).partition("?")[0] == context.place),
         "signposts": linked
         * sum(bool(_SIGNPOST.search(one.href[-_LINK_END:])) or is_side_link(one.node) for one in links)
@@ -296,11 +296,11 @@ def _of_links(context: Context, links: list[Block], count: int, linked: float) -
     }
 
 
-def share_left_out(context: Context, pattern: LinkPattern, count: int) -> float:
+def share_left_out(context: Context, link_shape: LinkShape, count: int) -> float:
     """Of the links in the page's content that are built like a list's, the share that it has no items for."""
-    if not pattern.is_telling:
+    if not link_shape.is_telling:
         return 0
-    alike = sum(pattern.traits <= traits for traits in context.targets)
+    alike = sum(link_shape <= target for target in context.targets)
     return max(1 - count / max(alike, 1), 0)
 
 

@@ -18,9 +18,9 @@ class Zone(IntEnum):
 
 _PASSING = re.compile(
     rf"(?:^|[-_]){words('state_name')}\d*$"
-    r"|^(?:is|has|no|not|with|tag|status|format|author|product_cat|product_tag)[-_](?!list|name|item|title|link|date)"
-    r"|^(?:category|cat|topic)-(?!list|name|item|title|link|date|row|page|body)|\w--[a-z]+$"
-    r"|[-_]\d{2,}$|\d{4,}$|^(?:row|bg|line|item|tr|color|windowbg|post|entry)[-_]?\d+$|[-_](?:row|item)-?\d+$"
+    rf"|^{words('markup_state_prefix')}[-_](?!{words('markup_after_a_state')})"
+    rf"|^{words('markup_topic_prefix')}-(?!{words('markup_after_a_state', 'markup_after_a_topic')})|\w--[a-z]+$"
+    rf"|[-_]\d{{2,}}$|\d{{4,}}$|^{words('markup_numbered')}[-_]?\d+$|[-_](?:row|item)-?\d+$"
 )
 _HASH = re.compile(r"c[0-9a-f]{6}$|(?:css|sc|jsx|svelte|astro|emotion|ng|jss)-|_|jss\d|[A-Za-z]+_[A-Za-z]+__[\w-]{5}$")
 # Digits amid letters, or capitals every letter or two.
@@ -30,15 +30,7 @@ _RANDOM = re.compile(
 )
 _VITE_MODULE = re.compile(r"(_[A-Za-z-]{3,}_)[a-z\d]{5}_\d+")
 _PLAIN = re.compile(r"[^\W\d][\w-]*")
-_LAYOUT = re.compile(
-    r"(?:col|span|grid|small|medium|large|uk|pure|[mp][trblxyse]?|[whd]|gap|text|font|bg|border|flex|items|justify|align"
-    r"|float|pull|rounded|shadow|space|leading|max|min|order|position|overflow|line|fs|fw"
-    r"|transition|duration|ease|opacity|z|top|bottom|inset|object|aspect|tracking|divide|ring|cursor|self|basis|size"
-    r"|whitespace|decoration|inline|btn)(?:-.*|\d+)"
-    r"|row|col|columns?|clear(?:fix)?|cf|fl|fr|left|right|center|flex|grid|block|relative|border|group|container"
-    r"|small|absolute|hidden|truncate|underline|uppercase|italic|rounded|shadow|transition|grow|shrink|.*[:\[/].*"
-    r"|(?:body|heading|headline|display)-\d"
-)
+_LAYOUT = re.compile(rf"{words('markup_layout_prefix')}(?:-.*|\d+)|{words('markup_layout')}|.*[:\[/].*")
 _STYLE = re.compile(r"(?:text|bg|border|btn|font|ring|shadow|[hmp][tb]?|z)-|.*[:\[]")
 # Each hint, with its role in the vocabulary.
 _HINTS = {hint: f"{hint}_name" for hint in ("title", "date", "edited", "summary", "price")} | {"byline": "detail_name"}

@@ -7,7 +7,7 @@ from itertools import groupby, islice, pairwise
 
 from feedspiders.detect.html.names import id_stem, is_layout
 from feedspiders.detect.html.outline import Block, Outline
-from feedspiders.markup.link_shapes import link_shape
+from feedspiders.markup.link_shapes import LinkShape
 
 _NEVER_ITEMS = frozenset({"br", "script", "style", "option", "button", "label", "th", "body", "head"})
 # So many wrappers, parts or ancestors of an element tell how it is built.
@@ -49,7 +49,7 @@ def linked_alike(outline: Outline, links: list[Block], runs: list[list[Block]]) 
     for link in links:
         if not link.is_anchor:
             path = tuple(block.tag for block in islice(link.ancestors(), _BUILD))
-            groups[path, link.names.lasting[:1], link_shape(outline.address(link))].setdefault(
+            groups[path, link.names.lasting[:1], LinkShape.rough(outline.address(link))].setdefault(
                 outline.target(link), link
             )
     by_count: dict[int, list[list[Block]]] = defaultdict(list)

@@ -18,7 +18,7 @@ from feedspiders.detect.models import Features, Model, chances, lead, model, sca
 from feedspiders.detect.shares import NEARLY_ALL
 from feedspiders.extract.prices import PRICE
 from feedspiders.markup import nodes
-from feedspiders.markup.link_shapes import link_shape
+from feedspiders.markup.link_shapes import LinkShape
 from feedspiders.markup.vocabulary import wording
 
 # Sizes of text: a label, a line, and the most that a title may have. A link may have twice that.
@@ -313,9 +313,9 @@ def _fill_gaps(outline: Outline, best: Titles, items: list[_Item]) -> None:
     """A pinned or unread item may set its title in other markup, but it links to the same kind of page."""
     if all(best.parts):
         return
-    shapes = {link_shape(outline.address(block)) for block in best.parts if block and block.href}
+    shapes = {LinkShape.rough(outline.address(block)) for block in best.parts if block and block.href}
     for at, item in enumerate(items):
         links = (block for block, line in item.texts if block.href and not line and not best.parts[at])
         longest = max(links, key=lambda block: block.size, default=None)
-        if longest and link_shape(outline.address(longest)) in shapes:
+        if longest and LinkShape.rough(outline.address(longest)) in shapes:
             best.parts[at], best.texts[at] = longest, item.texts[longest, 0]

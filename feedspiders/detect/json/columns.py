@@ -7,9 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from feedspiders.detect.datelike import spot_date
-from feedspiders.detect.json import vocabulary
-from feedspiders.detect.json.vocabulary import ITEMS, WRAPPERS
 from feedspiders.extract.json_paths import child_path, href_in
+from feedspiders.markup.vocabulary import roles, word_set
 from feedspiders.threads import cached_property
 
 # Bounds on the time for one run: how deep in a row columns lie, how many there are, and how many of an array's.
@@ -34,6 +33,21 @@ _CODE = re.compile(
     r"[#\w.:/+=@|~-]*(?:[_:/=#|]|\d[A-Za-z]|[a-z][A-Z]\w*[A-Z\d])[\w.:/+=@|~-]*|[a-z\d]+(?:-[a-z\d]+)+", re.ASCII
 )
 _LINK_MARKUP = re.compile(r"(?:<\w[^<>]*>\s*){0,3}<a\s[^<>]*href", re.IGNORECASE)
+
+
+def _fits(field: str) -> dict[str, float]:
+    """How well each word suits a field, by the number at the end of its role."""
+    levels = {role: role.removeprefix(f"json_{field}_") for role in roles()}
+    return {word: int(level) for role, level in levels.items() if level.isdecimal() for word in word_set(role)}
+
+
+TITLE, LINK, DATE, DESCRIPTION, IMAGE, ID = map(_fits, ("title", "link", "date", "description", "image", "id"))
+WRAPPERS, ITEMS, BYSTANDERS = word_set("json_wrapper"), word_set("json_item"), word_set("json_bystander")
+FURNITURE, BYGONE = word_set("json_furniture"), word_set("json_bygone")
+# Below a key with one of these words, a name or an address is not the item's own.
+_OTHER_THINGS = (BYSTANDERS | FURNITURE) - word_set("json_own_link")
+# A key with one of these words may hold the parts of a field, as in `links.web` or `start.dateTime`.
+_FIELD_NAMES = frozenset(word.removesuffix("s") for word in (*TITLE, *LINK, *DATE, *DESCRIPTION, *IMAGE))
 
 
 @lru_cache(maxsize=4096)
@@ -124,7 +138,7 @@ def _addresses_in(column: Column) -> list[Column]:
     if not all(len(value) < _MAX_LINK_MARKUP and _LINK_MARKUP.match(value) for value in column.values):
         return []
     # The link of a title is the item's, and that of an author is not.
-    is_of_another = not vocabulary.OTHER_THINGS.isdisjoint(map(singular, words_of(" ".join(column.keys[-1:]))))
+    is_of_another = not _OTHER_THINGS.isdisjoint(map(singular, words_of(" ".join(column.keys[-1:]))))
     keys = (*(column.keys if is_of_another else column.keys[:-1]), "href")
     cells = [cell and href_in(cell) for cell in column.cells]
     return [Column(f"href({column.path})", keys, cells, is_many=column.is_many)] if any(cells) else []
@@ -161,14 +175,14 @@ def naming(column: Column) -> tuple[tuple[str, ...], list[str]]:
 
 
 def _is_field(words: tuple[str, ...]) -> bool:
-    return words[-1] in ("title", "headline", "description", "summary", "excerpt")
+    return words[-1] in word_set("json_worded_field")
 
 
 def foreignness(column: Column) -> float:
     """How far a column is from being about the row itself. `author.name` is about something else."""
     above = [singular(word) for word in naming(column)[1]]
-    is_about_another = not vocabulary.OTHER_THINGS.isdisjoint(above)
-    is_in_unknown = any(word not in ITEMS and word not in vocabulary.FIELD_NAMES for word in above)
+    is_about_another = not _OTHER_THINGS.isdisjoint(above)
+    is_in_unknown = any(word not in ITEMS and word not in _FIELD_NAMES for word in above)
     by_place = _IN_ANOTHER if is_about_another else _IN_UNKNOWN if is_in_unknown else _IN_OWN * bool(above)
     return by_place + _IN_ARRAY * column.is_many
 

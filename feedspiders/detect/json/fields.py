@@ -1,6 +1,6 @@
 """Which columns of a run are an item's title, link, date, description, image, enclosure and id.
 
-A column's worth starts from how well its name fits, from 0 to 10 as in `vocabulary`, and each doubt takes points
+A column's worth starts from how well its name fits, from 0 to 10 as in the vocabulary, and each doubt takes points
 off. The points are set by hand and only rank columns: under 1 breaks a tie, about 3 lets a plainer name win, and
 5 or more rules out all but the best names.
 """
@@ -9,10 +9,26 @@ import re
 from urllib.parse import urljoin, urlsplit
 
 from feedspiders.detect.datelike import spot_date
-from feedspiders.detect.json import vocabulary
-from feedspiders.detect.json.columns import FOREIGN, Column, best, fit, foreignness, naming, singular, words_of
-from feedspiders.detect.json.vocabulary import BYSTANDERS, ITEMS
+from feedspiders.detect.json.columns import (
+    BYSTANDERS,
+    DATE,
+    DESCRIPTION,
+    FOREIGN,
+    ID,
+    IMAGE,
+    ITEMS,
+    LINK,
+    TITLE,
+    Column,
+    best,
+    fit,
+    foreignness,
+    naming,
+    singular,
+    words_of,
+)
 from feedspiders.detect.shares import A_FEW, HALF, NEARLY_ALL, OVER_HALF, SOME
+from feedspiders.markup.vocabulary import word_set
 
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?![\w-])", re.IGNORECASE)
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|zip|gz|tgz|whl)(?:$|\?)", re.IGNORECASE)
@@ -35,7 +51,7 @@ _PROSE = 60
 _FULL_TITLE, _LONG_TITLE, _MAX_TITLE = 30, 160, 400
 # A value of this length is a text: it is no id, and a detail is not left out for being mentioned in it.
 _TEXT = 200
-# Levels of fit in `vocabulary`: the very word for a field, a usual one, one that can mean it, and the weakest.
+# Levels of fit in the vocabulary: the very word for a field, a usual one, one that can mean it, and the weakest.
 _EXACT_NAME, _USUAL_NAME, _FAIR_NAME, _WEAK_NAME = 10, 8, 7, 5
 # The fit of the words for a date of change, such as "updated".
 _CHANGE_NAME = 4
@@ -51,7 +67,7 @@ def titles(columns: list[Column]) -> list[Column]:
 
 def title_worth(column: Column) -> float:
     words, above = naming(column)
-    named = fit(words[-1:], vocabulary.TITLE) or fit(words, vocabulary.TITLE) / 2
+    named = fit(words[-1:], TITLE) or fit(words, TITLE) / 2
     is_version = column.share(_VERSION) > NEARLY_ALL and (
         named >= _WEAK_NAME or words in (("key",), ("num",), ("cycle",))
     )
@@ -63,19 +79,21 @@ def title_worth(column: Column) -> float:
     if not is_version and column.kind != "text" and (named < _USUAL_NAME or column.kind not in ("code", "date")):
         return 0
     if not named and (
-        not column.share(_LETTER) or not vocabulary.NOT_TEXT.isdisjoint(words) or column.distinct < OVER_HALF
+        not column.share(_LETTER) or not word_set("json_not_text").isdisjoint(words) or column.distinct < OVER_HALF
     ):
         return 0
     qualifiers = [singular(word) for word in words[:-1]]
-    doubt = sum(5 if word in vocabulary.NOT_TITLE or word in BYSTANDERS else 0.3 for word in qualifiers)
+    doubt = sum(5 if word in word_set("json_not_title") or word in BYSTANDERS else 0.3 for word in qualifiers)
     # A release's `tag_name` is its second title.
     doubt -= 3 * (words == ("tag", "name")) * column.share(_VERSION)
-    doubt += 3 * (not vocabulary.NOT_TITLE.isdisjoint(above)) + foreignness(column) + 2 * (column.length > _LONG_TITLE)
+    doubt += (
+        3 * (not word_set("json_not_title").isdisjoint(above)) + foreignness(column) + 2 * (column.length > _LONG_TITLE)
+    )
     doubt += 2 * (column.kind == "code" and not is_version) - column.share(_LINK_TEXT)
     looks = (
         1.5 * min(column.length, _FULL_TITLE) / _FULL_TITLE - 7 * (1 - column.distinct) ** 3 - 4 * (1 - column.filled)
     )
-    return (named or 2) + looks - doubt if named or not fit(words, vocabulary.DESCRIPTION) else 0
+    return (named or 2) + looks - doubt if named or not fit(words, DESCRIPTION) else 0
 
 
 def links(columns: list[Column], title: Column | None, url: str) -> list[Column]:
@@ -86,7 +104,7 @@ def links(columns: list[Column], title: Column | None, url: str) -> list[Column]
 
     def worth(column: Column) -> float:
         words, above = naming(column)
-        named_as = fit((*words, *above[-1:]), vocabulary.LINK)
+        named_as = fit((*words, *above[-1:]), LINK)
         if (
             column.path.startswith(others)
             or column.share(_MEDIA) > HALF
@@ -100,8 +118,8 @@ def links(columns: list[Column], title: Column | None, url: str) -> list[Column]
             return 0
         if column.share(_PICTURE) > HALF or column.share(_FOR_PROGRAMS) > HALF or _is_member_of(url, column):
             return 0
-        qualifiers = [singular(word) for word in words if word not in vocabulary.LINK]
-        doubt = 7 * (not vocabulary.NOT_LINK.isdisjoint((*words, *above))) + foreignness(column)
+        qualifiers = [singular(word) for word in words if word not in LINK]
+        doubt = 7 * (not word_set("json_not_link").isdisjoint((*words, *above))) + foreignness(column)
         doubt += sum(4 if word in BYSTANDERS else 0.2 if word in ITEMS else 0.5 for word in qualifiers)
         doubt += 2 * column.share(_FILE) + 2 * is_relative + 8 * (1 - column.distinct) + 3 * (1 - column.filled)
         # An address beside one for sharing is the plainer of the two.
@@ -126,15 +144,19 @@ def dates(columns: list[Column]) -> list[Column]:
 
     def worth(column: Column) -> float:
         words, above = naming(column)
-        if column.kind not in ("date", "epoch") or column.filled < HALF or not vocabulary.NOT_DATE.isdisjoint(words):
+        if (
+            column.kind not in ("date", "epoch")
+            or column.filled < HALF
+            or not word_set("json_not_date").isdisjoint(words)
+        ):
             return 0
-        fits = [vocabulary.DATE[word] for word in (*words, *above[-1:]) if word in vocabulary.DATE]
+        fits = [DATE[word] for word in (*words, *above[-1:]) if word in DATE]
         if not fits and column.kind == "epoch":
             return 0
         # "date_modified" and "last_posted_at" tell of a change, whatever their other words.
         named = _CHANGE_NAME if _CHANGE_NAME in fits or "last" in words else max(fits, default=_WEAK_NAME)
         named += 4 * (has_end and "start" in (*words, *above))
-        others = sum(word not in vocabulary.DATE and word not in ("gmt", "utc", "first") for word in words)
+        others = sum(word not in DATE and word not in ("gmt", "utc", "first") for word in words)
         is_exact = column.kind == "epoch" or column.values[0][:4].isdecimal()
         doubt = 0.3 * others + foreignness(column) / 2 + 3 * (1 - column.filled) + 3 * (not is_exact)
         return named - doubt + 0.5 * ("gmt" in words or "utc" in words) - 2 * (not column.distinct)
@@ -147,8 +169,8 @@ def images(columns: list[Column]) -> list[Column]:
         words, above = naming(column)
         if column.kind != "address" or "{" in column.values[0] or column.filled < A_FEW:
             return 0
-        named, is_picture = fit((*words, *above), vocabulary.IMAGE), column.share(_PICTURE) > HALF
-        is_of_another = not {"avatar", "author", "user", "icon", "owner", "bylines"}.isdisjoint((*words, *above))
+        named, is_picture = fit((*words, *above), IMAGE), column.share(_PICTURE) > HALF
+        is_of_another = not word_set("json_not_image").isdisjoint((*words, *above))
         if is_of_another or not (is_picture or named == _EXACT_NAME):
             return 0
         return named + 3 * is_picture - len(above) / 2 - 4 * (1 - column.distinct) - 2 * (1 - column.filled)
@@ -159,7 +181,7 @@ def images(columns: list[Column]) -> list[Column]:
 def enclosures(columns: list[Column]) -> list[Column]:
     """The item's own audio or video, as against a sample of it."""
     media = (column for column in columns if column.kind == "address" and column.share(_MEDIA) > HALF)
-    own = (column for column in media if vocabulary.RECORDINGS.issuperset(naming(column)[1]))
+    own = (column for column in media if word_set("json_recording").issuperset(naming(column)[1]))
     return [column for column in own if "preview" not in naming(column)[0]]
 
 
@@ -170,7 +192,7 @@ def ids(columns: list[Column]) -> list[Column]:
             return 0
         others = [singular(word) for word in (*words[:-1], *above)]
         is_own = all(word in ITEMS or word in ("unique", "object") for word in others)
-        return is_own * (fit(words[-1:], vocabulary.ID) - len(others))
+        return is_own * (fit(words[-1:], ID) - len(others))
 
     return best(columns, worth)
 
@@ -185,12 +207,10 @@ def descriptions(columns: list[Column], taken: list[Column]) -> list[Column]:
         words, above = naming(column)
         if column.kind != "text" or column.filled < A_FEW or any(column.cells == other.cells for other in taken):
             return 0
-        named = (
-            fit(words[-1:], vocabulary.DESCRIPTION) or fit((*words, *above[-1:]), vocabulary.DESCRIPTION) * _QUALIFIED
-        )
-        if not named and (column.length < _PROSE or fit(words, vocabulary.TITLE)):
+        named = fit(words[-1:], DESCRIPTION) or fit((*words, *above[-1:]), DESCRIPTION) * _QUALIFIED
+        if not named and (column.length < _PROSE or fit(words, TITLE)):
             return 0
-        doubt = 5 * (not vocabulary.NOT_TEXT.isdisjoint((*words, *above))) + 1.5 * foreignness(column)
+        doubt = 5 * (not word_set("json_not_text").isdisjoint((*words, *above))) + 1.5 * foreignness(column)
         doubt += 5 * (1 - column.distinct) + 3 * (1 - column.filled) + (column.length < _PROSE)
         return (named or _NO_NAME) - doubt + 0.5 * ("html" in words)
 
@@ -202,20 +222,21 @@ def details(columns: list[Column], taken: list[Column]) -> list[Column]:
 
     def worth(column: Column) -> float:
         words, above = naming(column)
-        is_named = not vocabulary.DETAILS.isdisjoint(words) or (
-            not vocabulary.DETAILS.isdisjoint(above) and words[-1:] in (("name",), ("label",), ("title",), ("text",))
+        is_named = not word_set("json_detail").isdisjoint(words) or (
+            not word_set("json_detail").isdisjoint(above)
+            and words[-1:] in (("name",), ("label",), ("title",), ("text",))
         )
-        is_price = column.kind == "number" and not vocabulary.PRICES.isdisjoint((*words[-1:], *above[-1:]))
+        is_price = column.kind == "number" and not word_set("json_price").isdisjoint((*words[-1:], *above[-1:]))
         if (column.kind != "text" and not is_price) or column.filled < A_FEW or not 2 <= column.length < 2 * _PROSE:
             return 0
-        if not vocabulary.NOT_TEXT.isdisjoint((*words, *above)) or fit(words, {"title": 1}) > len(above):
+        if not word_set("json_not_text").isdisjoint((*words, *above)) or fit(words, {"title": 1}) > len(above):
             return 0
-        if fit(words, vocabulary.DATE) >= _USUAL_NAME and spot_date(column.values[0]):
+        if fit(words, DATE) >= _USUAL_NAME and spot_date(column.values[0]):
             return 0  # "Posted 3 days ago" changes every day.
         if is_named or is_price:
             return 5 - len(above) / 2 - column.is_many
         is_worded = column.distinct > 0 and column.values[0] not in (column.values[0].lower(), column.values[0].upper())
-        return is_worded * (2 - foreignness(column) - 2 * bool(fit(words, vocabulary.DESCRIPTION)))
+        return is_worded * (2 - foreignness(column) - 2 * bool(fit(words, DESCRIPTION)))
 
     chosen: list[Column] = []
     for column in best(columns, worth):

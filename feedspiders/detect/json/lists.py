@@ -12,10 +12,19 @@ from urllib.parse import urlsplit
 
 from feedspiders.detect.candidate import Candidate, Doubt
 from feedspiders.detect.json import fields
-from feedspiders.detect.json.columns import naming, singular, words_of
+from feedspiders.detect.json.columns import (
+    BYGONE,
+    BYSTANDERS,
+    FURNITURE,
+    ITEMS,
+    TITLE,
+    WRAPPERS,
+    naming,
+    singular,
+    words_of,
+)
 from feedspiders.detect.json.runs import Run, runs_in
 from feedspiders.detect.json.table import Table
-from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, TITLE, WRAPPERS
 from feedspiders.detect.shares import SOME
 
 # A runner-up with this share of the best score makes the best one doubtful. The same goes for titles.

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from feedspiders.detect.json.columns import singular, words_of
-from feedspiders.detect.json.vocabulary import BYGONE, BYSTANDERS, FURNITURE, ITEMS, WRAPPERS
+from feedspiders.detect.json.columns import BYGONE, BYSTANDERS, FURNITURE, ITEMS, WRAPPERS, singular, words_of
 from feedspiders.detect.shares import HALF, MOST, NEARLY_ALL
 from feedspiders.extract.json_paths import child_path, entries_of, quoted
 

@@ -143,7 +143,7 @@ def _is_weekday(text: str) -> bool:
 
 def _names_a_kind(name: str) -> bool:
     """Whether a class names a kind of item, which "even" and "tag-garden" do not."""
-    return bool(read_names(name).lasting or re.search("sticky|pinned|featured", name))
+    return bool(read_names(name).lasting or wording("markup_pinned").search(name))
 
 
 def _names_an_advert(name: str) -> bool:

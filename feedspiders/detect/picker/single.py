@@ -11,6 +11,7 @@ from feedspiders.extract.prices import PRICE, price_in
 from feedspiders.markup.links import web_url
 from feedspiders.markup.nodes import is_struck_out, price_of
 from feedspiders.markup.text import BLOCK_TAGS, Node, clean_text, text_of
+from feedspiders.markup.vocabulary import wording
 
 # In characters: of a badge or a button, and of a price with the words that stand beside it.
 LONGEST_LABEL, _LONGEST_PRICE = 30, 60
@@ -18,7 +19,6 @@ LONGEST_LABEL, _LONGEST_PRICE = 30, 60
 _REACH = 6
 _TELLING_ATTRIBUTES = ("itemprop", "data-testid", "role", "aria-label", "title")
 _HEADINGS = "self::h1 or self::h2 or self::h3 or self::h4"
-_FORWARD = re.compile("next|older|forward", re.IGNORECASE)
 
 
 def lasting_classes(node: Node) -> list[str]:
@@ -79,9 +79,9 @@ def next_link_selector(page: Page, clicked: Node) -> str | None:
 
 def _ways_forward(link: Node) -> Iterator[str]:
     yield 'a[rel~="next"]'
-    yield from (step for step in _steps(link) if _FORWARD.search(step))
+    yield from (step for step in _steps(link) if wording("markup_forward").search(step))
     for holder in islice(link.iterancestors(), 2):
-        yield from (f"{step} a" for step in _steps(holder) if _FORWARD.search(step))
+        yield from (f"{step} a" for step in _steps(holder) if wording("markup_forward").search(step))
     if clean_text(text_of(link)).isdecimal():
         # The number after that of the present page, which is marked or is no link.
         for shown in link.xpath("preceding::text()[normalize-space()][1]/ancestor::*[position() <= 2]")[::-1]:
@@ -107,7 +107,7 @@ def _steps(node: Node) -> Iterator[str]:
 
 
 def _is_no_state(name: str) -> bool:
-    is_about_stock = re.search(r"(?:in|of|no)[-_]?stock|sold[-_]?out|available", name.lower())
+    is_about_stock = wording("markup_stock_state").search(name)
     return bool(read_names(name).lasting) and not is_about_stock
 
 

@@ -4,15 +4,18 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
+from feedspiders.markup.vocabulary import wording, words
+
 _EPOCH = re.compile(r"(?:/Date\()?(1\d{9}|2[01]\d{8}|9\d{8})(?:\d{3}|\d{6}|\.\d+)?(?:(?:[+-]\d{4})?\)/)?")
 _YEAR_FIRST = re.compile(r"(?<![\d.])((?:19|2\d)\d\d)\s*[-/.年년]\s*(\d\d?)\s*[-/.月월]\s*(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d.:/-])(?<![A-Za-z])(\d\d?)(\. ?|[/-])(\d\d?)\2((?:19|2\d)\d\d|\d\d(?![.:]\d))(?!\d)")
 _MONTH_DAY = re.compile(r"(?<!\d)(\d\d?)\s*[月월]\s*(\d\d?)\s*[日일号]")
 # Without a year, only a final dot, a time or standing alone sets a date apart from a score or a version.
 _NO_YEAR = re.compile(r"(?<![\d.:/-])(\d\d?)(?:(\.) ?(\d\d?)\.(?! ?\d{2,4}\b(?!:))|([/-])(\d\d?)(?=,? \d\d?:\d\d))")
-_ALONE = re.compile(r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)\w*\W+)?[\[(]?(\d\d?)()()([/-])(\d\d?)[\])]?(?: ?\(\w\))?")
+_ALONE = re.compile(rf"(?:(?i:{words('clock_weekday_start')})\w*\W+)?[\[(]?(\d\d?)()()([/-])(\d\d?)[\])]?(?: ?\(\w\))?")
 _TIME = re.compile(
-    r"\D{0,12}?(?P<before>上午|下午|午前|午後|오전|오후)?\s*(?P<hour>\d\d?)[:h時时](?P<minute>\d\d)分?(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    rf"\D{{0,12}}?(?P<before>{words('clock_morning', 'clock_afternoon')})?"
+    r"\s*(?P<hour>\d\d?)[:h時时](?P<minute>\d\d)分?(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
     r"\s*(?P<half>[ap](?=\.?m\b))?(?:\.?m\.?)?\s*(?P<zone>Z\b|(?:GMT|UTC)?[+-]\d\d(?::?\d\d)?(?![:\d])|(?-i:[A-Z]{3,4})\b)?",
     re.IGNORECASE,
 )
@@ -104,7 +107,7 @@ def _with_time(year: int | None, month: int, day: int, time: re.Match[str] | Non
         return midnight
     hour = int(time["hour"])
     if half := (time["half"] or time["before"] or "").lower():
-        hour = hour % 12 + (12 if half in ("p", "下午", "午後", "오후") else 0)
+        hour = hour % 12 + (12 if half == "p" or wording("clock_afternoon").fullmatch(half) else 0)
     second = min(int(time["second"] or 0), 59)
     return midnight.replace(
         hour=hour, minute=int(time["minute"]), second=second, tzinfo=_zone(time["zone"]) or now.tzinfo

@@ -57,7 +57,7 @@ class LoginForm:
     @property
     def password_fields(self) -> tuple[str, ...]:
         """Some forms take a password or a code in a plain field, which then only its name gives away."""
-        named = (name for name in self._values if re.search(r"(?i)pass|pwd|secret", name))
+        named = (name for name in self._values if wording("markup_password").search(name))
         return tuple(name for name in self._passwords if name in self._values) or tuple(named)
 
     @property

@@ -8,6 +8,7 @@ from feedspiders.history.identity import thresholds
 from feedspiders.history.identity.links import is_next_issue
 from feedspiders.history.identity.pairing import Pairing, differ
 from feedspiders.history.model import Entry
+from feedspiders.markup.vocabulary import words
 
 _NUMBER = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"  # A UUID.
@@ -20,9 +21,7 @@ _DATE = re.compile(
     r"|20[23]\d[0-5]\d"  # A year and its week.
 )
 # What stands before a number that names a page, a row or a group of items.
-_OTHER_THING = re.compile(
-    r"(?<![a-z])(page|offset|start|row|pos|zip|plz|cat|category|company|employer|org|user|author)_?(id)?[=/_-]?$"
-)
+_OTHER_THING = re.compile(rf"(?<![a-z]){words('address_other_number')}_?(id)?[=/_-]?$")
 _DATE_IN_PATH = re.compile(rf"/{_YEAR}(/\d\d?){{0,2}}(?=/)")
 _COUNTER = re.compile(r"(?<=[/=])\d+(?=[/&.?#]|$)")
 _DIGIT_GROUPING = re.compile(r"(?<=\d)[., ](?=\d)")

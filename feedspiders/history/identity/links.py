@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from feedspiders.history.identity.titles import is_month
 from feedspiders.markup.links import link_key
+from feedspiders.markup.vocabulary import words
 
 # By name: "host", "/0" and on for the path, "?name" for the arguments, and "#". Stores hold these names.
 Parts = Mapping[str, str]
@@ -19,15 +20,16 @@ _NUMBER = re.compile(r"\d+")
 _LONG_SLUG_OR_NUMBER = re.compile(r"(-[^\W_]+){4}|\d{6}")
 # Where on the page a link stood, as in ?ref=hero or ?pos=3. In ?ref=4711 the number may be a job's reference.
 _PLACEMENT = re.compile(
-    r"(ref|referrer|from|source|src|via|origin|placement)=(?!\d+(&|$)|[^&]*\d{3})[^&]*|(pos|position)=\d\d?"
+    rf"{words('address_placement')}=(?!\d+(&|$)|[^&]*\d{{3}})[^&]*|{words('address_position')}=\d\d?"
 )
 # Where in a thread a link leads: an anchor such as #reply19, and the page or post in its path or query.
 _PLACE_IN_THREAD = re.compile(
-    r"#[a-z_-]*\d+$|/(page|post)[/-]?\d+(?=[?#]|$)|(?<=[?&])(page|start|offset|goto|replies)=\w+&?"
+    rf"#[a-z_-]*\d+$|/{words('address_place_folder')}[/-]?\d+(?=[?#]|$)"
+    rf"|(?<=[?&]){words('address_place_argument')}=\w+&?"
     r"|(?<=[?&])(p|pid|post)=(?P<post>\d+)&?(?=.*#\D*(?P=post)$)"
 )
 # /t/mooring-fees/4711/19 is a post in topic 4711. In /news/2026/19, the numbers are a year and an issue.
-_POST_AFTER_TOPIC = re.compile(r"(/(?:t|topics?|threads?)/(?:[^/]+/)?\d+)/\d{1,4}$")
+_POST_AFTER_TOPIC = re.compile(rf"(/{words('address_thread_folder')}/(?:[^/]+/)?\d+)/\d{{1,4}}$")
 _RUN = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[^\W_]+")
 _LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
 # Letters and digits that take turns, unlike those of "June2026" or "id4711".

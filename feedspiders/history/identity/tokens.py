@@ -25,13 +25,12 @@ from feedspiders.history.identity.pairing import Pairing, differ
 from feedspiders.history.identity.titles import is_nearly_same
 from feedspiders.history.model import Entry
 from feedspiders.markup.links import link_key
+from feedspiders.markup.vocabulary import words
 
 # A segment of a path can be a token only if it looks random, unlike "June2026" or a slug.
 _RANDOM = re.compile(r"\.?(?=.*\d[A-Za-z]+\d)(?!.*[a-z]{3}[-_])[\w=~-]{8,}|\d{9,}")
 # Arguments that sessions and caches use. They are no issue numbers, even where they count up.
-_TECHNICAL = re.compile(
-    r"\?(_|[kstv]|ts|cb|ver|rev|sid|key|(auth|sess|rand|nocache|cache|time|token|nonce|expire|build|deploy)\w*)", re.I
-)
+_TECHNICAL = re.compile(rf"\?{words('address_technical_argument')}", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _LAST_NUMBER = re.compile(r"(?<!\d)\d{1,9}(?=\D*$)")
 _TIMESTAMP = re.compile(r"1\d{9}(\d{3})?")
