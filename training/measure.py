@@ -8,7 +8,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from feedspiders.detect.html import fields
-from feedspiders.detect.html.context import Context
+from feedspiders.detect.html.context import PageContext
 from feedspiders.detect.html.measures import MeasuredRun, Runs
 from feedspiders.detect.html.outline import Outline
 from feedspiders.detect.html.threads import Posts, measure_posts
@@ -23,7 +23,7 @@ from training.rows import Option, PageRow, RunRow, read_rows, write_rows
 
 def measure(labelled: LabelledPage) -> PageRow | None:
     """None for a page whose list is not in its HTML, but only in the data for its scripts."""
-    context = Context(Outline(Page(labelled.url, labelled.html)))
+    context = PageContext(Outline(Page(labelled.url, labelled.html)))
     all_runs = Runs(context)
     runs, outsiders = all_runs.contenders, []
     if labelled.kind != "list":
@@ -42,13 +42,13 @@ def measure(labelled: LabelledPage) -> PageRow | None:
     return PageRow(*names, labelled.is_made, _rounded(context.features), rows, posts, outsiders)
 
 
-def _shows_its_list(context: Context, labelled: LabelledPage) -> bool:
+def _shows_its_list(context: PageContext, labelled: LabelledPage) -> bool:
     outline = context.outline
     shown = [Item("", outline.address(link)) for link in outline.links]
     return labelled.is_made or 2 * len(labelled.match(outline.page, shown)[0]) >= len(labelled.items)
 
 
-def _run_row(context: Context, labelled: LabelledPage, written: Written, runs: list[MeasuredRun]) -> RunRow:
+def _run_row(context: PageContext, labelled: LabelledPage, written: Written, runs: list[MeasuredRun]) -> RunRow:
     page = context.outline.page
     links, titles = labelled.judge(page, items_of(page, written.candidate))
     options = _title_rows(context, labelled, written)
@@ -62,7 +62,7 @@ def _run_row(context: Context, labelled: LabelledPage, written: Written, runs: l
     )
 
 
-def _title_rows(context: Context, labelled: LabelledPage, written: Written) -> list[Option]:
+def _title_rows(context: PageContext, labelled: LabelledPage, written: Written) -> list[Option]:
     """A title decides its item's link, so each is tried with its own."""
     outline, regions = context.outline, written.options[0].regions
     options = [shape.titles for shape in written.options if shape.titles]
@@ -76,7 +76,7 @@ def _title_rows(context: Context, labelled: LabelledPage, written: Written) -> l
     return rows
 
 
-def _are_its_posts(context: Context, labelled: LabelledPage, posts: Posts) -> bool:
+def _are_its_posts(context: PageContext, labelled: LabelledPage, posts: Posts) -> bool:
     found = write_posts(context.outline, posts) if labelled.kind == "thread" else None
     return bool(found and labelled.are_its_posts(items_of(context.outline.page, found, ("title", "description"))))
 

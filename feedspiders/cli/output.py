@@ -21,16 +21,16 @@ LISTED_IN_FULL = 40
 errors = Console(stderr=True, soft_wrap=True)
 
 
-def plain(text: object, style: str = "") -> Text:
+def printable(text: object, style: str = "") -> Text:
     return Text(_CONTROL.sub("", str(text)), style)
 
 
 def say(text: object = "", style: str = "") -> None:
-    Console(soft_wrap=True).print(plain(text, style))
+    Console(soft_wrap=True).print(printable(text, style))
 
 
 def complain(text: object, style: str = "red") -> None:
-    errors.print(plain(text, style))
+    errors.print(printable(text, style))
 
 
 def style_of(state: State) -> str:
@@ -46,14 +46,14 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     for heading in headings:
         table.add_column(heading, overflow="fold")
     for row in rows:
-        table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+        table.add_row(*(cell if isinstance(cell, Text) else printable(cell) for cell in row))
     console = Console()
     (console if console.is_terminal else Console(width=_PIPE_WIDTH)).print(table)
 
 
 def print_rows(headings: Sequence[str], rows: Iterable[Sequence[object]], notes: Iterable[Text]) -> None:
     """A table of short cells, with each row's note under it. A note is never broken, so its addresses can be copied."""
-    table = [[cell if isinstance(cell, Text) else plain(cell) for cell in row] for row in (headings, *rows)]
+    table = [[cell if isinstance(cell, Text) else printable(cell) for cell in row] for row in (headings, *rows)]
     widths = [max(cell.cell_len for cell in column) for column in zip(*table, strict=True)]
     lines = []
     for row, note in zip(table, (Text(), *notes), strict=True):

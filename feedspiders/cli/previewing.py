@@ -55,26 +55,28 @@ def _selector_option(name: str, what: str) -> Any:
     return typer.Option(name, help=f"The selector of {what}.", metavar="SELECTOR", show_default=False)
 
 
-Item = Annotated[str | None, _selector_option("--item", "each item")]
-Title = Annotated[str | None, _selector_option("--title", "an item's title")]
-Link = Annotated[str | None, _selector_option("--link", "an item's link")]
-Desc = Annotated[str | None, _selector_option("--desc", "an item's description")]
-Date = Annotated[str | None, _selector_option("--date", "an item's date")]
-Watch = Annotated[str | None, _selector_option("--watch", "the text to watch for changes")]
-Dynamic = Annotated[bool | None, typer.Option("--dynamic/--static", help="Always, or never, use the browser.")]
-Source = Annotated[str | None, typer.Option(metavar="KIND", help=f"One of {', '.join(SOURCES)}; else it is detected.")]
+_ItemOption = Annotated[str | None, _selector_option("--item", "each item")]
+_TitleOption = Annotated[str | None, _selector_option("--title", "an item's title")]
+_LinkOption = Annotated[str | None, _selector_option("--link", "an item's link")]
+_DescOption = Annotated[str | None, _selector_option("--desc", "an item's description")]
+_DateOption = Annotated[str | None, _selector_option("--date", "an item's date")]
+_WatchOption = Annotated[str | None, _selector_option("--watch", "the text to watch for changes")]
+_DynamicOption = Annotated[bool | None, typer.Option("--dynamic/--static", help="Always, or never, use the browser.")]
+_SourceOption = Annotated[
+    str | None, typer.Option(metavar="KIND", help=f"One of {', '.join(SOURCES)}; else it is detected.")
+]
 
 
 def preview(
     target: Annotated[str, typer.Argument(metavar="URL|FILE|NAME", help="An address, a saved page or a site's name.")],
-    item: Item = None,
-    title: Title = None,
-    link: Link = None,
-    desc: Desc = None,
-    date: Date = None,
-    watch: Watch = None,
-    dynamic: Dynamic = None,
-    source: Source = None,
+    item: _ItemOption = None,
+    title: _TitleOption = None,
+    link: _LinkOption = None,
+    desc: _DescOption = None,
+    date: _DateOption = None,
+    watch: _WatchOption = None,
+    dynamic: _DynamicOption = None,
+    source: _SourceOption = None,
     file: Annotated[
         Path | None, typer.Option(metavar="PAGE", help="Read this saved page, as if it came from the address.")
     ] = None,
@@ -112,14 +114,14 @@ def add(
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="By default, it is made from the URL.")
     ] = None,
-    item: Item = None,
-    title: Title = None,
-    link: Link = None,
-    desc: Desc = None,
-    date: Date = None,
-    watch: Watch = None,
-    dynamic: Dynamic = None,
-    source: Source = None,
+    item: _ItemOption = None,
+    title: _TitleOption = None,
+    link: _LinkOption = None,
+    desc: _DescOption = None,
+    date: _DateOption = None,
+    watch: _WatchOption = None,
+    dynamic: _DynamicOption = None,
+    source: _SourceOption = None,
     allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Save a list that has no items yet.")] = False,
 ) -> None:
     """Find a page's items, save the site and write its first feed."""

@@ -9,7 +9,7 @@ import typer
 
 from feedspiders.actions.editing import delete_sites
 from feedspiders.actions.reporting import status_json
-from feedspiders.cli.output import complain, local_time, plain, print_json, print_rows, say, style_of
+from feedspiders.cli.output import complain, local_time, print_json, print_rows, printable, say, style_of
 from feedspiders.errors import DefinitionError, UsageError
 from feedspiders.health.feed import DEFAULT_SERVICE, service_address
 from feedspiders.health.status import SiteStatus, statuses_of
@@ -55,7 +55,7 @@ def status(as_json: AsJson = False) -> None:
     if as_json:
         print_json({one.name: status_json(home, one) for one in statuses})
     elif statuses:
-        notes = [plain(one.message, style_of(one.state)) for one in statuses]
+        notes = [printable(one.message, style_of(one.state)) for one in statuses]
         print_rows(("Site", "State", "Items", "Last success", "Next due"), map(_status_row, statuses), notes)
     else:
         say("There are no sites yet. Next: feedspiders add URL")
@@ -63,7 +63,13 @@ def status(as_json: AsJson = False) -> None:
 
 def _status_row(one: SiteStatus) -> tuple[object, ...]:
     due = "now" if one.next_due is not None and one.next_due <= time.time() else local_time(one.next_due)
-    return one.name, plain(one.state, style_of(one.state)), one.record.items, local_time(one.record.last_success), due
+    return (
+        one.name,
+        printable(one.state, style_of(one.state)),
+        one.record.items,
+        local_time(one.record.last_success),
+        due,
+    )
 
 
 def notify(name: Name) -> None:

@@ -11,7 +11,7 @@ from itertools import islice
 from feedspiders.detect.candidate import Candidate, Doubt
 from feedspiders.detect.fixed_forms import directory_listing, list_of_players
 from feedspiders.detect.html.cards import with_other_cards
-from feedspiders.detect.html.context import Context
+from feedspiders.detect.html.context import PageContext
 from feedspiders.detect.html.measures import MeasuredRun, Runs, share_left_out
 from feedspiders.detect.html.outline import Outline
 from feedspiders.detect.html.shapes import Shape, detected_shapes
@@ -63,7 +63,7 @@ def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
     """The page's main list, then the runners-up. If the page has no list, there are none, or the first is minor."""
     if listing := directory_listing(page):
         return [listing]
-    context = Context(Outline(page))
+    context = PageContext(Outline(page))
     runs = Runs(context)
     if thread := thread_in(context, runs.contenders):
         others = _lists_among(context, runs, most - 1) if most > 1 else []
@@ -76,7 +76,7 @@ def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
     return found
 
 
-def thread_in(context: Context, runs: list[MeasuredRun]) -> Candidate | None:
+def thread_in(context: PageContext, runs: list[MeasuredRun]) -> Candidate | None:
     """The page's posts, if it is a thread."""
     thread = model("thread")
     options = sorted(measure_posts(context, runs), key=lambda posts: -thread.score(posts.features))
@@ -90,11 +90,11 @@ def thread_in(context: Context, runs: list[MeasuredRun]) -> Candidate | None:
 
 def main_list_in(outline: Outline) -> Candidate | None:
     """The likeliest run of items, which may be minor."""
-    context = Context(outline)
+    context = PageContext(outline)
     return next(iter(_lists_among(context, Runs(context), 1)), None)
 
 
-def _lists_among(context: Context, runs: Runs, most: int) -> list[Candidate]:
+def _lists_among(context: PageContext, runs: Runs, most: int) -> list[Candidate]:
     scores = _scores_of(runs.contenders)
     best = next(filter(None, (write_run(context, run) for run in scores)), None)
     if best is None:
@@ -113,7 +113,7 @@ def _scores_of(runs: list[MeasuredRun]) -> dict[MeasuredRun, float]:
     return dict(sorted(((run, model("links").score(run.features)) for run in runs), key=lambda pair: -pair[1]))
 
 
-def write_run(context: Context, run: MeasuredRun, alone: bool = False) -> Written | None:
+def write_run(context: PageContext, run: MeasuredRun, alone: bool = False) -> Written | None:
     """None if no selector gives its titles. Unless it is to stand `alone`, other cards join it."""
     outline = context.outline
     if not (options := detected_shapes(outline, run.members)):
@@ -132,7 +132,7 @@ def _is_box(run: MeasuredRun) -> bool:
     return any(run.features[name] > HOLDS for name in ("aside", "navigation", "box_heading"))
 
 
-def outcome_of(context: Context, written: Written, runs: Iterable[MeasuredRun]) -> Features:
+def outcome_of(context: PageContext, written: Written, runs: Iterable[MeasuredRun]) -> Features:
     """What only shows once a run's selectors are written."""
     count, meant = written.candidate.count, sum(len(shape.members) for shape in written.shapes)
     links = written.shapes[0].links(context.outline)
@@ -153,7 +153,7 @@ def doubt_about(has_list: float, links: float, titles: float) -> Doubt | None:
     return "titles" if titles < has_list * links else "list"
 
 
-def _judged(context: Context, best: Written, scores: dict[MeasuredRun, float]) -> Candidate:
+def _judged(context: PageContext, best: Written, scores: dict[MeasuredRun, float]) -> Candidate:
     run, (chosen, *others) = best.run, [shape.titles for shape in best.options if shape.titles]
     has_list = model("has_list").chance(run.features)
     rivals = [score for other, score in scores.items() if other is not run and not best.includes(other)]
@@ -187,7 +187,7 @@ def _with_other_titles(outline: Outline, best: Written) -> Iterator[Candidate]:
                 yield replace(other, confidence=0, cons=("another text of its items is likelier to be their title",))
 
 
-def _runners_up(context: Context, best: Written, runs: Runs) -> Iterator[Candidate]:
+def _runners_up(context: PageContext, best: Written, runs: Runs) -> Iterator[Candidate]:
     taken, scores = [best], _scores_of(runs.contenders + runs.outsiders())
     shares = dict(zip(scores, chances(list(scores.values())), strict=True))
     for run in scores:

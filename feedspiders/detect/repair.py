@@ -8,7 +8,7 @@ from feedspiders.detect.candidate import BOX_SIZE, Candidate, KnownItem
 from feedspiders.detect.fixed_forms import directory_listing
 from feedspiders.detect.html import fields
 from feedspiders.detect.html.cards import with_other_cards
-from feedspiders.detect.html.context import Context, is_in_box
+from feedspiders.detect.html.context import PageContext, is_in_box
 from feedspiders.detect.html.known import (
     TitleMatch,
     links_to,
@@ -84,7 +84,7 @@ def _same_thread(outline: Outline, known: Sequence[KnownItem]) -> Candidate | No
     openings = {squashed(item.title) for item in known}
     if not any(squashed(item.title) in squashed(html_to_text(item.description)) for item in known[:BOX_SIZE]):
         return None
-    context = Context(outline)
+    context = PageContext(outline)
     if (thread := thread_in(context, Runs(context).contenders)) is None:
         return None
     selectors = {"title": OPENING, "description": thread.selectors["desc_selector"]}

@@ -84,7 +84,7 @@ class LimitCurrencies:
 def holds_word(text: str, word: str) -> bool:
     """`word` is a filter's: plain text, or a /pattern/."""
     pattern = pattern_in(word)
-    return bool(search(pattern, text, ignore_case=True)) if pattern else _folded(word) in _folded(text)
+    return bool(timed_search(pattern, text, ignore_case=True)) if pattern else _folded(word) in _folded(text)
 
 
 def _folded(text: str) -> str:
@@ -102,7 +102,7 @@ def _texts(item: FeedItem, field: str) -> list[str]:
     return [str((getattr(item, field) if field in SELECTOR_KEYS else item.fields.get(field)) or "")]
 
 
-def search(pattern: str, text: str, ignore_case: bool = False) -> Any:
+def timed_search(pattern: str, text: str, ignore_case: bool = False) -> Any:
     try:
         return regex.search(pattern, text, regex.IGNORECASE if ignore_case else 0, timeout=_SECONDS)
     except TimeoutError:
@@ -112,5 +112,5 @@ def search(pattern: str, text: str, ignore_case: bool = False) -> Any:
 
 def first_group(pattern: str, text: str) -> str | None:
     """The first group that took part in the match, or the whole match of a pattern without groups."""
-    found = search(pattern, text)
+    found = timed_search(pattern, text)
     return next((group for group in found.groups() if group is not None), found[0]) if found else None

@@ -72,7 +72,7 @@ class Wall:
 
 
 @dataclass
-class _Content:
+class _OwnContent:
     """What a page holds of its own, without menus, footer and cookie banners. Text is in lower case."""
 
     text: str = ""
@@ -127,9 +127,9 @@ def without_wall(page: Page) -> Page:
     return page
 
 
-def _little_content(page: Page) -> _Content | None:
+def _little_content(page: Page) -> _OwnContent | None:
     """None as soon as the page has shown more than any wall does."""
-    content, pieces, length = _Content(), [], 0
+    content, pieces, length = _OwnContent(), [], 0
     walk = etree.iterwalk(page.root, events=("start", "end", "comment"))
     for step, (event, node) in enumerate(walk):
         if event == "start" and not _is_own(node, content):
@@ -150,7 +150,7 @@ def _little_content(page: Page) -> _Content | None:
     return content
 
 
-def _is_own(node: Node, content: _Content) -> bool:
+def _is_own(node: Node, content: _OwnContent) -> bool:
     if node.tag in ("html", "body", "main"):
         return True
     if is_page_without_scripts(node):
@@ -170,7 +170,7 @@ def _is_top_bar(node: Node) -> bool:
     return node.tag == "header" and node.find(".//form") is not None
 
 
-def _note(node: Node, content: _Content) -> None:
+def _note(node: Node, content: _OwnContent) -> None:
     if node.tag == "a" and node.get("href"):
         if text := _words(node):
             content.links.append(text)
@@ -186,7 +186,7 @@ def _words(node: Node) -> str:
     return clean_text(text_of(node, " ")).lower()
 
 
-def _is_browser_check(page: Page, content: _Content) -> bool:
+def _is_browser_check(page: Page, content: _OwnContent) -> bool:
     if len(content.text) > _FORM_PAGE or content.other_links > _LINKS_ON_A_CHECK:
         return False
     if wording("browser_check_markup").search(page.text) or content.is_headed("refusal_heading"):
@@ -199,7 +199,7 @@ def _is_browser_check(page: Page, content: _Content) -> bool:
     return is_worded and _is_notice(content) and not has_form
 
 
-def _is_login(page: Page, content: _Content) -> bool:
+def _is_login(page: Page, content: _OwnContent) -> bool:
     has_password = any(node.get("type", "").lower() == "password" for node in content.inputs)
     if len(content.text) > _FORM_PAGE:
         return has_password and content.rows <= _AROUND_A_FORM and content.is_headed("login_heading")
@@ -214,7 +214,7 @@ def _is_login(page: Page, content: _Content) -> bool:
     return len(content.text) <= most_text and content.other_links <= (0 if content.rows else _AROUND_A_FORM)
 
 
-def _is_maintenance(content: _Content) -> bool:
+def _is_maintenance(content: _OwnContent) -> bool:
     if any("status" in heading for heading in content.headings):
         return False
     if not _is_notice(content):
@@ -227,7 +227,7 @@ def _is_maintenance(content: _Content) -> bool:
     return bool(is_only_that) or content.is_headed("maintenance_heading") or content.mentions("maintenance")
 
 
-def _is_consent(page: Page, content: _Content) -> bool:
+def _is_consent(page: Page, content: _OwnContent) -> bool:
     buttons = page.root.xpath(_BUTTONS)
     labels = (_words(node) or node.get("value", "").lower() for node in buttons)
     if not any(wording("consent_button").search(label) for label in labels):
@@ -247,7 +247,7 @@ def _is_consent(page: Page, content: _Content) -> bool:
     )
 
 
-def _is_notice(content: _Content) -> bool:
+def _is_notice(content: _OwnContent) -> bool:
     """A few sentences, and no list."""
     return len(content.text) <= _NOTICE and content.rows <= 1 and content.other_links <= _LINKS_IN_A_NOTICE
 

@@ -48,8 +48,6 @@ class ApiAnswer:
     request_body: str
     # The request's headers that are safe to store and send again, such as Content-Type.
     headers: Mapping[str, str]
-    # The names of those that the page's script added besides, such as authorization.
-    other_headers: tuple[str, ...]
     text: str
 
 

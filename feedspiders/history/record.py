@@ -50,7 +50,7 @@ class Repeats(Struct, frozen=True, array_like=True):
     page: tuple[str | float, ...] = ()
 
 
-class Origin(Struct, frozen=True):
+class SourceFiles(Struct, frozen=True):
     """The files that a history was read from. While they stay as they are, a writer need not read them again."""
 
     store_version: tuple[int, int, int]
@@ -98,7 +98,7 @@ class Record(Struct, omit_defaults=True):
     # The guids of the entries that an edit let in, and that were on the site before. A merged feed tells of none.
     no_news: tuple[str, ...] = ()
     # Set on reading, and never stored.
-    origin: Origin | None = None
+    origin: SourceFiles | None = None
 
 
 def with_crawl(crawls: list[Crawl], crawl: Crawl) -> list[Crawl]:

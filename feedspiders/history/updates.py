@@ -60,7 +60,7 @@ class Sighting:
     is_read_differently: bool = False
 
 
-class _News(NamedTuple):
+class _ItemUpdate(NamedTuple):
     # As HTML.
     told: str
     # What must not be told twice, or None if it is news each time.
@@ -84,22 +84,22 @@ def mark_if_update(item: Sighting) -> None:
         draft.date, draft.dating, draft.utc_offset = 0, "none", 0
 
 
-def _higher_version(item: Sighting) -> _News | None:
+def _higher_version(item: Sighting) -> _ItemUpdate | None:
     new, old = version_in(item.draft.title), version_in(item.before.title)
-    return _News(_was(item.before.title), new) if new and old and new > old else None
+    return _ItemUpdate(_was(item.before.title), new) if new and old and new > old else None
 
 
-def _other_date_ahead(item: Sighting) -> _News | None:
+def _other_date_ahead(item: Sighting) -> _ItemUpdate | None:
     draft, before = item.draft, item.before
     if not draft.due or item.is_read_differently or draft.due == before.due:
         return None
     if not (_was_ahead(before) or (draft.due > item.now + _ZONE_ERROR and (before.due or before.dating == "page"))):
         return None
     shown = before.upcoming if before.due else ""
-    return _News(_was(shown) if shown else _told("It has a new date."), (before.due, draft.due))
+    return _ItemUpdate(_was(shown) if shown else _told("It has a new date."), (before.due, draft.due))
 
 
-def _other_title_ahead(item: Sighting) -> _News | None:
+def _other_title_ahead(item: Sighting) -> _ItemUpdate | None:
     def gist(title: str) -> tuple[object, ...]:
         """Any number but a time of day may be a counter, as in "12 seats left"."""
         words = without_numbers(wording("new_label").sub("", title)).split()
@@ -110,10 +110,10 @@ def _other_title_ahead(item: Sighting) -> _News | None:
     end = item.before.due + (0 if ":" in item.before.upcoming else _DAY)
     if not _was_ahead(item.before) or end <= item.now or item.is_read_differently or gist(old) == gist(new):
         return None
-    return _News(_was(old), (old, new))
+    return _ItemUpdate(_was(old), (old, new))
 
 
-def _gained_document(item: Sighting) -> _News | None:
+def _gained_document(item: Sighting) -> _ItemUpdate | None:
     old, new = item.before.documents, item.draft.documents
     if old is None or not new or item.is_read_differently:
         return None
@@ -126,19 +126,19 @@ def _gained_document(item: Sighting) -> _News | None:
         else:
             gained.append(link)
     links = ", ".join(item.document_links[link] for link in gained)
-    return _News(f"<p>New: {links}</p>", gained) if gained else None
+    return _ItemUpdate(f"<p>New: {links}</p>", gained) if gained else None
 
 
-def _return_with_later_date(item: Sighting) -> _News | None:
+def _return_with_later_date(item: Sighting) -> _ItemUpdate | None:
     draft, left = item.draft, item.before.last_seen
     if left is None or item.now - left < _LONG_ABSENCE or draft.dating != "page" or item.is_read_differently:
         return None
     # "A year ago" is too vague to be compared with the date that the item had.
     is_later = draft.date > (item.before.date if draft.date_text_digest else left)
-    return _News(_told("It is back, with a later date.")) if is_later else None
+    return _ItemUpdate(_told("It is back, with a later date.")) if is_later else None
 
 
-def _other_only_item(item: Sighting) -> _News | None:
+def _other_only_item(item: Sighting) -> _ItemUpdate | None:
     old, new = item.before.title, item.draft.title
     if not item.is_only_item or item.is_read_differently or is_nearly_same(old, new):
         return None
@@ -146,7 +146,7 @@ def _other_only_item(item: Sighting) -> _News | None:
     if SequenceMatcher(None, old[:most].casefold(), new[:most].casefold()).ratio() >= thresholds.CORRECTED_TITLE:
         return None
     is_other = without_numbers(old) != without_numbers(new) and words_shared(old, new) < thresholds.SAME_TEXT
-    return _News(_was(old)) if is_other else None
+    return _ItemUpdate(_was(old)) if is_other else None
 
 
 def _was_ahead(entry: Entry) -> bool:
@@ -163,7 +163,7 @@ def _was(text: str) -> str:
 
 
 # By their names in the log.
-_KINDS: dict[str, Callable[[Sighting], _News | None]] = {
+_KINDS: dict[str, Callable[[Sighting], _ItemUpdate | None]] = {
     "a higher version": _higher_version,
     "another date in the future": _other_date_ahead,
     "another title ahead of its date": _other_title_ahead,

@@ -14,7 +14,7 @@ from feedspiders.site import SELECTOR_KEYS
 _FRESHRSS = re.compile(r"https?://freshrss\.org/opml/?")
 
 # The `frss:` attributes of an outline, by their names in lower case.
-Settings = dict[str, str]
+_FreshRssSettings = dict[str, str]
 
 _FIELDS = {
     "title": "title",
@@ -94,11 +94,11 @@ def _web_address(url: str) -> str:
     return re.sub(r"^feed:(//)?(?=https?:)|^(feed:)(?=//)", lambda found: "http:" if found[2] else "", url, flags=re.I)
 
 
-def _changes_the_items(kind: str, settings: Settings) -> bool:
+def _changes_the_items(kind: str, settings: _FreshRssSettings) -> bool:
     return "xpath" in kind or "dot" in kind or not settings.keys() <= {"ttl", *_READER_ONLY}
 
 
-def _add_freshrss_settings(site: TranslatedSite, kind: str, settings: Settings) -> None:
+def _add_freshrss_settings(site: TranslatedSite, kind: str, settings: _FreshRssSettings) -> None:
     """Each step takes the settings that it knows out of `settings`."""
     if "dot" in kind or "jsonitem" in settings:
         _add_json(site, settings)
@@ -120,7 +120,7 @@ def _add_freshrss_settings(site: TranslatedSite, kind: str, settings: Settings) 
     site.missing += [f"frss:{name} has no counterpart" for name in settings if name not in _READER_ONLY]
 
 
-def _add_xpaths(site: TranslatedSite, settings: Settings) -> None:
+def _add_xpaths(site: TranslatedSite, settings: _FreshRssSettings) -> None:
     site.set(source="page", item_selector=dialects.marked(settings.pop("xpathitem", "")))
     if any("<" in text for text in re.findall(dialects.STRING, settings.get("xpathitemcontent", ""))):
         site.missing.append("frss:xPathItemContent builds markup from strings; write that in templates.description")
@@ -130,7 +130,7 @@ def _add_xpaths(site: TranslatedSite, settings: Settings) -> None:
         site.set(date_format=dialects.php_date_format(settings.pop("xpathitemtimeformat", "")))
 
 
-def _add_json(site: TranslatedSite, settings: Settings) -> None:
+def _add_json(site: TranslatedSite, settings: _FreshRssSettings) -> None:
     site.set(source="json", json_selector=dialects.marked(settings.pop("xpathtojson", "")))
     if items := settings.pop("jsonitem", ""):
         site.set(item_selector=_jmespath(items))
@@ -163,7 +163,7 @@ def _joined(site: TranslatedSite, field: str, expression: str) -> str:
     return template
 
 
-def _add_full_text(site: TranslatedSite, settings: Settings) -> None:
+def _add_full_text(site: TranslatedSite, settings: _FreshRssSettings) -> None:
     content = settings.pop("cssfullcontent", "")
     unwanted = settings.pop("csscontentfilter", "") or settings.get("cssfullcontentfilter", "")
     settings.pop("cssfullcontentfilter", None)

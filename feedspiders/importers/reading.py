@@ -10,7 +10,7 @@ from feedspiders.importers import changedetection
 from feedspiders.importers.feedcreator import SQLITE_HEADER, read_feedcreator
 from feedspiders.importers.html2rss import is_html2rss, read_html2rss
 from feedspiders.importers.opml import read_opml
-from feedspiders.importers.syntax import as_text, is_xml, parse_xml, parse_yaml
+from feedspiders.importers.syntax import as_text, is_xml, load_xml, load_yaml
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, blaming
 from feedspiders.importers.url_list import read_url_list
 from feedspiders.importers.urlwatch import is_urlwatch, read_urlwatch
@@ -59,7 +59,7 @@ def translate(data: bytes, stem: str, limits: Limits, is_typed: bool = False) ->
 
 
 def _from_xml(data: bytes) -> TranslatedFile:
-    root = parse_xml(data)
+    root = load_xml(data)
     name = etree.QName(root).localname
     if name.lower() == "opml":
         return read_opml(root)
@@ -70,7 +70,7 @@ def _from_xml(data: bytes) -> TranslatedFile:
 
 def _from_yaml(data: bytes, stem: str, limits: Limits) -> TranslatedFile:
     try:
-        documents = parse_yaml(data, limits)
+        documents = load_yaml(data, limits)
     except BrokenFile as cause:
         raise BrokenFile(f"it is neither XML nor an archive, and cannot be read as YAML: {cause}") from None
     if len(documents) == 1 and is_html2rss(documents[0]):

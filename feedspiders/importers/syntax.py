@@ -36,7 +36,7 @@ def is_xml(data: bytes) -> bool:
     ) and not data.startswith(b"<http")
 
 
-def parse_xml(data: bytes) -> Node:
+def load_xml(data: bytes) -> Node:
     """The root. Entities never read a file or an address, and libxml2 bounds how far they expand."""
     parser = etree.XMLParser(resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True)
     # XML allows nothing before its declaration, but a pasted file often starts with a blank line.
@@ -63,7 +63,7 @@ for _tag in ("bool", "int", "float", "timestamp", "binary", "value"):
     _TextLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _as_typed)
 
 
-def parse_yaml(data: bytes, limits: Limits) -> list[Any]:
+def load_yaml(data: bytes, limits: Limits) -> list[Any]:
     """The documents that are not empty."""
     try:
         _check_yaml_size(data, limits)
@@ -102,7 +102,7 @@ def _check_yaml_size(data: bytes, limits: Limits) -> None:
             raise BrokenFile(str(limits.exceeded("file_mb", "what it holds, with aliases written out,")))
 
 
-def parse_json(data: bytes, name: str) -> Any:
+def load_json(data: bytes, name: str) -> Any:
     try:
         return json.loads(data)
     except json.JSONDecodeError as error:
@@ -111,7 +111,7 @@ def parse_json(data: bytes, name: str) -> Any:
         raise BrokenFile(f"{name} is not JSON in UTF-8, or is nested too deeply; make the backup again") from None
 
 
-class Section(BaseModel):
+class ConfigModel(BaseModel):
     """A part of a configuration. Keys that it does not list are kept, so that they can be reported."""
 
     model_config = ConfigDict(extra="allow")
@@ -127,10 +127,10 @@ class Section(BaseModel):
         return iter(self.model_extra or ())
 
 
-S = TypeVar("S", bound=Section)
+S = TypeVar("S", bound=ConfigModel)
 
 
-def parse_section(section: type[S], given: Any, what: str, where: str = "") -> S:
+def parse_config(section: type[S], given: Any, what: str, where: str = "") -> S:
     """`where` is the path of keys that leads to `given`, with a final dot. No message quotes a value."""
     try:
         return section.model_validate(given)

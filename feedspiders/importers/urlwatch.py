@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from feedspiders.importers import dialects, watches
-from feedspiders.importers.syntax import Section, parse_section
+from feedspiders.importers.syntax import ConfigModel, parse_config
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite, Untranslatable
 from feedspiders.site.selectors import SelectorError, compile_selector
 from feedspiders.site.values import Many
@@ -38,10 +38,10 @@ _REWORDING = {"ical2text", "csv2text", "hexdump"}
 # A pattern for the first character of a line of the difference.
 _DIFF_SIGNS = re.compile(r"\^(?:\[([@+\\-]+)\]|\\?([+-]))(?:\.\*)?")
 
-Filter = tuple[str, Mapping[str, Any]]
+_FilterStep = tuple[str, Mapping[str, Any]]
 
 
-class Job(Section):
+class _UrlwatchJob(ConfigModel):
     name: str = ""
     url: str = ""
     navigate: str = ""
@@ -72,7 +72,7 @@ def is_urlwatch(documents: Sequence[Any]) -> bool:
 def read_urlwatch(documents: Sequence[Any]) -> TranslatedFile:
     found = TranslatedFile()
     for number, written in enumerate(documents, 1):
-        job = parse_section(Job, written, f"urlwatch job (number {number})")
+        job = parse_config(_UrlwatchJob, written, f"urlwatch job (number {number})")
         where = f'job {number}, "{job.name:.80}"' if job.name else f"job {number}"
         if job.command:
             found.skipped.append(f"{where} is left out: its command is never run")
@@ -83,7 +83,7 @@ def read_urlwatch(documents: Sequence[Any]) -> TranslatedFile:
     return found
 
 
-def _site(job: Job) -> TranslatedSite:
+def _site(job: _UrlwatchJob) -> TranslatedSite:
     site = watches.new_watch(job.navigate or job.url, job.name, job.user_visible_url)
     site.set(tags=list(job.tags), dynamic=bool(job.navigate), wait_for=job.wait_for)
     if not job.enabled:
@@ -105,7 +105,7 @@ def _site(job: Job) -> TranslatedSite:
     return site
 
 
-def _add_request(site: TranslatedSite, job: Job) -> None:
+def _add_request(site: TranslatedSite, job: _UrlwatchJob) -> None:
     headers = {name.title(): value or "" for name, value in ({"User-Agent": job.useragent} | job.headers).items()}
     body = job.data
     if isinstance(body, dict) and "json" not in headers.get("Content-Type", ""):
@@ -117,7 +117,7 @@ def _add_request(site: TranslatedSite, job: Job) -> None:
         site.keys["verify_tls"] = False
 
 
-def _filters(written: str | list[str | dict[str, Any]]) -> Iterator[Filter]:
+def _filters(written: str | list[str | dict[str, Any]]) -> Iterator[_FilterStep]:
     """Each step's name and options. The old form is one string, "a:x,b"."""
     if isinstance(written, str):
         written = [dict([step.partition(":")[::2]]) for step in written.split(",") if step.strip()]

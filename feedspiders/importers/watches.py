@@ -7,7 +7,7 @@ from typing import Any
 
 from feedspiders.extract.json_paths import json_key
 from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template
-from feedspiders.notify.sending import SendError, masked, service_of
+from feedspiders.notify.sending import SendError, apprise_service, masked
 from feedspiders.site.secrets import literal
 from feedspiders.watch.document_text import ALL_TEXT
 
@@ -70,7 +70,7 @@ def add_receivers(site: TranslatedSite, urls: Iterable[str]) -> None:
 @lru_cache(maxsize=1024)
 def _can_notify(url: str) -> bool:
     try:
-        service_of(literal(url))
+        apprise_service(literal(url))
     except SendError:
         return False
     return True

@@ -15,7 +15,7 @@ from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters.xml import to_bytes
 from feedspiders.files import read_if_present, read_input, replace_file
 from feedspiders.importers import dialects
-from feedspiders.importers.syntax import parse_xml
+from feedspiders.importers.syntax import load_xml
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite, blaming, make_literal
 from feedspiders.limits import Limits
 from feedspiders.markup.text import Node, clean_text, digest
@@ -163,7 +163,7 @@ class Xpath2rssRunner:
     def __init__(self, config: Path, limits: Limits) -> None:
         """Raises UsageError if no channel can be read. What is wrong with single ones is in `faults`."""
         with blaming(config):
-            root = parse_xml(read_input(config, limits))
+            root = load_xml(read_input(config, limits))
             channels, self.faults = _read_channels(root)
             if not (output_base := root.get("output_base", "").strip()):
                 raise BrokenFile('<channels> needs an output_base="...", the folder to write to')

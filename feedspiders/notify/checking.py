@@ -12,7 +12,7 @@ from feedspiders.errors import UsageError
 from feedspiders.history.messages import Message
 from feedspiders.history.record import Record
 from feedspiders.markup.text import digest
-from feedspiders.notify.sending import SendError, masked, send, service_of
+from feedspiders.notify.sending import SendError, apprise_service, masked, send
 from feedspiders.problems import joined, key, problem
 from feedspiders.site import Site
 from feedspiders.site.secrets import VARIABLE, UnsetVariable, expand
@@ -30,7 +30,7 @@ class Delivery(NamedTuple):
 
 def receiver_problems(site: Site) -> dict[str, str]:
     """What is wrong with the site's URLs, by key. Those with an unset variable cannot be judged."""
-    return _causes(site, service_of, SendError)
+    return _causes(site, apprise_service, SendError)
 
 
 def unset_variables(site: Site) -> dict[str, str]:
@@ -45,7 +45,7 @@ def with_checked_receivers(site: Site, record: Record) -> Record:
     """The record with what is wrong with the site's URLs. That loads Apprise, so it is done once for each edit."""
     if not has_unchecked_receivers(site, record):
         return record
-    causes = _causes(site, service_of, Exception).items()
+    causes = _causes(site, apprise_service, Exception).items()
     faults = (problem("wrong-receiver", "{key}: {why}", key=key(name, quoted=True), why=why) for name, why in causes)
     return replace(record, receivers=_receivers_digest(site), receiver_fault=joined(*faults) or "")
 

@@ -20,7 +20,7 @@ from feedspiders.markup.text import digest
 from feedspiders.notify.sending import SendError, masked, send
 from feedspiders.problems import Reason, key, problem
 from feedspiders.site import Site
-from feedspiders.site.file.decoding import text_of
+from feedspiders.site.file.decoding import decoded_text
 from feedspiders.site.file.definitions import Definitions
 from feedspiders.site.file.json_text import strings_under
 from feedspiders.site.values import as_list
@@ -132,7 +132,7 @@ class BrokenFileOutbox(HealthOutbox):
 
     def __init__(self, home: Home) -> None:
         super().__init__(home, Definitions({}, home.sites_file))
-        text = text_of(read_if_present(str(home.sites_file)) or b"")
+        text = decoded_text(read_if_present(str(home.sites_file)) or b"")
         self._receivers = list(filter(None, map(str.strip, strings_under(self.key, text))))
 
     def _receivers_of(self, message: Message) -> Iterable[str]:

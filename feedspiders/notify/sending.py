@@ -70,7 +70,7 @@ def masked(receiver: str) -> str:
     return start if start.startswith("$") else f"{start}…"
 
 
-def service_of(receiver: str) -> Any:
+def apprise_service(receiver: str) -> Any:
     """Apprise's object for the receiver. Raises UnsetVariable, or SendError for a wrong URL."""
     url = expand(receiver)
     with _loading:
@@ -93,7 +93,7 @@ def send(receiver: str, message: Message) -> None:
 
     def work() -> None:
         try:
-            failure.set_result(_send(service_of(receiver), message, reached))
+            failure.set_result(_send(apprise_service(receiver), message, reached))
         except (SendError, UnsetVariable) as error:
             failure.set_result(str(error))
         except Exception as error:

@@ -13,7 +13,7 @@ from lxml import etree
 from feedspiders.crawl.visit import Visit
 from feedspiders.detect import pick_field, pick_lists
 from feedspiders.detect.picker import single
-from feedspiders.detect.picker.leave_out import Kind, Narrowed, kind_by_label, likely_kind, this_item
+from feedspiders.detect.picker.leave_out import ItemKind, Narrowed, kind_by_label, likely_kind, this_item
 from feedspiders.errors import CrawlError
 from feedspiders.extract.html_list import element_of, match_field, select_items
 from feedspiders.extract.page import Page
@@ -90,7 +90,7 @@ def pick(click: Pick, limits: Limits) -> Picked:
     numbers = {node: number for number, node in enumerate(nodes)}
     try:
         if click.node is not None and 0 <= click.node < len(nodes):
-            picked = _Click(page, numbers, nodes[click.node], click).meaning()
+            picked = _ClickedElement(page, numbers, nodes[click.node], click).meaning()
         keys = click.selectors | picked.selectors
         marked = _matches(page, keys)
         if picked.selectors and shown.plain_html is not None:
@@ -106,7 +106,7 @@ def pick(click: Pick, limits: Limits) -> Picked:
     return picked
 
 
-class _Click:
+class _ClickedElement:
     def __init__(self, page: Page, numbers: Mapping[Node, int], clicked: Node, click: Pick) -> None:
         self._page, self._numbers, self._clicked = page, numbers, clicked
         self._keys, self._field, self._is_offer = click.selectors, click.field, click.is_offer
@@ -161,7 +161,7 @@ class _Click:
         if item is None:
             raise _Refusal("That is no item. Click inside one of the marked items.")
         labelled, test = kind_by_label(items, item, clicked), this_item(items, item)
-        kind, alone = labelled or likely_kind(items, item), test and Kind("", (test,))
+        kind, alone = labelled or likely_kind(items, item), test and ItemKind("", (test,))
         meanings = [one for one in ((kind, alone) if labelled else (alone, kind)) if one]
         if not meanings:
             raise _Refusal("Nothing tells that item from the others.")

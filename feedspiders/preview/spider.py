@@ -32,7 +32,7 @@ from feedspiders.site.values import as_list
 from feedspiders.spiders.selector2rss import FeedSpider
 from feedspiders.store.histories import read_history
 from feedspiders.store.paths import Home
-from feedspiders.store.publishing import members_of
+from feedspiders.store.publishing import member_histories
 
 # What each call gave, by a digest of the call.
 Fetched = dict[str, tuple[Response, Sequence[ApiAnswer]] | CrawlError]
@@ -151,7 +151,9 @@ class PreviewSpider(FeedSpider):
     def _merged(self, site: Site, question: Question) -> Answer:
         """From what its members have stored."""
         home = self.run.home
-        done = join_members(site, History.new(), members_of(home, site, Definitions.read(home.sites_file)), time.time())
+        done = join_members(
+            site, History.new(), member_histories(home, site, Definitions.read(home.sites_file)), time.time()
+        )
         items = shown_items(done.listed or (), site.timezone, is_stored=True)
         return Answer(State.OK, site=question.definition, source="merge", items=items)
 

@@ -34,9 +34,9 @@ from feedspiders.site.values import (
     Pattern,
     PositiveDuration,
     Prefix,
+    TimeZone,
     Upper,
     WebUrl,
-    Zone,
     cookie_pairs,
     with_date,
 )
@@ -180,7 +180,7 @@ class Site(BaseModel):
     auto_repair: Annotated[bool, _OPEN] = False
     patterns: Annotated[dict[str, Pattern], ByField, _OF_ITEM] = Field(default_factory=dict)
     templates: Annotated[dict[FieldName, str], ByField, _OF_ITEM] = Field(default_factory=dict)
-    timezone: Annotated[Zone, _OF_FEED | Trait.DATES] = "UTC"
+    timezone: Annotated[TimeZone, _OF_FEED | Trait.DATES] = "UTC"
     date_format: Annotated[str | None, _OPEN | Trait.DATES] = None
     date_order: Annotated[Annotated[Literal["DMY", "MDY", "YMD"], Upper] | None, _OPEN | Trait.DATES] = None
     include: Annotated[Filter, _OF_FEED] = Field(default_factory=dict)

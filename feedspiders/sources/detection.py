@@ -78,10 +78,10 @@ def may_have_main_list(page: Page) -> bool:
 
 def named(candidate: Candidate) -> str:
     """A list in a few words, for a message."""
-    return f"{counted(candidate.count, 'item')}, starting with {quoted(next(iter(candidate.sample), ''))}"
+    return f"{counted(candidate.count, 'item')}, starting with {quoted_title(next(iter(candidate.sample), ''))}"
 
 
-def quoted(title: str) -> str:
+def quoted_title(title: str) -> str:
     return f'"{shorten(title, _SHOWN_LENGTH)}"'
 
 

@@ -27,7 +27,7 @@ from feedspiders.site import Site
 from feedspiders.sources import lookout
 from feedspiders.sources.by_selectors import selectors_of
 from feedspiders.sources.choosing import BY_NAME, FRAME, JSON, JSONLD, PAGE, TEXT, choose
-from feedspiders.sources.detection import TO_SETTLE_IT, all_lists, main_list, named, quoted
+from feedspiders.sources.detection import TO_SETTLE_IT, all_lists, main_list, named, quoted_title
 from feedspiders.sources.known_items import FRONT_PAGE, landing_of, titles_and_links
 from feedspiders.sources.lookout import Lead, Look
 from feedspiders.sources.reader import Found, UrlReader
@@ -103,7 +103,7 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
         cause = (
             "the list that is followed on {url} has never had a new item, while {title} has come under another heading"
         )
-        doubt = problem(_STILL, cause, TO_SETTLE_IT, title=quoted(opener.text), **names)
+        doubt = problem(_STILL, cause, TO_SETTLE_IT, title=quoted_title(opener.text), **names)
         selectors = _selectors_in_section(opener, found, document, reader)
         return _with_lookout(found, structs.replace(seen.lookout, rival=selectors), doubt)
 
@@ -111,7 +111,7 @@ def _checked(found: Found, document: Document, reader: UrlReader) -> Found:
     if strays and not found.listing.rows:
         cause = "the list on {url} is empty, but the page has gained {title}, which looks like one of its items"
         return _with_lookout(
-            found, seen.lookout, problem(_STILL, cause, TO_SETTLE_IT, title=quoted(strays[0].text), **names)
+            found, seen.lookout, problem(_STILL, cause, TO_SETTLE_IT, title=quoted_title(strays[0].text), **names)
         )
     return _with_lookout(found, seen.lookout, "" if _is_dispelled(before.doubt, seen, found, page) else before.doubt)
 
@@ -128,7 +128,7 @@ def _with_first_look(found: Found, reader: UrlReader) -> Found:
 
 
 def _switched_to(other: Found, reader: UrlReader) -> Found:
-    title = quoted(next(titles_and_links(other.listing, reader.site))[0])
+    title = quoted_title(next(titles_and_links(other.listing, reader.site))[0])
     cause = "The feed now follows the list on {url} that starts with {title}, since that is where the new items are"
     if other.choice and other.choice.source == "product":
         cause = "The feed now follows the price and stock of the product on {url}, in place of its text"
@@ -341,7 +341,9 @@ def _first_missed(shown: Listing, stand_in: Found, reader: UrlReader) -> str:
     # Items without links of their own have the page's, as the changes of its text do.
     given = {link for _, link in titles_and_links(stand_in.listing, reader.site)} - {shown.url}
     new = titles_and_links(replace(shown, rows=rows), reader.site)
-    return next((quoted(title) for title, link in new if link not in given and not reader.known.has_link(link)), "")
+    return next(
+        (quoted_title(title) for title, link in new if link not in given and not reader.known.has_link(link)), ""
+    )
 
 
 async def _with_page_noted(found: Found, reader: UrlReader, doubt: Reason) -> Found:

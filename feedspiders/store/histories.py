@@ -18,7 +18,7 @@ from feedspiders.errors import StoreError
 from feedspiders.files import checksum, delete_file, open_or_create, read_if_present, replace_file, version_of
 from feedspiders.history.model import STORE_VERSION, About, History
 from feedspiders.history.notes import Notes
-from feedspiders.history.record import Origin, Record, Repeats, Setback, after_repeats
+from feedspiders.history.record import Record, Repeats, Setback, SourceFiles, after_repeats
 from feedspiders.history.state import State
 from feedspiders.markup.text import digest
 from feedspiders.store.migration import migrated, migrated_record
@@ -167,7 +167,7 @@ def _stored(home: Home, name: str) -> History | None:
     history.notes = _with_latest_page(history.notes, repeats)
     rss, expected = read_if_present(home.feed_file(name)), history.published.get("rss", "")
     if version and checksum(rss) == expected:
-        history.record.origin = Origin(version, repeats)
+        history.record.origin = SourceFiles(version, repeats)
     elif rss and expected:
         return caught_up(history, history_from_feed(rss, time.time()))
     return history

@@ -83,7 +83,7 @@ def publish_repeat(home: Home, done: SiteDone, is_wanted: Callable[[str], bool])
 def publish_merged(
     home: Home, site: Site, definitions: Definitions, now: float, is_wanted: Callable[[str], bool] = lambda name: True
 ) -> Published | None:
-    members = members_of(home, site, definitions)
+    members = member_histories(home, site, definitions)
     holds_secrets = site.private is None and any(why_private(home, definitions, name) for name in site.merge)
     if holds_secrets:
         mark_as_secret(home, site.name)
@@ -98,7 +98,7 @@ def publish_merged(
     return published
 
 
-def members_of(home: Home, site: Site, definitions: Definitions) -> list[tuple[Site, History]]:
+def member_histories(home: Home, site: Site, definitions: Definitions) -> list[tuple[Site, History]]:
     members = []
     for name in dict.fromkeys(site.merge):
         try:

@@ -129,7 +129,7 @@ def _key_for(old: list[str], new: list[str], is_one_line: bool, is_never_noise: 
     changed = {line for line, _ in Counter(old).items() ^ Counter(new).items() if not is_never_noise(line)}
     # Someone who watches a counter alone wants to hear of it.
     with_counters = is_one_line or len(changed) > _MOST_COUNTERS
-    return cache(lambda line: _essence(line, with_counters) if line in changed else _squeezed(plain(line)))
+    return cache(lambda line: _essence(line, with_counters) if line in changed else _squeezed(without_typography(line)))
 
 
 def _take(left: Counter[str], key: str) -> bool:
@@ -212,7 +212,7 @@ def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
 # Noise.
 
 
-def plain(text: str) -> str:
+def without_typography(text: str) -> str:
     """Without what is only typography: the kind of quote or dash, soft hyphens, letter case."""
     if not text.isascii():
         text = _VARIANT.sub(lambda found: _SAME[found[0]], unicodedata.normalize("NFKC", text))
@@ -221,7 +221,7 @@ def plain(text: str) -> str:
 
 def _essence(line: str, with_counters: bool = False) -> str:
     """What is compared of a line. It is empty for a line that says nothing lasting."""
-    text = plain(line)
+    text = without_typography(line)
     if re.search(_AGE_HINT, text):
         text = re.sub(_AGE, "", text)
     if "20" in text:

@@ -10,7 +10,7 @@ import regex
 
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import clean_text, counted, shorten
-from feedspiders.watch.comparing import Passage, differing, plain
+from feedspiders.watch.comparing import Passage, differing, without_typography
 
 # Scripts without spaces go by the character. A number, a date or "don't" is one word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
@@ -91,7 +91,7 @@ def _within(room: int, pieces: Iterable[str]) -> Iterator[str]:
 def _edits(old_text: str, new_text: str, is_exact: bool) -> tuple[list[_Edit], str]:
     """The edits, and the unchanged text after the last."""
     old, new = regex.findall(_WORD, old_text), regex.findall(_WORD, new_text)
-    key = cache(lambda word: (word.strip() or word) if is_exact else plain(word.strip()))
+    key = cache(lambda word: (word.strip() or word) if is_exact else without_typography(word.strip()))
     edits: list[_Edit] = []
     at = old_at = 0
     for was, now in differing(list(map(key, old)), list(map(key, new))):

@@ -22,7 +22,7 @@ _LEAST_LETTERS, _MOST_EDITS, _MOST_LINES = 4, 3, 3
 _LONGEST_LINE = 300
 
 
-class Piece(NamedTuple):
+class DiffPiece(NamedTuple):
     """Text that stayed has neither `old` nor `new`."""
 
     text: str = ""
@@ -31,7 +31,7 @@ class Piece(NamedTuple):
 
 
 class Line(NamedTuple):
-    pieces: list[Piece]
+    pieces: list[DiffPiece]
 
     @property
     def is_changed(self) -> bool:
@@ -67,7 +67,7 @@ def passages_in(description: str) -> list[list[Line]]:
 
 def _lines(html: str) -> Iterator[Line]:
     parts = _TAGS.split(html)
-    pieces: list[Piece] = []
+    pieces: list[DiffPiece] = []
     side = "text"
     for tag, text in zip(["", *parts[1::2]], map(unescape, parts[::2]), strict=True):
         side = {"del": "old", "ins": "new", "/del": "text", "/ins": "text"}.get(tag, side)
@@ -77,7 +77,7 @@ def _lines(html: str) -> Iterator[Line]:
         if tag == "ins" and pieces and pieces[-1].old and not pieces[-1].new:
             pieces[-1] = pieces[-1]._replace(new=text)
         elif text and (pieces or text.strip()):
-            pieces.append(Piece(**{side: text}))
+            pieces.append(DiffPiece(**{side: text}))
     if pieces:
         yield Line(pieces)
 
@@ -129,7 +129,7 @@ def _pattern(line: Line, is_open: bool) -> str:
     return f"/{f'^{pattern}$'.removeprefix('^.*').removesuffix('.*$')}/"
 
 
-def _is_renumbered(piece: Piece) -> bool:
+def _is_renumbered(piece: DiffPiece) -> bool:
     return _NUMBER.sub("0", piece.old) == _NUMBER.sub("0", piece.new)
 
 

@@ -54,12 +54,12 @@ class TextKind:
         return text
 
 
-class Number(TextKind):
+class NumberKind(TextKind):
     def value_of(self, text: str) -> Any:
         return _number(text)
 
 
-class Duration(TextKind):
+class DurationKind(TextKind):
     def text_of(self, value: Any) -> str:
         text = super().text_of(value)
         if not _DECIMAL.fullmatch(text):
@@ -162,7 +162,7 @@ class PriceLimits(Pairs):
     """A line such as "300" or "€299,99" is about the price, and "year = 2020" about another field."""
 
     def __init__(self) -> None:
-        super().__init__(Number())
+        super().__init__(NumberKind())
 
     def text_of(self, value: Any) -> str:
         return re.sub("(?m)^price = ", "", super().text_of(value))
@@ -212,7 +212,7 @@ def _number(text: str) -> Any:
     return float(text) if "." in text else int(text)
 
 
-_TEXT, _NUMBER, _DURATION = TextKind(), Number(), Duration()
+_TEXT, _NUMBER, _DURATION = TextKind(), NumberKind(), DurationKind()
 _LINES, _WORDS, _FILTER = Lines(), Words(), FilterWords()
 _TEXTS, _LIMITS = Pairs(_TEXT), PriceLimits()
 _CHANGES = SeveralOf({kind: words.capitalize() for kind, words in CHANGE_WORDS.items()})

@@ -70,7 +70,7 @@ def test_a_rendered_page_has_its_api_answers_and_frames(workspace, website):
     (answer,), frames = json.loads((workspace.root / "seen.json").read_text())
     assert answer.pop("headers")["Content-Type"] == "application/json"
     request = {"url": website.origin + "/api", "method": "POST", "request_body": "[1]"}
-    assert answer == request | {"other_headers": ["authorization"], "text": '{"rows": []}'}
+    assert answer == request | {"text": '{"rows": []}'}
     assert frames == ["/board"]
 
 

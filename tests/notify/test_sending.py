@@ -67,7 +67,7 @@ def test_a_short_message_holds_whole_items_and_counts_the_others():
 
 
 def worded(url, *items):
-    return worded_for(sending.service_of(url), Message("", 0, "News", items=items))[1]
+    return worded_for(sending.apprise_service(url), Message("", 0, "News", items=items))[1]
 
 
 def test_descriptions_give_way_before_items_do():
@@ -102,7 +102,7 @@ def test_markdown_in_a_title_stays_text_and_the_link_stays_a_link(url, title):
 
 
 def test_a_slow_receiver_is_waited_for_unless_its_url_says_otherwise():
-    waits = [sending.service_of(f"json://town.example/{query}").socket_read_timeout for query in ("", "?rto=2")]
+    waits = [sending.apprise_service(f"json://town.example/{query}").socket_read_timeout for query in ("", "?rto=2")]
     assert waits == [25, 2]
 
 

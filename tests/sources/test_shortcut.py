@@ -27,7 +27,7 @@ class Scripted(Offline):
         self.offer(JOBS[1:])
 
     def offer(self, jobs, path="/api", shown=None):
-        self.answer = ApiAnswer(self.web.origin + path, "GET", "", {}, (), json.dumps({"jobs": jobs}))
+        self.answer = ApiAnswer(self.web.origin + path, "GET", "", {}, json.dumps({"jobs": jobs}))
         self.web.serve(path, self.answer.text)
         self.shown = shown or jobs
 

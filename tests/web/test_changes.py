@@ -5,7 +5,7 @@ import pytest
 from feedspiders.extract.filters import holds_word
 from feedspiders.watch.comparing import Passage
 from feedspiders.watch.difference import describe_change
-from feedspiders.web.changes import Piece, passages_in, pattern_like, title_html
+from feedspiders.web.changes import DiffPiece, passages_in, pattern_like, title_html
 
 
 def changed_lines(old, new):
@@ -52,7 +52,7 @@ def test_any_changed_line_is_read_back_as_it_stands():
 
 def test_a_change_without_signs_has_the_same_pieces():
     ((line,),) = passages_in("<p>Open at <del>nine</del><ins>ten &lt;del&gt;</ins></p>")
-    assert line.pieces == [Piece("Open at "), Piece(old="nine", new="ten <del>")]
+    assert line.pieces == [DiffPiece("Open at "), DiffPiece(old="nine", new="ten <del>")]
 
 
 def test_a_titles_arrow_follows_the_titles_direction_and_its_text_stays_text():

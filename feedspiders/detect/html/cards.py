@@ -12,7 +12,7 @@ from feedspiders.detect.html.context import is_in_box, leads_to_more
 from feedspiders.detect.html.css import GENERATED, LAYOUT, CssStep, named_steps, utility_step
 from feedspiders.detect.html.fields import is_in_prose
 from feedspiders.detect.html.outline import Block, Outline
-from feedspiders.detect.html.regions import SAMPLE, kind_of, region_of, spread
+from feedspiders.detect.html.regions import SAMPLE, region_of, spread, tag_and_class
 from feedspiders.detect.html.shapes import Shape, shape_of
 from feedspiders.detect.html.titles import title_options
 from feedspiders.detect.shares import NEARLY_ALL
@@ -112,7 +112,7 @@ def with_other_cards(outline: Outline, run: Shape) -> list[Shape]:
 
 
 def _look(block: Block, title: Block, is_kin: bool) -> object:
-    return is_kin or kind_of(block), kind_of(title.heading or title), title.tag
+    return is_kin or tag_and_class(block), tag_and_class(title.heading or title), title.tag
 
 
 def _naming_steps(block: Block) -> list[CssStep]:
@@ -166,7 +166,7 @@ class _Judge:
         self._starts = [block.index for block in run.members]
         self._has_trails = any(region.trail for region in run.regions)
         named = [title for title in run.parts["title"] if title]
-        self._title_kinds = {(kind_of(title.heading or title), title.tag) for title in named}
+        self._title_kinds = {(tag_and_class(title.heading or title), title.tag) for title in named}
         self._least_title = min(_HEADLINE, min(title.size for title in named) / 2)
         self._is_bare = not any(title.heading for title in named) and not any(run.parts["image"])
         first, last = run.members[0], run.members[-1]
@@ -226,7 +226,7 @@ class _Judge:
         return next(filter(is_its_title, filter(None, islice(options, _MAX_TITLES))), None)
 
     def _is_like_a_title(self, block: Block) -> bool:
-        return (kind_of(block.heading or block), block.tag) in self._title_kinds
+        return (tag_and_class(block.heading or block), block.tag) in self._title_kinds
 
     def takes(self, card: Card, title: Block, kin: Block | None, twin: Block | None) -> bool:
         """Whether the card belongs with the run. Ask in the page's order, since a box is known by its first card."""

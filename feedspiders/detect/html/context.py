@@ -46,7 +46,7 @@ _ELEMENTS_PER_TEXT = 10
 _NEGLIGIBLE = 100
 
 
-class Context:
+class PageContext:
     """What is measured once for a page."""
 
     def __init__(self, outline: Outline) -> None:
@@ -135,7 +135,7 @@ def is_in_box(outline: Outline, item: Block) -> bool:
     return bool(label and not is_page_title and wording("box_heading").search(outline.text(label)))
 
 
-def surroundings(context: Context, first: Block, last: Block) -> Features:
+def surroundings(context: PageContext, first: Block, last: Block) -> Features:
     """What stands above and below the items from `first` to `last`."""
     outline, title = context.outline, context.title
     label = heading_above(outline, first)

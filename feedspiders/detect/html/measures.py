@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from feedspiders.detect.datelike import has_version
 from feedspiders.detect.html import fields
-from feedspiders.detect.html.context import FAR, MAX_LINKS, Context, surroundings
+from feedspiders.detect.html.context import FAR, MAX_LINKS, PageContext, surroundings
 from feedspiders.detect.html.dates import dated_titles, dates, outside_date_selector
 from feedspiders.detect.html.names import Zone
 from feedspiders.detect.html.outline import Block, Outline
@@ -78,7 +78,7 @@ class MeasuredRun:
 class Runs:
     """A page's most promising runs that have titles. Their features include those of the page."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: PageContext) -> None:
         self._context, outline = context, context.outline
         runs = [_without_fillers(members) for members in like_blocks(outline)]
         runs += linked_alike(outline, context.links[:MAX_LINKS], runs)
@@ -129,7 +129,7 @@ def _promise(outline: Outline, members: list[Block]) -> float:
     return size * _ZONE_WEIGHTS[zone] * max(min(longest / _FULL_TITLE, 1), _LEAST_WORDINESS)
 
 
-def _what_the_page_is_for(context: Context, others: list[list[Block]]) -> list[list[Block]]:
+def _what_the_page_is_for(context: PageContext, others: list[list[Block]]) -> list[list[Block]]:
     """The runs that a career or listing page is there for. A job or two are too small to be measured otherwise."""
     if not (context.is_career_page or context.features["listing_address"]):
         return []
@@ -153,7 +153,7 @@ def _bulk_of(members: list[Block]) -> int:
     return bulk
 
 
-def _measure(context: Context, members: list[Block]) -> MeasuredRun | None:
+def _measure(context: PageContext, members: list[Block]) -> MeasuredRun | None:
     """None if the members have no titles."""
     outline, count, bulk = context.outline, len(members), _bulk_of(members)
     regions = regions_of(outline, spread(members, _SAMPLE), members)
@@ -222,7 +222,7 @@ def _share_of_digits(outline: Outline, regions: list[Region]) -> float:
     return min(3 * sum(map(str.isdigit, text)) / max(len(text), 1), 1)
 
 
-def _without_links(context: Context, first: Block, one: Features, is_short: bool) -> Features:
+def _without_links(context: PageContext, first: Block, one: Features, is_short: bool) -> Features:
     """Items without links must show in other ways that they are no part of a text."""
     unlinked, part = 1 - one["linked"], one["share"] ** 2
     is_marked = max(one["dated"], one["versioned"], context.is_career_page)
@@ -237,7 +237,7 @@ def _without_links(context: Context, first: Block, one: Features, is_short: bool
     }
 
 
-def _combinations(one: Features, context: Context, outweighs: bool) -> Features:
+def _combinations(one: Features, context: PageContext, outweighs: bool) -> Features:
     """Where one feature changes what another means, which a linear model cannot learn."""
     page = context.features
     has_jobs = max(one.get("vacancies", 0), one.get("below", 0), one["openings_heading"])
@@ -270,7 +270,7 @@ def _combinations(one: Features, context: Context, outweighs: bool) -> Features:
     }
 
 
-def _of_links(context: Context, links: list[Block], count: int, linked: float) -> Features:
+def _of_links(context: PageContext, links: list[Block], count: int, linked: float) -> Features:
     if not links:
         return {}
     outline, page = context.outline, context.outline.page
@@ -296,7 +296,7 @@ def _of_links(context: Context, links: list[Block], count: int, linked: float) -
     }
 
 
-def share_left_out(context: Context, link_shape: LinkShape, count: int) -> float:
+def share_left_out(context: PageContext, link_shape: LinkShape, count: int) -> float:
     """Of the links in the page's content that are built like a list's, the share that it has no items for."""
     if not link_shape.is_telling:
         return 0

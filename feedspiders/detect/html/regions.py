@@ -54,7 +54,7 @@ def regions_of(outline: Outline, sample: list[Block], members: list[Block]) -> l
     for block in sample:
         trail = []
         for sibling in block.parent.children[block.position : block.position + _MAX_TRAIL] if trailing else ():
-            if sibling in starts or kind_of(sibling) == opener:
+            if sibling in starts or tag_and_class(sibling) == opener:
                 break
             trail.append(sibling)
         trail_parts = _ends(outline, trail[0].index, trail[-1].end) if trail else []
@@ -62,7 +62,7 @@ def regions_of(outline: Outline, sample: list[Block], members: list[Block]) -> l
     return regions
 
 
-def kind_of(block: Block) -> tuple[str, tuple[str, ...]]:
+def tag_and_class(block: Block) -> tuple[str, tuple[str, ...]]:
     return block.tag, block.names.lasting[:1]
 
 
@@ -72,8 +72,8 @@ def _opener(members: list[Block]) -> object:
     last = next(block for block in reversed(members) if block.parent is first.parent)
     siblings = first.parent.children
     before = next((block for block in reversed(siblings[: first.position - 1]) if block.size), None)
-    after = {kind_of(block) for block in siblings[last.position : last.position + _MAX_TRAIL] if block.size}
-    return kind_of(before) if before and kind_of(before) not in after else None
+    after = {tag_and_class(block) for block in siblings[last.position : last.position + _MAX_TRAIL] if block.size}
+    return tag_and_class(before) if before and tag_and_class(before) not in after else None
 
 
 def _ends(outline: Outline, start: int, end: int) -> list[Block]:

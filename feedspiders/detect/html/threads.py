@@ -11,13 +11,13 @@ from heapq import nlargest
 from itertools import islice
 
 from feedspiders.detect.datelike import spot_date
-from feedspiders.detect.html.context import Context, surroundings
+from feedspiders.detect.html.context import PageContext, surroundings
 from feedspiders.detect.html.dates import date_offers
 from feedspiders.detect.html.fields import Offers, Parts, elect
 from feedspiders.detect.html.measures import MeasuredRun
 from feedspiders.detect.html.names import id_stem
 from feedspiders.detect.html.outline import Block, Outline
-from feedspiders.detect.html.regions import Region, kind_of, spread
+from feedspiders.detect.html.regions import Region, spread, tag_and_class
 from feedspiders.detect.html.runs import cards_of
 from feedspiders.detect.models import Features, scaled
 from feedspiders.detect.shares import HALF, OVER_HALF
@@ -56,7 +56,7 @@ class Posts:
     features: Features
 
 
-def measure_posts(context: Context, runs: list[MeasuredRun]) -> list[Posts]:
+def measure_posts(context: PageContext, runs: list[MeasuredRun]) -> list[Posts]:
     """The runs of texts that have a date or an author. The model "thread" says whether one is a thread's posts."""
     outline = context.outline
     by_members: dict[tuple[Block, ...], list[list[Block]]] = defaultdict(list)
@@ -64,7 +64,7 @@ def measure_posts(context: Context, runs: list[MeasuredRun]) -> list[Posts]:
         members = cards_of(texts)
         if sum(member.size for member in members) >= _LEAST_SHARE * context.content_size:
             by_members[tuple(members)].append(texts)
-    measured = (_measure(context, list(members), _own_words(outline, kinds)) for members, kinds in by_members.items())
+    measured = (_measure(context, list(members), _own_words(kinds)) for members, kinds in by_members.items())
     found = [posts for posts in measured if posts]
     for posts in found:
         posts.features["listed"] = max((_as_a_list(posts, run) for run in runs), default=0)
@@ -97,7 +97,7 @@ def _like_texts(outline: Outline) -> Iterator[list[Block]]:
         if block.size > block.linked and block.tag in _TEXT_TAGS and not block.link:
             name = block.node.get("itemprop") or block.names.lasting[:1] or id_stem(block.node.get("id", ""))
             # Quotations and notices may be named as the posts' texts are, but they stand in other elements.
-            for key in (kind_of(block.parent), None)[: 1 + bool(name)]:
+            for key in (tag_and_class(block.parent), None)[: 1 + bool(name)]:
                 same = kinds[block.tag, name, key]
                 if not same or not same[-1].holds(block):
                     same.append(block)
@@ -106,7 +106,7 @@ def _like_texts(outline: Outline) -> Iterator[list[Block]]:
             yield list(blocks)
 
 
-def _own_words(outline: Outline, kinds: list[list[Block]]) -> list[Block]:
+def _own_words(kinds: list[list[Block]]) -> list[Block]:
     """Of texts that lie inside each other, the innermost that is most of the outermost: not its byline or signature."""
     inner = [texts for texts in kinds if not wording("signature_name").search(names_of(texts[0].node))] or kinds
     cores = [texts for texts in inner if not any(other is not texts and _fills(other, texts) for other in inner)]
@@ -121,7 +121,7 @@ def _fills(inner: list[Block], outer: list[Block]) -> bool:
     return _plain_size(inner) >= HALF * _plain_size(outer) or rests[-1] - rests[0] < 2 * _SMALL_PRINT
 
 
-def _measure(context: Context, members: list[Block], texts: list[Block]) -> Posts | None:
+def _measure(context: PageContext, members: list[Block], texts: list[Block]) -> Posts | None:
     outline = context.outline
     sample = spread(list(zip(members, texts, strict=True)), _SAMPLE)
     if sum(member.end - member.index > text.end - text.index + 1 for member, text in sample) < len(sample) / 2:

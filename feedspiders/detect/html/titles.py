@@ -62,7 +62,7 @@ class Titles:
 
 def title_options(outline: Outline, regions: list[Region]) -> list[Titles]:
     """The likeliest first. Empty if the items have no text."""
-    items = [_Item(outline, region) for region in regions]
+    items = [_ItemTexts(outline, region) for region in regions]
     shared = Counter(href for item in items for href in item.links)
     options = []
     for line, parts in _places(items):
@@ -119,7 +119,7 @@ def loose_lines(block: Block) -> list[str]:
     return [" ".join(piece.split()) for piece in pieces if piece and piece.strip(" \t\r\n")]
 
 
-class _Item:
+class _ItemTexts:
     """The texts of one item, and what else in it tells its title."""
 
     def __init__(self, outline: Outline, region: Region) -> None:
@@ -161,7 +161,7 @@ def _text_parts(region: Region) -> Iterator[Block]:
             yield block
 
 
-def _places(items: list[_Item]) -> Iterator[tuple[int, Parts]]:
+def _places(items: list[_ItemTexts]) -> Iterator[tuple[int, Parts]]:
     """For each slot, its first element in every item, its second and so on, and its longest."""
     slots: dict[tuple[object, int], list[list[Block]]] = defaultdict(lambda: [[] for _ in items])
     for at, item in enumerate(items):
@@ -191,7 +191,7 @@ def _of_all(texts: list[str]) -> Features:
     }
 
 
-def _of_the_place(outline: Outline, item: _Item, block: Block, line: int) -> Features:
+def _of_the_place(outline: Outline, item: _ItemTexts, block: Block, line: int) -> Features:
     hints, parent = block.names.hints, block.parent
     # The item's own name, such as "post-title-list", says nothing about a part of it.
     outer = parent.names.hints if block.index > item.region.block.index < parent.index else frozenset()
@@ -218,7 +218,7 @@ def _of_the_place(outline: Outline, item: _Item, block: Block, line: int) -> Fea
     }
 
 
-def _of_one(item: _Item, block: Block, line: int, shared: Counter[str]) -> Features:
+def _of_one(item: _ItemTexts, block: Block, line: int, shared: Counter[str]) -> Features:
     text = item.texts[block, line]
     link = block.link or next((child for child in block.children if child.href), None)
     words = _words(text)
@@ -309,7 +309,7 @@ def _innermost(parts: Parts) -> Parts:
     return inside if sum(map(bool, inside)) == sum(map(bool, parts)) else parts
 
 
-def _fill_gaps(outline: Outline, best: Titles, items: list[_Item]) -> None:
+def _fill_gaps(outline: Outline, best: Titles, items: list[_ItemTexts]) -> None:
     """A pinned or unread item may set its title in other markup, but it links to the same kind of page."""
     if all(best.parts):
         return

@@ -121,7 +121,7 @@ def columns_of(rows: Sequence[Any]) -> list[Column]:
     for _ in range(MAX_DEPTH):
         level = [below for place in level for below in _below(*place)][: _MAX_COLUMNS - len(columns)]
         for path, keys, values, is_many in level:
-            cells = [text_of(value) for value in values]
+            cells = [cell_text(value) for value in values]
             if any(cells):
                 is_number = any(type(value) in (int, float) for value in values)
                 columns.append(Column(path, keys, cells, is_number, is_many))
@@ -144,7 +144,7 @@ def _addresses_in(column: Column) -> list[Column]:
     return [Column(f"href({column.path})", keys, cells, is_many=column.is_many)] if any(cells) else []
 
 
-def text_of(value: Any) -> str:
+def cell_text(value: Any) -> str:
     return value.strip() if isinstance(value, str) else str(value) if type(value) in (int, float) else ""
 
 
@@ -166,7 +166,7 @@ def singular(word: str) -> str:
     return word if word in ("news", "status") else word.removesuffix("s")
 
 
-def naming(column: Column) -> tuple[tuple[str, ...], list[str]]:
+def key_words(column: Column) -> tuple[tuple[str, ...], list[str]]:
     """The words of the key that names a column's values, and those of the keys above it. Wrappers are left out."""
     keys = [words for words in map(words_of, column.keys) if not WRAPPERS.issuperset(words)]
     if len(keys) > 1 and keys[-1] in (("text",), ("html",), ("content",)) and _is_field(keys[-2]):
@@ -180,14 +180,14 @@ def _is_field(words: tuple[str, ...]) -> bool:
 
 def foreignness(column: Column) -> float:
     """How far a column is from being about the row itself. `author.name` is about something else."""
-    above = [singular(word) for word in naming(column)[1]]
+    above = [singular(word) for word in key_words(column)[1]]
     is_about_another = not _OTHER_THINGS.isdisjoint(above)
     is_in_unknown = any(word not in ITEMS and word not in _FIELD_NAMES for word in above)
     by_place = _IN_ANOTHER if is_about_another else _IN_UNKNOWN if is_in_unknown else _IN_OWN * bool(above)
     return by_place + _IN_ARRAY * column.is_many
 
 
-def fit(words: Iterable[str], worth: Mapping[str, float]) -> float:
+def word_fit(words: Iterable[str], worth: Mapping[str, float]) -> float:
     """The worth of the word that suits a field best."""
     return max((worth.get(word, 0) for word in words), default=0)
 

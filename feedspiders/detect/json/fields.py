@@ -21,10 +21,10 @@ from feedspiders.detect.json.columns import (
     TITLE,
     Column,
     best,
-    fit,
     foreignness,
-    naming,
+    key_words,
     singular,
+    word_fit,
     words_of,
 )
 from feedspiders.detect.shares import A_FEW, HALF, NEARLY_ALL, OVER_HALF, SOME
@@ -66,8 +66,8 @@ def titles(columns: list[Column]) -> list[Column]:
 
 
 def title_worth(column: Column) -> float:
-    words, above = naming(column)
-    named = fit(words[-1:], TITLE) or fit(words, TITLE) / 2
+    words, above = key_words(column)
+    named = word_fit(words[-1:], TITLE) or word_fit(words, TITLE) / 2
     is_version = column.share(_VERSION) > NEARLY_ALL and (
         named >= _WEAK_NAME or words in (("key",), ("num",), ("cycle",))
     )
@@ -93,7 +93,7 @@ def title_worth(column: Column) -> float:
     looks = (
         1.5 * min(column.length, _FULL_TITLE) / _FULL_TITLE - 7 * (1 - column.distinct) ** 3 - 4 * (1 - column.filled)
     )
-    return (named or 2) + looks - doubt if named or not fit(words, DESCRIPTION) else 0
+    return (named or 2) + looks - doubt if named or not word_fit(words, DESCRIPTION) else 0
 
 
 def links(columns: list[Column], title: Column | None, url: str) -> list[Column]:
@@ -103,8 +103,8 @@ def links(columns: list[Column], title: Column | None, url: str) -> list[Column]
     others = tuple(f"{path}." for path in named if path and not (title and title.path.startswith(f"{path}.")))
 
     def worth(column: Column) -> float:
-        words, above = naming(column)
-        named_as = fit((*words, *above[-1:]), LINK)
+        words, above = key_words(column)
+        named_as = word_fit((*words, *above[-1:]), LINK)
         if (
             column.path.startswith(others)
             or column.share(_MEDIA) > HALF
@@ -143,7 +143,7 @@ def dates(columns: list[Column]) -> list[Column]:
     has_end = any("end" in words_of(" ".join(one.keys)) and one.kind in ("date", "epoch") for one in columns)
 
     def worth(column: Column) -> float:
-        words, above = naming(column)
+        words, above = key_words(column)
         if (
             column.kind not in ("date", "epoch")
             or column.filled < HALF
@@ -166,10 +166,10 @@ def dates(columns: list[Column]) -> list[Column]:
 
 def images(columns: list[Column]) -> list[Column]:
     def worth(column: Column) -> float:
-        words, above = naming(column)
+        words, above = key_words(column)
         if column.kind != "address" or "{" in column.values[0] or column.filled < A_FEW:
             return 0
-        named, is_picture = fit((*words, *above), IMAGE), column.share(_PICTURE) > HALF
+        named, is_picture = word_fit((*words, *above), IMAGE), column.share(_PICTURE) > HALF
         is_of_another = not word_set("json_not_image").isdisjoint((*words, *above))
         if is_of_another or not (is_picture or named == _EXACT_NAME):
             return 0
@@ -181,18 +181,18 @@ def images(columns: list[Column]) -> list[Column]:
 def enclosures(columns: list[Column]) -> list[Column]:
     """The item's own audio or video, as against a sample of it."""
     media = (column for column in columns if column.kind == "address" and column.share(_MEDIA) > HALF)
-    own = (column for column in media if word_set("json_recording").issuperset(naming(column)[1]))
-    return [column for column in own if "preview" not in naming(column)[0]]
+    own = (column for column in media if word_set("json_recording").issuperset(key_words(column)[1]))
+    return [column for column in own if "preview" not in key_words(column)[0]]
 
 
 def ids(columns: list[Column]) -> list[Column]:
     def worth(column: Column) -> float:
-        words, above = naming(column)
+        words, above = key_words(column)
         if column.filled < 1 or column.distinct < 1 or column.is_many or column.length > _TEXT or _counts_rows(column):
             return 0
         others = [singular(word) for word in (*words[:-1], *above)]
         is_own = all(word in ITEMS or word in ("unique", "object") for word in others)
-        return is_own * (fit(words[-1:], ID) - len(others))
+        return is_own * (word_fit(words[-1:], ID) - len(others))
 
     return best(columns, worth)
 
@@ -204,11 +204,11 @@ def _counts_rows(column: Column) -> bool:
 
 def descriptions(columns: list[Column], taken: list[Column]) -> list[Column]:
     def worth(column: Column) -> float:
-        words, above = naming(column)
+        words, above = key_words(column)
         if column.kind != "text" or column.filled < A_FEW or any(column.cells == other.cells for other in taken):
             return 0
-        named = fit(words[-1:], DESCRIPTION) or fit((*words, *above[-1:]), DESCRIPTION) * _QUALIFIED
-        if not named and (column.length < _PROSE or fit(words, TITLE)):
+        named = word_fit(words[-1:], DESCRIPTION) or word_fit((*words, *above[-1:]), DESCRIPTION) * _QUALIFIED
+        if not named and (column.length < _PROSE or word_fit(words, TITLE)):
             return 0
         doubt = 5 * (not word_set("json_not_text").isdisjoint((*words, *above))) + 1.5 * foreignness(column)
         doubt += 5 * (1 - column.distinct) + 3 * (1 - column.filled) + (column.length < _PROSE)
@@ -221,7 +221,7 @@ def details(columns: list[Column], taken: list[Column]) -> list[Column]:
     """Short values for people, such as a place or a price. Counters are left out, since they never stop changing."""
 
     def worth(column: Column) -> float:
-        words, above = naming(column)
+        words, above = key_words(column)
         is_named = not word_set("json_detail").isdisjoint(words) or (
             not word_set("json_detail").isdisjoint(above)
             and words[-1:] in (("name",), ("label",), ("title",), ("text",))
@@ -229,14 +229,14 @@ def details(columns: list[Column], taken: list[Column]) -> list[Column]:
         is_price = column.kind == "number" and not word_set("json_price").isdisjoint((*words[-1:], *above[-1:]))
         if (column.kind != "text" and not is_price) or column.filled < A_FEW or not 2 <= column.length < 2 * _PROSE:
             return 0
-        if not word_set("json_not_text").isdisjoint((*words, *above)) or fit(words, {"title": 1}) > len(above):
+        if not word_set("json_not_text").isdisjoint((*words, *above)) or word_fit(words, {"title": 1}) > len(above):
             return 0
-        if fit(words, DATE) >= _USUAL_NAME and spot_date(column.values[0]):
+        if word_fit(words, DATE) >= _USUAL_NAME and spot_date(column.values[0]):
             return 0  # "Posted 3 days ago" changes every day.
         if is_named or is_price:
             return 5 - len(above) / 2 - column.is_many
         is_worded = column.distinct > 0 and column.values[0] not in (column.values[0].lower(), column.values[0].upper())
-        return is_worded * (2 - foreignness(column) - 2 * bool(fit(words, DESCRIPTION)))
+        return is_worded * (2 - foreignness(column) - 2 * bool(word_fit(words, DESCRIPTION)))
 
     chosen: list[Column] = []
     for column in best(columns, worth):
@@ -247,7 +247,7 @@ def details(columns: list[Column], taken: list[Column]) -> list[Column]:
 
 def prices(columns: list[Column]) -> list[Column]:
     def is_price(column: Column) -> bool:
-        words, above = naming(column)
+        words, above = key_words(column)
         return column.filled >= HALF and (words == ("price",) or (words, above[-1:]) == (("amount",), ["price"]))
 
     return [column for column in columns if is_price(column)]

@@ -19,7 +19,7 @@ from feedspiders.detect.json.columns import (
     ITEMS,
     TITLE,
     WRAPPERS,
-    naming,
+    key_words,
     singular,
     words_of,
 )
@@ -166,7 +166,7 @@ def _runners_up(main: Rated, first: Candidate, runs: Iterable[Rated]) -> Iterato
 
 def _are_titles_a_guess(table: Table) -> bool:
     """Whether their key does not call them titles, and another column would do as well."""
-    if len(table.titles) < 2 or not TITLE.keys().isdisjoint(naming(table.titles[0])[0]):
+    if len(table.titles) < 2 or not TITLE.keys().isdisjoint(key_words(table.titles[0])[0]):
         return False
     return fields.title_worth(table.titles[1]) >= _CLOSE_CALL * fields.title_worth(table.titles[0])
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from feedspiders.detect.candidate import SHOWN_TITLES, Candidate
 from feedspiders.detect.json import fields
-from feedspiders.detect.json.columns import Column, columns_of, naming
+from feedspiders.detect.json.columns import Column, columns_of, key_words
 from feedspiders.detect.json.runs import Run, filtered
 from feedspiders.detect.shares import NEARLY_ALL
 from feedspiders.extract.json_list import USUAL_KEYS, texts_of
@@ -142,7 +142,7 @@ def _first_filled(columns: list[Column]) -> str:
 
 def _date_path(columns: list[Column]) -> str:
     best = columns[0]
-    if {"gmt", "utc"}.isdisjoint(naming(best)[0]) or best.share(_NAIVE_TIME) < 1:
+    if {"gmt", "utc"}.isdisjoint(key_words(best)[0]) or best.share(_NAIVE_TIME) < 1:
         return _first_filled(columns)
     # Only the name says that the time is not in the site's zone.
     return f"join('', [{best.path}, 'Z'])"

@@ -8,7 +8,7 @@ from feedspiders.detect.candidate import Candidate
 from feedspiders.detect.html.cards import with_other_cards
 from feedspiders.detect.html.fields import Parts, slot_of
 from feedspiders.detect.html.outline import Block, Outline
-from feedspiders.detect.html.regions import SAMPLE, Region, kind_of, regions_of, spread
+from feedspiders.detect.html.regions import SAMPLE, Region, regions_of, spread, tag_and_class
 from feedspiders.detect.html.runs import like_blocks
 from feedspiders.detect.html.shapes import Shape, shape_of, unwrapped
 from feedspiders.detect.lists import main_list_in
@@ -168,8 +168,8 @@ def _owner(members: list[Block], target: Block) -> Block | None:
     # After the last item comes the rest of the page, so only what follows other items too belongs to it.
     if item is members[-1] and len(members) > 1:
         gaps = (a.parent.children[a.position : b.position - 1] for a, b in pairwise(members))
-        kinds = {kind_of(block) for gap in gaps for block in gap}
-        return item if kind_of(sibling) in kinds else None
+        kinds = {tag_and_class(block) for gap in gaps for block in gap}
+        return item if tag_and_class(sibling) in kinds else None
     return item
 
 

@@ -73,7 +73,7 @@ class Narrowed:
         return xpath
 
 
-class Kind(NamedTuple):
+class ItemKind(NamedTuple):
     """Items such as adverts or pinned posts."""
 
     # The label or class that they share.
@@ -94,7 +94,7 @@ def this_item(items: list[Node], item: Node) -> Test | None:
     return None
 
 
-def kind_by_label(items: list[Node], item: Node, label: Node) -> Kind | None:
+def kind_by_label(items: list[Node], item: Node, label: Node) -> ItemKind | None:
     """The items with the same label, or with a class around it that names an advert. None if it is no label.
 
     Any other class is passed over, since "Sponsored" and "New" may both be a `.badge`.
@@ -107,22 +107,22 @@ def kind_by_label(items: list[Node], item: Node, label: Node) -> Kind | None:
     tests = list(classes.values())
     if same_words := text and text_test(label):
         by_words = Test(f".//{label.tag}[{same_words}]")
-        if not tests or Kind("", (*tests, by_words)).count_in(items) > Kind("", tuple(tests)).count_in(items):
+        if not tests or ItemKind("", (*tests, by_words)).count_in(items) > ItemKind("", tuple(tests)).count_in(items):
             tests.append(by_words)
-    kind = Kind(text or next(iter(classes), ""), tuple(tests))
+    kind = ItemKind(text or next(iter(classes), ""), tuple(tests))
     # What most items have is a "Read more", unless it says that it is an advert.
     most = len(items) - 1 if classes or _is_advert_label(text) else len(items) // 2
     return kind if 0 < kind.count_in(items) <= most else None
 
 
-def likely_kind(items: list[Node], item: Node) -> Kind | None:
+def likely_kind(items: list[Node], item: Node) -> ItemKind | None:
     """For a click beside any label: by a sign of an advert, else by a class that few of the others have."""
     labels = (node for node in item.iterdescendants("*") if _is_advert_label(clean_text(text_of(node))))
     if kind := next(filter(None, (kind_by_label(items, item, label) for label in labels)), None):
         return kind
-    kinds = [Kind(name, (test,)) for name, test in _class_tests(item, list(item.iter("*")))]
+    kinds = [ItemKind(name, (test,)) for name, test in _class_tests(item, list(item.iter("*")))]
     adverts = (kind for kind in kinds if _names_an_advert(kind.name) and kind.count_in(items) < len(items))
-    rare = (Kind(name, (test,)) for name, test in _class_tests(item, [item]) if _names_a_kind(name))
+    rare = (ItemKind(name, (test,)) for name, test in _class_tests(item, [item]) if _names_a_kind(name))
     return next(adverts, None) or next((kind for kind in rare if 2 * kind.count_in(items) < len(items)), None)
 
 

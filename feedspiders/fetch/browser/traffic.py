@@ -23,9 +23,6 @@ _AWAITED_REQUESTS = ("document", "script", *_API_REQUESTS)
 _MAX_API_REQUESTS = 200
 _MAX_ANSWERS, _MAX_SIZE, _MAX_TOTAL_SIZE, _MAX_REQUEST_SIZE = 50, 5 * MB, 20 * MB, 64 * 1024
 _HARMLESS_HEADERS = ("accept", "content-type", "x-requested-with")
-# The browser adds these by itself, and those that start with "sec-".
-_USUAL_HEADERS = {"accept-encoding", "accept-language", "cache-control", "content-length", "cookie", "origin"}
-_USUAL_HEADERS |= {"pragma", "referer", "user-agent", *_HARMLESS_HEADERS}
 
 
 class Traffic:
@@ -154,6 +151,5 @@ def _described(request: Request, text: str, secrets: Secrets) -> ApiAnswer:
         method=request.method,
         request_body=hide((request.post_data_buffer or b"").decode()),
         headers={name.title(): hide(value) for name, value in headers.items() if name in _HARMLESS_HEADERS},
-        other_headers=tuple(name for name in headers if name not in _USUAL_HEADERS and not name.startswith("sec-")),
         text=hide(text),
     )

@@ -11,7 +11,7 @@ from feedspiders.markup.links import link_key
 from feedspiders.markup.vocabulary import words
 
 # By name: "host", "/0" and on for the path, "?name" for the arguments, and "#". Stores hold these names.
-Parts = Mapping[str, str]
+LinkParts = Mapping[str, str]
 
 # In place of a part's name: the links only number the rows, so every number in them is left out.
 POSITION = "position"
@@ -39,7 +39,7 @@ _DATE = re.compile(r"(?<![0-9])((?:19|20)\d\d)[-/_.]?(0[1-9]|1[0-2])(?:[-/_.]?([
 
 
 @lru_cache(maxsize=1024)
-def parts_of(link: str) -> Parts:
+def parts_of(link: str) -> LinkParts:
     rest, _, fragment = link_key(link).partition("#")
     place, _, query = rest.partition("?")
     host, *segments = place.split("/")

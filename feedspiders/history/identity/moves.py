@@ -30,7 +30,7 @@ _SLUG = re.compile(r"/(?:\d{4}-\d\d-\d\d-)?([^/?#]+?)(?:\.(?:html?|php|aspx?))?(
 
 
 @dataclass(frozen=True, slots=True)
-class _Candidate:
+class _PossibleMove:
     """An open draft, and the one stored entry that it could be."""
 
     position: int
@@ -71,13 +71,13 @@ def by_move(pairing: Pairing) -> None:
             pairing.join(candidate.position, candidate.entry)
 
 
-def _are_replacements(pairing: Pairing, candidates: list[_Candidate]) -> bool:
+def _are_replacements(pairing: Pairing, candidates: list[_PossibleMove]) -> bool:
     """Whether lasting links gave way to others of the same form, as this month's "Agenda" does to next month's.
 
     In a move the form changes. And links that are drawn anew at each request do not last from crawl to crawl.
     """
 
-    def has_only_another_code(candidate: _Candidate) -> bool:
+    def has_only_another_code(candidate: _PossibleMove) -> bool:
         draft, entry = candidate.draft, candidate.entry
         if candidate.has_same_date or len(draft.title) >= thresholds.HEADLINE or entry.guid != entry.link:
             return False
@@ -92,7 +92,7 @@ def _are_replacements(pairing: Pairing, candidates: list[_Candidate]) -> bool:
     return is_steady and len(candidates) > 1 and all(map(has_only_another_code, candidates))
 
 
-def _moves_of_whole_list(pairing: Pairing, candidates: list[_Candidate]) -> list[LinkChange]:
+def _moves_of_whole_list(pairing: Pairing, candidates: list[_PossibleMove]) -> list[LinkChange]:
     """How the links of the listed items changed, if most of them did."""
     changes = [candidate.change for candidate in candidates if candidate.entry.last_seen is None]
     kept = 0
@@ -126,7 +126,7 @@ def _earlier_moves(pairing: Pairing) -> Counter[LinkChange]:
     return moves
 
 
-def _follows(candidate: _Candidate, moves: Counter[LinkChange]) -> bool:
+def _follows(candidate: _PossibleMove, moves: Counter[LinkChange]) -> bool:
     """Whether an item that was away during a move comes back with its link changed like the others."""
     change = candidate.change
     if moves[change] < 2:
@@ -135,7 +135,7 @@ def _follows(candidate: _Candidate, moves: Counter[LinkChange]) -> bool:
     return not change.is_renumbered or (is_telling and not change.is_like_a_repost)
 
 
-def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:
+def _moved_alone(candidate: _PossibleMove, pairing: Pairing) -> bool:
     """Whether one headline went straight from one link to another that names nothing else."""
     draft, entry, change = candidate.draft, candidate.entry, candidate.change
     old, new = pairing.link_of(entry), pairing.link_of(draft)
@@ -153,7 +153,7 @@ def _moved_alone(candidate: _Candidate, pairing: Pairing) -> bool:
     )
 
 
-def _candidates(pairing: Pairing) -> Iterator[_Candidate]:
+def _candidates(pairing: Pairing) -> Iterator[_PossibleMove]:
     newest = max(date_in(entry.link) for entry in pairing.stored)
     lookalikes = list(_lookalikes(pairing))
     is_renumbered = _is_stream_of_headlines(pairing, [entry for _, entry in lookalikes])
@@ -168,7 +168,7 @@ def _candidates(pairing: Pairing) -> Iterator[_Candidate]:
         is_later = is_next_issue(old, new) and (not is_renumbered or _names_a_time(old))
         is_other = pairing.dates.conflict(draft, entry) or is_later or _is_other_document(old, new, draft.title)
         if has_same_date or is_redated or not is_other:
-            yield _Candidate(position, draft, entry, change, has_same_date, is_redated)
+            yield _PossibleMove(position, draft, entry, change, has_same_date, is_redated)
 
 
 def _is_stream_of_headlines(pairing: Pairing, entries: list[Entry]) -> bool:

@@ -37,7 +37,7 @@ _TIMESTAMP = re.compile(r"1\d{9}(\d{3})?")
 
 
 @dataclass(slots=True)
-class _Part:
+class _PartSeen:
     """What the page shows about one part of its links."""
 
     name: str
@@ -103,7 +103,7 @@ def find_tokens(pairing: Pairing) -> tuple[tuple[str, ...], bool]:
     """The page's tokens, and whether none of them could be an item's id."""
     links = {link_key(draft.link): draft.link for draft in pairing.drafts}
     parts = _observe(pairing, links)
-    tokens: list[_Part] = []
+    tokens: list[_PartSeen] = []
     for part in sorted(parts, key=lambda part: len(part.changes), reverse=True):
         if part.is_token(part.name in pairing.rules.tokens, len(links)):
             names = (*(token.name for token in tokens), part.name)
@@ -114,16 +114,16 @@ def find_tokens(pairing: Pairing) -> tuple[tuple[str, ...], bool]:
     return tuple(token.name for token in tokens), are_no_ids
 
 
-def _observe(pairing: Pairing, links: dict[str, str]) -> list[_Part]:
+def _observe(pairing: Pairing, links: dict[str, str]) -> list[_PartSeen]:
     """The parts that changed in a link, or were tokens before."""
-    parts = {name: _Part(name) for name in pairing.rules.tokens if name != POSITION}
+    parts = {name: _PartSeen(name) for name in pairing.rules.tokens if name != POSITION}
     namesakes: dict[str, list[Entry]] = defaultdict(list)
     for entry in pairing.open_entries.values():
         namesakes[entry.title].append(entry)
     for draft in pairing.open_drafts.values():
         is_redated, changes = _least_change(draft, namesakes[draft.title][: thresholds.NAMESAKES_COMPARED], pairing)
         for name, change in changes.items():
-            part = parts.setdefault(name, _Part(name))
+            part = parts.setdefault(name, _PartSeen(name))
             if is_redated:
                 part.redated += 1
             else:

@@ -9,9 +9,9 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from feedspiders.files import read_input
-from feedspiders.importers.changedetection.config import Prices, Store, Tag, Watch
+from feedspiders.importers.changedetection.config import Prices, SettingsFile, Tag, WatchConfig
 from feedspiders.importers.changedetection.translating import Installation
-from feedspiders.importers.syntax import parse_json, parse_section
+from feedspiders.importers.syntax import load_json, parse_config
 from feedspiders.importers.translation import BrokenFile, TranslatedFile
 from feedspiders.limits import MB, Limits
 
@@ -40,7 +40,7 @@ class _Files:
         self._read = read
 
     def json(self, name: str) -> Any:
-        return parse_json(self._read(self._root + name), name) if name in self.names else {}
+        return load_json(self._read(self._root + name), name) if name in self.names else {}
 
     def each(self, file_name: str) -> list[str]:
         """The uuids whose folders hold a file of this name."""
@@ -90,18 +90,20 @@ def read_old_file(data: bytes, limits: Limits) -> TranslatedFile:
 def _translate(files: _Files) -> TranslatedFile:
     # A folder in the new layout may still hold the old file, as it was at the upgrade.
     is_new = _NEW_SETTINGS in files.names
-    store = parse_section(Store, files.json(_NEW_SETTINGS if is_new else _OLD_SETTINGS), _TOOL)
+    store = parse_config(SettingsFile, files.json(_NEW_SETTINGS if is_new else _OLD_SETTINGS), _TOOL)
     written_tags = store.settings.application.tags
     written_tags |= {uuid: files.json(f"{uuid}/tag.json") for uuid in files.each("tag.json") if is_new}
-    tags = {uuid: parse_section(Tag, tag, _TOOL, f"tags.{uuid}.") for uuid, tag in written_tags.items()}
+    tags = {uuid: parse_config(Tag, tag, _TOOL, f"tags.{uuid}.") for uuid, tag in written_tags.items()}
     installation = Installation(store.settings, tags, files.json("proxies.json"), files.headers, is_new)
     found = TranslatedFile()
     for uuid in files.each("watch.json") if is_new else store.watching:
         try:
-            watch = parse_section(Watch, files.json(f"{uuid}/watch.json") if is_new else store.watching[uuid], _TOOL)
+            watch = parse_config(
+                WatchConfig, files.json(f"{uuid}/watch.json") if is_new else store.watching[uuid], _TOOL
+            )
             prices = files.json(f"{uuid}/restock_diff.json")
             if isinstance(prices, dict) and "restock_diff" in prices:
-                watch.prices = parse_section(Prices, prices["restock_diff"], _TOOL, "restock_diff.")
+                watch.prices = parse_config(Prices, prices["restock_diff"], _TOOL, "restock_diff.")
         except BrokenFile as cause:
             found.skipped.append(f"the watch {uuid:.40} is left out: {cause}")
         else:

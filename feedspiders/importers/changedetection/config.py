@@ -4,39 +4,39 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, FiniteFloat
 
-from feedspiders.importers.syntax import Section
+from feedspiders.importers.syntax import ConfigModel
 from feedspiders.site.values import Many
 
 # Its forms store a blank field as "".
-Number = Annotated[FiniteFloat | None, BeforeValidator(lambda value: None if value == "" else value)]
+BlankOrNumber = Annotated[FiniteFloat | None, BeforeValidator(lambda value: None if value == "" else value)]
 Headers = Annotated[dict[str, str], BeforeValidator(lambda value: value or {})]
 
 _SECONDS = {"weeks": 7 * 86400, "days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
-class Part(Section):
+class BackupModel(ConfigModel):
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
 
 
-class Span(Part):
-    weeks: Number = None
-    days: Number = None
-    hours: Number = None
-    minutes: Number = None
-    seconds: Number = None
+class Span(BackupModel):
+    weeks: BlankOrNumber = None
+    days: BlankOrNumber = None
+    hours: BlankOrNumber = None
+    minutes: BlankOrNumber = None
+    seconds: BlankOrNumber = None
 
     @property
     def in_seconds(self) -> float:
         return sum((getattr(self, unit) or 0) * seconds for unit, seconds in _SECONDS.items())
 
 
-class Day(Part):
+class Day(BackupModel):
     enabled: bool = True
     start_time: str = "00:00"
     duration: Span = Span(hours=24)
 
 
-class Hours(Part):
+class Hours(BackupModel):
     """When a watch may be checked."""
 
     enabled: bool = False
@@ -55,27 +55,27 @@ class Hours(Part):
         return [self.sunday, self.monday, self.tuesday, self.wednesday, self.thursday, self.friday, self.saturday]
 
 
-class Prices(Part):
+class Prices(BackupModel):
     in_stock_processing: str = "in_stock_only"
     follow_price_changes: bool = True
-    price_change_min: Number = None
-    price_change_max: Number = None
-    price_change_threshold_percent: Number = None
+    price_change_min: BlankOrNumber = None
+    price_change_max: BlankOrNumber = None
+    price_change_threshold_percent: BlankOrNumber = None
 
 
-class Step(Part):
+class BrowserStep(BackupModel):
     operation: str = ""
     selector: str = ""
     optional_value: str = ""
 
 
-class Condition(Part):
+class WatchCondition(BackupModel):
     field: str = ""
     operator: str = ""
     value: str = ""
 
 
-class Options(Part):
+class Options(BackupModel):
     """What a watch has, and a tag hands down."""
 
     title: str = ""
@@ -107,7 +107,7 @@ class Tag(Options):
     time_between_check_group_mode: str = "off"
 
 
-class Watch(Options):
+class WatchConfig(Options):
     url: str
     page_title: str = ""
     link_to_open: str = ""
@@ -121,25 +121,25 @@ class Watch(Options):
     headers: Headers = {}
     ignore_status_codes: bool = False
     time_schedule_limit: Hours = Field(default_factory=Hours)
-    browser_steps: Many[Step] = ()
+    browser_steps: Many[BrowserStep] = ()
     webdriver_js_execute_code: str = ""
     filter_text_added: bool = True
     filter_text_removed: bool = True
     filter_text_replaced: bool = True
     check_unique_lines: bool = False
-    conditions: Many[Condition] = ()
+    conditions: Many[WatchCondition] = ()
     conditions_match_logic: str = "ALL"
     notification_title: str = ""
     notification_body: str = ""
     llm_intent: str = ""
 
 
-class Proxy(Part):
+class Proxy(BackupModel):
     proxy_name: str = ""
     proxy_url: str = ""
 
 
-class Requests(Part):
+class Requests(BackupModel):
     time_between_check: Span = Span(hours=3)
     time_schedule_limit: Hours = Field(default_factory=Hours)
     proxy: str = ""
@@ -147,7 +147,7 @@ class Requests(Part):
     default_ua: dict[str, str | None] = {}
 
 
-class Application(Part):
+class Application(BackupModel):
     all_paused: bool = False
     all_muted: bool = False
     fetch_backend: str = "html_requests"
@@ -158,14 +158,14 @@ class Application(Part):
     tags: dict[str, Any] = {}
 
 
-class Settings(Part):
+class GlobalSettings(BackupModel):
     headers: Headers = {}
     requests: Requests = Field(default_factory=Requests)
     application: Application = Field(default_factory=Application)
 
 
-class Store(Part):
+class SettingsFile(BackupModel):
     """changedetection.json, or url-watches.json, which holds the watches too."""
 
-    settings: Settings = Field(default_factory=Settings)
+    settings: GlobalSettings = Field(default_factory=GlobalSettings)
     watching: dict[str, Any] = {}

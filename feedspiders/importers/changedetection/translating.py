@@ -7,7 +7,16 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from feedspiders.importers import dialects, watches
-from feedspiders.importers.changedetection.config import Application, Hours, Options, Prices, Settings, Step, Tag, Watch
+from feedspiders.importers.changedetection.config import (
+    Application,
+    BrowserStep,
+    GlobalSettings,
+    Hours,
+    Options,
+    Prices,
+    Tag,
+    WatchConfig,
+)
 from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_duration
 
 _TODAY = re.compile(r"""\{%-?\s*now\s+(["'])([\w/+-]+)\1\s*,\s*(["'])([^"'{}]+)\3\s*-?%\}""")
@@ -29,7 +38,7 @@ _LIMITS = {"<": "below", ">": "above"}
 
 @dataclass(frozen=True, slots=True)
 class Installation:
-    settings: Settings
+    settings: GlobalSettings
     tags: Mapping[str, Tag]
     # What proxies.json holds.
     proxies: Any
@@ -37,7 +46,7 @@ class Installation:
     headers_in: Callable[[str], Mapping[str, str]]
     has_new_layout: bool
 
-    def site_for(self, uuid: str, watch: Watch) -> TranslatedSite:
+    def site_for(self, uuid: str, watch: WatchConfig) -> TranslatedSite:
         application, tags = self.settings.application, self._tags_of(watch)
         site = watches.new_watch(watch.url, watch.title or watch.page_title, watch.link_to_open)
         site.set(tags=list(dict.fromkeys(filter(None, (tag.title.strip() for tag in tags)))))
@@ -58,7 +67,7 @@ class Installation:
             site.missing.append(f"processor: {watch.processor:.40} has no counterpart; the page's text can be watched")
         return site
 
-    def _tags_of(self, watch: Watch) -> list[Tag]:
+    def _tags_of(self, watch: WatchConfig) -> list[Tag]:
         def fits(pattern: str) -> bool:
             url = watch.url.lower()
             return bool(pattern) and (fnmatchcase(url, pattern) if re.search(r"[*?\[]", pattern) else pattern in url)
@@ -71,7 +80,7 @@ class Installation:
         ]
         return tags if watch.tags else [*tags, *(Tag(title=name) for name in watch.tag.split(",") if name.strip())]
 
-    def _add_request(self, site: TranslatedSite, uuid: str, watch: Watch, tags: Sequence[Tag]) -> None:
+    def _add_request(self, site: TranslatedSite, uuid: str, watch: WatchConfig, tags: Sequence[Tag]) -> None:
         chosen = (owner.fetch_backend for owner in _owners(watch, tags, "fetch_backend"))
         backend = next((one for one in chosen if one not in ("", "system")), self.settings.application.fetch_backend)
         agent = self.settings.requests.default_ua.get(backend) or _STOCK_AGENT
@@ -106,7 +115,7 @@ class Installation:
             raise Untranslatable("the backup does not hold its address")
         return str(listed["url"] or "")
 
-    def _add_timing(self, site: TranslatedSite, watch: Watch, tags: Sequence[Tag]) -> None:
+    def _add_timing(self, site: TranslatedSite, watch: WatchConfig, tags: Sequence[Tag]) -> None:
         requests = self.settings.requests
         own = (one for one in _owners(watch, tags, "time_between_check") if not one.time_between_check_use_default)
         seconds = next(filter(None, (one.time_between_check.in_seconds for one in own)), 0)
@@ -120,7 +129,7 @@ class Installation:
         if hours.enabled:
             site.notes.append('it is checked at all hours, since its hours do not fit one cron line; see "schedule"')
 
-    def _add_receivers(self, site: TranslatedSite, watch: Watch, tags: Sequence[Tag]) -> None:
+    def _add_receivers(self, site: TranslatedSite, watch: WatchConfig, tags: Sequence[Tag]) -> None:
         owners, application = _owners(watch, tags, "notification"), self.settings.application
         if application.all_muted or any(owner.notification_muted for owner in owners):
             site.keys["notify"] = None
@@ -131,7 +140,7 @@ class Installation:
             site.notes.append("its messages have the usual wording, since a template is not run")
 
 
-def _owners(watch: Watch, tags: Sequence[Tag], setting: str) -> list[Options]:
+def _owners(watch: WatchConfig, tags: Sequence[Tag], setting: str) -> list[Options]:
     """The watch, and then those of its tags that hand this setting down."""
     return [watch, *(tag for tag in tags if getattr(tag, f"{setting}_group_mode") != "off")]
 
@@ -152,7 +161,7 @@ def _add_address(site: TranslatedSite) -> None:
         site.missing.append("url: it holds a template, which is not run; only today's date can be filled in")
 
 
-def _add_step(site: TranslatedSite, step: Step) -> None:
+def _add_step(site: TranslatedSite, step: BrowserStep) -> None:
     """What a step types may be a password, so a message names only its operation."""
     operation = step.operation.removesuffix(" if exists")
     if operation == "Click element":
@@ -194,7 +203,7 @@ def _selector(written: str) -> str:
     return written.replace(":-soup-contains(", ":contains(")
 
 
-def _add_text_filters(site: TranslatedSite, watch: Watch, application: Application) -> None:
+def _add_text_filters(site: TranslatedSite, watch: WatchConfig, application: Application) -> None:
     _add_selectors(site, watch.include_filters)
     watches.watch_all_unless_selected(site)
     for written in (*watch.subtractive_selectors, *application.global_subtractive_selectors):
@@ -243,7 +252,7 @@ def _add_words(site: TranslatedSite, key: str, part: str, texts: Sequence[str]) 
             site.extend(key, [text.strip() if not pattern and fitting == plain else f"/{fitting}/"])
 
 
-def _add_kinds_of_change(site: TranslatedSite, watch: Watch) -> None:
+def _add_kinds_of_change(site: TranslatedSite, watch: WatchConfig) -> None:
     added, removed, replaced = watch.filter_text_added, watch.filter_text_removed, watch.filter_text_replaced
     if added != removed:
         site.set(changes=["added" if added else "removed"])
@@ -251,7 +260,7 @@ def _add_kinds_of_change(site: TranslatedSite, watch: Watch) -> None:
         site.notes.append("a replaced line counts as one removed and one added, so more changes may be told")
 
 
-def _add_conditions(site: TranslatedSite, watch: Watch) -> None:
+def _add_conditions(site: TranslatedSite, watch: WatchConfig) -> None:
     """A limit on the number in a selected text is one on a watched price."""
     conditions = [one for one in watch.conditions if one.field not in ("", "None") and one.operator not in ("", "None")]
     all_must_hold = watch.conditions_match_logic == "ALL" or len(conditions) == 1

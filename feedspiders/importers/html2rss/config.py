@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from feedspiders.importers.syntax import Section
+from feedspiders.importers.syntax import ConfigModel
 from feedspiders.site.values import Lower, Many
 
 Word = Annotated[str, Lower]
 Position = Annotated[int, Field(ge=-10_000, le=10_000)]
 
 
-class Step(Section):
+class PostProcess(ConfigModel):
     name: Word
     string: str = ""
     pattern: str = ""
@@ -20,16 +20,16 @@ class Step(Section):
     end: Position | None = None
 
 
-class Selector(Section):
+class FieldConfig(ConfigModel):
     selector: str = ""
     extractor: Word = "text"
     attribute: str = ""
     static: str = ""
     content_type: str = ""
-    post_process: Many[Step] = ()
+    post_process: Many[PostProcess] = ()
 
 
-class Pagination(Section):
+class Pagination(ConfigModel):
     strategy: Word = "rel_next"
     max_pages: int | None = None
     selector: str = ""
@@ -40,22 +40,22 @@ def _pages(given: Any) -> Any:
     return {"max_pages": given} if isinstance(given, str) else given
 
 
-class Items(Section):
+class Items(ConfigModel):
     selector: str = ""
     order: Word = ""
     enhance: bool = True
     pagination: Annotated[Pagination, BeforeValidator(_pages)] | None = None
 
 
-class Selectors(Section):
-    """Every other key is a Selector."""
+class SelectorsConfig(ConfigModel):
+    """Every other key is a FieldConfig."""
 
     items: Items = Items()
     categories: Many[str] = ()
     guid: Many[str] = ()
 
 
-class Channel(Section):
+class ChannelConfig(ConfigModel):
     url: str
     title: str = ""
     description: str = ""
@@ -69,25 +69,25 @@ class Channel(Section):
     headers: dict[str, str | None] = {}
 
 
-class Click(Section):
+class ClickConfig(ConfigModel):
     selector: str
     max_clicks: Annotated[int, Field(le=100)] = 1
 
 
-class Scroll(Section):
+class Scroll(ConfigModel):
     iterations: int = 1
 
 
-class Preload(Section):
-    click_selectors: Many[Click] = ()
+class Preload(ConfigModel):
+    click_selectors: Many[ClickConfig] = ()
     scroll_down: Scroll | None = None
 
 
-class Browserless(Section):
+class Browserless(ConfigModel):
     preload: Preload = Preload()
 
 
-class Botasaurus(Section):
+class Botasaurus(ConfigModel):
     wait_for_selector: str = ""
     scroll: bool = False
     scroll_to_bottom: bool = False
@@ -97,22 +97,22 @@ class Botasaurus(Section):
     cookies: dict[str, str] = {}
 
 
-class Request(Section):
+class RequestConfig(ConfigModel):
     """Its other keys are time limits and budgets."""
 
     browserless: Browserless = Browserless()
     botasaurus: Botasaurus = Botasaurus()
 
 
-class Parameter(Section):
+class Parameter(ConfigModel):
     default: str | None = None
 
 
-class Feed(Section):
-    channel: Channel
-    selectors: Selectors | None = None
+class FeedConfig(ConfigModel):
+    channel: ChannelConfig
+    selectors: SelectorsConfig | None = None
     strategy: Word = ""
     headers: dict[str, str | None] = {}
     parameters: dict[str, Parameter] = {}
     params: dict[str, str | None] = {}
-    request: Request = Request()
+    request: RequestConfig = RequestConfig()

@@ -5,13 +5,13 @@ from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
-from feedspiders.importers.html2rss.config import Feed, Items, Pagination, Selector
+from feedspiders.importers.html2rss.config import FeedConfig, FieldConfig, Items, Pagination
 from feedspiders.importers.html2rss.fields import PLACEHOLDER, Fields
 from feedspiders.importers.html2rss.selectors import (
     json_items,
     standard_css,
 )
-from feedspiders.importers.syntax import parse_section
+from feedspiders.importers.syntax import parse_config
 from feedspiders.importers.translation import BrokenFile, TranslatedFile, TranslatedSite, Untranslatable
 from feedspiders.site import SELECTOR_KEYS
 
@@ -42,9 +42,9 @@ def read_html2rss(document: dict[Any, Any], stem: str) -> TranslatedFile:
 
 
 def _site(name: str, given: Any, where: str, shared: dict[str, Any]) -> TranslatedSite:
-    feed = parse_section(Feed, shared | given if isinstance(given, dict) else given, _TOOL, where)
+    feed = parse_config(FeedConfig, shared | given if isinstance(given, dict) else given, _TOOL, where)
     if isinstance(shared.get("headers"), dict):
-        feed.headers = parse_section(Feed, given | {"headers": shared["headers"]}, _TOOL).headers | feed.headers
+        feed.headers = parse_config(FeedConfig, given | {"headers": shared["headers"]}, _TOOL).headers | feed.headers
     site = TranslatedSite(name)
     _add_channel(site, feed)
     if feed.selectors:
@@ -62,7 +62,7 @@ def _site(name: str, given: Any, where: str, shared: dict[str, Any]) -> Translat
     return site
 
 
-def _filled(site: TranslatedSite, feed: Feed, text: str) -> str:
+def _filled(site: TranslatedSite, feed: FeedConfig, text: str) -> str:
     def value_of(found: re.Match[str]) -> str:
         name = found[1] or found[2]
         if not name:
@@ -77,7 +77,7 @@ def _filled(site: TranslatedSite, feed: Feed, text: str) -> str:
     return PLACEHOLDER.sub(value_of, text).strip()
 
 
-def _add_channel(site: TranslatedSite, feed: Feed) -> None:
+def _add_channel(site: TranslatedSite, feed: FeedConfig) -> None:
     channel = feed.channel
     site.set(**{key: _filled(site, feed, getattr(channel, key)) for key in ("url", "title", "description", "language")})
     site.set(timezone=channel.time_zone not in ("", "UTC") and _zone(channel.time_zone))
@@ -99,7 +99,7 @@ def _zones_by_city() -> dict[str, str]:
     return {zone.rpartition("/")[2]: zone for zone in sorted(available_timezones())}
 
 
-def _add_request(site: TranslatedSite, feed: Feed) -> None:
+def _add_request(site: TranslatedSite, feed: FeedConfig) -> None:
     strategy = (feed.strategy or feed.channel.strategy).lstrip(":")
     options, preload = feed.request.botasaurus, feed.request.browserless.preload
     for name, value in (feed.channel.headers | feed.headers | options.headers).items():
@@ -120,7 +120,7 @@ def _add_request(site: TranslatedSite, feed: Feed) -> None:
     site.set(wait_for=options.wait_for_selector)
 
 
-def _is_json(feed: Feed, items: Items) -> bool:
+def _is_json(feed: FeedConfig, items: Items) -> bool:
     """html2rss goes by the answer's type, of which a configuration has only signs."""
     headers = {name.lower(): value for name, value in (feed.channel.headers | feed.headers).items()}
     return (
@@ -131,11 +131,11 @@ def _is_json(feed: Feed, items: Items) -> bool:
     )
 
 
-def _add_list(site: TranslatedSite, feed: Feed, where: str) -> None:
+def _add_list(site: TranslatedSite, feed: FeedConfig, where: str) -> None:
     assert feed.selectors
     items, is_json = feed.selectors.items, _is_json(feed, feed.selectors.items)
     named = {
-        name: parse_section(Selector, given, _TOOL, f"{where}selectors.{name}.")
+        name: parse_config(FieldConfig, given, _TOOL, f"{where}selectors.{name}.")
         for name, given in (feed.selectors.model_extra or {}).items()
     }
     if is_json:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from feedspiders.importers.html2rss.config import Selector, Step
+from feedspiders.importers.html2rss.config import FieldConfig, PostProcess
 from feedspiders.importers.html2rss.selectors import (
     all_text_of,
     css_taking,
@@ -67,7 +67,7 @@ Value = list[str | Read]
 
 
 class Fields:
-    def __init__(self, site: TranslatedSite, named: Mapping[str, Selector], is_json: bool) -> None:
+    def __init__(self, site: TranslatedSite, named: Mapping[str, FieldConfig], is_json: bool) -> None:
         self._site, self._named, self._is_json = site, dict(named), is_json
         for names in _NAMES.values():
             if present := next((name for name in names if name in named), None):
@@ -110,7 +110,7 @@ class Fields:
         self._values[name, field] = value
         return value
 
-    def _extracted(self, name: str, selector: Selector) -> Value:
+    def _extracted(self, name: str, selector: FieldConfig) -> Value:
         extractor = selector.extractor
         if extractor == "static":
             return [selector.static]
@@ -136,7 +136,7 @@ class Fields:
             raise Untranslatable(f"the template {template!r:.200} has no counterpart")
         return value
 
-    def _processed(self, value: Value, step: Step, field: str, coming: Sequence[str]) -> Value:
+    def _processed(self, value: Value, step: PostProcess, field: str, coming: Sequence[str]) -> Value:
         if step.name == "substring":
             return substring(value, step.start, step.end)
         if step.name == "gsub":

@@ -61,7 +61,7 @@ def decode(data: bytes | str, path: Path) -> Any:
             data, allow=jsonyx.allow.COMMENTS | jsonyx.allow.TRAILING_COMMA, hooks={"object": _as_object}
         )
     except jsonyx.TruncatedSyntaxError as error:
-        if error.msg in _UNBALANCED and (bracket := _unbalanced_bracket(text_of(data))):
+        if error.msg in _UNBALANCED and (bracket := _unbalanced_bracket(decoded_text(data))):
             raise UsageError(f"{path}, line {bracket[0]}: {bracket[1]}") from None
         near = (error.text or "").strip()
         hint = next((hint for sign, hint in _HINTS.items() if sign in error.msg), "fix it and try again")
@@ -77,7 +77,7 @@ def decode(data: bytes | str, path: Path) -> Any:
         raise UsageError(f"{path} cannot be read as JSON: {error}") from None
 
 
-def text_of(data: bytes | str) -> str:
+def decoded_text(data: bytes | str) -> str:
     return data if isinstance(data, str) else data.decode(jsonyx.detect_encoding(data), errors="replace")
 
 

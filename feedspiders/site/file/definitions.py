@@ -11,7 +11,7 @@ from feedspiders.files import FileVersion, checksum, read_input, version_of
 from feedspiders.limits import Limits
 from feedspiders.problems import problem
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
-from feedspiders.site.file.decoding import KeyLines, all_pairs, decode, repeated_keys, text_of
+from feedspiders.site.file.decoding import KeyLines, all_pairs, decode, decoded_text, repeated_keys
 from feedspiders.site.model import secret_key_in
 from feedspiders.site.values import as_list, check_web_url
 
@@ -142,7 +142,7 @@ class Definitions:
 
     @cached_property
     def _lines(self) -> KeyLines:
-        return KeyLines.of(text_of(self.data))
+        return KeyLines.of(decoded_text(self.data))
 
     def _place_of(self, key: str) -> str:
         return f"{self.path}, line {(self._lines.find(key) or self._lines).line}" if self.data else str(self.path)
