@@ -28,12 +28,13 @@ class FieldCheck:
         matches: Counter[str] = Counter()
         for page in reading.pages:
             matches.update(page.found.listing.matches)
-        values = [row.values for page in reading.pages for row in page.found.listing.rows]
-        rows = len(values)
+        rows = [row for page in reading.pages for row in page.found.listing.rows]
         for field, pattern in reading.site.patterns.items():
             # A title or link stays whole where its pattern does not fit, so nothing is lost there.
             if matches[field] and field not in ("title", "link"):
-                matches[f"patterns.{field}"] = sum(bool(narrowed(field, one.get(field, []), pattern)) for one in values)
+                matches[f"patterns.{field}"] = sum(
+                    bool(narrowed(field, row.values.get(field, []), pattern)) for row in rows
+                )
         watched = reading.history.notes.fields
         missing = [field for field, count in matches.items() if rows and not count]
         listed = [entry for entry in reading.history.entries if missing and entry.last_seen is None]
@@ -43,7 +44,7 @@ class FieldCheck:
             if field in watched and not are_sold_out_badges(entry.fields.get(field, "") for entry in listed)
         ]
         self.never_matched = [field for field in missing if field not in watched]
-        common = [field for field, count in matches.items() if count * 2 >= rows]
+        common = [field for field, count in matches.items() if count * 2 >= len(rows)]
         self.watched = (*common, *self.lost) if rows else watched
 
     def problems(self, site: Site) -> list[Reason]:

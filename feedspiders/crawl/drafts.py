@@ -67,7 +67,7 @@ class Drafter:
     def stored_row(self, row_digest: str) -> StoredRow | None:
         if entry := self._by_markup.get(self._prefix + row_digest):
             entry = entry.as_on_page()
-            return StoredRow(entry.title, entry.link, bool(entry.description_digest))
+            return StoredRow(entry.title, entry.link, bool(entry.description_digest), not entry.linkless)
         return None
 
     def draft(self, listing: Listing, page: str) -> list[Draft]:
@@ -95,7 +95,7 @@ class Drafter:
         return draft
 
     def _reused(self, entry: Entry, row: Row, listing: Listing) -> Draft:
-        return Draft(entry, row.values.get("date", ()), self._site.language or listing.language)
+        return Draft(entry, row.dates, self._site.language or listing.language)
 
     def _load(self, row: Row, listing: Listing) -> Draft | None:
         site = self._site

@@ -1,7 +1,7 @@
 """Knowing that a site's content is the same as last time, so that whole steps can be skipped.
 
 From the cheapest test on, a visit ends at a 304, the same body, the same visible page, or the same list. After those, a
-row with the same markup is not read in full, and one with the same values is not cleaned.
+row with the same markup is not read, and one with the same values is not cleaned.
 """
 
 from msgspec.structs import replace

@@ -1,25 +1,20 @@
 """The rows of an HTML page, by selectors."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from hashlib import sha1
-from itertools import chain
+from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote, urldefrag
-
-from lxml import etree
 
 from feedspiders.extract.media import add_media
 from feedspiders.extract.page import Page
 from feedspiders.extract.prices import is_price_field
 from feedspiders.extract.remainder import remainder_of
-from feedspiders.extract.rows import Listing, Row, StoredRow, Values
+from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.markup import nodes
 from feedspiders.markup.links import web_url
 from feedspiders.markup.safe_html import outer_html, text_to_html
 from feedspiders.markup.text import (
     Node,
     clean_text,
-    digest,
     html_to_text,
     own_text_of,
     parse_fragment,
@@ -42,9 +37,6 @@ _GUESSED_TITLE_LENGTH = 200
 _OPENING_LENGTH = 100
 # The outermost element of a description may be a <blockquote> too, and quotes nothing.
 _QUOTATIONS = "/html/body/div/*//*[self::blockquote or self::aside or contains(@class, 'quote')]"
-# A string that XPath computed has no tag, and may have come from anywhere.
-_UNSEEN_TAGS = frozenset({"script", "style", "meta", "input", etree.Comment, ""})
-_UNSEEN_IN_SELECTOR = re.compile(r"\b(script|style)\b|\b(comment|node)\(")
 _MAIN_FIELDS = frozenset({"title", "link", "description"})
 _TAG = re.compile(r"</\w+>|<(?:br|hr|img|p)\b")
 # What a script would have filled in.
@@ -86,79 +78,81 @@ def describe(page: Page) -> Listing:
     )
 
 
-def read_list(
-    page: Page,
-    item_selector: str,
-    selectors: Mapping[str, str],
-    stored_row: Callable[[str], StoredRow | None] | None = None,
-) -> Listing:
-    """`selectors` maps field names to selectors. A title or link without one is taken from the likeliest element.
+def read_list(page: Page, item_selector: str, selectors: Mapping[str, str]) -> Listing:
+    """`selectors` maps field names to selectors. A title or link without one is taken from the likeliest element."""
+    reading = ListReading(page, select_items(page, item_selector), selectors)
+    reading.add_slow_values(reading.listing.rows)
+    if reading.describes_rest:
+        reading.listing.matches["description"] = sum("description" in row.values for row in reading.listing.rows)
+    return reading.listing
 
-    With `stored_row`, each row gets a digest, and one that is stored is not read in full.
+
+class ListReading:
+    """The rows of some of a page's items, at first without their `:rest` and media.
+
+    `skipped` is the number of further items, which count as having matched every selector.
     """
-    items = select_items(page, item_selector)
-    listing = describe(page)
-    rows = [Row({}, item) for item in items]
-    by_selector: dict[str | None, list[list[Node]]] = {None: [[]] * len(items)}
-    describes_rest = selectors.get("description") == REST
-    for field, selector in selectors.items():
-        if (field, selector) in (("description", REST), ("title", OPENING)):
-            continue
+
+    def __init__(self, page: Page, items: list[Node], selectors: Mapping[str, str], skipped: int = 0) -> None:
+        self._page, self._items, self._selectors, self._skipped = page, items, selectors, skipped
+        self.listing = listing = describe(page)
+        self.describes_rest = selectors.get("description") == REST
+        # The items in which a selector gave nothing, or which it reached only from above.
+        self.incomplete: set[Node] = set()
+        # By selector and item. A title and its link often have one selector.
+        self._matches: dict[str, dict[Node, list[Node]]] = {}
+        rows = [Row({}, item) for item in items]
+        for field, selector in selectors.items():
+            if (field, selector) not in (("description", REST), ("title", OPENING)):
+                self._read_field(rows, field, selector)
+        if selectors.get("title") == OPENING:
+            _title_by_opening(rows)
+            self._count(rows, "title")
+        guess_title, guess_link = not listing.matches.get("title"), not listing.matches.get("link")
+        for row in rows:
+            # A match of item_selector with none of these is a heading row or an advert.
+            if "title" not in selectors or not _MAIN_FIELDS.isdisjoint(row.values):
+                _complete(row.values, row.node, self._matched("title", row), guess_title, guess_link, page)
+                if not _PLACEHOLDER.fullmatch(row.values.get("title", ("",))[0]):
+                    listing.rows.append(row)
+
+    def add_slow_values(self, rows: list[Row]) -> None:
+        for row in rows if self.describes_rest else ():
+            _describe_by_rest(row, self._matched("title", row), self._matched("date", row))
+        add_media(rows, "enclosure" in self.listing.matches, self._page)
+
+    @property
+    def matched(self) -> Iterator[Node]:
+        """All that the fields' selectors matched."""
+        return (node for by_item in self._matches.values() for found in by_item.values() for node in found)
+
+    def _read_field(self, rows: list[Row], field: str, selector: str) -> None:
         query = compile_selector(selector)
-        # A title and its link often have one selector.
-        if selector not in by_selector:
-            by_selector[selector] = match_field(page, items, query)
-        matches = by_selector[selector]
-        read = _reader_of(field, query.take)
-        count = 0
-        for row, found in zip(rows, matches, strict=True):
-            if found and (values := read(found)):
+        if selector not in self._matches:
+            matches = match_nearby(self._page, self._items, query)
+            if not (self._skipped or any(matches)):
+                matches = _match_from_root(self._page, self._items, query)
+                self.incomplete.update(self._items)
+            self._matches[selector] = dict(zip(self._items, matches, strict=True))
+        for row, found in zip(rows, self._matches[selector].values(), strict=True):
+            if found and (values := read_values(field, found, query.take)):
                 row.values[field] = values
-                count += 1
-        listing.matches[field] = count
-    if selectors.get("title") == OPENING:
-        by_selector[OPENING] = by_selector[None]
-        listing.matches["title"] = _title_by_opening(rows)
-    titles, dates = by_selector[selectors.get("title")], by_selector[selectors.get("date")]
-    titled, linked = listing.matches.get("title"), listing.matches.get("link")
-    setting = digest(page.url, page.base_url, page.encoding, item_selector, selectors).encode()
-    for row, found, dated in zip(rows, titles, dates, strict=True):
-        # A match of item_selector with none of these is a heading row or an advert.
-        if "title" not in selectors or not _MAIN_FIELDS.isdisjoint(row.values):
-            _complete(row.values, row.node, found, guess_title=not titled, guess_link=not linked, page=page)
-            if not _PLACEHOLDER.fullmatch(row.values.get("title", ("",))[0]):
-                listing.rows.append(row)
-                if stored_row:
-                    row.digest = _digest_of(row, setting)
-                    row.stored = stored_row(row.digest)
-                if describes_rest and not row.stored:
-                    _describe_by_rest(row, found, dated)
-    if describes_rest:
-        described = (row.stored.has_description if row.stored else "description" in row.values for row in listing.rows)
-        listing.matches["description"] = sum(described)
-    add_media([row for row in listing.rows if not row.stored], "enclosure" in listing.matches, page)
-    matched = chain(items, *chain.from_iterable(by_selector.values()))
-    listing.reads_unseen = _reads_unseen(" ".join([item_selector, *selectors.values()]), matched)
-    return listing
+        self._count(rows, field)
+
+    def _count(self, rows: list[Row], field: str) -> None:
+        without = [row.node for row in rows if field not in row.values]
+        self.incomplete.update(without)
+        self.listing.matches[field] = len(rows) - len(without) + self._skipped
+
+    def _matched(self, field: str, row: Row) -> list[Node]:
+        by_item = self._matches.get(self._selectors.get(field, ""))
+        return by_item[row.node] if by_item else []
 
 
-def _reads_unseen(selectors: str, matched: Iterable[Node]) -> bool:
-    tags = {getattr(element_of(match), "tag", "") for match in matched}
-    return bool(_UNSEEN_IN_SELECTOR.search(selectors)) or not tags.isdisjoint(_UNSEEN_TAGS)
-
-
-def _digest_of(row: Row, setting: bytes) -> str:
-    """The values are in it since a selector may read outside the row, and the markup since more is read from that."""
-    markup = etree.tostring(row.node, encoding="utf-8", with_tail=False)
-    return sha1(setting + repr(row.values).encode() + markup, usedforsecurity=False).hexdigest()[:16]
-
-
-def _title_by_opening(rows: list[Row]) -> int:
-    """Gives the number of rows that got a title."""
+def _title_by_opening(rows: list[Row]) -> None:
     for row in rows:
         if opening := opening_of(" ".join(row.values.get("description", ()))):
             row.values["title"] = [opening]
-    return sum("title" in row.values for row in rows)
 
 
 def opening_of(html: str) -> str:
@@ -203,13 +197,18 @@ def _anchor_of(node: Node) -> str:
 
 def match_field(page: Page, items: list[Node], query: Query) -> list[list[Node]]:
     """For each item, the elements and strings that a field's selector matches."""
+    matches = match_nearby(page, items, query)
+    return matches if any(matches) else _match_from_root(page, items, query)
+
+
+def match_nearby(page: Page, items: list[Node], query: Query) -> list[list[Node]]:
+    """Like `match_field`, without trying the selector from above the items."""
     if query.whole_page:
         return [evaluate(query.on_page, page.root)] * len(items)
     if query.siblings:
         boundaries = {holder for item in items for holder in (item, *item.iterancestors())}
         return [_match_siblings(item, query, boundaries) for item in items]
-    matches = [_match_inside(item, query) for item in items]
-    return matches if any(matches) else _match_from_root(page, items, query)
+    return [_match_inside(item, query) for item in items]
 
 
 def _match_inside(item: Node, query: Query) -> list[Node]:
@@ -222,7 +221,7 @@ def _match_inside(item: Node, query: Query) -> list[Node]:
 def _match_from_root(page: Page, items: list[Node], query: Query) -> list[list[Node]]:
     """For a selector that starts above the item, as one copied from an inspector does."""
     inside: dict[Node, list[Node]] = {item: [] for item in items}
-    for found in evaluate(query.on_page, page.root):
+    for found in () if query.siblings else evaluate(query.on_page, page.root):
         node = element_of(found)
         if hasattr(node, "iterancestors"):
             owner = next((holder for holder in (node, *node.iterancestors()) if holder in inside), None)
@@ -253,21 +252,6 @@ def _following(item: Node, boundaries: set[Node]) -> Iterator[Node]:
             yield sibling
         if (sibling.tail or "").strip():
             yield sibling.tail
-
-
-def _reader_of(field: str, take: str) -> Callable[[list[Node]], list[str]]:
-    """Like `read_values`, with a short path for the usual match, which is one element."""
-    if take or field == "date":
-        return lambda found: read_values(field, found, take)
-    read_element = _element_reader(field)
-
-    def read(found: list[Node]) -> list[str]:
-        if len(found) > 1 or not isinstance(getattr(found[0], "tag", None), str):
-            return read_values(field, found, take)
-        text = read_element(found[0])
-        return [text] if text and not text.isspace() else []
-
-    return read
 
 
 def read_values(field: str, found: list[Node], take: str) -> list[str]:

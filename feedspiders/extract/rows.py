@@ -1,5 +1,6 @@
 """Raw values, as every source hands them to the item loader."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ class StoredRow(NamedTuple):
     title: str
     link: str
     has_description: bool
+    has_link: bool
 
 
 @dataclass(slots=True)
@@ -28,8 +30,20 @@ class Row:
     is_wanted: bool | None = None
     # Of its markup and of all else that its values rest on, when it came from HTML.
     digest: str = ""
-    # If this is set, the values that are slow to read were left out.
+    # What came of it at an earlier crawl. Its `values` are then slow to get, unlike `link` and `dates`.
     stored: StoredRow | None = None
+
+    @property
+    def link(self) -> str:
+        """As the page spells it or as it was stored, or "" if it has none."""
+        if self.stored:
+            return self.stored.link if self.stored.has_link else ""
+        return self.values.get("link", [""])[0]
+
+    @property
+    def dates(self) -> Sequence[str]:
+        """The spellings of its date."""
+        return self.values.get("date", ())
 
 
 @dataclass(slots=True)
@@ -60,4 +74,4 @@ class Listing:
 
     @property
     def is_dated(self) -> bool:
-        return 2 * sum("date" in row.values for row in self.rows) >= len(self.rows)
+        return 2 * sum(bool(row.dates) for row in self.rows) >= len(self.rows)

@@ -32,6 +32,8 @@ _COMPARED_NAME = re.compile(r"""(name\(\.?\)\s*=\s*(?:"[^"]*"|'[^']*'))|""" + _S
 _PREFIXED_NAME = re.compile(_STRING + r"|(?<![\w.-])([a-z][\w.-]*:[a-z_][\w.-]*+)(?!\s*\()")
 _TOP_LEVEL_PART = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|\((?:[^()]|\([^()]*\))*\)|[^,])+""")
 _NOT_LIST = re.compile(r""":not\(([^()"']*,[^()"']*)\)""")
+# What CSS such as "h2 + p", :first-child and :lang() becomes. On the item itself, these look past it.
+_LOOKS_AROUND = re.compile(r"-sibling::|parent::|ancestor|lang\(")
 _UTILITY_CLASS = re.compile(r"\.[a-z][\w-]*[:/\[]\w")
 _TRANSLATOR = HTMLTranslator()
 _PROBE = etree.HTML("<p>")
@@ -70,6 +72,8 @@ class Query:
     whole_page: bool = False
     # What to take from a matched element: "" (what the field means), "own-text", "text" or "@name".
     take: str = ""
+    # True only if nothing outside an item can change what `in_item` matches.
+    stays_inside: bool = False
 
 
 @lru_cache(maxsize=2048)
@@ -141,7 +145,9 @@ def _from_css(text: str, whole_page: bool) -> Query:
         if parts == [""]:
             # A lone "~" stands for all that follows the item, loose text included.
             return Query(on_page, () if siblings else (on_page,), siblings, whole_page, take)
-        return Query(on_page, (union("self::"), on_page) if siblings else (on_page,), siblings, whole_page, take)
+        in_item = (union("self::"), on_page) if siblings else (on_page,)
+        stays_inside = not (siblings or whole_page or _LOOKS_AROUND.search(on_page.path))
+        return Query(on_page, in_item, siblings, whole_page, take, stays_inside)
     except (CssError, etree.XPathError, ValueError, RecursionError):
         raise SelectorError(f"{text!r} is not valid CSS: {plain_fault(text)}") from None
 

@@ -8,6 +8,7 @@ from feedspiders.detect import detect_lists, find_again
 from feedspiders.detect.json import dates_of
 from feedspiders.extract.feed import is_feed
 from feedspiders.extract.html_list import read_list
+from feedspiders.extract.known_rows import read_unknown_rows
 from feedspiders.extract.page import Page
 from feedspiders.extract.pager import with_next_page
 from feedspiders.extract.rows import Listing
@@ -90,9 +91,10 @@ class HtmlSource(SelectorSource):
 
     def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:
         container = choice.settings.get("dates_in_state")
+        selectors = selectors_of(reader.site, choice)
         # A date from the page's state is in no digest.
-        listing = read_list(page, *selectors_of(reader.site, choice), None if container else reader.stored_row)
-        listing.rows = [row for row in listing.rows if not _is_placeholder(row.values)]
+        listing = read_list(page, *selectors) if container else read_unknown_rows(page, *selectors, reader.stored_row)
+        listing.rows = [row for row in listing.rows if row.stored or not _is_placeholder(row.values)]
         listing = with_next_page(listing, page, reader.site.next_selector)
         if container:
             # The rows are lined up anew each time, so it does not matter where in its container the state keeps them.

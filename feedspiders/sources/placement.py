@@ -85,7 +85,7 @@ def left_out(listing: Listing) -> Iterator[str]:
     def absolute(href: str) -> str:
         return clean_link(href, listing.base_url) or listing.url
 
-    own = {absolute(row.values["link"][0]) for row in listing.rows[:_NEIGHBOURS] if "link" in row.values}
+    own = {absolute(row.link) for row in listing.rows[:_NEIGHBOURS] if row.link}
     shapes = set(map(LinkShape.rough, own))
     yield from (link for link in map(absolute, hrefs) if link not in own and LinkShape.rough(link) in shapes)
 
