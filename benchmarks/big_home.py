@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from benchmarks.farm import farm
 from benchmarks.measure import CRAWL, cost_of, home_with
 from benchmarks.pages import SELECTORS
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.histories import read_history, save_store
 from feedspiders.store.paths import Home
 

@@ -11,8 +11,8 @@ from scrapy.http import HtmlResponse, Response
 from feedspiders.errors import CrawlError, WallError, describe_exception
 from feedspiders.extract.page import Page
 from feedspiders.extract.walls import wall_on
-from feedspiders.fetch.answers import http_error
 from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.fetch.responses import http_error
 from feedspiders.fetch.sender import Download
 from feedspiders.items import DictItem
 from feedspiders.problems import problem

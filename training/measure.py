@@ -11,7 +11,7 @@ from feedspiders.detect.html import fields
 from feedspiders.detect.html.context import PageContext
 from feedspiders.detect.html.measures import MeasuredRun, Runs
 from feedspiders.detect.html.outline import Outline
-from feedspiders.detect.html.threads import Posts, measure_posts
+from feedspiders.detect.html.posts import Posts, measure_posts
 from feedspiders.detect.lists import Written, outcome_of, write_run
 from feedspiders.detect.models import Features
 from feedspiders.detect.selectors.writing import write_posts

@@ -6,10 +6,10 @@ from feedspiders.components import refused_settings
 from feedspiders.errors import DefinitionError
 from feedspiders.fetch.secrets import Secrets
 from feedspiders.home.privacy import still_published
-from feedspiders.notify import receiver_problems, unset_variables
+from feedspiders.notify.receivers import receiver_problems, unset_variables
 from feedspiders.runner import project_settings
 from feedspiders.site import Site
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.spiders.finding import HomeSpiderLoader
 from feedspiders.spiders.selector2rss import site_spider_class
 from feedspiders.store.paths import Home

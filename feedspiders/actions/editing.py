@@ -14,10 +14,10 @@ from feedspiders.history.notes import Lookout
 from feedspiders.home.editing import editing_sites
 from feedspiders.home.upkeep import delete_site_files
 from feedspiders.markup.links import link_key
-from feedspiders.preview.messages import Option, with_selectors
+from feedspiders.preview.protocol import Option, with_selectors
 from feedspiders.problems import problem
 from feedspiders.site import NAME, NAME_RULE, Site, parse_site, with_canonical_keys
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.site.naming import free_name, name_for_url
 from feedspiders.site.values import as_list
 from feedspiders.store.histories import open_history, save_store

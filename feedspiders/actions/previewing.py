@@ -15,10 +15,10 @@ from typing import Any
 
 from feedspiders.errors import CrawlError
 from feedspiders.history.state import State
-from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line
+from feedspiders.preview.protocol import Answer, Pick, Picked, Question, as_line, from_line
 from feedspiders.problems import problem
 from feedspiders.site import with_canonical_keys
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.paths import HOME_VARIABLE, Home
 
 _WORKERS, _MOST_WAITING = 2, 6

@@ -13,12 +13,12 @@ from typing import Any
 from feedspiders.errors import DefinitionError, UsageError
 from feedspiders.fetch.addresses import Origin, origin_of
 from feedspiders.importers.adding import Arrival, add_sites
-from feedspiders.importers.reading import translate
+from feedspiders.importers.file_kinds import translate
 from feedspiders.importers.translation import BrokenFile
 from feedspiders.limits import Limits
-from feedspiders.notify import masked, receiver_problems
+from feedspiders.notify.receivers import masked, receiver_problems
 from feedspiders.site import KEYS, Site, Trait, keys_with, with_canonical_keys
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.site.secret_keys import secrets_for_server, without_inherited_secrets
 from feedspiders.site.secrets import HIDDEN, hidden_arguments, with_arguments
 from feedspiders.site.values import as_list

@@ -28,7 +28,7 @@ def import_files(
 ) -> None:
     """Add sites from OPML, a list of URLs, changedetection.io, urlwatch, RSS-Bridge, html2rss and others."""
     from feedspiders.importers.adding import add_sites
-    from feedspiders.importers.reading import translate_file
+    from feedspiders.importers.file_kinds import translate_file
 
     home, limits = Home.find(), Limits.load()
     sites, skipped, errors = [], [], []

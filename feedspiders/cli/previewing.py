@@ -12,7 +12,7 @@ import typer
 
 from feedspiders.actions.editing import add_site, apply_repair, follow_option, name_for_new_site, site_following
 from feedspiders.actions.previewing import ask_once, options_question, preview_json, question_about, repair_question
-from feedspiders.actions.reporting import stored_items
+from feedspiders.actions.summaries import stored_items
 from feedspiders.cli.crawling import crawl_quietly
 from feedspiders.cli.output import complain, print_json, print_table, say, style_of
 from feedspiders.cli.upkeep import AsJson, Name
@@ -22,10 +22,10 @@ from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.history.state import State
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted, html_to_text, shorten
-from feedspiders.preview.messages import Answer, Option, Question
+from feedspiders.preview.protocol import Answer, Option, Question
 from feedspiders.problems import as_problem, joined
 from feedspiders.site import SOURCES
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.site.values import check_site_url, lacks_scheme
 from feedspiders.store.paths import Home
 

@@ -16,9 +16,9 @@ from feedspiders.extract.article import read_article
 from feedspiders.extract.media import DURATION_FIELD, is_media_type, media_of_page
 from feedspiders.extract.page import Page
 from feedspiders.extract.walls import without_wall
-from feedspiders.fetch.answers import is_put_off
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.fetch.responses import is_put_off
 from feedspiders.history.model import Entry
 from feedspiders.markup.links import web_url
 from feedspiders.markup.text import digest

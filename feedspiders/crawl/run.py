@@ -22,11 +22,11 @@ from feedspiders.home.privacy import place_feeds
 from feedspiders.home.upkeep import clear_reused_names, mark_removed
 from feedspiders.limits import Limits
 from feedspiders.markup.text import counted
-from feedspiders.notify.checking import has_unchecked_receivers, with_checked_receivers
 from feedspiders.notify.outboxes import Courier, SiteOutbox, send_health_messages, send_without_storing
+from feedspiders.notify.receivers import has_unchecked_receivers, with_checked_receivers
 from feedspiders.problems import problem
 from feedspiders.site import Site
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.due_index import maybe_due
 from feedspiders.store.histories import amend_record, read_record, record_setback
 from feedspiders.store.paths import Home

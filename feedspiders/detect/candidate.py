@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from feedspiders.detect.shares import A_FEW
+
 # Enough titles for a user to recognise a list.
 SHOWN_TITLES = 3
 # A box of recent or popular posts seldom has more items.
@@ -57,3 +59,8 @@ class KnownItem:
     date: datetime | None = None
     author: str = ""
     fields: Mapping[str, str] = field(default_factory=dict)
+
+
+def are_too_few(found: int, size: int, known: int) -> bool:
+    """Whether a list of `size` items holds too few of the `known` ones to be their list."""
+    return found < min(2, known) or found < min(A_FEW * min(size, known), BOX_SIZE)

@@ -14,8 +14,8 @@ from feedspiders.detect.html.cards import with_other_cards
 from feedspiders.detect.html.context import PageContext
 from feedspiders.detect.html.measures import MeasuredRun, Runs, share_left_out
 from feedspiders.detect.html.outline import Outline
+from feedspiders.detect.html.posts import measure_posts
 from feedspiders.detect.html.shapes import Shape, detected_shapes
-from feedspiders.detect.html.threads import measure_posts
 from feedspiders.detect.html.titles import chance_of
 from feedspiders.detect.models import HOLDS, Features, chances, lead, model
 from feedspiders.detect.selectors.writing import write, write_posts

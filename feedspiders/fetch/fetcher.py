@@ -9,10 +9,10 @@ from scrapy import Request
 from scrapy.http import Response
 
 from feedspiders.fetch.addresses import origin_of
-from feedspiders.fetch.answers import http_error
 from feedspiders.fetch.browser.task import BrowserTask, ItemCounter
 from feedspiders.fetch.document import ApiAnswer, Document
 from feedspiders.fetch.pacing import Hosts
+from feedspiders.fetch.responses import http_error
 from feedspiders.fetch.robots import RobotsFiles
 from feedspiders.fetch.sender import Call, Download, Sender
 from feedspiders.history.notes import Robots, Snapshot

@@ -20,7 +20,7 @@ from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import PrivateAddress, origin_of
 from feedspiders.fetch.compression import ENCODINGS, unpacked
 from feedspiders.fetch.connections import Connections, unverified_tls
-from feedspiders.fetch.failures import TooLarge, explain_connection
+from feedspiders.fetch.responses import TooLarge, explain_connection
 from feedspiders.problems import problem
 from feedspiders.site.values import proxy_problem
 

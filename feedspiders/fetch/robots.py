@@ -11,9 +11,9 @@ from protego import Protego
 
 from feedspiders.errors import CrawlError, HttpError, LimitError
 from feedspiders.fetch.addresses import origin_of
-from feedspiders.fetch.answers import NotSent, http_error
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.pacing import Hosts
+from feedspiders.fetch.responses import NotSent, http_error
 from feedspiders.fetch.sender import Call, Sender
 from feedspiders.history.notes import Robots
 from feedspiders.problems import problem

@@ -10,13 +10,19 @@ from scrapy.http import Response
 
 from feedspiders.errors import CrawlError, HttpError
 from feedspiders.fetch.addresses import Reach, is_same_server, origin_of
-from feedspiders.fetch.answers import NotSent, http_error, redirect_target, retry_after
 from feedspiders.fetch.browser.task import BrowserTask
 from feedspiders.fetch.compression import GZIP_START, unpacked
 from feedspiders.fetch.cookies import Cookies
 from feedspiders.fetch.document import is_usable_date
-from feedspiders.fetch.failures import ConnectionLost, explain_download
 from feedspiders.fetch.pacing import Hosts
+from feedspiders.fetch.responses import (
+    ConnectionLost,
+    NotSent,
+    explain_download,
+    http_error,
+    redirect_target,
+    retry_after,
+)
 from feedspiders.fetch.secrets import Secrets
 from feedspiders.history.notes import Snapshot
 from feedspiders.limits import MB, Limits

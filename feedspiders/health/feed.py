@@ -31,7 +31,7 @@ from feedspiders.history.model import STORE_VERSION, Entry
 from feedspiders.history.state import State
 from feedspiders.problems import Problem, Reason
 from feedspiders.site import NAME
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.histories import DamagedStore, decode_store, save_store, set_aside
 from feedspiders.store.migration import health_without_keys
 from feedspiders.store.paths import HEALTH, Home

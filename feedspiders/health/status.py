@@ -13,7 +13,7 @@ from feedspiders.history.schedule import asked_to_wait_until, next_due, overdue_
 from feedspiders.history.state import State
 from feedspiders.problems import Problem, Reason, as_problem, joined, problem
 from feedspiders.site import NAME, Site
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.histories import Summary, last_unstored, read_summary
 from feedspiders.store.paths import Home
 from feedspiders.store.privacy import why_private

@@ -17,7 +17,7 @@ from feedspiders.history.notes import Notes
 from feedspiders.history.state import State
 from feedspiders.markup.links import link_key
 from feedspiders.site import Site
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 
 # These describe one show, so they would be wrong for a feed that merges several.
 _OF_ONE_SHOW = ("itunes:title", "itunes:subtitle", "itunes:summary", "googleplay:description", "copyright")

@@ -12,9 +12,8 @@ from feedspiders.files import read_if_present, read_input, replace_file
 from feedspiders.home.upkeep import clear_leftovers
 from feedspiders.limits import MB, Limits
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
-from feedspiders.site.file.decoding import decode
-from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.file.json_text import JsonObject
+from feedspiders.site.definitions import Definitions
+from feedspiders.site.json_text import JsonObject, decode
 from feedspiders.store.paths import SITES_LOCK, Home
 
 _IMPORTED = "_imports"

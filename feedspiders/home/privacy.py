@@ -7,11 +7,11 @@ from contextlib import suppress
 import msgspec
 
 from feedspiders.errors import DefinitionError, StoreError
-from feedspiders.files import delete_file, names_in, read_if_present, replace_file
+from feedspiders.files import delete_file, names_in
 from feedspiders.health.feed import report_health
 from feedspiders.problems import Problem, problem
 from feedspiders.site import NAME
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.migration import feeds_showing_keys
 from feedspiders.store.paths import Home
 from feedspiders.store.privacy import mark_as_secret, move_feeds, why_private
@@ -34,19 +34,19 @@ def place_feeds(home: Home, definitions: Definitions) -> dict[str, Problem | Sto
     Gives what to tell of each feed that has left output/, or could not be moved.
     """
     moved, errors = dict[str, Problem](), dict[str, StoreError]()
-    stored = _stored_survey(home, definitions.revision)
-    survey = stored or _Survey(definitions.revision, _maybe_private(definitions))
+    stored = home.read_cache(_SURVEY, _Survey)
+    if (survey := stored) is None or survey.definitions != definitions.revision:
+        survey = _Survey(definitions.revision, _maybe_private(definitions))
     for name in _maybe_misplaced(home, definitions, survey.maybe_private):
         try:
             if reason := _place(home, definitions, name):
                 moved[name] = _where_it_went(name, reason)
         except StoreError as error:
             errors[name] = error
-    if not stored:
+    if survey is not stored:
         errors |= _hide_keys(home, definitions)
         if not errors and definitions.data and home.state.is_dir():
-            with suppress(StoreError), home.locked(_SURVEY, wait=0):
-                replace_file(home.store_file(_SURVEY), msgspec.json.encode(survey))
+            home.save_cache(_SURVEY, survey)
     if moved:
         # The crawl meets the same trouble at its end, and reports it.
         with suppress(StoreError):
@@ -59,13 +59,6 @@ def still_published(home: Home, definitions: Definitions) -> dict[str, Problem]:
     names = _maybe_misplaced(home, definitions, _maybe_private(definitions))
     published = (name for name in names if os.path.exists(home.feed_path(name, "rss", is_private=False)))
     return {name: reason for name in published if (reason := why_private(home, definitions, name))}
-
-
-def _stored_survey(home: Home, revision: str) -> _Survey | None:
-    with suppress(StoreError, ValueError):
-        survey = msgspec.json.decode(read_if_present(home.store_file(_SURVEY)) or b"", type=_Survey)
-        return survey if survey.definitions == revision else None
-    return None
 
 
 def _maybe_private(definitions: Definitions) -> list[str]:

@@ -15,7 +15,7 @@ from feedspiders.health.feed import forget_alert
 from feedspiders.history.after_visit import addresses_digest
 from feedspiders.history.model import History
 from feedspiders.site import NAME, Site
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.site.schema import sites_schema
 from feedspiders.store.histories import read_history
 from feedspiders.store.paths import Home

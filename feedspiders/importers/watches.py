@@ -7,7 +7,7 @@ from typing import Any
 
 from feedspiders.extract.json_paths import json_key
 from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_template
-from feedspiders.notify.sending import SendError, apprise_service, masked
+from feedspiders.notify.receivers import SendError, apprise_service, masked
 from feedspiders.site.secrets import literal
 from feedspiders.watch.document_text import ALL_TEXT
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from feedspiders.markup.text import BLOCK_TAGS, Node, text_of
+from feedspiders.markup.text import BLOCK_TAGS, HEADINGS, Node, text_of
 from feedspiders.markup.vocabulary import wording, words
 from feedspiders.markup.xml import XmlElement
 
@@ -15,7 +15,6 @@ _LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image")
 _SET_MEMBER = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+([\d.]+)[wx])?\s*(?:,|$)")
 _DATE_ATTRIBUTES = ("datetime", "content", "data-datetime", "data-timestamp", "data-time", "data-date", "title")
 _YEAR = re.compile(r"\d{4}")
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _NO_TARGET = re.compile(r"\s*(#!?\s*$|javascript:|$)", re.IGNORECASE)
 _LINK_ATTRIBUTES = ("data-href", "data-url", "data-link")
 _ADDRESS = re.compile(r"\s*(?:https?:|[./?])|[\w-]+(?:/|\.\w+(?:$|\?))")
@@ -211,7 +210,7 @@ def date_texts_of(node: Node) -> list[str]:
 
 
 def heading_in(item: Node) -> Node | None:
-    return next((node for node in item.iter(*_HEADINGS) if text_of(node).strip()), None)
+    return next((node for node in item.iter(*HEADINGS) if text_of(node).strip()), None)
 
 
 def likely_title(item: Node) -> Node:

@@ -17,12 +17,11 @@ from feedspiders.health.feed import amend_health
 from feedspiders.history.messages import Message, still_worth_sending
 from feedspiders.history.record import Record
 from feedspiders.markup.text import digest
-from feedspiders.notify.sending import SendError, masked, send
+from feedspiders.notify.receivers import SendError, masked, send
 from feedspiders.problems import Reason, key, problem
 from feedspiders.site import Site
-from feedspiders.site.file.decoding import decoded_text
-from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.file.json_text import strings_under
+from feedspiders.site.definitions import Definitions
+from feedspiders.site.json_text import decoded_text, strings_under
 from feedspiders.site.values import as_list
 from feedspiders.store.histories import amend_record
 from feedspiders.store.paths import HEALTH, Home

@@ -26,7 +26,7 @@ from feedspiders.history.model import About, Entry
 from feedspiders.history.notes import Choice
 from feedspiders.history.state import State
 from feedspiders.markup.text import holds, html_to_text
-from feedspiders.preview.messages import Answer, Option, OtherList, Question, TurnedAway, shown_items, with_selectors
+from feedspiders.preview.protocol import Answer, Option, OtherList, Question, TurnedAway, shown_items, with_selectors
 from feedspiders.preview.watched import unwatched_lines, watched_by
 from feedspiders.problems import Problem, Reason, as_problem, key, problem
 from feedspiders.site import Site, field_of

@@ -23,7 +23,7 @@ from feedspiders.markup.links import absolute
 from feedspiders.markup.nodes import image_source, price_of
 from feedspiders.markup.safe_html import outer_html
 from feedspiders.markup.text import Node, clean_text, counted, text_of
-from feedspiders.preview.messages import Alternative, Pick, Picked, PickerPage
+from feedspiders.preview.protocol import Alternative, Pick, Picked, PickerPage
 from feedspiders.site import LIST_SELECTOR_KEYS, SELECTOR_KEYS
 from feedspiders.site.selectors import OPENING, REST, SelectorError, compile_selector
 

@@ -21,13 +21,13 @@ from feedspiders.history.model import History
 from feedspiders.history.state import State
 from feedspiders.markup.text import digest
 from feedspiders.preview.answers import preview_answer, repair_answer
-from feedspiders.preview.messages import Answer, Pick, Picked, Question, as_line, from_line, shown_items, with_selectors
 from feedspiders.preview.picking import page_to_pick_on, pick
+from feedspiders.preview.protocol import Answer, Pick, Picked, Question, as_line, from_line, shown_items, with_selectors
 from feedspiders.preview.watched import only_counters
 from feedspiders.problems import joined
 from feedspiders.runner import project_settings, run_spider
 from feedspiders.site import Site, parse_site, with_canonical_keys
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.site.values import as_list
 from feedspiders.spiders.selector2rss import FeedSpider
 from feedspiders.store.histories import read_history

@@ -7,7 +7,7 @@ from feedspiders.extract.filters import holds_word
 from feedspiders.extract.page import Page
 from feedspiders.extract.prices import Price
 from feedspiders.history.notes import Notes
-from feedspiders.preview.messages import Watched
+from feedspiders.preview.protocol import Watched
 from feedspiders.site import Site
 from feedspiders.watch.counters import words_of_counter
 from feedspiders.watch.lines import lines_of, without_bullet

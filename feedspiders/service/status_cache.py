@@ -19,7 +19,7 @@ from feedspiders.home.editing import EMPTY_FILE
 from feedspiders.home.privacy import place_feeds
 from feedspiders.home.upkeep import clear_reused_names, mark_removed
 from feedspiders.site import NAME
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.histories import Summary, read_summary, record_setback
 from feedspiders.store.paths import SITES_LOCK, Home
 

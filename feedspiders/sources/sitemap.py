@@ -17,9 +17,9 @@ from feedspiders.extract.rows import Listing, Row, Values
 from feedspiders.extract.schema_org import describe_article
 from feedspiders.extract.sitemap import Location
 from feedspiders.extract.walls import without_wall
-from feedspiders.fetch.answers import is_put_off
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.fetcher import Fetcher
+from feedspiders.fetch.responses import is_put_off
 from feedspiders.history.notes import Choice
 from feedspiders.markup.links import link_key, web_url
 from feedspiders.markup.text import digest

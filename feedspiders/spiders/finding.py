@@ -11,7 +11,7 @@ from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.spider import iter_spider_classes
 
 from feedspiders.errors import describe_exception, did_you_mean
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.spiders.selector2rss import FeedSpider, scrapy_command, spider_names
 from feedspiders.store.paths import HOME_VARIABLE, Home
 

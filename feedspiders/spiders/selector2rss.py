@@ -39,7 +39,7 @@ from feedspiders.middlewares import IS_ORDINARY, SiteCrawler
 from feedspiders.pipelines import OWN_RUNNER, FeedPipeline
 from feedspiders.problems import problem
 from feedspiders.site import Site, with_canonical_keys
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.spider import SiteCode
 from feedspiders.store.histories import read_history

@@ -4,14 +4,12 @@ The index is only a shortcut. Each time in it holds for one version of sites.jso
 earliest at which the site can be due.
 """
 
-from contextlib import suppress
-
 import msgspec
 
-from feedspiders.errors import DefinitionError, StoreError
-from feedspiders.files import FileVersion, read_if_present, replace_file, version_of
+from feedspiders.errors import DefinitionError
+from feedspiders.files import FileVersion, version_of
 from feedspiders.history.schedule import next_due
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.histories import read_record
 from feedspiders.store.paths import Home
 
@@ -28,7 +26,9 @@ class _Index(msgspec.Struct):
 def maybe_due(home: Home, definitions: Definitions, now: float) -> list[str]:
     """The names of the sites that are due, are wrongly defined or have messages to send."""
     index = _Index(definitions.revision, now, {})
-    known = _read(home, index)
+    stored = home.read_cache(_NAME, _Index)
+    # After the clock has stepped back, its times may be too late.
+    known = stored.sites if stored and stored.definitions == index.definitions and stored.made <= now else {}
     names = []
     for name in definitions.names:
         version, entry = version_of(home.store_file(name)), known.get(name)
@@ -39,18 +39,8 @@ def maybe_due(home: Home, definitions: Definitions, now: float) -> list[str]:
         else:
             index.sites[name] = entry
     if index.sites != known:
-        with suppress(StoreError), home.locked(_NAME, wait=0):
-            replace_file(home.store_file(_NAME), msgspec.json.encode(index))
+        home.save_cache(_NAME, index)
     return names
-
-
-def _read(home: Home, wanted: _Index) -> dict[str, tuple[FileVersion | None, float | None]]:
-    with suppress(StoreError, ValueError):
-        index = msgspec.json.decode(read_if_present(home.store_file(_NAME)) or b"", type=_Index)
-        # After the clock has stepped back, its times may be too late.
-        if index.definitions == wanted.definitions and index.made <= wanted.made:
-            return index.sites
-    return {}
 
 
 def _due_time(home: Home, definitions: Definitions, name: str, now: float) -> float | None:

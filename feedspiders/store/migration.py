@@ -16,7 +16,7 @@ from feedspiders.history.model import History
 from feedspiders.history.record import Record
 from feedspiders.markup.links import LEGACY_ENCODINGS
 from feedspiders.site import NAME, with_canonical_keys
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.site.secrets import hidden_arguments, hide_arguments
 from feedspiders.site.values import as_list
 from feedspiders.store.paths import Home

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
+import msgspec
 from filelock import lock_descriptor
 
 from feedspiders.errors import StoreError
 from feedspiders.exporters.feed import SUFFIXES
-from feedspiders.files import names_in, open_or_create
+from feedspiders.files import names_in, open_or_create, read_if_present, replace_file
 
 HOME_VARIABLE = "FEEDSPIDERS_HOME"
 SITES_COPY_SETTING = "FEEDSPIDERS_SITES_COPY"
@@ -20,6 +22,8 @@ HEALTH = "_health"
 SITES_LOCK = "_sites"
 
 _LOCK_WAIT, _LOCK_POLL = 60, 0.02
+
+_Cache = TypeVar("_Cache")
 
 
 class Locked(StoreError):
@@ -125,6 +129,17 @@ class Home:
             return os.stat(self.lock_file(f"_{name}")).st_mtime
         except OSError:
             return 0
+
+    def read_cache(self, name: str, kind: type[_Cache]) -> _Cache | None:
+        """A cache only saves work, so one that is missing, unreadable or damaged is None."""
+        with suppress(StoreError, ValueError):
+            return msgspec.json.decode(read_if_present(self.store_file(name)) or b"", type=kind)
+        return None
+
+    def save_cache(self, name: str, cache: object) -> None:
+        """Does nothing if another process is saving it, or if it cannot be written."""
+        with suppress(StoreError), self.locked(name, wait=0):
+            replace_file(self.store_file(name), msgspec.json.encode(cache))
 
     @contextmanager
     def locked(self, name: str, wait: float = _LOCK_WAIT) -> Iterator[None]:

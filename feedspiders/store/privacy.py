@@ -15,7 +15,7 @@ from feedspiders.files import close_folder, delete_file, read_if_present, replac
 from feedspiders.history.model import Entry
 from feedspiders.problems import Problem, problem
 from feedspiders.site import NAME, Site
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.site.secrets import (
     HIDDEN,
     UnsetVariable,

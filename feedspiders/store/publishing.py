@@ -20,7 +20,7 @@ from feedspiders.history.record import GOOD_OUTCOMES, Record
 from feedspiders.history.state import State
 from feedspiders.problems import joined
 from feedspiders.site import NAME, Site
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.histories import is_current, note_if_repeat, open_history, read_history, save_store
 from feedspiders.store.paths import Home, Locked
 from feedspiders.store.privacy import (

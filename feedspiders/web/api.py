@@ -11,10 +11,10 @@ from starlette.responses import JSONResponse, Response
 from feedspiders.actions.editing import delete_sites, name_for_new_site, save_site
 from feedspiders.actions.previewing import preview_json
 from feedspiders.actions.remote import accepted_definition, shown_definition
-from feedspiders.actions.reporting import status_json, stored_items
+from feedspiders.actions.summaries import status_json, stored_items
 from feedspiders.errors import DefinitionError
 from feedspiders.history.state import State
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.web.service import named_site, service_of
 
 

@@ -1,26 +1,30 @@
-"""The page that adds or edits a site, its live preview, and its test message."""
+"""The page that adds or edits a site, with its live preview, its picker and its test message."""
 
+import asyncio
+import secrets
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
+from boltons.cacheutils import LRU
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from feedspiders.actions.editing import save_site
 from feedspiders.actions.remote import definitions_with
 from feedspiders.errors import FeedspidersError, UsageError
 from feedspiders.history.state import State
-from feedspiders.notify import send_test
-from feedspiders.preview.messages import Answer
+from feedspiders.notify.receivers import send_test
+from feedspiders.preview.protocol import LIST_PICKS, WATCH_PICKS, Answer, Pick, Picked, PickerPage, Question
 from feedspiders.problems import Reason, as_problem, key, problem
-from feedspiders.site import Site
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site import LIST_SELECTOR_KEYS, Site
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.privacy import why_private
 from feedspiders.web.access import is_from_elsewhere
 from feedspiders.web.advice import in_plain_words
 from feedspiders.web.form import SiteForm, posted_text
-from feedspiders.web.picker import picker_path
 from feedspiders.web.service import Service, request_marks, service_of
 from feedspiders.web.templating import fragment, page
 
@@ -82,7 +86,7 @@ async def preview(request: Request) -> Response:
             # A text that only stands in for a list leaves the form as it is, if the page has lists to pick from.
             "is_watch": site.kind in ("text", "product") or bool(answer.watched and not answer.others),
             "question": _question(service, answer, site),
-            "picker": picker_path(request, question) if answer.can_pick else None,
+            "picker": _picker_path(request, question) if answer.can_pick else None,
             "html": fragment("preview.html", answer=answer, site=site, why_private=privacy, twin=twin),
         }
     )
@@ -135,3 +139,65 @@ def _concern(answer: Answer, site: Site) -> Reason:
     if site.wants_full_text and answer.items and not has_articles and not has_files:
         return "none of the articles that were tried could be read"
     return ""
+
+
+# The picker's frame, and the clicks in it.
+
+
+_GONE = "The page is no longer kept. Press Done, and then Preview to fetch it again."
+_KEYS = (*LIST_SELECTOR_KEYS, "next_selector", "watch_selector", "remove_selector")
+_KEPT_QUESTIONS, _KEPT_PAGES, _KEPT_SECONDS = 200, 6, 1800
+# The frame has an origin of its own and runs one script, ours. It may load the page's styles, pictures and fonts.
+_POLICY = (
+    "sandbox allow-scripts; default-src 'none'; script-src 'nonce-{}'; style-src * 'unsafe-inline';"
+    " img-src * data:; font-src * data:; form-action 'none'; frame-ancestors 'self'"
+)
+
+
+class PickerMemory:
+    """By token: the previews that a picker could be opened for, and the pages that open pickers show."""
+
+    def __init__(self) -> None:
+        self.questions: dict[str, Question] = LRU(_KEPT_QUESTIONS)
+        self.pages: dict[str, PickerPage] = LRU(_KEPT_PAGES)
+
+
+def _picker_memory(request: Request) -> PickerMemory:
+    memory: PickerMemory = request.app.state.picker_memory
+    return memory
+
+
+def _picker_path(request: Request, question: Question) -> str:
+    token = secrets.token_urlsafe(12)
+    _picker_memory(request).questions[token] = msgspec.structs.replace(question, afresh=False, for_picker=True)
+    return f"{service_of(request).root}/picker/{token}"
+
+
+async def picker_frame(request: Request) -> Response:
+    memory, token, nonce = _picker_memory(request), request.path_params["token"], secrets.token_urlsafe(16)
+    question = memory.questions.get(token)
+    answer = await service_of(request).previewer.ask(question) if question else None
+    headers = {
+        "Content-Security-Policy": _POLICY.format(nonce),
+        "Referrer-Policy": "no-referrer",
+        "Cache-Control": "no-store",
+    }
+    if not (answer and answer.page):
+        return HTMLResponse(fragment("frame.html", nonce=nonce, problem=_GONE), 410, headers)
+    # A click names an element by its number, so it must be looked up in this very page.
+    memory.pages[token] = answer.page
+    asyncio.get_running_loop().call_later(_KEPT_SECONDS, memory.pages.pop, token, None)
+    return HTMLResponse(fragment("frame.html", nonce=nonce, problem="") + answer.inert_copy, 200, headers)
+
+
+async def pick(request: Request) -> Response:
+    posted = await posted_text(request)
+    field, node = posted.get("field", ""), posted.get("node", "")[:9]
+    if field not in (fields := (*LIST_PICKS, *WATCH_PICKS)):
+        raise HTTPException(400, f"The field must be one of {', '.join(fields)}.")
+    picked = Picked(message=_GONE)
+    if page := _picker_memory(request).pages.get(request.path_params["token"]):
+        selectors = {key: posted[key] for key in _KEYS if posted.get(key)}
+        click = Pick(page, selectors, field, int(node) if node.isdecimal() else None, "is_offer" in posted)
+        picked = await service_of(request).previewer.pick(click)
+    return JSONResponse(msgspec.to_builtins(picked))

@@ -11,7 +11,7 @@ from feedspiders.errors import DefinitionError
 from feedspiders.markup.text import xml_safe
 from feedspiders.problems import Reason, problem
 from feedspiders.site import Site, Trait, keys_with, with_canonical_keys
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.site.values import as_list
 from feedspiders.web.fields import FIELDS, GROUPS, Field
 

@@ -30,7 +30,7 @@ from feedspiders.service.metrics import metrics_of
 from feedspiders.service.scheduler import Scheduler
 from feedspiders.service.scrapyd_nodes import ScrapydNode
 from feedspiders.store.paths import Home, Locked
-from feedspiders.web import api, dashboard, editor, feeds, importing, picker, site_page
+from feedspiders.web import api, dashboard, editor, feeds, importing, site_page
 from feedspiders.web.access import PASSWORD_VARIABLE, Gatekeeper, Guard
 from feedspiders.web.service import Service, service_of
 from feedspiders.web.templating import page
@@ -96,8 +96,8 @@ def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
         Route("/selected", dashboard.act_on_many, methods=_POST, max_body_size=Limits.load().file_mb * MB),
         Route("/rename", dashboard.show_rename),
         Route("/rename", dashboard.rename, methods=_POST),
-        Route("/picker/{token}", picker.frame),
-        Route("/picker/{token}", picker.pick, methods=_POST),
+        Route("/picker/{token}", editor.picker_frame),
+        Route("/picker/{token}", editor.pick, methods=_POST),
         Route("/sites/{name}", site_page.show),
         Route("/sites/{name}/edit", editor.show),
         Route("/sites/{name}/edit", editor.save, methods=_POST),
@@ -136,7 +136,7 @@ def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
         max_body_size=_MAX_BODY,
     )
     app.state.service = Service(scheduler.statuses, scheduler.dispatcher, previewer, gatekeeper)
-    app.state.picker_memory = picker.PickerMemory()
+    app.state.picker_memory = editor.PickerMemory()
     return app
 
 

@@ -18,11 +18,11 @@ from feedspiders.actions.previewing import Previewer, question_about
 from feedspiders.errors import did_you_mean
 from feedspiders.health.status import SiteStatus
 from feedspiders.history.record import GOOD_OUTCOMES, Crawl
-from feedspiders.preview.messages import Option, Question
+from feedspiders.preview.protocol import Option, Question
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import NAME
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.paths import HEALTH, Home
 from feedspiders.store.privacy import key_query
 from feedspiders.web.access import Gatekeeper

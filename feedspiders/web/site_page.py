@@ -9,11 +9,11 @@ from starlette.responses import Response
 
 from feedspiders.actions.editing import apply_repair, set_enabled, set_word
 from feedspiders.actions.previewing import options_question, repair_question
-from feedspiders.actions.reporting import stored_items
+from feedspiders.actions.summaries import stored_items
 from feedspiders.errors import CrawlError, StoreError, about_key
 from feedspiders.home.upkeep import clean_sites, reset_site
-from feedspiders.notify import receiver_problems
-from feedspiders.preview.messages import Watched
+from feedspiders.notify.receivers import receiver_problems
+from feedspiders.preview.protocol import Watched
 from feedspiders.preview.watched import watched_by
 from feedspiders.site import LIST_SELECTOR_KEYS, NAME, Site
 from feedspiders.store.histories import read_history

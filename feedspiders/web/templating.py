@@ -17,7 +17,7 @@ from feedspiders.health.status import SiteStatus
 from feedspiders.history.after_visit import CHART_DAYS, day_of
 from feedspiders.markup.links import absolute
 from feedspiders.markup.text import counted, html_to_text, parse_fragment, shorten, xml_safe
-from feedspiders.preview.messages import LIST_PICKS, WATCH_PICKS
+from feedspiders.preview.protocol import LIST_PICKS, WATCH_PICKS
 from feedspiders.problems import Reason, as_problem
 from feedspiders.site import NAME
 from feedspiders.watch.lines import lines_of

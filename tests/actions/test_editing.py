@@ -6,7 +6,7 @@ import pytest
 from feedspiders.actions.editing import add_site, apply_repair, delete_sites, follow_option, rename_site, save_site
 from feedspiders.errors import UsageError
 from feedspiders.preview.answers import options_at
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.publishing import publish
 from tests.sources.test_rivals import ABOUT, cards, main, tiles, title
 from tests.support.offline import DAY

@@ -3,7 +3,7 @@ import json
 from contextlib import aclosing
 
 from feedspiders.actions.previewing import Previewer, ask_once
-from feedspiders.preview.messages import Question
+from feedspiders.preview.protocol import Question
 from tests.support.pages import STORY, html, stories
 from tests.support.workspace import QUICK
 

@@ -9,8 +9,8 @@ import pytest
 from feedspiders.cli import app
 from feedspiders.limits import Limits
 from feedspiders.site import KEYS, parse_site
-from feedspiders.site.file.decoding import decode
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
+from feedspiders.site.json_text import decode
 from tests.support.workspace import PROJECT
 
 PAGES = {path.name: path for path in [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *PROJECT.glob("docs/*.md")]}

@@ -8,7 +8,7 @@ import pytest
 from scrapy import Request
 
 from feedspiders.errors import CrawlError, HttpError
-from feedspiders.fetch.answers import NotSent
+from feedspiders.fetch.responses import NotSent
 from feedspiders.history.notes import Snapshot
 from tests.support.pages import html, stories
 

@@ -7,7 +7,7 @@ import pytest
 from scrapy.exceptions import IgnoreRequest
 
 from feedspiders.fetch.addresses import is_private
-from feedspiders.fetch.failures import explain_download
+from feedspiders.fetch.responses import explain_download
 from feedspiders.limits import Limits
 from feedspiders.store.histories import read_history, save_store
 from tests.support.pages import html, stories

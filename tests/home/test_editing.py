@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from feedspiders.errors import DefinitionError
 from feedspiders.home.editing import editing_sites
-from feedspiders.site.file.decoding import decode
-from feedspiders.site.file.definitions import Definitions
-from feedspiders.site.file.json_text import JsonObject
+from feedspiders.site.definitions import Definitions
+from feedspiders.site.json_text import JsonObject, decode
 from feedspiders.store.paths import Home
 
 SITE = {"url": "https://town.example/"}

@@ -4,9 +4,9 @@ from itertools import pairwise
 import pytest
 
 from feedspiders.importers.adding import add_sites
-from feedspiders.importers.reading import translate_file
+from feedspiders.importers.file_kinds import translate_file
 from feedspiders.limits import Limits
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 
 
 class Mover:

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from feedspiders.home.editing import editing_sites
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from tests.importers.samples import URL, channel, channels, feed_row, html2rss, opml, outline, write_database
 
 MINE = {"url": "https://mine.example/"}

@@ -5,7 +5,7 @@ import pytest
 
 from feedspiders.errors import UsageError
 from feedspiders.fetch.secrets import Secrets
-from feedspiders.importers.reading import translate_file
+from feedspiders.importers.file_kinds import translate_file
 from feedspiders.limits import MB, Limits
 from feedspiders.site import parse_site
 from feedspiders.site.secrets import expand

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from feedspiders.fetch.secrets import Secrets
-from feedspiders.importers.reading import translate_file
+from feedspiders.importers.file_kinds import translate_file
 from feedspiders.limits import Limits
 from feedspiders.site import parse_site
 from tests.importers.samples import URL, opml, outline

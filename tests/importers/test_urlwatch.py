@@ -1,7 +1,7 @@
 import pytest
 
 from feedspiders.errors import UsageError
-from feedspiders.importers.reading import translate_file
+from feedspiders.importers.file_kinds import translate_file
 from feedspiders.limits import Limits
 from tests.importers.samples import URL
 from tests.support.pages import html

@@ -1,7 +1,7 @@
 import pytest
 from lxml import html
 
-from feedspiders.markup.vocabulary import names_of, naming, roles, wording, words
+from feedspiders.markup.vocabulary import names_of, naming, roles, word_set, wording, words
 
 
 @pytest.mark.parametrize("role", roles())
@@ -20,3 +20,7 @@ def test_a_caller_joins_roles_and_languages():
 def test_names_count_as_whole_words(names, is_named):
     found = naming("advert_name", "sidebar_name").search(names_of(html.fromstring(f'<div class="{names}"></div>')))
     assert bool(found) is is_named
+
+
+def test_a_role_of_plain_words_is_a_set_in_all_its_languages():
+    assert {"headline", "titel", "标题"} <= word_set("json_title_10")

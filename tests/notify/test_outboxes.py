@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from feedspiders.notify import outboxes, sending
+from feedspiders.notify import outboxes, receivers
 from tests.support.offline import DAY
 from tests.support.pages import stories
 from tests.support.receivers import SECRET, MailServer, Webhook
@@ -193,7 +193,7 @@ def test_overlapping_crawls_send_once(runs, hook):
 
 
 def test_a_receiver_that_hangs_delays_no_feed_and_no_other_receiver(runs, hook, monkeypatch):
-    released, really_send = threading.Event(), sending.send
+    released, really_send = threading.Event(), receivers.send
     monkeypatch.setattr(
         outboxes, "send", lambda url, text: really_send(url, text) if url == hook.url else released.wait()
     )

@@ -5,8 +5,8 @@ from feedspiders import find_items
 from feedspiders.extract.html_list import next_page, select_items
 from feedspiders.extract.page import Page
 from feedspiders.limits import Limits
-from feedspiders.preview.messages import Pick, PickerPage
 from feedspiders.preview.picking import inert_copy, pick
+from feedspiders.preview.protocol import Pick, PickerPage
 from tests.support.pages import STORY, html, stories, story
 
 URL = "https://town.example/"

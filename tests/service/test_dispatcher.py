@@ -12,7 +12,7 @@ from feedspiders.health.status import status_of
 from feedspiders.history.model import STORE_VERSION, History
 from feedspiders.history.record import Record
 from feedspiders.service.dispatcher import NAMES_BYTES, Dispatcher, split_by_host
-from feedspiders.service.health_monitor import HealthMonitor
+from feedspiders.service.scheduler import HealthMonitor
 from feedspiders.service.scrapyd_nodes import NodeError
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import Site

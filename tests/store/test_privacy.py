@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from feedspiders.actions.editing import delete_sites
-from feedspiders.actions.reporting import status_json
+from feedspiders.actions.summaries import status_json
 from feedspiders.files import checksum
 from tests.support.pages import STORY, html, stories, story
 

@@ -11,7 +11,7 @@ from feedspiders.errors import FeedspidersError
 from feedspiders.fetch.fetcher import Fetcher
 from feedspiders.fetch.pacing import Hosts
 from feedspiders.health.status import status_of
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.store.histories import read_history
 from feedspiders.store.publishing import publish
 from tests.support.offline import HOUR, Offline

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from tests.support.pages import STORY, stories
 from tests.support.workspace import PROJECT
 

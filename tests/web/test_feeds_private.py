@@ -5,7 +5,7 @@ from lxml import etree
 
 from feedspiders.health.alerts import Finding
 from feedspiders.health.feed import report_health
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 
 PASSWORD = "open sesame"
 OWNER = ("me", PASSWORD)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from parsel import Selector
 
 from feedspiders.site import Trait, keys_with
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.web.fields import FIELDS, GROUPS
 from feedspiders.web.form import SiteForm
 

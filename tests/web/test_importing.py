@@ -1,6 +1,6 @@
 import pytest
 
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from tests.importers.samples import backup, opml, outline
 
 URL = "https://port.example/"

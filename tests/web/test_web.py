@@ -5,7 +5,7 @@ import pytest
 from parsel import Selector
 
 from feedspiders.service.status_cache import StatusCache
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from tests.support.offline import DAY
 from tests.support.pages import stories
 from tests.support.workspace import eventually

@@ -10,12 +10,11 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from feedspiders.detect.candidate import BOX_SIZE, Candidate, KnownItem
+from feedspiders.detect.candidate import BOX_SIZE, Candidate, KnownItem, are_too_few
 from feedspiders.detect.json import fields
 from feedspiders.detect.json.columns import MAX_DEPTH, Column, columns_of
 from feedspiders.detect.json.runs import Run, runs_in
 from feedspiders.detect.json.table import Table
-from feedspiders.detect.shares import A_FEW
 from feedspiders.extract.dates.numeric import AmbiguousDate
 from feedspiders.extract.dates.reader import DateReader
 from feedspiders.extract.json_paths import NO_VALUE, quoted, slug_of
@@ -69,8 +68,7 @@ class Lineup:
 def find_again(document: Any, url: str, known: Sequence[KnownItem]) -> Candidate | None:
     """The list that holds the known items, which are newest first. None unless it is surely the same list."""
     for lineup in _line_up(document, [item.title for item in known], [item.link for item in known])[:_MAX_TRIED]:
-        found, possible = len(lineup.rows), min(len(lineup.run.rows), len(known))
-        if found < min(2, len(known)) or (found < A_FEW * possible and found < BOX_SIZE):
+        if are_too_few(len(lineup.rows), len(lineup.run.rows), len(known)):
             continue
         # A short run with few of the items is a box such as "most read".
         if len(lineup.run.rows) <= BOX_SIZE and 2 * len(lineup.run.rows) <= len(known) and lineup.run.names:

@@ -20,7 +20,7 @@ from feedspiders.detect.html.outline import Block, Outline
 from feedspiders.detect.html.regions import Region
 from feedspiders.detect.html.shapes import FULL_TEXT, Shape, say_more
 from feedspiders.detect.html.titles import loose_lines
-from feedspiders.detect.selectors.paths import FieldPath, fit
+from feedspiders.detect.selectors.field_paths import FieldPath, fit
 from feedspiders.detect.shares import ALL_BUT_STRAYS
 from feedspiders.markup import nodes
 from feedspiders.site.selectors import REST

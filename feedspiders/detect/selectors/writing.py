@@ -7,12 +7,12 @@ from itertools import islice
 
 from feedspiders.detect.candidate import SHOWN_TITLES, Candidate
 from feedspiders.detect.html.outline import Block, Outline
+from feedspiders.detect.html.posts import Posts, numbered_part
 from feedspiders.detect.html.regions import Region
 from feedspiders.detect.html.shapes import Shape
-from feedspiders.detect.html.threads import Posts, numbered_part
+from feedspiders.detect.selectors.field_paths import fit
 from feedspiders.detect.selectors.fields import OWN_PLACE, FieldPaths, agreement, fit_fields, spell_fields
 from feedspiders.detect.selectors.items import item_selector
-from feedspiders.detect.selectors.paths import fit
 from feedspiders.extract.html_list import match_field, opening_of, read_values, select_items
 from feedspiders.extract.page import Page
 from feedspiders.markup import nodes

@@ -18,7 +18,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from feedspiders.errors import CrawlError
 from feedspiders.fetch.addresses import Origin, Reach, origin_of
-from feedspiders.fetch.failures import untrusted_certificate
+from feedspiders.fetch.responses import untrusted_certificate
 from feedspiders.problems import problem
 
 _HOP_HEADERS = re.compile(rb"(?im)^(proxy-[\w-]+|connection):[^\n]*\n")

@@ -31,7 +31,7 @@ from feedspiders.fetch.browser.proxy import BrowserProxy, private_trust
 from feedspiders.fetch.browser.task import BROWSER_VARIABLE, BrowserTask, find_browser
 from feedspiders.fetch.browser.traffic import Traffic, read_api_answers
 from feedspiders.fetch.cookies import PlainCookie
-from feedspiders.fetch.failures import ConnectionLost, TooLarge, old_tls, untrusted_certificate
+from feedspiders.fetch.responses import ConnectionLost, TooLarge, old_tls, untrusted_certificate
 from feedspiders.limits import MB, Limits
 from feedspiders.problems import problem
 

@@ -14,7 +14,6 @@ from scrapy.http import Response
 from feedspiders.errors import CrawlError
 from feedspiders.extract.page import Page
 from feedspiders.fetch.addresses import is_same_server, origin_of
-from feedspiders.fetch.answers import NotSent, http_error, is_html, redirect_target, what_it_answered
 from feedspiders.fetch.browser.task import BrowserTask
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.login.form import LoginError, LoginForm
@@ -28,6 +27,7 @@ from feedspiders.fetch.login.session import (
     write_session,
 )
 from feedspiders.fetch.login.signs import PublicLists, Reply, Signs, is_home_page, is_same_page, signs_on
+from feedspiders.fetch.responses import NotSent, http_error, is_html, redirect_target, what_it_answered
 from feedspiders.fetch.sender import Call, Sender
 from feedspiders.markup.text import digest
 from feedspiders.problems import Reason, as_problem, problem

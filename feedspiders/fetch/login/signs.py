@@ -19,11 +19,11 @@ from feedspiders.errors import CrawlError
 from feedspiders.extract.page import Page
 from feedspiders.extract.walls import wall_on
 from feedspiders.fetch.addresses import is_same_server, origin_of
-from feedspiders.fetch.answers import NotSent, is_html, redirect_target
 from feedspiders.fetch.cookies import Cookies
 from feedspiders.fetch.document import Document
 from feedspiders.fetch.login.form import LoginForm
 from feedspiders.fetch.login.session import StrangersView
+from feedspiders.fetch.responses import NotSent, is_html, redirect_target
 from feedspiders.markup.links import web_url
 from feedspiders.markup.vocabulary import words
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from tests.support.pages import html, stories, story
 
 TITLES = ["Fair opens on the green", "Flood closes the low road", "Ferry adds a night crossing"]

@@ -1,23 +1,27 @@
-"""One message to one receiver: short enough for its service, and with a page's text still text.
-
-A receiver is an Apprise URL as sites.json has it, and is a secret.
-"""
+"""A site's receivers: sending one a message that suits its service, and finding out whether they work."""
 
 import json
 import logging
+import os
 import re
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import msgspec
+from msgspec.structs import replace
 
+from feedspiders.errors import UsageError
 from feedspiders.history.messages import NAMED_ITEMS, Message, NewItem
+from feedspiders.history.record import Record
 from feedspiders.markup.text import digest, html_to_text, shorten
-from feedspiders.site.secrets import UnsetVariable, expand
+from feedspiders.problems import joined, key, problem
+from feedspiders.site import Site
+from feedspiders.site.secrets import VARIABLE, UnsetVariable, expand
 
 SEND_SECONDS = 30
 # A receiver that is given up on may have taken the message, and would get it twice. Apprise waits only 4 s.
@@ -210,3 +214,78 @@ def _fits(service: Any, title: str, body: str) -> bool:
         return len(body.encode()) <= _NTFY_TEXT_BYTES and len(json.dumps([title, body])) <= _NTFY_REQUEST_BYTES
     has_title_in_body = not service.title_maxlen or service.overflow_amalgamate_title
     return bool(len(body) + (len(title) if has_title_in_body else 0) <= service.body_maxlen * _USABLE_SHARE)
+
+
+# Finding out whether a site's receivers work, before there is anything to tell.
+
+
+_KEYS = ("notify", "notify_health")
+
+
+class Delivery(NamedTuple):
+    key: str
+    # Masked.
+    receiver: str
+    # Empty when the message was taken.
+    error: str = ""
+
+
+def receiver_problems(site: Site) -> dict[str, str]:
+    """What is wrong with the site's URLs, by key. Those with an unset variable cannot be judged."""
+    return _causes(site, apprise_service, SendError)
+
+
+def unset_variables(site: Site) -> dict[str, str]:
+    return _causes(site, expand, UnsetVariable)
+
+
+def has_unchecked_receivers(site: Site, record: Record) -> bool:
+    return _receivers_digest(site) != record.receivers
+
+
+def with_checked_receivers(site: Site, record: Record) -> Record:
+    """The record with what is wrong with the site's URLs. That loads Apprise, so it is done once for each edit."""
+    if not has_unchecked_receivers(site, record):
+        return record
+    causes = _causes(site, apprise_service, Exception).items()
+    faults = (problem("wrong-receiver", "{key}: {why}", key=key(name, quoted=True), why=why) for name, why in causes)
+    return replace(record, receivers=_receivers_digest(site), receiver_fault=joined(*faults) or "")
+
+
+def send_test(site: Site) -> list[Delivery]:
+    """One message to each receiver of either key."""
+    keys = {receiver: name for name in reversed(_KEYS) for receiver in getattr(site, name)}
+    if not keys:
+        advice = "give it {key.notify!r} or {key.notify_health}"
+        raise UsageError(problem("no-receiver", "site {name:site} has nobody to tell", advice, name=site.name))
+    text = f'This is a test. Messages about "{site.name}" will come here.'
+    message = Message("test", time.time(), f"{site.title or site.name}: a test from feedspiders", (text,))
+
+    def deliver(receiver: str) -> Delivery:
+        try:
+            send(receiver, message)
+        except SendError as error:
+            return Delivery(keys[receiver], masked(receiver), str(error))
+        return Delivery(keys[receiver], masked(receiver))
+
+    with ThreadPoolExecutor(len(keys)) as pool:
+        return list(pool.map(deliver, dict.fromkeys((*site.notify, *site.notify_health))))
+
+
+def _receivers_digest(site: Site) -> str:
+    """It also changes with the variables that they name."""
+    receivers = (*site.notify, *site.notify_health)
+    values = [os.environ.get(name) for receiver in receivers for name in VARIABLE.findall(receiver)]
+    return digest(receivers, values) if receivers else ""
+
+
+def _causes(site: Site, attempt: Callable[[str], object], kind: type[Exception]) -> dict[str, str]:
+    causes: dict[str, str] = {}
+    for name in _KEYS:
+        for number, receiver in enumerate(getattr(site, name), 1):
+            try:
+                attempt(receiver)
+            except (SendError, UnsetVariable) as error:
+                if isinstance(error, kind):
+                    causes.setdefault(name, f"URL {number} ({masked(receiver)}): {error}")
+    return causes

@@ -7,7 +7,7 @@ import pytest
 from feedspiders.errors import DefinitionError, UsageError
 from feedspiders.limits import Limits
 from feedspiders.site import parse_site
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
 from feedspiders.site.schema import sites_schema
 from tests.support.workspace import PROJECT
 

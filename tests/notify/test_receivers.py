@@ -8,8 +8,16 @@ from hypothesis import strategies as st
 
 from feedspiders.errors import UsageError
 from feedspiders.history.messages import Message, NewItem
-from feedspiders.notify import Delivery, masked, receiver_problems, send_test, sending, unset_variables
-from feedspiders.notify.sending import bodies_of, worded_for
+from feedspiders.notify import receivers
+from feedspiders.notify.receivers import (
+    Delivery,
+    bodies_of,
+    masked,
+    receiver_problems,
+    send_test,
+    unset_variables,
+    worded_for,
+)
 from feedspiders.site import parse_site
 from tests.support.receivers import SECRET, Webhook
 
@@ -56,9 +64,9 @@ def test_a_test_needs_a_receiver():
 def test_a_send_has_a_time_limit(website, monkeypatch):
     hook = Webhook(website)
     hook.answer(wait=2)
-    monkeypatch.setattr(sending, "SEND_SECONDS", 0.05)
-    with pytest.raises(sending.SendError, match="did not answer"):
-        sending.send(hook.url, Message("", 0, "Title", ("Text",)))
+    monkeypatch.setattr(receivers, "SEND_SECONDS", 0.05)
+    with pytest.raises(receivers.SendError, match="did not answer"):
+        receivers.send(hook.url, Message("", 0, "Title", ("Text",)))
 
 
 def test_a_short_message_holds_whole_items_and_counts_the_others():
@@ -67,7 +75,7 @@ def test_a_short_message_holds_whole_items_and_counts_the_others():
 
 
 def worded(url, *items):
-    return worded_for(sending.apprise_service(url), Message("", 0, "News", items=items))[1]
+    return worded_for(receivers.apprise_service(url), Message("", 0, "News", items=items))[1]
 
 
 def test_descriptions_give_way_before_items_do():
@@ -102,13 +110,13 @@ def test_markdown_in_a_title_stays_text_and_the_link_stays_a_link(url, title):
 
 
 def test_a_slow_receiver_is_waited_for_unless_its_url_says_otherwise():
-    waits = [sending.apprise_service(f"json://town.example/{query}").socket_read_timeout for query in ("", "?rto=2")]
+    waits = [receivers.apprise_service(f"json://town.example/{query}").socket_read_timeout for query in ("", "?rto=2")]
     assert waits == [25, 2]
 
 
 def test_a_pages_text_wakes_nobody_in_a_chat(website):
     website.serve("/hooks/abcdefgh")
     link = "https://town.example/@mayor"
-    sending.send(f"mmost://127.0.0.1:{website.port}/abcdefgh", Message("", 0, "News", (f"@channel\n{link}",)))
+    receivers.send(f"mmost://127.0.0.1:{website.port}/abcdefgh", Message("", 0, "News", (f"@channel\n{link}",)))
     (call,) = website.calls
     assert b"@channel" not in call.body and b"/@mayor" in call.body

@@ -6,7 +6,7 @@ from typing import Any
 from feedspiders.errors import StoreError
 from feedspiders.exporters.feed import rfc3339
 from feedspiders.health.status import SiteStatus
-from feedspiders.preview.messages import shown_items
+from feedspiders.preview.protocol import shown_items
 from feedspiders.site import NAME, Site
 from feedspiders.store.histories import read_history
 from feedspiders.store.paths import Home

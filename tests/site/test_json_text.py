@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedspiders.errors import UsageError
-from feedspiders.site.file.decoding import KeyLines
-from feedspiders.site.file.definitions import Definitions
+from feedspiders.site.definitions import Definitions
+from feedspiders.site.json_text import KeyLines
 from feedspiders.site.selectors import plain_fault
 
 SOUND = """{

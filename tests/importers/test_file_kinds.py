@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from feedspiders.errors import UsageError
 from feedspiders.fetch.secrets import Secrets
-from feedspiders.importers.reading import translate_file
+from feedspiders.importers.file_kinds import translate_file
 from feedspiders.importers.translation import make_valid
 from feedspiders.limits import MB, Limits
 from feedspiders.site import parse_site

@@ -7,8 +7,7 @@ import pytest
 
 from feedspiders.home.upkeep import init_home
 from feedspiders.service.dispatcher import Dispatcher
-from feedspiders.service.health_monitor import HealthMonitor
-from feedspiders.service.scheduler import Scheduler
+from feedspiders.service.scheduler import HealthMonitor, Scheduler
 from feedspiders.service.scrapyd_nodes import ScrapydNode
 from feedspiders.service.status_cache import StatusCache
 from tests.support.offline import DAY

@@ -11,7 +11,7 @@ from feedspiders.files import FileVersion, checksum, read_input, version_of
 from feedspiders.limits import Limits
 from feedspiders.problems import problem
 from feedspiders.site import Site, canonical_key, parse_site, with_canonical_keys
-from feedspiders.site.file.decoding import KeyLines, all_pairs, decode, decoded_text, repeated_keys
+from feedspiders.site.json_text import KeyLines, all_pairs, decode, decoded_text, repeated_keys
 from feedspiders.site.model import secret_key_in
 from feedspiders.site.values import as_list, check_web_url
 
