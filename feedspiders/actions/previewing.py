@@ -135,7 +135,7 @@ class _Worker:
             except (OSError, EOFError):
                 raise CrawlError(problem("worker-died", "the page could not be read", "the log tells why")) from None
             finally:
-                # Its late answer would be taken for that to the next question.
+                # The worker is ended, since a late answer would be taken for the answer to the next question.
                 if not answer:
                     await self.end()
             self._dismissal = asyncio.create_task(self._dismiss())

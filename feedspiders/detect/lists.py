@@ -28,7 +28,7 @@ from feedspiders.markup.link_shapes import LinkShape
 LIKELY = 0.5
 # A list whose links and titles are both right with a lower chance is doubted.
 SURE = 0.87
-# So is the answer "no list", from this chance of a list on.
+# The answer "no list" is doubted if the chance of a list is at least this.
 POSSIBLE = 0.15
 # A run in the same stretch of the page as a likelier one is offered only from this chance on.
 _RIVAL = 0.05
@@ -179,7 +179,7 @@ def _with_other_titles(outline: Outline, best: Written) -> Iterator[Candidate]:
     chosen = best.options[0].titles
     for option in best.options[1:]:
         if chosen and option.titles and not option.titles.is_like(chosen):
-            # Only its titles are others.
+            # This is the same list with other titles.
             shape = replace(
                 best.options[0], titles=option.titles, second_titles=None, parts=best.options[0].parts | option.parts
             )

@@ -42,7 +42,7 @@ _MAX_MATCHES = 6
 _LEAD_STORIES = 2
 # A title of this size does not match by chance.
 _TELLING_TITLE = 12
-# So many short titles do not match by chance either.
+# This many matches are no chance either, even if the titles are short.
 _TELLING_COUNT = 3
 # An item with more text than this is more than the headline that a box of recent posts shows.
 _BARE_HEADLINE = 100
@@ -61,12 +61,12 @@ class _TitleMatch(NamedTuple):
 @dataclass(slots=True)
 class _KnownRun:
     members: list[Block]
-    # For the members that hold a known title, where they do.
+    # Where the known titles stand, by the member that holds them.
     seen: dict[Block, list[_TitleMatch]]
 
     @property
     def titles(self) -> int:
-        """How many members are a known item that no other member is."""
+        """How many different known items the members hold."""
         items = {found[0].items[0].title: found[0].items for found in self.seen.values()}
         return min(len(self.seen), sum(map(len, items.values())))
 
@@ -225,7 +225,7 @@ def _is_same_list(
 
 def _identify(outline: Outline, region: Region, items: list[KnownItem]) -> KnownItem:
     """Which of the items with its title a region is."""
-    return next((item for item in items if links_to(outline, region, item)), items[0])
+    return next((item for item in items if _links_to(outline, region, item)), items[0])
 
 
 # Where on a page the items of a site's history are, and which of their parts give the stored values.
@@ -266,7 +266,7 @@ def _title_matches(outline: Outline, known: Sequence[KnownItem]) -> list[_TitleM
     for block in outline.blocks:
         if block.size > _MAX_TITLE or not (block.size or block.href):
             continue
-        # Of elements that hold nothing but each other, the link or else the innermost stands for all.
+        # Where nested elements have the same text, only the link counts, or else the innermost element.
         if not block.own and not block.href and any(child.size == block.size for child in block.children):
             continue
         text = _squashed(outline.text(block) or nodes.title_of(block.node))
@@ -310,14 +310,14 @@ def _is_reworded(text: str, title: str) -> bool:
     return len(title) >= _MIN_PART and (text in title or title in text)
 
 
-def links_to(outline: Outline, region: Region, item: KnownItem) -> list[Block]:
+def _links_to(outline: Outline, region: Region, item: KnownItem) -> list[Block]:
     anchors = (block for block in (region.block.link, *region.parts, *region.trail_parts) if block and block.href)
     return [block for block in anchors if link_key(outline.address(block)) == link_key(item.link)]
 
 
 def _use_stored_links(outline: Outline, shape: Shape, items: Sequence[KnownItem]) -> bool:
     """Whether the stored links are on the page. `items` belong to the shape's regions."""
-    found = [links_to(outline, region, item) for region, item in zip(shape.regions, items, strict=True)]
+    found = [_links_to(outline, region, item) for region, item in zip(shape.regions, items, strict=True)]
     links = elect(shape.regions, ([(block, 1.0 + bool(block.size)) for block in blocks] for blocks in found), HALF)
     detected = shape.parts["link"]
     if any(links):

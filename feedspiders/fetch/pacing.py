@@ -41,7 +41,7 @@ class Hosts:
         return self._robots_locks.setdefault(origin, asyncio.Lock())
 
 
-def host_of(site: Site) -> str:
+def host_of_site(site: Site) -> str:
     return origin_of(site.url[0])[1] if site.url else ""
 
 
@@ -49,5 +49,5 @@ def spread_by_host(sites: Iterable[Site]) -> list[Site]:
     """One site from each host in turn, so that many sites on one slow host do not hold up the rest."""
     by_host = defaultdict(list)
     for site in sites:
-        by_host[host_of(site)].append(site)
+        by_host[host_of_site(site)].append(site)
     return [site for site in chain.from_iterable(zip_longest(*by_host.values())) if site]

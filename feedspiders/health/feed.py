@@ -149,12 +149,14 @@ def amend_health(home: Home, now: float, change: Callable[[Health], Health]) -> 
         return health
 
 
-def causes_by_description(home: Home) -> dict[str, Reason]:
+def causes_by_guid(home: Home, with_private: bool) -> dict[str, Reason]:
     """The problems behind the entries that are about one site."""
     with suppress(StoreError):
         path = home.store_file(HEALTH)
         health = decode_store(read_if_present(path) or b"", Health, path)
-        return {entry.description: health.causes.get(entry.guid, "") for entry in health.entries}
+        # The published stand-in for an entry about a private site has that entry's guid.
+        shown = health.causes.keys() - (() if with_private else health.withheld)
+        return {guid: health.causes[guid] for guid in shown if len(health.subjects.get(guid, ())) == 1}
     return {}
 
 

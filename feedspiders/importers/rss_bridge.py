@@ -97,7 +97,7 @@ def _css_selector_complex(site: TranslatedSite, given: Parameters, _: int) -> No
 
 
 def _xpath(site: TranslatedSite, given: Parameters, _: int) -> None:
-    """It decodes its expressions a second time."""
+    """XPathBridge URL-decodes its expressions a second time."""
     site.set(url=_required(given, "url"), item_selector=dialects.marked(unquote_plus(_required(given, "item"))))
     for name, field in _XPATH_KEYS.items():
         site.set(**{f"{field}_selector": dialects.from_item(unquote_plus(given[name]))})

@@ -12,9 +12,8 @@ from urllib.parse import quote, unquote_to_bytes
 from feedspiders.errors import DefinitionError, UsageError
 from feedspiders.site import KEYS, canonical_key, parse_site
 from feedspiders.site.secrets import hide_arguments, literal
-from feedspiders.site.values import check_web_url, lacks_scheme
+from feedspiders.site.values import check_web_url, lacks_scheme, written_duration
 
-_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 # The name and password in an address.
 _CREDENTIALS = re.compile(r"(?<=://)([^/?#]*)@")
 # In an address that is mistyped, it can stand anywhere.
@@ -116,9 +115,8 @@ class TranslatedFile:
 
 
 def as_duration(seconds: float) -> str:
-    """In the largest unit that divides it. Nothing for no time."""
-    unit = next(unit for unit, length in _UNITS.items() if round(seconds) % length == 0)
-    return f"{round(seconds) // _UNITS[unit]}{unit}" if seconds >= 1 else ""
+    """In whole seconds. Empty for less than one."""
+    return written_duration(round(seconds)) if seconds >= 1 else ""
 
 
 def as_template(text: str) -> str:

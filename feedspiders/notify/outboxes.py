@@ -192,7 +192,7 @@ class Courier:
 
     def _deliver(self, outbox: Outbox, receiver: str) -> None:
         failures = 0
-        # Those that only a failing topic still lacks go last, so that they never hold up the working ones.
+        # Messages that some topics have already got go last, so that a failing topic never holds up the working ones.
         for message in sorted(outbox.waiting().get(receiver, ()), key=lambda message: len(message.sent_to)):
             if self._seconds_lost[receiver] > _PATIENCE:
                 outbox.note_failure(f"{masked(receiver)}: does not answer")

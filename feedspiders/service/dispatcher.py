@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from feedspiders.fetch.pacing import host_of
+from feedspiders.fetch.pacing import host_of_site
 from feedspiders.files import FileVersion, names_in, open_or_create, version_of
 from feedspiders.health.status import SiteStatus
 from feedspiders.history.record import GOOD_OUTCOMES, Setback
@@ -74,7 +74,7 @@ class ScrapydJob:
 
     @property
     def hosts(self) -> set[str]:
-        return {host_of(sent.site) for sent in self.waiting.values() if sent.site}
+        return {host_of_site(sent.site) for sent in self.waiting.values() if sent.site}
 
     def take_finished(self, sites: Mapping[str, SiteStatus], now: float) -> list[SiteStatus]:
         """A site is finished once its store tells of another attempt, even if the job still runs."""
@@ -84,7 +84,7 @@ class ScrapydJob:
                 del self.waiting[name]
             elif sent.site and sites[name].record.last_attempt not in (None, sent.record.last_attempt):
                 del self.waiting[name]
-                self.alive_at = self.progressed_on[host_of(sent.site)] = now
+                self.alive_at = self.progressed_on[host_of_site(sent.site)] = now
                 finished.append(sites[name])
         return finished
 
@@ -258,7 +258,7 @@ class Dispatcher:
             free = [
                 site
                 for site in longest_due_first
-                if (coming.isdisjoint(site.merge) if site.merge else not (site.delay and host_of(site) in held))
+                if (coming.isdisjoint(site.merge) if site.merge else not (site.delay and host_of_site(site) in held))
             ]
             self._send(free, sites, "due")
 
@@ -294,7 +294,7 @@ def split_by_host(sites: Iterable[Site], loads: Mapping[K, int]) -> dict[K, list
     """
     by_host = defaultdict(list)
     for site in sites:
-        by_host[host_of(site)].append(site.name)
+        by_host[host_of_site(site)].append(site.name)
     batches: dict[K, list[str]] = {node: [] for node in loads}
     room = dict.fromkeys(loads, NAMES_BYTES)
     for names in by_host.values() if loads else ():

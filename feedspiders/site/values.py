@@ -23,6 +23,7 @@ from feedspiders.site.secrets import (
 T = TypeVar("T")
 
 _MAX_DURATION = 100 * 365 * 86400
+_SECONDS_IN = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _UNIT_WORD = re.compile(r"(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?|(d)ays?|(w)eeks?|(y)ears?")
 _DATE_IN_URL = re.compile(r"\{date:([^{}]*)\}")
 _DAY_CODE = re.compile(r"%[-_0^]?[aAbBCdDeFgGhHjmuUVwWyY%]")
@@ -271,3 +272,9 @@ class Login(BaseModel):
     url: WebUrl
     # What to fill in, by the names of the form's fields.
     fields: Annotated[dict[str, str], Field(min_length=1)]
+
+
+def written_duration(seconds: float) -> str:
+    """As sites.json takes it, in the largest unit that divides it."""
+    unit = next((unit for unit, size in _SECONDS_IN.items() if seconds and not seconds % size), "s")
+    return f"{seconds / _SECONDS_IN[unit]:.15g}{unit}"

@@ -9,7 +9,7 @@ from feedspiders.markup.text import counted
 from feedspiders.problems import Reason, problem
 from feedspiders.sources.base import Declined, Proposal, Source, View
 from feedspiders.sources.calendar import CalendarSource
-from feedspiders.sources.detection import doubt_about, main_list, may_have_main_list
+from feedspiders.sources.detection import doubt_in_words, main_list, may_have_main_list
 from feedspiders.sources.feed import FeedSource
 from feedspiders.sources.frame import FrameSource
 from feedspiders.sources.html import HtmlSource
@@ -127,4 +127,4 @@ async def _doubted(text: Found, reader: UrlReader) -> Found:
         return replace(text, doubt=problem("unsure-no-browser", cause, url=reader.url, error=reader.browser_error))
     document = reader.document
     box = await reader.compute(lambda: main_list(document.page)) if document else None
-    return replace(text, doubt=doubt_about([box], reader.url, reader.site.name)) if box and box.is_minor else text
+    return replace(text, doubt=doubt_in_words([box], reader.url, reader.site.name)) if box and box.is_minor else text

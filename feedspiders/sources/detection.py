@@ -91,7 +91,7 @@ def weighed(candidate: Candidate) -> str:
     return "".join(f"; {side}: {', '.join(why)}" for side, why in sides if why)
 
 
-def doubt_about(lists: list[Candidate], url: str, site_name: str) -> Reason:
+def doubt_in_words(lists: list[Candidate], url: str, site_name: str) -> Reason:
     """Detection's own doubt about the first of a page's lists, with the other choice."""
     if not (lists and lists[0].doubt):
         return ""

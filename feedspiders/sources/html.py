@@ -20,7 +20,7 @@ from feedspiders.problems import Reason, problem
 from feedspiders.sources import placement
 from feedspiders.sources.base import Declined, Proposal, View
 from feedspiders.sources.by_selectors import SelectorSource, selectors_of
-from feedspiders.sources.detection import Selectors, doubt_about, main_list, named, state_of, weighed
+from feedspiders.sources.detection import Selectors, doubt_in_words, main_list, named, state_of, weighed
 from feedspiders.sources.reader import Found, UrlReader
 
 
@@ -52,7 +52,7 @@ class HtmlSource(SelectorSource):
             document, reader, structs.replace(choice, selectors=main.selectors, is_thread=main.is_thread)
         )
         is_in_doubt = main.doubt == "list" or (main.doubt == "titles" and not site.title_selector)
-        doubt = doubt_about(detect_lists(page, 2), reader.url, site.name) if is_in_doubt else ""
+        doubt = doubt_in_words(detect_lists(page, 2), reader.url, site.name) if is_in_doubt else ""
         return replace(found, is_last_resort=main.is_minor, doubt=doubt)
 
     async def propose(self, reader: UrlReader, view: View) -> Proposal:

@@ -21,7 +21,7 @@ from feedspiders.sources.by_selectors import SelectorSource, selectors_of
 from feedspiders.sources.detection import (
     Selectors,
     data_to_search,
-    doubt_about,
+    doubt_in_words,
     json_lists,
     main_list,
     may_have_main_list,
@@ -126,7 +126,7 @@ class JsonSource(SelectorSource):
         found = await self.found_in(document, reader, structs.replace(choice, selectors=lists[0].selectors))
         if lists[0].doubt == "titles" and reader.site.title_selector:
             return found
-        return replace(found, doubt=doubt_about(lists, reader.url, reader.site.name))
+        return replace(found, doubt=doubt_in_words(lists, reader.url, reader.site.name))
 
     async def _list_in_state(self, reader: UrlReader, view: View) -> Found | None:
         """The state's list, where the HTML has none or only a part of it."""

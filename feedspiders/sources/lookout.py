@@ -132,7 +132,7 @@ def rivals_in(seen: Look, now: float) -> list[list[Lead]]:
 
 def opens_section(node: Node, before: Lookout) -> bool:
     """Whether it stands under a heading whose section was empty at an earlier look."""
-    return _section_mark(placement.heading_above(node, ["h2"])) in before.seen.split()
+    return _section_mark(placement.heading_text_above(node, ["h2"])) in before.seen.split()
 
 
 def _section_mark(heading: str) -> str:

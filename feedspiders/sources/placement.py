@@ -43,7 +43,7 @@ def is_in_content(node: Node) -> bool:
     if _is_in_side_box(node) or is_under_teaser_heading(node):
         return False
     # The page's own title, or a longer heading, may hold such a word for other reasons.
-    if len(heading := heading_above(node, _HEADINGS[1:])) <= _LONGEST_BOX_HEADING and wording(
+    if len(heading := heading_text_above(node, _HEADINGS[1:])) <= _LONGEST_BOX_HEADING and wording(
         "busy_box_heading"
     ).search(heading):
         return False
@@ -52,12 +52,12 @@ def is_in_content(node: Node) -> bool:
 
 
 def is_under_teaser_heading(node: Node) -> bool:
-    return node is not None and bool(wording("teaser_heading").match(heading_above(node)))
+    return node is not None and bool(wording("teaser_heading").match(heading_text_above(node)))
 
 
 def is_bygone(rows: Sequence[Row], json_path: str = "") -> bool:
     """Whether a row stands under a heading such as "Past events", or under such a key."""
-    names = (json_path.replace("_", " ") if row.node is None else heading_above(row.node) for row in rows)
+    names = (json_path.replace("_", " ") if row.node is None else heading_text_above(row.node) for row in rows)
     return any(map(naming("bygone").search, map(str.lower, names)))
 
 
@@ -130,7 +130,7 @@ def empty_sections(root: Node) -> Iterator[str]:
             yield clean_text(text_of(heading, " "))
 
 
-def heading_above(node: Node, tags: Sequence[str] = _HEADINGS) -> str:
+def heading_text_above(node: Node, tags: Sequence[str] = _HEADINGS) -> str:
     for holder in (node, *islice(node.iterancestors(), _HOLDERS + 1)):
         if (heading := next(holder.itersiblings(*tags, preceding=True), None)) is not None:
             return clean_text(text_of(heading, " "))

@@ -65,7 +65,7 @@ _LAST_EDIT = rf"\b({words('noise_edit_label')}):? {words('noise_edit_time')}\b"
 # A counter stands in a line of its own or in a byline. In a sentence, "3 reviews" is something that was said.
 _BYLINE = 100
 _DIGIT = re.compile(r"\d")
-# The last are invisible, but for the mark that a heading's own link has.
+# The variants of "" are dropped: invisible characters, and the ¶ of a link to a heading.
 _SPELLINGS = {"'": "‘’", '"': "“”„«»", "-": "–—‐", "": "\xad\u200b\u200e\u200f\u2060\ufeff¶"}
 _SAME = {variant: usual for usual, variants in _SPELLINGS.items() for variant in variants}
 _VARIANT = re.compile(f"[{''.join(_SAME)}]")

@@ -1,6 +1,7 @@
 """The stored feeds: for readers, as a page for a person who opens one in a browser, and listed as OPML."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import formatdate, parsedate_to_datetime
 from zoneinfo import ZoneInfo
@@ -19,11 +20,11 @@ from feedspiders.exporters.feed import SUFFIXES, Feed
 from feedspiders.exporters.opml import Subscription, render_opml
 from feedspiders.files import read_if_present
 from feedspiders.health.feed import TITLE as HEALTH_TITLE
-from feedspiders.health.feed import causes_by_description
+from feedspiders.health.feed import causes_by_guid
 from feedspiders.health.status import SiteStatus
 from feedspiders.history.model import History
 from feedspiders.markup.text import Node, html_to_text
-from feedspiders.problems import Problem
+from feedspiders.problems import Problem, Reason
 from feedspiders.site import NAME, Site
 from feedspiders.site.secrets import without_hidden_arguments
 from feedspiders.store.paths import HEALTH
@@ -94,9 +95,8 @@ async def feed(request: Request) -> Response:
     def for_a_person() -> Response:
         address = feed_address(request, one, format_name)
         shown = address if is_admitted else address.partition("?")[0]
-        return _feed_page(
-            request, _feed_bytes(file_of("rss"), site, "rss"), site, shown, one.why_private if one else None
-        )
+        rss, causes = _feed_bytes(file_of("rss"), site, "rss"), {} if one else causes_by_guid(service.home, is_admitted)
+        return _feed_page(request, rss, site, shown, one.why_private if one else None, causes)
 
     return await run_in_threadpool(for_a_person)
 
@@ -166,18 +166,19 @@ def _subscription(request: Request, one: SiteStatus) -> Subscription:
     return Subscription(one.title, feed_address(request, one), next(map(without_hidden_arguments, urls), None), tags)
 
 
-def _feed_page(request: Request, rss: bytes, site: Site, address: str, why_private: Problem | None) -> Response:
+def _feed_page(
+    request: Request, rss: bytes, site: Site, address: str, why_private: Problem | None, causes: Mapping[str, Reason]
+) -> Response:
     """It says only what the feed itself does, so that whoever may read the feed sees no more than that."""
     parser = etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True)
     root = etree.fromstring(rss, parser)
     channel = next(iter(root), root) if root is not None else etree.Element("channel")
     items = channel.findall("item")
     shown = [_parts_of(item, site) for item in items[:_SHOWN_ITEMS]]
-    causes = causes_by_description(service_of(request).home) if site.name == HEALTH else {}
     for item in shown if site.name == HEALTH else ():
         # An entry about one site links to that site's page, which has the controls.
         site_page = item["link"] if item["link"].startswith(f"{request.base_url}sites/") else ""
-        lines = [causes.get(line) or html_to_text(line) for line in item["description"].split("<br>")]
+        lines = [cause] if (cause := causes.get(item["guid"])) else map(html_to_text, item["description"].split("<br>"))
         item["advice"] = Markup("<br>").join(in_page_words(line, site_page) for line in lines)
     about = _parts_of(channel, site)
     response = page(
@@ -195,7 +196,8 @@ def _feed_page(request: Request, rss: bytes, site: Site, address: str, why_priva
 
 
 def _parts_of(element: Node, site: Site) -> dict[str, str]:
-    parts = {name: element.findtext(name, "") for name in ("title", "link", "description")} | {"local_date": ""}
+    parts = {name: element.findtext(name, "") for name in ("title", "link", "description", "guid")}
+    parts["local_date"] = ""
     with suppress(ValueError):
         date = parsedate_to_datetime(element.findtext("pubDate", ""))
         parts["local_date"] = date.astimezone(ZoneInfo(site.timezone)).isoformat()

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 from feedspiders.extract.prices import CURRENCY, price_in
 from feedspiders.site import KEYS, SOURCES, Trait, keys_with
-from feedspiders.site.values import as_list, lacks_scheme
+from feedspiders.site.values import as_list, lacks_scheme, written_duration
 
 _DECIMAL = re.compile(r"-?\d{1,15}(\.\d+)?")
-_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _SWITCH_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _BETWEEN_URLS = re.compile(r"[,;]?\s+(?=https?://)", re.IGNORECASE)
 _AMOUNT = re.compile(rf"(?:{CURRENCY} ?)?\d[\d.,' ]{{0,20}}(?:{CURRENCY})?")
@@ -62,10 +61,7 @@ class NumberKind(TextKind):
 class DurationKind(TextKind):
     def text_of(self, value: Any) -> str:
         text = super().text_of(value)
-        if not _DECIMAL.fullmatch(text):
-            return text
-        unit = next((unit for unit, size in _UNITS.items() if float(text) and not float(text) % size), "s")
-        return f"{float(text) / _UNITS[unit]:.15g}{unit}"
+        return written_duration(float(text)) if _DECIMAL.fullmatch(text) else text
 
     def value_of(self, text: str) -> Any:
         # sites.json takes a bare number for seconds, which is rarely what someone who types one means.

@@ -7,6 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from feedspiders.health.alerts import Finding
 from feedspiders.health.feed import report_health
+from feedspiders.problems import problem
 from tests.support.pages import stories
 
 
@@ -103,3 +104,12 @@ def test_the_health_page_gives_each_cause_of_a_shared_entry_a_line(visit, offlin
     client = visit()
     report_health(offline.home, {f"port{n}": Finding("empty", f"page {n} is gone") for n in range(6)}, offline.now)
     assert client.get("/feeds/_health.xml", headers={"Sec-Fetch-Dest": "document"}).text.count("gone<br>port") == 5
+
+
+def test_the_health_page_words_a_cause_with_its_controls(visit, offline):
+    client = visit()
+    cause = problem("gone", "the list is gone", "{run.repair}", site="town")
+    report_health(offline.home, {"town": Finding("empty", cause)}, offline.now)
+    told = client.get("/feeds/_health.xml", headers={"Sec-Fetch-Dest": "document"}).text
+    assert "Repair</" in told
+    assert "feedspiders repair" not in told

@@ -37,7 +37,7 @@ _OTHER_CARDS = 3 * _HEADLINE
 class Card(NamedTuple):
     block: Block
     link: Block
-    # The same with any section heading, or further heading of its own, that stands beside it.
+    # The block together with any section heading, or further heading of its own, that stands beside it.
     widest: Block
 
 
@@ -66,7 +66,7 @@ def _without_section(outline: Outline, holders: list[Block]) -> Block:
     for block, parent in pairwise(holders):
         if block.tag == "article" or parent.size > max(_MAX_CARD, block.size):
             return block
-        # A card with a headline needs no other, so one more heading is that of a section.
+        # The card has its headline already, so a further heading in its parent is that of a section.
         headings = _headings_in(outline, block)
         is_titled = headings and block.size >= _HEADLINE
         if is_titled and parent.tag not in ("article", "li") and _headings_in(outline, parent) > headings:
@@ -116,7 +116,7 @@ def _look(block: Block, title: Block, is_kin: bool) -> object:
 
 
 def _naming_steps(block: Block) -> list[CssStep]:
-    """Those that say what kind of thing the element is. A bare tag or one class of layout does not."""
+    """The steps that say what kind of thing the element is. A bare tag or one class of layout does not."""
     steps = [step for step in named_steps(block) if step.test or step.tag == "article"]
     utilities = utility_step(block)
     return [step for step in steps if not LAYOUT <= step.cost < GENERATED] + ([utilities] if utilities else [])
@@ -178,7 +178,7 @@ class _Judge:
         self._boxes: list[Block] = []
 
     def nearby_cards(self) -> list[Card]:
-        """Those outside the run, in its part of the page, whose links have its shape and are not yet listed."""
+        """The cards outside the run, in its part of the page, whose links have its shape and are not yet listed."""
         outline = self._outline
         near = (link for link in outline.links if self._scope.index < link.index < self._end and not link.is_anchor)
         inside, outside = [], []
@@ -205,7 +205,7 @@ class _Judge:
         return before < len(self._starts) and link.holds(self._members[before])
 
     def stands_out(self, card: Card) -> bool:
-        """Whether it is more than a link in a menu or a sentence, or as much as the run's items are."""
+        """Whether the card is more than a link in a menu or a sentence. Beside bare links, a link is enough."""
         is_headed = any(part.heading for part in self._outline.inside(card.block))
         return self._is_bare or is_headed or self._is_rich(card.block)
 

@@ -30,7 +30,7 @@ _MAX_LOOK_BACK, _MAX_LOOK_UP = 3, 8
 _MAX_TO_PAGER = 12
 # Only so many links of the content are compared with each other.
 MAX_LINKS = 600
-# Pieces of text between a page's title and a run, past which the run is no farther.
+# A run that is more than this many pieces of text below the page's title counts as this far.
 FAR = 300
 # Only so many elements are searched: at the start of a sibling for a heading, and after the title for a placeholder.
 _HEADING_REACH, _PLACEHOLDER_REACH = 12, 100
@@ -52,14 +52,14 @@ class PageContext:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
         self.place = _place_of(outline.page)
-        # Of the text outside menus, sidebars and footers.
+        # The size of the text outside menus, sidebars and footers.
         self.content_size = max(_content_size(outline), 1)
         self.links = [link for link in outline.links if outline.zone(link) == Zone.CONTENT]
         # The shape of each address that those links lead to.
         targets = {outline.target(link): link for link in self.links[:MAX_LINKS] if not link.is_anchor}
         self.targets = [LinkShape.of(outline.address(link)) for link in targets.values()]
         titles = [block for block in outline.by_tag["h1"] if block.size and outline.zone(block) == Zone.CONTENT]
-        # Where there are several that link, they are the titles of items.
+        # Several <h1> elements that are links are the titles of items, and not of the page.
         self.title = titles[0] if titles and (len(titles) == 1 or not titles[0].linked) else None
         paragraphs = [block for block in outline.blocks if block.own >= _PARAGRAPH and not block.link]
         paragraphs = [block for block in paragraphs if outline.zone(block) == Zone.CONTENT]
@@ -193,7 +193,7 @@ def _is_hidden(block: Block) -> bool:
 
 
 def _has_placeholder(outline: Outline, title: Block, label: Block, first: Block) -> bool:
-    """Whether something is still to be shown between the page's title and the heading of this list."""
+    """Whether a placeholder for content to come stands between the page's title and this list's heading."""
 
     def is_placeholder(block: Block) -> bool:
         if block.size:

@@ -36,13 +36,13 @@ _DWARFED = 0.2
 _MENU_LIKE = 0.3
 # For choosing the runs that are measured: a run in a sidebar or menu must be that much larger.
 _ZONE_WEIGHTS = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.25, Zone.NAVIGATION: 0.05}
-# Past these, more items or longer titles say no more.
+# More items than this, or longer titles, make a run no likelier.
 _MANY_ITEMS, _FULL_TITLE = 60, 30
 # Sizes of text: more than the "(12)" after a category, what a picture counts as, and the most that a card has.
 _MIN_DETAIL, _PICTURE, _MAX_CARD = 5, 20, 500
-# A run fills another that it is this much of.
+# A run counts as filling an outer one if it makes up this share of it.
 _MOST_OF_IT = 0.55
-# The least that short titles leave of a run's promise, so that a long list of short names is still measured.
+# A run with short titles keeps at least this share of its promise, so that a long list of names is still measured.
 _LEAST_WORDINESS = 0.2
 # How dated a run counts as where the dates are in its titles or beside its items, which is less sure.
 _LOOSELY_DATED = 0.8
@@ -50,7 +50,7 @@ _LOOSELY_DATED = 0.8
 _LINK_END = 80
 # An item's own id is on one of its first elements.
 _TOP = 3
-# The features of its titles that a run has too.
+# A run takes over these features from its titles.
 _OF_TITLES = ("distinct", "in_slug", "in_prose", "is_label", "digits", "sentence")
 _PRICE = re.compile(PRICE)
 _SIGNPOST = re.compile(
@@ -66,7 +66,7 @@ class MeasuredRun:
     members: list[Block]
     # The size of all their text.
     bulk: int
-    # Those of some members.
+    # The titles of a sample of the members.
     titles: list[Block]
     features: Features
 
@@ -95,11 +95,11 @@ class Runs:
         for members in _what_the_page_is_for(context, unmeasured):
             self._dwarfed = [one for one in self._dwarfed if one is not members]
             measured += filter(None, [_measure(context, members)])
-        # Those that could be the page's list.
+        # The runs that could be the page's list.
         self.contenders = self._compared(measured, [])
 
     def outsiders(self) -> list[MeasuredRun]:
-        """Those that are too small beside a plain list to win. They are measured only to be offered as choices."""
+        """The runs that are too small beside a plain list to win. They are measured only to be offered as choices."""
         measured = [run for members in self._dwarfed if (run := _measure(self._context, members))]
         return self._compared(measured, self.contenders)
 

@@ -26,7 +26,7 @@ from feedspiders.markup.vocabulary import names_of, wording, words
 
 # Only so many kinds of text are tried, and so many posts decide where a field is.
 _MAX_KINDS, _SAMPLE = 16, 6
-# Less of the page's content is no thread. In the labelled threads, the posts are half of it or more.
+# Posts that make up less of the content than this are no thread. In the labelled threads, they are half of it or more.
 _LEAST_SHARE = 0.1
 # Sizes of text: the least that posts have on average, and the most that a name or a line of small print has.
 _LEAST_TEXT, _MAX_NAME, _SMALL_PRINT = 25, 40, 60
@@ -42,7 +42,7 @@ _TIME_OF_DAY = 9
 _PROFILE_WORTH, _NAMED_WORTH = 2, 1.5
 _TEXT_TAGS = frozenset({"div", "td", "blockquote", "section", "article", "span", "p", "dd"})
 _NUMBER = re.compile(r"\d+")
-# A link with the id of a session is another at each visit.
+# A link that holds a session's id differs at each visit.
 _SESSION = re.compile(r"=[0-9a-f]{26}")
 _PERSON = re.compile(rf"(?:^|/){words('person_folder')}(?:/|\.php|\?)|memberlist|/@|[?&;]u=\d")
 
@@ -50,7 +50,7 @@ _PERSON = re.compile(rf"(?:^|/){words('person_folder')}(?:/|\.php|\?)|memberlist
 @dataclass(slots=True, eq=False)
 class Posts:
     members: list[Block]
-    # Those of some members, without what is inside their texts, and for each field their elements that hold it.
+    # The regions of a sample of the posts, without the insides of their texts. `parts` has their fields.
     regions: list[Region]
     parts: dict[str, Parts]
     features: Features
@@ -107,7 +107,7 @@ def _like_texts(outline: Outline) -> Iterator[list[Block]]:
 
 
 def _own_words(kinds: list[list[Block]]) -> list[Block]:
-    """Of texts that lie inside each other, the innermost that is most of the outermost: not its byline or signature."""
+    """Of nested texts, the innermost that still has most of the words, which leaves out bylines and signatures."""
     inner = [texts for texts in kinds if not wording("signature_name").search(names_of(texts[0].node))] or kinds
     cores = [texts for texts in inner if not any(other is not texts and _fills(other, texts) for other in inner)]
     return max(cores or inner, key=_plain_size)

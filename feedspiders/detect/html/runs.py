@@ -20,7 +20,7 @@ _LABEL = 18
 _MAX_BREAK = 15
 # Whether siblings are the fields of one item is judged in so many parents, by a link among their first elements.
 _ROW_SAMPLE, _LINK_REACH = 6, 8
-# In so many parents, the same sibling is not the longest by chance.
+# If the same sibling is the longest in this many parents, that is no chance.
 _TELLING_ROWS = 4
 # The first few members of a run tell whether it holds certain blocks.
 _FIRST_MEMBERS = 5

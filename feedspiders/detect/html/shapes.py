@@ -32,14 +32,14 @@ class Shape:
     """The items of a list that have the same markup."""
 
     members: list[Block]
-    # Those of some members, and for each field their elements that hold it.
+    # The regions of a sample of the members. `parts` has their elements for each field.
     regions: list[Region]
     parts: dict[str, Parts]
     # They are named as the items of the list's first shape are, so one selector may match both.
     is_kin: bool = False
     # Its description is known to be the one that is wanted, whatever else the items say.
     is_described: bool = False
-    # The model's option that its titles are, unless they were clicked or stored.
+    # The option that the model chose for the titles. None if they were clicked or stored.
     titles: Titles | None = None
     # What is joined to titles that do not tell the items apart.
     second_titles: Titles | None = None

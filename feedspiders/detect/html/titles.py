@@ -31,7 +31,7 @@ _TIE = 0.55
 _TINY, _MAX_RELEASE = 5, 60
 # An item's own link is among its first few, and a table's heading row among its first elements.
 _FIRST_LINKS, _TABLE_TOP = 6, 12
-# Some features differ from item to item, and so many items tell enough.
+# Features that differ from item to item are measured on this many items.
 _SAMPLE = 3
 # A link's slug is in its last few folders, within so many characters of its end.
 _SLUG_FOLDERS, _LINK_END = 3, 200
@@ -130,7 +130,7 @@ class _ItemTexts:
                 self.texts[block, 0] = outline.text(block) or nodes.title_of(block.node).strip()
             if 0 < block.own <= _MAX_TITLE and block.children:
                 lines = loose_lines(block)
-                # A line is of use where the element holds more, and no sentence runs through it.
+                # A loose line can be a title only where its element holds more, and no sentence runs through it.
                 if (block.own < block.size or len(lines) > 1) and len(lines) <= 2 * _MAX_LINES:
                     self.texts.update(((block, at), line) for at, line in enumerate(lines[:_MAX_LINES], 1))
             if len(self.texts) >= _MAX_TEXTS:

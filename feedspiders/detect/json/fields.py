@@ -72,7 +72,7 @@ def title_worth(column: Column) -> float:
         named >= _WEAK_NAME or words in (("key",), ("num",), ("cycle",))
     )
     named = max(named, _VERSION_NAME) if is_version else named
-    # Few rows have it, and it lies in something else: the title of a page that a post links to.
+    # A column that only some rows have, inside another object, is the title of a page that a post links to.
     is_quoted = column.filled < NEARLY_ALL and foreignness(column) > FOREIGN
     if words[-1:] in (("id",), ("ids",)) or column.length > _MAX_TITLE or is_quoted:
         return 0
@@ -122,7 +122,7 @@ def links(columns: list[Column], title: Column | None, url: str) -> list[Column]
         doubt = 7 * (not word_set("json_not_link").isdisjoint((*words, *above))) + foreignness(column)
         doubt += sum(4 if word in BYSTANDERS else 0.2 if word in ITEMS else 0.5 for word in qualifiers)
         doubt += 2 * column.share(_FILE) + 2 * is_relative + 8 * (1 - column.distinct) + 3 * (1 - column.filled)
-        # An address beside one for sharing is the plainer of the two.
+        # Where a row has both, its plain address wins over the one for sharing.
         return (named_as or _NO_NAME) - doubt - 3 * ("share" in words)
 
     return best(columns, worth)

@@ -53,10 +53,11 @@ _FURNITURE, _BYSTANDER = 0.1, 0.3
 # The same for names that speak for a run, from the surest: the one that the address asks for, a word for items alone,
 # a wrapper that is called items, a word for items after others, and an unknown name around such a wrapper.
 _ASKED_FOR, _ITEM_WORD, _ITEM_WRAPPER, _ITEM_PHRASE, _AROUND_ITEMS = 1.5, 1.4, 1.3, 1.25, 1.1
-# Evidence: dates and half of another field make rows items, two fields are all that a holder needs, and a smaller
-# difference than the last comes from a few gaps.
+# Evidence counts how many of a link, a date and a description the rows have. From the first value on, dated rows are
+# items. Outer rows that reach the second are items, whatever the rows inside them have. A difference under the third
+# comes from a few empty cells.
 _CLEAR_EVIDENCE, _FULL_EVIDENCE, _EVIDENCE_MARGIN = 1.5, 2, 0.2
-# Without such evidence or a telling name, there must be more dated rows than this.
+# Dated rows with less evidence and no telling name count only if there are more of them than this.
 _FEW_ROWS = 3
 # The worth of a column that is named "title". Only its looks can raise it further.
 _SURE_TITLE = 10
@@ -188,7 +189,7 @@ def ranked(document: Any, url: str, least_rows: int = 1) -> list[Rated]:
 
 
 def _put_events_first(runs: list[Rated]) -> None:
-    """A few dated events are what changes, beside the many services, rooms or parts that they happen to."""
+    """Rank a few dated events above a longer list of the services, rooms or parts that they are about."""
     dated = (run for run in runs if run.table.dates and run.table.titles and not (run.is_bystander or _are_fixed(run)))
     events = max(dated, key=lambda run: run.score, default=None)
     if events is None or events.table.run.parent:
@@ -201,7 +202,7 @@ def _put_events_first(runs: list[Rated]) -> None:
 
 
 def _are_fixed(run: Rated) -> bool:
-    """Whether rows are not named as items, and have no dates or else no links."""
+    """Whether the rows look like a fixed inventory: they are not named as items, and lack dates or links."""
     return not run.is_named_for_items and not (run.table.dates and run.table.links)
 
 

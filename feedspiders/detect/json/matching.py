@@ -225,7 +225,7 @@ class _Known:
             return None
         positions = [at for at in range(count) if at < _ROWS_AT_EACH_END or at >= count - _ROWS_AT_EACH_END]
         columns = [one for one in columns_of([run.rows[at] for at in positions]) if one.length < _MAX_TEXT]
-        # The first title in a group of rows is not the group's.
+        # A row that holds a group of rows must not take its first member's title for its own.
         columns = [column for column in columns if "[0]." not in column.path or "title" in column.keys[:-1]]
         texts = {column.path: [cell and _comparable(cell) for cell in column.cells] for column in columns}
         # Links come first, since they tell namesakes apart.
@@ -307,7 +307,7 @@ def _link_path(columns: list[Column], links: Sequence[str], base_url: str) -> st
 
 def _built_path(columns: list[Column], texts: Sequence[str]) -> str | None:
     """The path that gives each row's text: its values, with the same characters between them in every row."""
-    # One text fits any rule, and a constant would be the same for the next item too.
+    # A rule needs two different texts: any rule fits one, and a constant would give the next item the same text.
     if len(set(texts)) < 2 or max(map(len, texts)) > _MAX_TEXT:
         return None
     pieces = [piece for piece in _pieces(columns) if all(map(str.__contains__, texts, piece.cells))]

@@ -25,7 +25,8 @@ _VERSION = re.compile(r"v?\d+\.\d")
 _ID_KEY = re.compile(r"\d|[:/]")
 # An array with such a name is no part of the list beside it.
 _APART = BYGONE | FURNITURE
-# Alone in its object, one with such a name is no group, though a department may be called "product" or "people".
+# If an object has only one array, and with such a name, it is no list in groups. Among several arrays, one may well be
+# a department called "product" or "people".
 _NO_LONE_GROUP = _APART | BYSTANDERS | ITEMS | WRAPPERS
 
 

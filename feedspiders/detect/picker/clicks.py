@@ -125,7 +125,7 @@ def _are_columns(members: list[Block]) -> bool:
 
 
 def pick_field(page: Page, item_selector: str, field: str, clicked: Node) -> str | None:
-    """A selector that leads from each item to its like of the clicked element. None if that is in no item."""
+    """A selector for the element like the clicked one in each item. None if the click was in no item."""
     outline = Outline(page)
     target = outline.block_of(clicked)
     selected = set(select_items(page, item_selector))

@@ -85,7 +85,7 @@ class ItemKind(NamedTuple):
 
 
 def this_item(items: list[Node], item: Node) -> Test | None:
-    """Knows the item by words that no other has, since its place changes. Those of a link are likeliest its title."""
+    """A test for words that no other item has, since an item's place changes. Its link's words are tried first."""
     for path in ("descendant-or-self::a//text()", ".//text()"):
         texts = {words for text in item.xpath(path) for words in _QUOTABLE.findall(text)}
         for words in sorted(texts, key=lambda words: (-len(words), words))[:_TRIED_TEXTS]:
@@ -110,7 +110,7 @@ def kind_by_label(items: list[Node], item: Node, label: Node) -> ItemKind | None
         if not tests or ItemKind("", (*tests, by_words)).count_in(items) > ItemKind("", tuple(tests)).count_in(items):
             tests.append(by_words)
     kind = ItemKind(text or next(iter(classes), ""), tuple(tests))
-    # What most items have is a "Read more", unless it says that it is an advert.
+    # A label that most items have is like "Read more" and names no kind, unless it says that the item is an advert.
     most = len(items) - 1 if classes or _is_advert_label(text) else len(items) // 2
     return kind if 0 < kind.count_in(items) <= most else None
 

@@ -22,7 +22,7 @@ _HEADINGS = "self::h1 or self::h2 or self::h3 or self::h4"
 
 
 def lasting_classes(node: Node) -> list[str]:
-    """Those that say what an element is. A number in a class mostly names one item."""
+    """The classes that say what an element is. A number in a class mostly names one item."""
     names = (name for name in node.get("class", "").split() if is_plain(name) and not re.search(r"\d", name))
     return [name for name in names if not is_generated(name) and not is_layout(name)]
 

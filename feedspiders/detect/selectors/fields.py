@@ -110,7 +110,7 @@ class _Fitter:
     def _harm(self, earlier: list[Shape], later: list[Shape], path: FieldPath) -> float:
         """What it costs that the path also matches something else in other shapes."""
         spoils_earlier = any(self._disturbs(path, shape) for shape in earlier)
-        # A path that tells kin apart would lean on classes of size and position, which change.
+        # A path that told kin shapes apart would depend on classes of size and position, which change.
         spoils_later = any(self._disturbs(path, shape) for shape in later if not shape.is_kin)
         return _SPOILING * spoils_earlier + POSITION * spoils_later
 

@@ -1,4 +1,4 @@
-"""The shape of its settings, tags and watches. Keys that are not listed here have no bearing on what is watched."""
+"""The shape of changedetection.io's settings, tags and watches. Other keys have no bearing on what is watched."""
 
 from typing import Annotated, Any
 
