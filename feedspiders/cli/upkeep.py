@@ -15,6 +15,7 @@ from feedspiders.health.feed import DEFAULT_SERVICE, service_address
 from feedspiders.health.status import SiteStatus, statuses_of
 from feedspiders.home.upkeep import clean_sites, init_home, reset_site
 from feedspiders.markup.text import counted
+from feedspiders.notify.receivers import send_test
 from feedspiders.site.definitions import Definitions
 from feedspiders.store.paths import HEALTH, HOME_VARIABLE, Home
 from feedspiders.store.privacy import key_of_feed, key_query, replace_key, why_private
@@ -74,8 +75,6 @@ def _status_row(one: SiteStatus) -> tuple[object, ...]:
 
 def notify(name: Name) -> None:
     """Send a test message to each of a site's receivers."""
-    from feedspiders.notify.receivers import send_test
-
     deliveries = send_test(Definitions.read(Home.find().sites_file).site(name))
     for one in deliveries:
         if one.error:

@@ -56,7 +56,7 @@ class Written:
         own = set(items)
         met = sum(block in holders or not own.isdisjoint(block.ancestors()) for block in other.members)
         is_same = ALL_BUT_STRAYS * len(self.run.members) <= len(other.members) <= _SLIGHTLY_MORE * len(items)
-        return met >= ALL_BUT_STRAYS * len(other.members) and (is_same or not self.run.overlaps(other))
+        return met >= ALL_BUT_STRAYS * len(other.members) and (is_same or not self.run.overlaps(other.members))
 
 
 def detect_lists(page: Page, most: int = 3) -> list[Candidate]:
@@ -136,7 +136,7 @@ def outcome_of(context: PageContext, written: Written, runs: Iterable[MeasuredRu
     """What only shows once a run's selectors are written."""
     count, meant = written.candidate.count, sum(len(shape.members) for shape in written.shapes)
     links = written.shapes[0].links(context.outline)
-    apart = [run for run in runs if not run.overlaps(written.run) and not written.includes(run)]
+    apart = [run for run in runs if not run.overlaps(written.run.members) and not written.includes(run)]
     rivals = [run for run in apart if _is_worth_offering(run) and not _is_box(run)]
     return {
         "twin": max((min(run.bulk / written.run.bulk, len(run.members) / meant, 1) ** 2 for run in rivals), default=0),
@@ -191,7 +191,7 @@ def _runners_up(context: PageContext, best: Written, runs: Runs) -> Iterator[Can
     taken, scores = [best], _scores_of(runs.contenders + runs.outsiders())
     shares = dict(zip(scores, chances(list(scores.values())), strict=True))
     for run in scores:
-        is_shadowed = shares[run] < _RIVAL and any(run.overlaps(one.run) for one in taken)
+        is_shadowed = shares[run] < _RIVAL and any(run.overlaps(one.run.members) for one in taken)
         if is_shadowed or not _is_worth_offering(run) or any(run is one.run or one.includes(run) for one in taken):
             continue
         if written := write_run(context, run, alone=True):

@@ -14,6 +14,7 @@ from itertools import islice
 
 from feedspiders.extract.html_list import read_first
 from feedspiders.extract.page import Page
+from feedspiders.extract.pdf import pdf_lines
 from feedspiders.markup.nodes import image_source
 from feedspiders.markup.safe_html import outer_html, sanitise, text_to_paragraphs
 from feedspiders.markup.text import BLOCK_TAGS, HEADINGS, Node, holds, text_of, within
@@ -39,8 +40,6 @@ _WRAPPERS = frozenset({"html", "body", "div", "section", "article", "main", "asi
 def read_article(page: Page, content_selector: str | None) -> str:
     """Sanitised HTML, or "" if the page has no article."""
     if page.kind == "pdf":
-        from feedspiders.extract.pdf import pdf_lines
-
         return text_to_paragraphs("\n".join(pdf_lines(page)))
     html = "\n".join(read_first(page, "content", content_selector)) if content_selector else _main_text(page)
     return sanitise(html, page.base_url)

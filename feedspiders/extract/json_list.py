@@ -10,10 +10,10 @@ from feedspiders.errors import CrawlError
 from feedspiders.extract.html_list import describe
 from feedspiders.extract.json_paths import NO_VALUE, first_key, href_in, search
 from feedspiders.extract.page import Page, parse_json
+from feedspiders.extract.page_state import read_state
+from feedspiders.extract.page_state.literals import read_value
 from feedspiders.extract.prices import as_people_write, is_price_field
 from feedspiders.extract.rows import Listing, Row
-from feedspiders.extract.state import read_state
-from feedspiders.extract.state.literals import read_value
 from feedspiders.markup.links import web_url
 from feedspiders.markup.safe_html import text_to_html
 from feedspiders.markup.text import without_references

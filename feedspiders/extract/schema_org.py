@@ -11,8 +11,8 @@ from typing import Any
 
 from feedspiders.extract.html_list import describe
 from feedspiders.extract.page import Page
+from feedspiders.extract.page_state.literals import read_value
 from feedspiders.extract.rows import Listing, Row, Values
-from feedspiders.extract.state.literals import read_value
 from feedspiders.markup.links import absolute
 from feedspiders.markup.text import text_of
 

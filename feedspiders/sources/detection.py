@@ -8,7 +8,7 @@ from feedspiders.detect import Candidate, detect_lists, has_listing_address
 from feedspiders.detect.json import detect_in_answer, detect_in_state
 from feedspiders.extract.json_list import document_of, is_json
 from feedspiders.extract.page import Page
-from feedspiders.extract.state import EmbeddedState, read_state, size_refusal
+from feedspiders.extract.page_state import EmbeddedState, read_state, size_refusal
 from feedspiders.markup.text import counted, shorten
 from feedspiders.problems import Reason, problem
 

@@ -4,6 +4,7 @@ The frame's address is taken from the page at each crawl, since it may hold a ke
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -37,9 +38,15 @@ def frames_in(page: Page) -> list[str]:
     frames = sorted(
         filter(_may_hold_content, page.root.iter("iframe", "frame")), key=lambda one: -_pixels(one, "height")
     )
-    urls = (web_url(frame.get("data-src") or frame.get("src", ""), page.base_url) for frame in frames)
-    wanted = (url for url in urls if url and url != page.url and not _WIDGET.search(url.partition("?")[0]))
+    wanted = (
+        url for url in addresses_of(frames, page) if url != page.url and not _WIDGET.search(url.partition("?")[0])
+    )
     return list(dict.fromkeys(wanted))[:_MAX_FRAMES]
+
+
+def addresses_of(frames: Iterable[Node], page: Page) -> list[str]:
+    urls = (web_url(frame.get("data-src") or frame.get("src", ""), page.base_url) for frame in frames)
+    return list(filter(None, urls))
 
 
 def _may_hold_content(frame: Node) -> bool:

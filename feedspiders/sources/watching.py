@@ -13,11 +13,10 @@ from feedspiders.extract.walls import wall_on
 from feedspiders.fetch.addresses import origin_of
 from feedspiders.fetch.document import Document
 from feedspiders.history.notes import Choice
-from feedspiders.markup.links import web_url
 from feedspiders.problems import Reason, problem
 from feedspiders.site import Site
 from feedspiders.sources.base import Declined, Proposal, Source, View
-from feedspiders.sources.frame import frames_in
+from feedspiders.sources.frame import addresses_of, frames_in
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.watch import product as products
 from feedspiders.watch import text as texts
@@ -162,7 +161,7 @@ def _text_and_frames(page: Page, site: Site) -> tuple[Text | None, list[str]]:
     text, urls = watched_text(page, site), frames_in(page) if page.kind == "html" else []
     if text and watches_a_part(site):
         frames = (frame for element in text.elements for frame in element.iter("iframe"))
-        urls = list(filter(None, (web_url(one.get("data-src") or one.get("src", ""), page.base_url) for one in frames)))
+        urls = addresses_of(frames, page)
     return text, urls[:_MOST_FRAMES]
 
 

@@ -42,6 +42,7 @@ from feedspiders.site import Site, with_canonical_keys
 from feedspiders.site.definitions import Definitions
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.spider import SiteCode
+from feedspiders.spiders.ordinary import OrdinaryCrawl
 from feedspiders.store.histories import read_history
 from feedspiders.store.paths import HOME_VARIABLE, SITES_COPY_SETTING, Home
 
@@ -218,8 +219,6 @@ class FeedSpider(scrapy.Spider):
         return self._codes.get(site.spider or "")
 
     async def _crawl(self, spider_class: type[scrapy.Spider], reader: UrlReader) -> Found:
-        from feedspiders.spiders.ordinary import OrdinaryCrawl
-
         crawl = OrdinaryCrawl(spider_class, self.project_settings, self._ordinary_arguments, reader)
         crawl.crawler.download_directly = self.download
         self._crawlers[reader.site.name] = crawl.crawler

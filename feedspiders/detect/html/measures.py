@@ -70,9 +70,9 @@ class MeasuredRun:
     titles: list[Block]
     features: Features
 
-    def overlaps(self, other: "MeasuredRun") -> bool:
-        """Whether one lies in the stretch of the page that the other covers."""
-        return self.members[0].index < other.members[-1].end and other.members[0].index < self.members[-1].end
+    def overlaps(self, members: list[Block]) -> bool:
+        """Whether the run and these members of another cover the same stretch of the page, at least in part."""
+        return self.members[0].index < members[-1].end and members[0].index < self.members[-1].end
 
 
 class Runs:
@@ -308,7 +308,7 @@ def _beside_others(run: MeasuredRun, runs: list[MeasuredRun]) -> Features:
     """How far the run only groups another's items, as departments do jobs, or is only a part of a longer run."""
     sections = part_of_list = 0.0
     for other in runs:
-        if other is run or not run.overlaps(other):
+        if other is run or not run.overlaps(other.members):
             continue
         its = other.features
         has_own_items = its["linked"] * its["title_distinct"]

@@ -80,7 +80,7 @@ def _beside_them(posts: Posts, run: MeasuredRun) -> float:
 def _as_a_list(posts: Posts, run: MeasuredRun) -> float:
     """How far the run is the same items, with titles that lead to their own pages."""
     one = run.features
-    is_same = posts.members[0].index < run.members[-1].end and run.members[0].index < posts.members[-1].end
+    is_same = run.overlaps(posts.members)
     sizes = sorted((len(posts.members), len(run.members)))
     is_titled = one["linked"] * one["wordy"] * (1 - one["title_digits"]) * (1 - one["title_in_prose"])
     return is_same * sizes[0] / sizes[1] * is_titled * one.get("alike", 0) * (1 - one.get("below", 0))

@@ -1,4 +1,4 @@
-"""Selectors for what a user clicked."""
+"""Selectors for a list whose title a user clicked, and for a clicked field of its items."""
 
 import re
 from bisect import bisect_left

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import chompjs
 
-from feedspiders.extract.state.packed import from_pairs
+from feedspiders.extract.page_state.packed import from_pairs
 
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 _COMMENT = r"//[^\n]*+|/\*.*?\*/"

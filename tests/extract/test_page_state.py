@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from feedspiders.errors import CrawlError, LimitError
 from feedspiders.extract.json_list import read_json
 from feedspiders.extract.page import Page
-from feedspiders.extract.state import read_state
+from feedspiders.extract.page_state import read_state
 from feedspiders.limits import Limits
 
 POSTS = [{"title": "It's the première", "id": 1}, {"title": 'A "second" one', "id": 2}]

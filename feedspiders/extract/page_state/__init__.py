@@ -12,8 +12,8 @@ from lxml import etree
 
 from feedspiders.errors import CrawlError
 from feedspiders.extract.page import Page
-from feedspiders.extract.state.literals import end_of, read_members, read_value
-from feedspiders.extract.state.packed import PUSH, read_flight, unflatten, unflatten_stream, untag
+from feedspiders.extract.page_state.literals import end_of, read_members, read_value
+from feedspiders.extract.page_state.packed import PUSH, read_flight, unflatten, unflatten_stream, untag
 from feedspiders.markup.text import Node
 from feedspiders.problems import problem
 
