@@ -18,7 +18,7 @@ from feedspiders.exporters.xml import (
     to_bytes,
 )
 from feedspiders.history.model import Entry
-from feedspiders.markup.text import Node
+from feedspiders.markup.text import Node, xml_safe
 from feedspiders.site.channel import EMAIL, Channel
 
 
@@ -74,15 +74,19 @@ def _add_optional(channel: Node, feed: Feed, given: Channel) -> None:
 
 def _add_item(item: Node, feed: Feed, entry: Entry) -> None:
     add_each(item, (("title", entry.title), ("link", entry.link), ("description", description_of(entry))))
-    guid = add(item, "guid", entry.guid)
+    guid = etree.SubElement(item, "guid")
+    guid.text = xml_safe(entry.guid)
     if entry.guid != entry.link or not entry.link.startswith("http"):
         guid.set("isPermaLink", "false")
-    add(item, "pubDate", format_date_time(entry.date))
+    etree.SubElement(item, "pubDate").text = format_date_time(entry.date)
     if entry.author:
         add(item, "author" if EMAIL.fullmatch(entry.author) else DC + "creator", entry.author)
     for category in entry.categories:
         add(item, "category", category)
-    add_each(item, (("comments", entry.comments), (CONTENT + "encoded", entry.content)))
+    if entry.comments:
+        add(item, "comments", entry.comments)
+    if entry.content:
+        add(item, CONTENT + "encoded", entry.content)
     if entry.enclosure:
         media_type, length = enclosure_of(entry)
         add(item, "enclosure", url=entry.enclosure, length=length, type=media_type)

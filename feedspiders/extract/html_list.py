@@ -119,7 +119,7 @@ class ListReading:
     def add_slow_values(self, rows: list[Row]) -> None:
         for row in rows if self.describes_rest else ():
             _describe_by_rest(row, self._matched("title", row), self._matched("date", row))
-        add_media(rows, "enclosure" in self.listing.matches, self._page)
+        add_media(rows, "enclosure" in self.listing.matches)
 
     @property
     def matched(self) -> Iterator[Node]:

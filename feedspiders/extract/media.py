@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from lxml import etree
+
 from feedspiders.extract.page import Page
 from feedspiders.extract.rows import Row, Values
-from feedspiders.markup.text import Node, clean_text, holds, parse_fragment, text_of, within
+from feedspiders.markup.text import Node, clean_text, parse_fragment, text_of, within
 from feedspiders.markup.vocabulary import wording, words
 
 DURATION_FIELD = "itunes:duration"
@@ -104,15 +106,19 @@ def _extension_of(href: str) -> str:
     return (found[1] or found[2]).lower() if found else ""
 
 
-def add_media(rows: Sequence[Row], has_selector: bool, page: Page) -> None:
+def add_media(rows: Sequence[Row], has_selector: bool) -> None:
     """Give each row of an HTML list its file, unless a selector says where that is, and the duration that it shows."""
-    if not rows or not (has_selector or holds(page.root, *_PLAYERS) or _ANY_EXTENSION.search(page.text)):
-        return
     for row in rows:
-        if not has_selector and (file := _best_file(_files_in(row.node))):
+        if not has_selector and _may_hold_media(row.node) and (file := _best_file(_files_in(row.node))):
             row.values["enclosure"] = [file]
         if "enclosure" in row.values and DURATION_FIELD not in row.values and (duration := duration_in(row.node)):
             row.values[DURATION_FIELD] = [duration]
+
+
+def _may_hold_media(item: Node) -> bool:
+    """A search of its markup is much quicker than a look at each attribute."""
+    markup = etree.tostring(item, encoding="unicode", with_tail=False)
+    return any(word in markup for word in _PLAYERS) or bool(_ANY_EXTENSION.search(markup))
 
 
 def media_of_page(page: Page) -> tuple[str, str]:

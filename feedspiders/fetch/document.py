@@ -97,22 +97,18 @@ class Document:
 
     @cached_property
     def page(self) -> Page:
-        response = self.response
         headers = {name: self.header(name) for name in ("content-type", "content-language")}
         if not self.is_text:
-            return Page(self.url, "", headers, limits=self.limits, body=response.body)
-        body = _FOLD.sub(b"", response.body) if self.kind == "calendar" else response.body
-        encoding = (
-            response.encoding
-            if isinstance(response, HtmlResponse) and "playwright" in response.flags
-            else self.encoding
-        )
-        decoded = HtmlResponse(response.url, headers=response.headers, body=body, encoding=encoding)
-        return Page(
-            self.url,
-            self.hide(decoded.text),
-            headers,
-            remove=self.remove,
-            limits=self.limits,
-            encoding=decoded.encoding,
-        )
+            return Page(self.url, "", headers, limits=self.limits, body=self.response.body)
+        decoded = self._as_text()
+        text, encoding = self.hide(decoded.text), decoded.encoding
+        return Page(self.url, text, headers, remove=self.remove, limits=self.limits, encoding=encoding)
+
+    def _as_text(self) -> HtmlResponse:
+        response, is_calendar = self.response, self.kind == "calendar"
+        # The browser has decoded its page already, whatever `encoding` says.
+        needs_no_help = "playwright" in response.flags or not (self.encoding or is_calendar)
+        if isinstance(response, HtmlResponse) and needs_no_help:
+            return response
+        body = _FOLD.sub(b"", response.body) if is_calendar else response.body
+        return HtmlResponse(response.url, headers=response.headers, body=body, encoding=self.encoding)

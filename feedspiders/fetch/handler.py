@@ -90,7 +90,10 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             body = unpacked(body, encoding, max_size)
             del received["Content-Encoding"]
         kind = Response if answer.status == 304 else responsetypes.from_args(received, request.url, body=body)
-        return kind(request.url, answer.status, received, body)
+        response = kind(request.url, answer.status, body=body)
+        # The constructor would copy them.
+        response.headers = received
+        return response
 
 
 async def _read(answer: aiohttp.ClientResponse, max_size: int) -> bytes:

@@ -279,7 +279,7 @@ class Site(BaseModel):
         """Whether the user or a spider decides what counts as the same item."""
         return bool(self.guid_selector or "guid" in self.templates or self.spider)
 
-    @property
+    @cached_property
     def field_selectors(self) -> dict[str, str]:
         """Field name to selector, for the fields that have one."""
         written = {field: getattr(self, key) for field, key in SELECTOR_KEYS.items()}

@@ -85,7 +85,7 @@ class HtmlSource(SelectorSource):
 
     def examine(self, document: Document, reader: UrlReader, choice: Choice) -> Found:
         found = super().examine(document, reader, choice)
-        if not found.listing.rows:
+        if not found.listing.rows or choice.stood_alone == found.comparison.stands_alone:
             return found
         return replace(found, choice=structs.replace(choice, stood_alone=found.comparison.stands_alone))
 

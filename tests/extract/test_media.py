@@ -13,7 +13,7 @@ URL = "https://town.example/"
 def enclosure_in(markup):
     page = Page(URL, stories(story("Bells", "/bells", markup)))
     listing = read_list(page, "div.story", {})
-    add_media(listing.rows, "enclosure" in listing.matches, page)
+    add_media(listing.rows, "enclosure" in listing.matches)
     return listing.rows[0].values.get("enclosure", [None])[0]
 
 
