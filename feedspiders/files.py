@@ -104,8 +104,8 @@ def _hand_over(made: int | str | Path, model: str) -> None:
     """What root makes goes to the owner of `model`, so that one `sudo` does not lock the home's user out."""
     if os.geteuid() == 0:
         with suppress(OSError):
-            if (owner := os.stat(model)).st_uid or owner.st_gid:
-                os.chown(made, owner.st_uid, owner.st_gid, follow_symlinks=isinstance(made, int))
+            owner = os.stat(model)
+            os.chown(made, owner.st_uid, owner.st_gid, follow_symlinks=isinstance(made, int))
 
 
 def names_in(folder: str | Path) -> list[str]:
