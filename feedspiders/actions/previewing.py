@@ -55,7 +55,7 @@ class Previewer:
             await worker.end()
 
     async def _exchange(self, line: bytes, topic: str, restart: bool = False) -> bytes:
-        """Lines on one topic go to one worker, which has its pages until a `restart`. Raises CrawlError."""
+        """`topic` is the address. Its questions go to the worker that has already fetched it. Raises CrawlError."""
         if sum(worker.load for worker in self._workers) >= _WORKERS + _MOST_WAITING:
             raise CrawlError(problem("busy", "too many pages are being fetched at once", "try again in a moment"))
         worker = min(self._workers, key=lambda one: (one.topic != topic, one.load, not one.is_running, one.last_used))

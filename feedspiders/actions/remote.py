@@ -73,7 +73,7 @@ def definitions_with(definitions: Definitions, name: str, definition: Mapping[st
 
 
 def import_upload(home: Home, file_name: str, content: bytes, typed: str) -> tuple[list[Arrival], list[str]]:
-    """Of a file, if it has a name, and of typed addresses. Gives what came in, and why other entries did not."""
+    """Import an uploaded file, if there is one, and typed addresses. Gives what came in, and why the rest did not."""
     sites, skipped = [], []
     given = [(file_name, content, False)] if file_name else []
     given += [("the addresses", typed.encode(errors="replace"), True)] if typed.strip() else []
@@ -98,7 +98,7 @@ def _shown(key: str, value: Any) -> Any:
 
 def _accepted_key(key: str, value: Any, before: Any) -> dict[str, Any]:
     if key in KEYS and key not in _EDITABLE:
-        # Whether a guess equals a secret must not show.
+        # A secret is refused even if it equals the saved one, so that the answer cannot confirm a guess.
         if value is None or (key in SHOWN and value == before):
             return {}
         raise ValueError("can be set only in sites.json")

@@ -94,7 +94,7 @@ def crawl_quietly(
         spider.run.on_result = take
 
     settings = project_settings(home)
-    # A log that goes to a file is in nobody's way.
+    # The log would get in the way of the summary, unless it goes to a file.
     if not settings["LOG_FILE"]:
         logging.getLogger("feedspiders").setLevel(logging.CRITICAL)
         settings.set("LOG_LEVEL", "WARNING", "cmdline")

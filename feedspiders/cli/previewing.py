@@ -260,7 +260,7 @@ def _show_finding(answer: Answer, is_saved: bool) -> None:
 
 
 def _show_filtering(answer: Answer, most: int | None) -> None:
-    """What was found, and gives no item."""
+    """Show what was found but gives no item, because of the filters or limits."""
     if answer.watched and not answer.items:
         now = ", ".join(filter(None, (answer.watched.price, answer.watched.stock)))
         say(

@@ -45,7 +45,7 @@ def origin_of(url: str) -> Origin:
 
 
 def is_same_server(origin: Origin, known: Collection[Origin]) -> bool:
-    """Whether the origin is one of the known ones, or one of them after a move up to HTTPS."""
+    """Whether the origin is one of the known ones, or the HTTPS version of a known HTTP one."""
     return origin in known or (origin[::2] == ("https", 443) and ("http", origin[1], 80) in known)
 
 
@@ -73,7 +73,7 @@ def _system_proxy_for(origin: Origin) -> str | None:
 
 @dataclass(frozen=True, slots=True)
 class Reach:
-    """Where one site's requests may go, and by which way."""
+    """Where one site's requests may go, and through which proxy."""
 
     # The site's URLs as they are fetched now, with any date filled in.
     urls: Collection[str]
@@ -103,7 +103,7 @@ class Reach:
         return self.proxy or _system_proxy_for(origin)
 
     async def resolve(self, host: str) -> list[str]:
-        """The host's addresses. Raises PrivateAddress if one of them is out of reach, and OSError if it has none."""
+        """The host's addresses. Raises PrivateAddress for a forbidden one, and OSError if it has none."""
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
         addresses = [str(info[4][0]) for info in found]
         if not self.may_be_private(host) and any(map(is_private, addresses)):

@@ -1,4 +1,4 @@
-"""Unpacking a compressed body, whole or not at all. Scrapy returns half a body without a word."""
+"""Unpacking a compressed body, whole or not at all. Scrapy's own code silently returns half of a cut-off one."""
 
 import sys
 import zlib

@@ -1,4 +1,4 @@
-"""Connections that are kept for a host's next request, and that never lead to a private address by surprise."""
+"""aiohttp's pools of connections, set up to refuse private addresses and to put up with sloppy headers."""
 
 import re
 import socket
@@ -75,7 +75,7 @@ class _Pool(aiohttp.TCPConnector):
         is_spare = len(self._conns.get(key, ())) >= _IDLE_FOR_A_SERVER
         super()._release(key, protocol, should_close=should_close or is_spare)
         if len(self._conns) > _IDLE_SERVERS:
-            # A server's entry is made anew after each use, so the first is the one that has been idle longest.
+            # aiohttp adds a server to `_conns` again after each use, so the first one has been idle longest.
             for idle, _ in self._conns.pop(next(iter(self._conns))):
                 idle.abort()
 

@@ -86,7 +86,7 @@ class Cookies:
         return iter([cookie for cookie in self._jar.values() if cookie.expires == _NO_END or cookie.expires > now])
 
     def add_to(self, request: Request) -> None:
-        """Set the Cookie header, where a spider may have put cookies of its own. One source supplies each name."""
+        """Set the Cookie header from the jar, the definition and a spider's own cookies. A name is taken from one."""
         if not self._jar and not self._defined:
             return
         given = _pop_cookies(request)
@@ -118,7 +118,7 @@ class Cookies:
         return cookies
 
     def update(self, cookies: Iterable[PlainCookie], before: Iterable[PlainCookie] = ()) -> None:
-        """Take over what has changed between `before` and `cookies`."""
+        """Put into the jar what `cookies` add to or change in `before`, and take out those that they lack."""
         old, new = ({cookie.place: cookie for cookie in side} for side in (before, cookies))
         for place in old.keys() - new.keys():
             self._jar.pop(place, None)
@@ -169,7 +169,7 @@ def _parsed(line: str, url: str, server_time: float | None) -> PlainCookie | Non
         if key == "max-age" and re.fullmatch(r"-?[0-9]+", text):
             ends[key] = now + float(text)
         elif key == "expires" and (moment := _moment(text)) is not None:
-            # By the server's own clock, which may be hours off.
+            # The date is by the server's clock, which may be hours off, so only the time left is taken from it.
             ends[key] = now + moment - (server_time or now)
         elif text or key != "domain":
             given[key] = text

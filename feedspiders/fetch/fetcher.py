@@ -98,7 +98,7 @@ class Fetcher:
         return self._document(response, task.api_answers)
 
     async def sitemaps_of(self, url: str) -> list[str]:
-        """Those that the robots.txt of the URL's host names."""
+        """The sitemaps that are named in the robots.txt of the URL's host."""
         return await self._robots_files.sitemaps_of(url)
 
     async def send(self, request: Request) -> Response:
@@ -157,7 +157,7 @@ class Fetcher:
         return BrowserTask(self.site, self.secrets, sender.reach, sender.cookies, count_items, self._obey_robots)
 
     def _post_for(self, url: str) -> dict[str, Any]:
-        """What the `body` key makes of the request for the site's own URL."""
+        """The arguments that make a request a POST, if it is for the site's own URL and the site has a `body`."""
         if self.secrets.body is None or url not in self._sender.reach.urls:
             return {}
         return {"method": "POST", "body": self.secrets.body, "headers": {"Content-Type": self.secrets.body_type}}

@@ -21,7 +21,7 @@ from feedspiders.markup.links import web_url
 from feedspiders.problems import Problem, problem
 
 _MAX_POSTPONEMENT = 7 * 86400
-# The most text and the longest wait of a page that only leads on to another.
+# A signpost is a page that only leads on to another. It has less text than this, and refreshes within this time.
 _SIGNPOST_CHARACTERS, _SIGNPOST_SECONDS = 1000, 10
 _META_REFRESH = re.compile(rb"""<meta\b[^<>]*=\s*["']?refresh["'\s/>][^<>]*""", re.IGNORECASE)
 _LONG_WAIT = re.compile(rb"""content\s*=\s*["']?\s*[1-9][0-9][0-9]""", re.IGNORECASE)

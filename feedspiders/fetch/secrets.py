@@ -107,7 +107,7 @@ class Secrets:
                 self._sent_arguments.setdefault(origin_of(url), {})[hidden] = sent
 
     def _add_written(self, site: Site) -> None:
-        """What stands in sites.json itself is hidden as it would be if it came from a variable."""
+        """Hide the secrets that are written out in sites.json, just as those from variables are hidden."""
         urls = (*site.secret_url, site.login.url if site.login else "")
         body = (self.body or b"").decode()
         in_body = _JSON_MEMBER.findall(body) if self.body_type == _JSON_TYPE else parse_qsl(body)
@@ -141,7 +141,7 @@ class Secrets:
         return as_sent(pair)
 
     def _login_value(self, text: str) -> str:
-        """Only the form tells which field is the password, so the login adds that one for pages later."""
+        """It is hidden in messages only. The login hides it in pages too, once the form shows it to be a password."""
         value = VARIABLE.sub(lambda found: self._value_of("login", found), text)
         if value.lower() not in _SWITCHES:
             self.add(value, in_pages=False)

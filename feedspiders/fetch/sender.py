@@ -110,7 +110,7 @@ class Sender:
         return response
 
     async def _download_with_secret_arguments(self, request: Request) -> Response:
-        """Only here does an address hold them."""
+        """The secret arguments are put into the address for the download alone, and hidden again in the response."""
         if not self.site.secret_url:
             return await self._download(request)
         sent = request.replace(url=self.secrets.reveal(request.url))
@@ -119,7 +119,7 @@ class Sender:
         return response.replace(url=self.secrets.hide_arguments(response.url), request=request)
 
     def _conditions(self, hop: Call) -> dict[str, str]:
-        """Validators mean something only to the address that gave them."""
+        """The headers that allow a 304. They are sent only to the address that gave the ETag or the date."""
         since = hop.since
         if since is None or hop.method != "GET":
             return {}

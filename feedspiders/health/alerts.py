@@ -67,9 +67,9 @@ class Group(Struct):
     """The sites that came into one state lately."""
 
     began: float
-    # The number that got entries of their own, before there were enough for a shared one.
+    # How many of them got entries of their own, before there were enough for a shared one.
     singles: int = 0
-    # Of those in the shared entry.
+    # For the sites in the shared entry: each one's cause by its name, and the kinds of cause among them.
     causes: dict[str, str] = field(default_factory=dict)
     kinds: list[str] = field(default_factory=list)
 
@@ -81,7 +81,7 @@ class Finding(NamedTuple):
     state: State | Event
     cause: Reason = ""
     link: str = ""
-    # Trouble that returns within this time is flapping, which ends when a state has lasted as long.
+    # A site whose trouble returns within this time is flapping. It stops once it has kept one state for as long.
     steady_after: float = _DAY
     # See `SiteDone.notice`.
     notice: Reason = ""
@@ -110,7 +110,7 @@ class Health(Struct, omit_defaults=True):
     changes: dict[str, list[Change]] = field(default_factory=dict)
     # The digest of each site's last notice.
     notices: dict[str, str] = field(default_factory=dict)
-    # By state.
+    # The open group of each state.
     groups: dict[str, Group] = field(default_factory=dict)
     # Private sites share entries only with each other.
     private_groups: dict[str, Group] = field(default_factory=dict)
@@ -126,7 +126,7 @@ class Health(Struct, omit_defaults=True):
 
 
 def finding_of(status: SiteStatus) -> Finding | None:
-    """What the health feed should hold true of a site. None while that is open, as after a single failure."""
+    """What the health feed should say of a site. None while it is too early to say, as after a single failure."""
     site, record, (state, cause, is_settled) = status.site, status.record, status.standing
     if site is None:
         return Finding(state, cause)

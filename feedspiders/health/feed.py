@@ -1,4 +1,4 @@
-"""The health feed's files, what a crawl has to tell them, and what the published one leaves unsaid."""
+"""Storing and writing the health feed, and keeping private sites out of the published one."""
 
 import logging
 import time
@@ -204,7 +204,7 @@ def _read(home: Home, now: float) -> tuple[Health, bool]:
 
 
 class _PrivateSites:
-    """The sites whose trouble is not for all to read. That of a merged feed quotes its members'."""
+    """The sites whose entries are not published. A merged feed is one if a member is, since it quotes their trouble."""
 
     def __init__(self, home: Home, definitions: Definitions) -> None:
         @cache

@@ -63,7 +63,7 @@ class SiteStatus:
 
     @property
     def outcome(self) -> State | None:
-        """The state in the terms of a crawl. None before the first one."""
+        """The nearest of the five outcomes that a crawl can have. None before the first crawl."""
         match state := self.standing.state:
             case State.INVALID:
                 return State.FAILED
@@ -82,7 +82,7 @@ class SiteStatus:
 
     @property
     def standing(self) -> Standing:
-        """As of the last crawl, paused or not. The gravest thing that holds decides."""
+        """The state as if the site were not paused. The tests go from the gravest down, and the first decides."""
         site, record, now = self.site, self.record, time.time()
         if site is None:
             return Standing(State.INVALID, self.definition_error)

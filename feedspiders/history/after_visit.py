@@ -23,7 +23,7 @@ from feedspiders.site import Site
 CHART_DAYS = 28
 # A date without a time, in a zone that nobody named, may lie this far before the moment at which its item appeared.
 _DATES_LAG = 2 * 86400
-# How many of the items that it keeps out a site without `notify` remembers, for a merged feed that has it.
+# A site without `notify` remembers this many of the items that its filters keep out, for a merged feed with `notify`.
 _TURNED_AWAY = 1_000
 
 
@@ -81,7 +81,7 @@ def apply(history: History, done: SiteDone) -> tuple[History, list[Entry]]:
         after = expire(history, done.at, done.site.retention)
     else:
         after = history
-    # Notes describe the entries beside them, so those of an overtaken visit count only with its items.
+    # Notes must fit the stored entries, so a visit that read no items leaves those of a crawl that overtook it.
     notes = done.notes if listed is not None or not overtaken else history.notes
     record = _recorded(history.record, done, len(after.entries), len(arrived))
     if history.notes.answers != done.basis.notes.answers:
@@ -168,7 +168,7 @@ def _news(before: History, done: SiteDone, arrived: list[Entry], no_news: Collec
 
 
 def _found_nothing(crawl: Crawl) -> bool:
-    """Whether the page was empty or missing. Of one that did not answer, nobody knows what it held."""
+    """Whether the page was empty or missing. A page that did not answer may well have had items."""
     return crawl.outcome == State.EMPTY or not {"http-404", "http-410"}.isdisjoint(as_problem(crawl.message).codes)
 
 

@@ -74,7 +74,7 @@ def _new_guid(draft: Entry, taken: set[str], link_is_shared: bool) -> str:
 
 
 def _continued(draft: Entry, match: Entry, now: float, redate: bool) -> Entry:
-    # A draft with a guid was compared with its past before, in a member of a merged feed or earlier in this crawl.
+    # A draft that has a guid was already checked for edits, in a member of a merged feed or earlier in this crawl.
     is_edited = not draft.guid and _is_edited(draft, match)
     entry = replace(draft, guid=match.guid, updated=int(now) if is_edited else max(draft.updated, match.updated))
     entry.announced, entry.due = draft.announced or match.announced, draft.due or match.due
@@ -177,7 +177,7 @@ def _arrival_dates(
         return {}
     older = _older_items(undated, drafts, matches, stored)
     newer = undated[: len(undated) - len(older)]
-    # A long run of arrivals may itself reach into the future.
+    # Earlier arrivals were dated a second apart too, so the latest of many may lie in the future.
     horizon = now + _CLOCK_SKEW + len(stored)
     latest = max((entry.date for entry in stored if entry.date <= horizon), default=0)
     top = max(int(now), latest + len(newer))
@@ -189,7 +189,7 @@ def _arrival_dates(
 def _older_items(
     undated: list[int], drafts: Sequence[Entry], matches: Sequence[Entry | None], stored: Sequence[Entry]
 ) -> list[int]:
-    """The undated drafts that a longer page shows below all known ones, on a site that adds at the top."""
+    """The undated drafts that are old: they stand below all known items, on a site that adds new ones at the top."""
     known = {position: match for position, match in enumerate(matches) if match}
     last = max(known, default=len(drafts))
     below = [position for position in undated if position > last and not drafts[position].replaces]

@@ -46,7 +46,7 @@ def join_members(site: Site, history: History, members: Sequence[tuple[Site, His
     guids = set()
     for member, its_history in members:
         source = (member.title or (its_history.about or About()).title or member.name, _address_of(member))
-        # What a show says of all its episodes, each has to say itself among those of others.
+        # A show marks all its episodes as explicit at once. Among other shows' episodes, each needs its own mark.
         explicit = (its_history.about or About()).elements.get(_EXPLICIT, [None])[0]
         of_its_show = {_EXPLICIT: explicit} if isinstance(explicit, str) else {}
         shown: set[str] = set()
@@ -123,7 +123,7 @@ def _about_all(description: str, link: str, members: Sequence[About | None]) -> 
 def _currencies(
     site: Site, history: History, members: Sequence[tuple[Site, History]]
 ) -> tuple[LimitCurrencies, set[str]]:
-    """Those of the merged feed's own limits, and the guids of the items that are priced in others."""
+    """The currencies of the merged feed's `below` and `above`, and the guids of the items priced in other ones."""
     entries = [entry for _, its in members for entry in its.entries] if site.below or site.above else []
     currencies = LimitCurrencies(site, [entry.as_item(site.name) for entry in entries], history.notes.currencies)
     return currencies, {entries[at].guid for at in currencies.others}

@@ -37,7 +37,7 @@ class Message(Struct, omit_defaults=True):
     left_out: int = 0
     # The digests of the receivers that have it, and of single topics or chats of receivers that have it in part.
     sent_to: tuple[str, ...] = ()
-    # The sites that it is about. Of a shared health entry also those whose receivers had an earlier message about it.
+    # The sites that it is about and, for a shared health entry, those whose receivers were already told of that entry.
     sites: tuple[str, ...] = ()
     earlier_sites: tuple[str, ...] = ()
     items: tuple[NewItem, ...] = ()
@@ -46,7 +46,7 @@ class Message(Struct, omit_defaults=True):
 
 
 def still_worth_sending(messages: Iterable[Message], now: float) -> list[Message]:
-    """Old messages give way to one that says so. That one waits until it is sent, so the loss is never silent."""
+    """Old messages are replaced by one that says they were given up. It never expires, so no loss is silent."""
     waiting = list(messages)
     kept = [one for one in waiting if not one.given_up and abs(now - one.at) < _KEPT_SECONDS][-_KEPT_MESSAGES:]
     kept_ids = {one.id for one in kept}

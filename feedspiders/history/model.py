@@ -17,7 +17,7 @@ from feedspiders.markup.text import digest, html_to_text
 
 STORE_VERSION = 1
 
-# Only with "page" is the date the page's own. Otherwise it is when the item was first seen, for the reason given.
+# With "page", an entry's date came from the page. The others say why it is dated when it was first seen instead.
 Dating = Literal["page", "none", "future", "ambiguous", "unreadable"]
 
 
@@ -86,7 +86,7 @@ class Entry(Content, gc=False):
     last_seen: float | None = None
     # The page that lists it, unless that is the site's first.
     page: str = ""
-    # This entry is on no page. It tells of a change in the item with that guid, or is an earlier state of that item.
+    # Set on an entry that is on no page: the guid of the item whose change it tells, or whose earlier state it is.
     change_of: str = ""
 
     # Of an update: the guid of the entry that it takes over from, and digests of the latest changes that were news.
@@ -105,7 +105,7 @@ class Entry(Content, gc=False):
     linkless: bool = False
     # A digest of its raw values. While the page gives the same ones, the item need not be cleaned again.
     fingerprint: str = ""
-    # The same for its `Row.digest`, which also spares reading all those values.
+    # Its `Row.digest`. While the page has a row with the same one, the row's values need not even be read.
     markup_digest: str = ""
     description_digest: str = field(default="", name="gist")
     # Of its date as the page spells it, unless that is a relative one.

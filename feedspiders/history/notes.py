@@ -40,7 +40,7 @@ class Choice(Struct, omit_defaults=True):
 
 
 class Lookout(Struct, omit_defaults=True):
-    """What one of the site's pages held at the last look; see `sources/lookout.py`. Marks stand for texts."""
+    """What one of the site's pages held at the last look; see `sources/lookout.py`. A mark is a short hash."""
 
     # 0 where the user has chosen another list, and the page has not been looked at since.
     at: float = 0
@@ -59,7 +59,7 @@ class Lookout(Struct, omit_defaults=True):
     longest_rest: float = 0
     # The path to which the address was redirected, if it was.
     landing: str = ""
-    # A notice that nothing was found stood above the list's items, so it means nothing.
+    # The page says "no results" even above real items, so on this site that notice is ignored.
     says_no_results: bool = False
     # The page had a list when a feed was chosen in its place.
     shows_list: bool = False
@@ -101,13 +101,13 @@ class Snapshot(Struct, omit_defaults=True):
     fetched: float = 0
     # The first page alone tells whether anything changed.
     by_first_page: bool = False
-    # For a list in HTML: the page's `Document.visible_digest` and its `Listing.digest`, where either is enough.
+    # For a list in HTML: `Document.visible_digest` and `Listing.digest`. If either is the same, so are the items.
     visible_digest: str = ""
     listing_digest: str = ""
 
 
 class Notes(Struct, omit_defaults=True):
-    """What one crawl leaves for the next, to save it work."""
+    """What one crawl leaves for the next."""
 
     snapshot: Snapshot | None = None
     robots: dict[str, Robots] = field(default_factory=dict)

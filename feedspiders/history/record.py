@@ -41,12 +41,12 @@ class Setback(Struct, omit_defaults=True):
 class Repeats(Struct, frozen=True, array_like=True):
     """Crawls since the store was written that changed only the time and the page's bytes, kept in a small file."""
 
-    # The store's own `last_attempt`. They mean nothing beside another store.
+    # The `last_attempt` of the store that they follow. Once the store has another, they are ignored.
     after: float | None
     count: int = 0
     at: float = 0
     outcome: State = State.UNCHANGED
-    # What the `Snapshot` says of the latest bytes.
+    # The digests and validators of the latest page, which replace those in the store's `Snapshot`.
     page: tuple[str | float, ...] = ()
 
 
@@ -95,7 +95,7 @@ class Record(Struct, omit_defaults=True):
     has_gap: bool = False
     # A digest for each item on the site that the filters or the limit kept out.
     turned_away: tuple[str, ...] = ()
-    # The guids of the entries that an edit let in, and that were on the site before. A merged feed tells of none.
+    # The guids of old items that an edit let into the feed. No message is sent for them, not even by a merged feed.
     no_news: tuple[str, ...] = ()
     # Set on reading, and never stored.
     origin: SourceFiles | None = None

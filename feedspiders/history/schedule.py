@@ -9,7 +9,7 @@ from cronsim import CronSim
 from feedspiders.history.record import Record
 from feedspiders.site import Site
 
-# An hourly cron line starts a moment less than an hour after the last crawl, and must not skip its turn.
+# A site is due after this share of its interval, since hourly cron starts a moment less than an hour after a crawl.
 _EARLY = 0.95
 _TURNS_BY_FAILURES = (1, 1, 2, 4)
 _MAX_BACK_OFF = 86400

@@ -63,7 +63,7 @@ class Sighting:
 class _ItemUpdate(NamedTuple):
     # As HTML.
     told: str
-    # What must not be told twice, or None if it is news each time.
+    # It identifies the change, so that the same one is not announced twice. None if it is news each time.
     key: object = None
 
 
@@ -150,7 +150,7 @@ def _other_only_item(item: Sighting) -> _ItemUpdate | None:
 
 
 def _was_ahead(entry: Entry) -> bool:
-    """Such an entry is dated when it was first seen."""
+    """Whether its event lay in the future when it was first seen, which is then what `date` holds."""
     return entry.due > entry.date + _ZONE_ERROR
 
 

@@ -29,7 +29,7 @@ class _Survey(msgspec.Struct):
 
 
 def place_feeds(home: Home, definitions: Definitions) -> dict[str, Problem | StoreError]:
-    """For all sites, since one that is paused, failing or not due must not stay published either.
+    """Move each feed to the folder where it belongs, even if its site is paused, failing or not due.
 
     Gives what to tell of each feed that has left output/, or could not be moved.
     """
@@ -84,16 +84,16 @@ def _maybe_misplaced(home: Home, definitions: Definitions, maybe_private: list[s
 
 
 def _place(home: Home, definitions: Definitions, name: str) -> Problem | None:
-    """Why the feed is private, if it was published until now."""
+    """Move the feed if it is in the wrong folder. If it left output/, gives why it is private."""
     reason = why_private(home, definitions, name)
     if not os.path.exists(home.feed_path(name, "rss", is_private=not reason)):
         return None
     if not reason:
-        # A private feed's enclosures may hold a key.
+        # A private feed's enclosures may hold a key, so it is written anew before it is published.
         with suppress(DefinitionError):
             rewrite_feeds(home, definitions.site(name))
     with home.locked(name):
-        # Definitions that were edited meanwhile may publish nothing.
+        # If sites.json was edited meanwhile, the site may be private again, so nothing is published.
         if not reason and definitions.is_current:
             move_feeds(home, name, to_private=False)
             delete_file(home.secret_mark(name))

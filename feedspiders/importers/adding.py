@@ -36,7 +36,7 @@ class Arrival:
     site: TranslatedSite
     # The valid name nearest to the one that it asks for.
     wanted: str
-    # What the ledger knows it by.
+    # Its key in `SitesEditor.imported`, the ledger of earlier imports.
     origin: str
     # Its name in the home.
     name: str = ""
@@ -52,7 +52,7 @@ def add_sites(home: Home, sites: Sequence[TranslatedSite], editable: Collection[
 
     With `editable`, the sites may have no other keys, and inherit no secrets.
     """
-    # A member that is also an entry of its own comes in as that, under its title.
+    # Entries go ahead of members, so that a member that is also an entry of the file keeps that entry's title.
     family = [*sites, *(member for site in sites for member in site.family() if member is not site)]
     for site in family:
         make_valid(site, KEYS if editable is None else editable)

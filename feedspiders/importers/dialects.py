@@ -1,4 +1,4 @@
-"""The small languages that several tools share, in those of sites.json: XPath, CSS, patterns and PHP's dates."""
+"""Translating other tools' XPath, CSS, patterns and PHP date formats into those of sites.json."""
 
 import re
 
@@ -36,7 +36,7 @@ def from_document(path: str) -> str:
 
 
 def from_item(path: str) -> str:
-    """A leading slash reads the whole page there, and the item here."""
+    """For a field's path. In other tools a leading slash reads the whole page, but here it would read the item."""
     path = path.strip()
     if path.startswith("/") and "|" not in path:
         return "page:" + path
@@ -44,7 +44,7 @@ def from_item(path: str) -> str:
 
 
 def marked(path: str) -> str:
-    """A path such as `a` would be taken for CSS, which also reads deeper."""
+    """With "xpath:" in front where it is needed. A path such as `a` would be taken for CSS, and match descendants."""
     return path if path.startswith(("/", "./", "..", "(", "@")) or path in ("", ".") else "xpath:" + path
 
 

@@ -39,7 +39,7 @@ def translate_file(path: Path, limits: Limits) -> TranslatedFile:
 
 
 def translate(data: bytes, stem: str, limits: Limits, is_typed: bool = False) -> TranslatedFile:
-    """Raises BrokenFile. In what `is_typed` into a field for addresses, one of them is enough to make a list."""
+    """Raises BrokenFile. Text that `is_typed` into the form is a list of URLs even if most of its lines are none."""
     if data.startswith(SQLITE_HEADER):
         return read_feedcreator(data, limits)
     if data.startswith(changedetection.ZIP_HEADER):

@@ -111,7 +111,7 @@ def _add_freshrss_settings(site: TranslatedSite, kind: str, settings: _FreshRssS
     _add_filters(site, settings.pop("filtersactionread", ""))
     with site.translating("frss:unicityCriteria"):
         _add_identity(site, settings.pop("unicitycriteria", "id"))
-    # The sign marks a muted feed.
+    # FreshRSS marks a muted feed by a negative ttl.
     ttl = settings.pop("ttl", "")
     site.set(interval=(seconds := ttl.lstrip("-0")) and seconds + "s")
     if ttl.startswith("-"):

@@ -111,7 +111,8 @@ def _filter(site: TranslatedSite, given: Parameters, depth: int) -> None:
     inner = _feed_at(_required(given, "url"), depth)
     key, pattern = "exclude" if given["filter_type"] == "block" else "include", given["filter"]
     fields = [field for name, its in _TARGETS.items() if _is_on(given[f"target_{name}"]) for field in its]
-    # A site's own filter would be a second way to pass, and cannot see articles. A merged feed filters afterwards.
+    # A second `include` on one site would let more items pass, not fewer, and a site's filters never see articles.
+    # In those cases the filter goes on a merged feed around the site.
     has_articles = "content" in fields and not inner.keys.keys().isdisjoint(("content_selector", "full_text"))
     if has_articles or (key == "include" and key in inner.keys):
         site.merge([inner])

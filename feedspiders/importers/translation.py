@@ -1,4 +1,4 @@
-"""What every format is translated into, and making of that a valid definition that means the same in any home."""
+"""What every format is translated into, and how that becomes a valid definition that means the same in any home."""
 
 import re
 from base64 import b64encode
@@ -16,7 +16,7 @@ from feedspiders.site.values import check_web_url, lacks_scheme, written_duratio
 
 # The name and password in an address.
 _CREDENTIALS = re.compile(r"(?<=://)([^/?#]*)@")
-# In an address that is mistyped, it can stand anywhere.
+# In a mistyped address, the password can stand anywhere.
 _MISPLACED_PASSWORD = re.compile(r":[^\s:]{1,200}@")
 
 # The defaults that an imported site follows. They say when and how it is fetched and published, not what it lists.

@@ -31,7 +31,7 @@ _MAIN_OPTIONS = {
 }
 _MAIN_OPTIONS |= _ATTRIBUTES | {"element-by-tag": "tag"}
 _SELECTING = ("css", "xpath", "element-by-tag", *_ATTRIBUTES)
-# A pattern for one of these would match no line here, and nothing would ever be told.
+# Signs that a pattern looks for markup or Markdown. It would match no line here, so no change would ever be told.
 _OF_MARKUP = re.compile(r"(?<![?P])</?[a-z]|\b(href|src|class|id|data-[\w-]+)=")
 _OF_MARKDOWN = re.compile(r"\^(\\s[*+]| [*+]?)*(#|\\\*)|\\\*\\\*|\\\]\\\(")
 _REWORDING = {"ical2text", "csv2text", "hexdump"}

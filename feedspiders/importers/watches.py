@@ -1,4 +1,4 @@
-"""What the watchers' options have in common, as keys of a watched text."""
+"""The options that changedetection.io and urlwatch have in common, as the keys of a watched text."""
 
 import re
 from collections.abc import Iterable, Mapping

@@ -36,7 +36,7 @@ _ITEM_KEYS = {
     _RSS + "description": "desc_selector",
     f"{{{KNOWN_NAMESPACES['dc']}}}date": "date_selector",
 }
-# A string that is compared with name() is an element's name, so it is not kept as other strings are.
+# A string that is compared with name() is an element's name, so it is put in lower case. Other strings are kept.
 _PATH_PART = re.compile(
     r"""(?i:name)\(\.?\)\s*!?=\s*["']\w+["']|""" + dialects.STRING + r"|([\w-]+):(?=[\w*])|[\w-]+|."
 )

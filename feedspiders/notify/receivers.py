@@ -115,7 +115,7 @@ def send(receiver: str, message: Message) -> None:
 
 
 def _send(service: Any, message: Message, reached: list[str]) -> str:
-    """Gives why it failed, or nothing."""
+    """Gives why it failed, or "" if it was sent."""
     _skip_targets_that_have(message, service, reached)
     if message.items and service.service_name == "JSON":
         data = {"site": "".join(message.sites), "items": msgspec.to_builtins(message.items)}

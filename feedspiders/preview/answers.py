@@ -1,4 +1,4 @@
-"""A visit, told as a preview or as a repair, with what else the site could follow on its page."""
+"""Turning a visit into the answer to a preview or a repair, with what else the site could follow on its page."""
 
 import re
 from collections.abc import Iterator
@@ -123,7 +123,7 @@ def _written_out(definition: dict[str, Any], site: Site, first: Found | None, fo
     choice = first.choice if first else None
     if not (first and choice):
         return definition
-    # Selectors cannot say these, and a crawl finds them again from the address alone.
+    # These cannot be written as selectors, and a crawl finds them again from the address alone.
     if (
         choice.source == "frame"
         or "dates_in_state" in choice.settings

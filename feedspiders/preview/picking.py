@@ -36,7 +36,7 @@ _FOCUSABLE = ("a", "area", "button", "input", "select", "textarea", "summary")
 _MARKED_FIELDS = ("title", "link", "description", "date")
 # The keys whose matches on the whole page are marked, by the name of their mark. Each holds one selector a line.
 _PAGE_KEYS = {"next": "next_selector", "watch": "watch_selector", "skip": "remove_selector"}
-# Scripts reword dates and add decoration, which is no reason to start a browser at each crawl.
+# Only these must have the same text without scripts. A reworded date is no reason to use a browser at each crawl.
 _COMPARED_BY_TEXT = ("title", "watch")
 
 
@@ -131,7 +131,7 @@ class _ClickedElement:
         return items
 
     def _list(self) -> Picked:
-        """A list brings all its own selectors, but what was picked in the same items stays."""
+        """A clicked title sets all of a list's selectors, but keeps earlier picks if the items are the same."""
         page = self._page
         if not (lists := pick_lists(page, self._clicked)):
             raise _Refusal("Nothing else on the page is like that. Pick the title of one item in a list.")
@@ -181,7 +181,7 @@ class _ClickedElement:
         return Picked({"next_selector": selector}, note="The link to the next page is marked.")
 
     def _part(self) -> Picked:
-        """A part takes the place of those inside it, and a click in a marked part takes that back."""
+        """A clicked part replaces the marked parts inside it. A click in a marked part unmarks that part."""
         page, part, key = self._page, single.part_at(self._clicked), _PAGE_KEYS[self._field]
         if self._is_offer:
             part = self._clicked
@@ -219,7 +219,7 @@ def _kept_picks(page: Page, old: Mapping[str, str], new: Mapping[str, str], clic
 
     for field, key in SELECTOR_KEYS.items():
         was = [node for node in read(old_items, old, field) if not isinstance(node, str)]
-        # A link mostly came with the old title, and no other field is the new one.
+        # A link in the old title is dropped with that title. Another field is dropped if it is the new title.
         titles = read(old_items, old, "title") if field == "link" else read(items, new, "title")
         if field == "title" or not was or _overlap(was, titles) or set(was) & set(read(items, new, field)):
             continue
@@ -231,13 +231,13 @@ def _kept_picks(page: Page, old: Mapping[str, str], new: Mapping[str, str], clic
 
 
 def _are_groups_of(boxes: list[Node], items: list[Node]) -> bool:
-    """As a forum's pinned threads and its others are. They are no list of their own."""
+    """Whether the boxes only group the items, as a forum groups its pinned threads and its others."""
     held = Counter(holder for item in items for holder in item.iterancestors())
     return any(held[box] > 1 for box in boxes)
 
 
 def _overlap(some: list[Node], others: list[Node]) -> bool:
-    """Whether any of the ones is, holds or is held by any of the others."""
+    """Whether a node of one list is, or lies inside, a node of the other."""
 
     def holders(nodes: list[Node]) -> set[Node]:
         return {holder for node in nodes if not isinstance(node, str) for holder in (node, *node.iterancestors())}

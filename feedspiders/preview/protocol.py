@@ -125,7 +125,7 @@ class Answer(Struct):
     new_items: int = 0
     watched: Watched | None = None
     has_next_link: bool = False
-    # Why the wrong thing may be followed. With a doubt, or `with_options`, the options have what is followed first.
+    # Why the wrong thing may be followed. With a doubt, or `with_options`, there are options, the followed one first.
     doubt: Reason = ""
     options: list[Option] = field(default_factory=list)
     # Why this source and list were taken, and the others were not.
@@ -150,7 +150,7 @@ class Pick(Struct, tag=True):
     selectors: dict[str, str]
     field: str
     node: int | None
-    # Whether it takes an Alternative.
+    # The user pressed the button of an `Alternative`, and did not click in the page.
     is_offer: bool = False
 
 

@@ -47,7 +47,7 @@ _REMEMBERED_SITES = 3
 
 
 def _fetch_digest(site: Site) -> str:
-    """Sites with the same one can share what was fetched. A key in the address counts, though calls hide it."""
+    """Definitions with the same digest share what was fetched. It covers secret arguments, which a `Call` hides."""
     return digest(site.written_url, [getattr(site, key) for key in _FETCH_KEYS])
 
 
@@ -121,14 +121,14 @@ class PreviewSpider(FeedSpider):
         return answer
 
     async def _count_news(self, question: Question, repair: dict[str, str], history: History) -> int:
-        """By the very crawl that would follow the repair, on the pages that were just fetched."""
+        """Run the crawl that would follow the repair on the pages that were just fetched, and count its new items."""
         site = parse_site(question.name, with_selectors(question.definition, repair), question.defaults)
         fetcher = self._fetcher(site, replace(question, afresh=False))
         done = await Visit(history, fetcher, time.time(), force=True, code=self.code_of(site)).run()
         return len(apply(history, done)[1])
 
     def _history(self, site: Site, question: Question) -> History:
-        """A saved site is shown with the list that it follows, and what it watches as that is now."""
+        """A saved site keeps the list that it follows. A watch forgets its past, so that the preview shows the page."""
         if question.repair:
             return read_history(self.run.home, site.name)
         history = read_history(self.run.home, site.name) if question.is_saved else History.new()

@@ -36,7 +36,7 @@ def only_counters(notes: Notes) -> dict[str, Raw]:
 
 
 def unwatched_lines(page: Page, watched: Watched) -> list[str]:
-    """Unlike the stored ones, these hold what `watch_selector` passes over and what `remove_selector` takes out."""
+    """Every line of the page that is not watched, even outside `watch_selector` or inside `remove_selector`."""
     whole = Page(page.url, page.text, limits=page.limits).root
     taken = set(watched.lines)
     return [line for line in map(without_bullet, lines_of(whole)) if line not in taken]

@@ -121,14 +121,14 @@ class Retry:
     is_forced: bool
 
     def holds_for(self, status: SiteStatus | None) -> bool:
-        """An edit or a crawl ends it."""
+        """A retry is no longer needed once the site has been edited or crawled."""
         if status is None or status.site != self.status.site:
             return False
         return status.record.last_attempt == self.status.record.last_attempt
 
 
 class _Lull(NamedTuple):
-    """No site needs a job between these two times of day, as long as the status cache still shows these `sites`."""
+    """A time in which no site needs a job, so that ticks need not look. It ends early if `sites` is replaced."""
 
     sites: Mapping[str, SiteStatus] = {}
     start: float = 0

@@ -108,7 +108,7 @@ class HealthMonitor:
         self._statuses.refresh()
         of_service = self._of_sites_file() | self._of_nodes()
         troubles = self._new_troubles()
-        # A job that read sites.json before it broke says at its end that all is well, so that is said each time.
+        # An error in sites.json is reported each time, since a job that began before it may have said all is well.
         if troubles or of_service != self._of_service or self._statuses.error or time.monotonic() >= self._next_retry:
             self._of_service = of_service
             try:

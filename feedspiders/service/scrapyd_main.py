@@ -42,7 +42,7 @@ def _end_with_the_service() -> None:
 
 
 def main(loop: Any, listening: int) -> None:
-    # By the time of day, scrapyd would start no job for as long as the clock had stepped back.
+    # Twisted's timers go by the wall clock. If that stepped back, scrapyd would start no job until it caught up.
     loop.seconds = time.monotonic
     config = Config()
     options = _OPTIONS | {"password": sys.stdin.readline().strip()}

@@ -55,7 +55,7 @@ class ScrapydNode:
         self.down_since = 0.0
         self.next_check = 0.0
         self._project = PROJECT
-        # A proxy that is set for crawling is no way to a node.
+        # The environment's proxy is meant for crawling, and not for reaching a node.
         self._client = httpx.Client(base_url=address, timeout=_TIMEOUT, trust_env=False)
 
     def unfinished_jobs(self) -> set[str]:

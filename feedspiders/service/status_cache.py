@@ -25,7 +25,7 @@ from feedspiders.store.paths import SITES_LOCK, Home
 
 logger = logging.getLogger(__name__)
 
-# Replacing a store changes its folder's time. That misses a file that is written in place, or on a network disk.
+# The time of state/ shows when a store was replaced, but misses files that are written in place or on a network disk.
 _FULL_SCAN_EVERY = 60
 # File times are coarse, so a folder that changed a moment ago may have changed again since.
 _COARSE_TIME = 0.1

@@ -1,7 +1,8 @@
-"""A site's store, state/NAME.json, and the small file beside it that holds its repeats.
+"""A site's store, state/NAME.json, and its repeats, state/repeats/NAME.
 
-Most crawls change only the time and the page's bytes. They leave the store alone and go into that small file, which is
-overwritten in place and never synced. If it is lost or torn, the store's earlier crawl holds.
+A repeat is a crawl that changes only the time and the page's bytes, as most do. It leaves the store alone and is noted
+in the small file, which is overwritten in place and never synced. If that file is lost or torn, the store's earlier
+crawl holds.
 """
 
 import logging
@@ -31,7 +32,7 @@ T = TypeVar("T")
 
 _THIS_VERSION = b'{"version":%d,' % STORE_VERSION
 
-# The file of repeats is padded to one length, so that it never needs truncating. A disk writes so much at once.
+# The file of repeats is padded to one length, so that it never needs truncating. It fits into one disk sector.
 _REPEATS_LENGTH = 512
 # The fields of a Snapshot that differ between two pages with the same items.
 _OF_THE_BYTES = ("digest", "visible_digest", "listing_digest", "etag", "last_modified", "url", "fetched")
@@ -144,7 +145,7 @@ def amend_record(home: Home, name: str, change: Callable[[Record], Record]) -> R
 
 
 def record_setback(home: Home, name: str, setback: Setback) -> None:
-    """If the store cannot take it, as on a full disk, `last_unstored` still tells."""
+    """If the store cannot be written, as on a full disk, the time is still noted for `last_unstored`."""
     try:
         amend_record(home, name, lambda record: replace(record, setback=setback))
     except StoreError:
@@ -157,7 +158,7 @@ def last_unstored(home: Home, name: str) -> float:
 
 
 def _stored(home: Home, name: str) -> History | None:
-    """It has an `origin` only if the published RSS feed is the one that the store names."""
+    """None without a store. Its record has an `origin` only if the RSS feed on disk was written from this store."""
     path = home.store_file(name)
     version, data = version_of(path), read_if_present(path)
     if data is None:
@@ -202,7 +203,7 @@ def _with_latest_page(notes: Notes, repeats: Repeats) -> Notes:
 
 
 def note_if_repeat(home: Home, name: str, before: History, after: History) -> bool:
-    """False if the store has to be written. The caller holds the site's lock."""
+    """Note a crawl that is only a repeat. False if the store has to be written. The caller holds the site's lock."""
     origin, at, outcome = before.record.origin, after.record.last_attempt, after.record.outcome
     if not (origin and at and outcome) or (origin.repeats.count and origin.repeats.outcome != outcome):
         return False

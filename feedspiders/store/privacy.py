@@ -40,7 +40,7 @@ _KEY_BYTES = 24
 
 
 def must_be_private(home: Home, site: Site) -> bool:
-    """Without the owner's word, a feed stays private once it holds what was read with a secret."""
+    """Unless `private` is set, a feed stays private for good once it has held what was read with a secret."""
     if site.private is not None:
         return site.private
     return site.secret_key is not None or os.path.exists(home.secret_mark(site.name))
@@ -87,7 +87,7 @@ def prepare_folder(home: Home, site: Site) -> bool:
 
 
 def with_usable_links(home: Home, site: Site, entries: list[Entry]) -> list[Entry]:
-    """For a feed. A store holds no secret arguments, but a paid podcast's files cannot be had without them.
+    """The entries as a feed shows them. A store holds no secret arguments, but a paid podcast's files need them.
 
     So a private feed's enclosures get them back, and links go without.
     """

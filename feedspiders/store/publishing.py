@@ -162,7 +162,7 @@ class _FeedFiles:
         # Reading a history has checked its RSS feed already.
         checked = {"rss": stored.published.get("rss", "")} if stored.record.origin else {}
         self._on_disk = checked | {name: checksum(self._read(name)) for name in site.all_formats if name not in checked}
-        # A crawl that goes badly records an edit of the definition without rendering it.
+        # A bad crawl records the new definition without writing the feeds, which then still show the old one.
         self._show_this_definition = stored.record.definition == site.digest and stored.record.outcome in GOOD_OUTCOMES
 
     def outdated_by(self, history: History) -> list[str]:
@@ -178,7 +178,7 @@ class _FeedFiles:
         return [name for name, found in on_disk.items() if not found or found != stored.published.get(name)]
 
     def write(self, history: History, formats: Sequence[str]) -> None:
-        """The store goes first and names the feeds, so a crash in between heals at the next crawl."""
+        """The store goes first and holds the feeds' checksums, so the next crawl notices a crash in between."""
         home, site = self._home, self._site
         is_private = prepare_folder(home, site)
         files = self._rendered(history, formats, is_private) if formats and history.about else {}
@@ -188,7 +188,7 @@ class _FeedFiles:
         kept = {name: written for name, written in history.published.items() if name not in dropped}
         history.published = kept | {name: checksum(data) for name, data in files.items()}
         if files and history.record.definition != site.digest:
-            # The feeds no longer show the definition that was crawled, even if the edit is undone.
+            # The feeds now show an edit that was never crawled. If it is undone, they must be written again.
             history.record.definition = ""
         save_store(home.store_file(site.name), history)
         try:

@@ -12,12 +12,13 @@ from feedspiders.extract.filters import holds_word
 from feedspiders.watch.lines import without_bullet
 
 _TAGS = re.compile(r"<(/?(?:p|br|del|ins))\s*/?>")
-# What says the same as <del> and <ins> in a reader that drops them.
+# The brackets and arrows that a feed puts around <del> and <ins>, for readers that drop those tags.
 _SIGNS = re.compile(r"\[(?:[+−] )?(?=<(?:del|ins)>)|(?<=</del>) [→←] (?=<ins>)|(?<=</(?:del|ins)>)\]")
 _SIDE = r"“[^”]*”|\d[\d.]*(?: [^\s,]+)?"
 _EDIT_IN_TITLE = re.compile(rf"({_SIDE}) [→←] ({_SIDE})")
 _NUMBER, _ANY_NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*"), r"[\d.,:/]+"
-# A pattern that leaves words open must keep so many letters, and may have so many gaps and fit so many lines.
+# A pattern with wildcards for the changed words needs this many fixed letters, and at most this many wildcards. It may
+# match at most this many lines.
 _LEAST_LETTERS, _MOST_EDITS, _MOST_LINES = 4, 3, 3
 _LONGEST_LINE = 300
 
@@ -83,7 +84,7 @@ def _lines(html: str) -> Iterator[Line]:
 
 
 def edit_html(old: str, new: str, direction: str) -> Markup:
-    """Each side is kept apart from what is around it, so that old comes before new whatever their scripts are."""
+    """The span isolates the direction of writing, so that old comes before new in right-to-left text too."""
     sides = [Markup("<{0}>{1}</{0}>").format(tag, text) for tag, text in (("del", old), ("ins", new)) if text]
     return Markup('<span class="edit">{}</span>').format(_arrow(direction).join(sides))
 
@@ -101,7 +102,7 @@ def _arrow(direction: str) -> Markup:
 
 
 def pattern_like(line: Line, watched: Sequence[str]) -> str:
-    """A word for `ignore`. Nothing where it would leave none of the `watched` lines."""
+    """A pattern for `ignore` that matches lines like this one, or "" if it would match all `watched` lines."""
     if not line.is_changed or not 0 < len(line.text) <= _LONGEST_LINE:
         return ""
     for is_open in (True, False):

@@ -61,7 +61,7 @@ def _save(request: Request, posted: Mapping[str, str]) -> Response:
     except FeedspidersError as error:
         form.problems = form.problems or {"": error.problem}
         return page(request, "editor.html", 422, form=form, starts_at_once=True)
-    # A site whose answer is lost is unsure, and its page asks again.
+    # If the chosen option is no longer kept, the site is just `unsure`, and its page asks again.
     service.follow(name, posted.get("option", ""))
     return service.go_to(name, done="add" if is_new else "edit", **marks)
 
@@ -114,7 +114,7 @@ def _problems(form: SiteForm) -> dict[str, str]:
 
 
 def _question(service: Service, answer: Answer, site: Site) -> str:
-    """What the user is asked before this is saved, as HTML. Mostly nothing."""
+    """What the user is asked before this is saved, as HTML. It is usually empty."""
     concern = _concern(answer, site)
     options = service.offer(answer.options) if answer.doubt and not concern else {}
     return fragment("question.html", concern=concern, options=options) if concern or options else ""

@@ -49,7 +49,7 @@ _SHOWN_ITEMS = 50
 
 
 def feed_address(request: Request, one: SiteStatus | None, format_name: str = "rss") -> str:
-    """None stands for the health feed. That and a private feed are given at the service, with their keys."""
+    """None stands for the health feed. Its address, like a private feed's, is the service's own and has a key."""
     name, is_guarded = one.name if one else HEALTH, one is None or one.is_private
     published = one.site.public_url if one and one.site and not is_guarded else None
     folder = (published or f"{request.base_url}feeds").rstrip("/")

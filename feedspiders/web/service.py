@@ -82,7 +82,7 @@ class Service:
         return question_about(self.definitions, name, definition, sample=_PREVIEW_SAMPLE, afresh=afresh)
 
     def offer(self, options: Sequence[Option]) -> dict[str, Option]:
-        """By token. An option says what to fetch, so it stays here, and a page only names it."""
+        """Keep the options, and give them by token. A page gets only tokens, so no post can choose what is fetched."""
         by_token = {secrets.token_urlsafe(12): option for option in options}
         self.options.update(by_token)
         return by_token
@@ -118,16 +118,16 @@ def named_site(request: Request) -> tuple[Service, SiteStatus]:
 
 
 def request_marks(one: SiteStatus | None) -> dict[str, float]:
-    """For the query: when the request is made, and when the last crawl that is over by then began."""
+    """The query by which `update_result` finds a requested crawl: the time now, and that of the last crawl."""
     return {"asked": time.time(), "after": (one and one.record.last_attempt) or 0}
 
 
 @dataclass(frozen=True, slots=True)
 class UpdateResult:
-    """The request travels in the address of the page that tells of it; see `request_marks`."""
+    """What came of a request to crawl a site. The page's address identifies the request; see `request_marks`."""
 
     is_pending: bool
-    # Oldest first. One that was under way at the request counts too, since it may take the news from the next.
+    # Oldest first. A crawl that was already running at the request counts too, since it may have found the new items.
     crawls: list[Crawl]
 
     @property

@@ -33,7 +33,7 @@ def show(request: Request) -> Response:
     service, one = named_site(request)
     if not NAME.fullmatch(one.name):
         return service.go_to(one.name)
-    # Asked first: once a crawl is seen to be over, what it stored is seen too.
+    # This is asked before the status is read again, so that a crawl that is over has its results on the page.
     is_updating = service.is_updating(one)
     one = service.status_of(one.name)
     formats = one.site.all_formats if one.site else ("rss",)
@@ -60,7 +60,7 @@ def _watched(home: Home, site: Site) -> Watched | None:
 
 
 def leave(request: Request) -> Response:
-    """For the address of a repair or a choice in a bookmark or a restored tab. Only a post may start a fetch."""
+    """A bookmark of a repair or a choice leads to the site's page, since only a POST may start a fetch."""
     service, one = named_site(request)
     return service.go_to(one.name)
 

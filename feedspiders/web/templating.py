@@ -1,4 +1,4 @@
-"""Filling templates. Whatever goes into one is text."""
+"""Filling the pages' templates. Every value is escaped, so none can bring markup into a page."""
 
 import time
 from collections.abc import Mapping

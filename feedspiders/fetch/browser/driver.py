@@ -20,14 +20,14 @@ from feedspiders.site.selectors import compile_selector
 
 # All in seconds. A page is silent while it has no request for data or scripts under way, and no short timer.
 _POLL = 0.15
-# How long a page must have been silent to count as complete. A step is a click or a scroll that brought nothing.
+# How long a page must have been silent to count as complete: with items, without any, and after a click or a scroll.
 _SILENT_WITH_ITEMS = 0.3
 _SILENT_WITHOUT_ITEMS = 4.0
 _SILENT_AFTER_STEP = 2.0
-# Some pages are never silent. This is how long their number of items must hold: while only scripts and frames are
-# loading, and once the page has asked for data or set a timer.
+# Some pages are never silent. They count as complete once their number of items has stayed the same for this long.
+# The longer time applies once the page has asked for data or set a timer.
 _HOLD, _HOLD_FOR_DATA = 2.0, 5.0
-# The same two for a page that says it is still loading, where the items so far may be a box of teasers.
+# Both waits are longer on a page that says it is still loading, since its items so far may be a box of teasers.
 _SILENT_WITH_PLACEHOLDER, _HOLD_WITH_PLACEHOLDER = 2.0, 12.0
 # How long something to click may take to appear.
 _CLICK_WAIT = 5.0
@@ -129,7 +129,7 @@ class PageDriver:
             ) from None
 
     async def _click(self, selector: str) -> None:
-        """Something to click is not always there, so the task only notes whether it did anything."""
+        """A missing button is no error, since it is not always shown. The task notes whether the click worked."""
         self._task.clicks.setdefault(selector, False)
         with suppress(PlaywrightTimeout):
             target = self._locate(selector)
@@ -138,7 +138,8 @@ class PageDriver:
             before, shown, cookies = self._count, await self._shown(), await self._cookie_names()
             await target.click(timeout=min(self._milliseconds_left(), _CLICK_WAIT * 1000))
             await self._settle(before, _SILENT_AFTER_STEP)
-            # A login's session keeps the cookie of a consent button, which is then never shown again.
+            # A consent button sets a cookie that a login's session keeps, so the button will not be shown again.
+            # Counting this click as one that worked would make the next crawl report it as lost.
             if not (self._task.site.login and await self._cookie_names() - cookies):
                 self._task.clicks[selector] |= self._count != before or await self._shown() != shown
 
@@ -155,7 +156,7 @@ class PageDriver:
         traffic, hold = self._traffic, _HOLD
         last_change = last_busy = time.monotonic()
         while time.monotonic() < self._deadline and not self._has_failed():
-            # Judged before the look, so that the look has seen what the last request or timer brought.
+            # Noted before the page is read, so that a page that counts as silent was read after its last activity.
             now, count, had_timers = time.monotonic(), self._count, self._timers
             last_busy = now if traffic.loading else max(last_busy, traffic.last_activity)
             await self._look()

@@ -77,7 +77,7 @@ class BrowserProxy:
                     await asyncio.gather(_copy(reader, far_writer), _copy(far_reader, writer))
                 else:
                     path = target if proxy else "/" + target.split("/", 3)[3]
-                    # One request a connection, so that the next one is judged by its own host.
+                    # Each connection carries one request, since the next may be for a host that needs its own check.
                     own = _credentials(proxy) + b"Connection: close\r\n"
                     far_writer.write(f"{method} {path} HTTP/1.1\r\n".encode() + own + _HOP_HEADERS.sub(b"", headers))
                     await asyncio.gather(_copy(reader, far_writer), _copy_answer(far_reader, writer))

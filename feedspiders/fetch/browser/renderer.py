@@ -41,7 +41,7 @@ _GRACE = 15
 logger = logging.getLogger(__name__)
 
 _FLAGS = [
-    # Chromium tells the old encodings by a page's bytes, but takes UTF-8 only if that is declared or its default.
+    # Chromium guesses legacy encodings from a page's bytes, but never UTF-8, which must therefore be its default.
     "--blink-settings=imagesEnabled=false,defaultTextEncodingName=utf-8",
     # Nothing may leave the browser except through its proxy.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -286,6 +286,6 @@ class Chromium(PlaywrightBrowserProvider):  # type: ignore[misc]
             if described["type"] != "renderer":
                 return
             process = psutil.Process(described["id"])
-            # A browser in a container of its own reports numbers that belong to other processes here.
+            # A browser in its own container reports process ids that may belong to unrelated processes here.
             if process.memory_info().rss > self.max_page_bytes and psutil.Process() in process.parents():
                 process.kill()

@@ -56,7 +56,7 @@ class LoginForm:
 
     @property
     def password_fields(self) -> tuple[str, ...]:
-        """Some forms take a password or a code in a plain field, which then only its name gives away."""
+        """Some forms take a password or a code in a plain text field, which is then known by its name."""
         named = (name for name in self._values if wording("markup_password").search(name))
         return tuple(name for name in self._passwords if name in self._values) or tuple(named)
 

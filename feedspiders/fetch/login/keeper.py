@@ -33,12 +33,12 @@ from feedspiders.markup.text import digest
 from feedspiders.problems import Reason, as_problem, problem
 from feedspiders.site.values import Login
 
-# A cookie may also hold a word, a date, a host or a path, which pages use too. An id has a run that none of them has.
+# Only a cookie that looks like a random id is hidden. Hiding a word, a date, a host or a path would garble pages.
 _SESSION_ID = re.compile(r"(?i)[a-z0-9]{16}|(?=[a-z0-9]{8})([a-z]+[0-9]|[0-9]+[a-z])|^[\w+=-]{20,}$")
 # Laravel and IIS have statuses of their own for a session that has ended.
 _REFUSALS = (401, 403, 419, 440)
 
-# Another site's login that is younger than this many seconds is taken to hold, as one's own would be.
+# If another site of the account logged in fewer seconds ago than this, its session is assumed to be live.
 _FRESH_LOGIN = 15 * 60
 
 Fetch = Callable[[], Awaitable[Response]]
@@ -48,7 +48,7 @@ class LoginKeeper:
     def __init__(self, login: Login, sender: Sender, session_file: Path | None) -> None:
         self._url, self._sender, self._site = login.url, sender, sender.site
         self._values = sender.secrets.login_fields
-        # Each list's address as it is fetched now, and what it is known by whatever date it holds.
+        # For each of the site's URLs as it is fetched now: a key that stays the same when a date in the URL changes.
         self._lists = dict(zip(sender.reach.urls, map(digest, self._site.url), strict=True))
         self._origins = [origin_of(login.url), *sender.reach.origins]
         self._file = session_file
@@ -68,7 +68,7 @@ class LoginKeeper:
         self._hide_secrets()
 
     def is_login_page(self, url: str) -> bool:
-        """A home page or a list that holds the form is more than a login page."""
+        """A home page or a list does not count, even if it holds the form, since members are sent there too."""
         return url not in self._lists and not is_home_page(self._url) and is_same_page(url, self._url)
 
     def add_list(self, url: str) -> None:
@@ -76,7 +76,7 @@ class LoginKeeper:
         self._lists.setdefault(url, digest(url))
 
     def reads_whole(self, url: str) -> bool:
-        """Whether it takes the page itself to tell an ended session, so that a 304 would not do."""
+        """Whether only the page's content can show that the session has ended, so that a 304 must not be asked for."""
         return url in self._lists and not self._public_lists.refuses_strangers(self._lists[url])
 
     async def logged_in(self, url: str, fetch: Fetch) -> Response:
@@ -89,7 +89,7 @@ class LoginKeeper:
                 await self._save()
 
     async def _list(self, url: str, fetch: Fetch) -> Reply:
-        """A list is asked for alone, since it may be compared with what a visitor without cookies gets."""
+        """No other request may run meanwhile, since the jar is emptied to see what a stranger gets for the list."""
         ask = partial(self._ask, url, fetch)
         async with self._turn:
             answer = await ask() if self._has_session() else None
@@ -105,7 +105,7 @@ class LoginKeeper:
             return answer
 
     async def _other_page(self, url: str, fetch: Fetch) -> Reply:
-        # A login that is under way for another request decides this.
+        # Taking the lock waits for a login that another request has begun.
         async with self._turn:
             has_session, renewals = self._has_session(), (self._has_logged_in, self._has_shared)
         answer = await self._ask(url, fetch) if has_session else None
@@ -184,7 +184,7 @@ class LoginKeeper:
                 await self._save()
 
     def _take_session_from(self, others: list[Session]) -> Session | None:
-        """The latest that another site of the account has, unless that is no later than this site's own."""
+        """Take over the latest session of the account's other sites, if it is newer than this site's own."""
         session, cookies = self._session, self._sender.cookies
         other = next((other for other in others if other.login_cookies), None)
         if other is None or self._has_shared or (other.last_try < session.last_try and self._has_session()):
@@ -214,7 +214,7 @@ class LoginKeeper:
         return True
 
     def _take_wait_from(self, others: list[Session]) -> None:
-        """The account's last try decides, unless the user has just corrected this site's login."""
+        """A failed login of any of the account's sites makes this one wait too, unless its `login` was just edited."""
         session = self._session
         last = next((other for other in others if not other.is_refused_alone), None)
         if last and last.last_try > session.last_try and not self._is_edited:
@@ -276,7 +276,7 @@ class LoginKeeper:
         await self._save()
         response = await self._sender.follow(call)
         if response.status >= 500:
-            # Once, the site may just be down.
+            # A first such failure is excused, since the site may just be down.
             raise self._count_failure(http_error(response).problem, is_excused=not self._earlier_failures)
         cookies = set(self._sender.cookies)
         if (await asyncio.to_thread(self._signs_on, self._document_of(response))).asks_for_login:
@@ -297,7 +297,7 @@ class LoginKeeper:
         """A site need not say that a password was wrong. The pages that follow the login show whether it worked."""
         session, signs, is_list = self._session, answer.signs, answer.url in self._lists
         if signs.asks_for_login or (signs.links_to_login and is_list and not self._got_new_cookie):
-            # An article may be for other members than this one.
+            # An article may be closed to this account, so only a list's refusal counts against the password.
             cause = f"{answer.url} still asks for a login after the form was sent"
             raise self._count_failure(_check_the_fields(cause), is_excused=not is_list, is_alone=not is_list)
         if answer.response.status in (401, 403) and is_list:
@@ -314,7 +314,7 @@ class LoginKeeper:
         session.shows_login_link |= answer.signs.links_to_login
         session.leads_elsewhere |= is_list and answer.leads_elsewhere
         if is_list and answer.is_plain_page:
-            # With several URLs, it takes all of them.
+            # A missing way to log out is a sign only if all of the site's lists show one to a member.
             self._lists_with_logout.append(answer.signs.offers_logout)
             session.shows_logout = all(self._lists_with_logout)
 

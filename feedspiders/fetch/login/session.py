@@ -26,7 +26,7 @@ _LOCK_POLL = 0.05
 
 
 class StrangersView(msgspec.Struct, omit_defaults=True):
-    """How a list looks to a member, beside what a stranger gets."""
+    """How a list differs between a member, who is logged in, and a stranger, who is not."""
 
     made: float
     # The stranger gets an error, a login form or another plain sign.
@@ -85,7 +85,7 @@ def account_digest(login_url: str, secrets: Secrets) -> str:
 
 
 def _slow_digest(values: object, salt: str) -> str:
-    """A password goes into it."""
+    """It is slow so that the password in it cannot be guessed from the file."""
     return pbkdf2_hmac("sha256", ascii(values).encode(), salt.encode(), 5_000).hex()
 
 
@@ -98,7 +98,7 @@ def read_session(path: Path | None) -> Session | None:
 
 
 def sessions_beside(path: Path | None, account: str) -> list[Session]:
-    """Those of the account's other sites: the latest login first, and of one login the latest cookies."""
+    """The sessions of the account's other sites, the latest login first. Ties go to the file that was saved last."""
     found: list[tuple[float, float, Session]] = []
     for other in [path.with_name(name) for name in names_in(path.parent)] if path else ():
         if (

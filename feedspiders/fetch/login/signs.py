@@ -35,8 +35,8 @@ _PHRASE = re.compile(r"""[^"<>\n]+""")
 _SCRIPTED_REDIRECT = re.compile(r"""location(?:\.href|\.replace|\.assign)?\s*[=(]\s*["']([^"']+)""")
 
 _HOUR = 3600
-# Where a stranger gets a list too, the session is renewed this often: while the page shows texts that only a member
-# gets, and while it shows none, so that nothing tells. Both are far shorter than items stay on a page.
+# Where a stranger gets a list too, an ended session may go unnoticed, so it is renewed this often. That is sooner if
+# the page has no members' texts whose loss would show it. Both times are far shorter than items stay on a page.
 _RENEW_WITH_TEXTS, _RENEW_WITHOUT_TEXTS = 24 * _HOUR, 6 * _HOUR
 # A site that refuses strangers may start to show them a list, so a comparison is made again after this long.
 _COMPARISON_HOLDS = 30 * 24 * _HOUR
@@ -61,7 +61,7 @@ class Reply:
     url: str
     document: Document
     signs: Signs
-    # For one of the site's lists: what it is known by, whatever date its address holds. Otherwise empty.
+    # For one of the site's lists: a key that stays the same when a date in its address changes. Otherwise empty.
     list_key: str
 
     @property
@@ -128,7 +128,7 @@ def _links_to(page: Page, login_url: str) -> bool:
 
 
 class PublicLists:
-    """The comparisons of one site's lists. Each is filed under its answer's `list_key`."""
+    """Comparing a site's lists with what a stranger gets. Each comparison is filed under its `Reply.list_key`."""
 
     def __init__(
         self, comparisons: dict[str, StrangersView], cookies: Cookies, shows_end: Callable[[Reply], bool]
@@ -170,7 +170,7 @@ class PublicLists:
         return age > _RENEW_WITH_TEXTS or not await self.vouch_for(answer)
 
     async def compare(self, answer: Reply, ask: Callable[[], Awaitable[Reply]]) -> None:
-        """Note how a member's list differs from a stranger's, unless the site is in no state to tell."""
+        """Note how a member's list differs from a stranger's. Nothing is noted while the site is down or busy."""
         if answer.response.status != 200 or self.refuses_strangers(answer.list_key):
             return
         try:
@@ -179,8 +179,8 @@ class PublicLists:
             if (status := stranger.response.status) >= 500 or status == 429:
                 return
             comparison = StrangersView(time.time(), is_refused=status != 200 or self._shows_end(stranger))
-            # The member asks again, since what differs at each request is no sign of anything. And what the browser
-            # saw a page fetch must be the member's.
+            # The page is fetched as a member again, to leave out texts that differ at each request. In the browser
+            # that also makes the task end up with the member's API answers, and not the stranger's.
             again = await ask() if not comparison.is_refused or "playwright" in answer.response.flags else answer
             if not comparison.is_refused:
                 steady = await _texts_in(answer) & await _texts_in(again)
@@ -188,7 +188,8 @@ class PublicLists:
         except NotSent:
             return
         except CrawlError:
-            # A stranger may be led out of reach, or never get the element of wait_for. It may also be a passing fault.
+            # A stranger may be redirected to a forbidden host, or never get the element of wait_for. That counts as a
+            # refusal, but is backdated to expire in a day, since it may be a passing fault.
             comparison = StrangersView(time.time() - _COMPARISON_HOLDS + _RENEW_WITH_TEXTS, is_refused=True)
         self._comparisons[answer.list_key] = comparison
 

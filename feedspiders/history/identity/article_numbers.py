@@ -63,7 +63,7 @@ def by_article_number(pairing: Pairing) -> None:
         old_path, new_path = old.partition("?")[0], new.partition("?")[0]
         # Under one path, a query tells a product's variants or a firm's jobs apart.
         is_variant = old_path == new_path and not number.is_in_query
-        # With no other number to compare it with, one that stands before the slug may be the site's own.
+        # If the page has only one number and it is not in the last segment, it may name the site and not the item.
         could_be_sites = len(uses) == 1 and number.values[-1] not in new.rpartition("/")[2]
         if number.is_long and not is_variant and not could_be_sites:
             return True

@@ -43,7 +43,7 @@ def _by_site_id(pairing: Pairing) -> None:
         return
     (pairing.pair if rules.strict_ids else pairing.pair_unique)(lambda entry: entry.site_id or None)
     if rules.redefined:
-        # New selectors may read another kind of id. They do not if any item has kept its own.
+        # New selectors may read another kind of id, so the ids count only if some item has kept its own.
         pairing.trusts_ids = any(draft.site_id and draft.site_id == entry.site_id for draft, entry in pairing.pairs())
 
 

@@ -13,7 +13,7 @@ from feedspiders.markup.vocabulary import words
 # By name: "host", "/0" and on for the path, "?name" for the arguments, and "#". Stores hold these names.
 LinkParts = Mapping[str, str]
 
-# In place of a part's name: the links only number the rows, so every number in them is left out.
+# Given in place of a part's name where the links only number the rows. Every number in them is then left out.
 POSITION = "position"
 
 _NUMBER = re.compile(r"\d+")
@@ -111,7 +111,7 @@ class LinkChange(NamedTuple):
 def change_between(old: str, new: str, title: str) -> LinkChange:
     """Of two `link_key`s. The words of `title` are left out, so all items of a site that moved show the same change."""
     if not (date_in(old) and date_in(new)):
-        # A date that only one form of the link has is no other number for the item.
+        # If only one of the links has a date, the permalinks changed, and the date is no new number of the item.
         old, new = _DATE.sub("", old), _DATE.sub("", new)
     before, after, said = set(terms_of(old)), set(terms_of(new)), set(terms_of(title))
     lost, gained = before - after - said, after - before - said

@@ -38,7 +38,7 @@ class _PossibleMove:
     entry: Entry
     change: LinkChange
     has_same_date: bool
-    # The date in its link is off by a day, as after a change of time zone, and later months have items already.
+    # The date in its link moved by a day, as after a change of time zone. It is too old to be the next day's issue.
     is_redated: bool
 
 
@@ -103,7 +103,7 @@ def _moves_of_whole_list(pairing: Pairing, candidates: list[_PossibleMove]) -> l
         elif not draft.linkless:
             kept += 1
     if kept:
-        # A site that renumbers its items leaves none out, so these are reposts.
+        # A site that renumbers its items does so for all. Some kept their links, so the renumbered ones are reposts.
         changes = [change for change in changes if not change.is_like_a_repost]
     if len(changes) <= max(kept, 1):
         return []
@@ -136,7 +136,7 @@ def _follows(candidate: _PossibleMove, moves: Counter[LinkChange]) -> bool:
 
 
 def _moved_alone(candidate: _PossibleMove, pairing: Pairing) -> bool:
-    """Whether one headline went straight from one link to another that names nothing else."""
+    """Whether a single listed headline got a new link, with nothing in that link to suggest another item."""
     draft, entry, change = candidate.draft, candidate.entry, candidate.change
     old, new = pairing.link_of(entry), pairing.link_of(draft)
     is_same_day = candidate.has_same_date or (len(date_in(old)) == 3 and date_in(old) == date_in(new))
@@ -172,7 +172,10 @@ def _candidates(pairing: Pairing) -> Iterator[_PossibleMove]:
 
 
 def _is_stream_of_headlines(pairing: Pairing, entries: list[Entry]) -> bool:
-    """Whether many headlines changed links, none kept its own, and titles come and go, unlike those of an agenda."""
+    """Whether a list of news was renumbered, so that a higher number in a link does not mean the next issue.
+
+    Many headlines have new links, no item has kept its link, and the titles do not recur as "Agenda" does.
+    """
     headlines = [one for one in entries if len(one.title) >= thresholds.HEADLINE and not _DOCUMENT.search(one.link)]
     if len(headlines) < max(thresholds.MANY_HEADLINES, len(entries) / 2) or any(pairing.pairs()):
         return False
@@ -222,7 +225,7 @@ def _lookalikes(pairing: Pairing) -> Iterator[tuple[int, Entry]]:
 
 
 def _only_holders(entries: Iterable[Entry], key: Key) -> dict[Hashable, Entry]:
-    """The one entry that has each key. A listed one is not rivalled by those that left."""
+    """The entry for each key that only one has. Where a listed entry has the key, those that left do not count."""
     groups: dict[Hashable, list[Entry]] = defaultdict(list)
     for entry in entries:
         groups[key(entry)].append(entry)

@@ -37,7 +37,7 @@ class Rules:
     now: float = 0
     # The date that the page gives a draft, or 0. Reading one is slow, so only namesakes are asked for theirs.
     read_date: Callable[[Entry], int] = lambda draft: 0
-    # The last crawl found nothing new, so the links of the listed items outlast a request.
+    # The last crawl found nothing new, which shows that the site's links do not change at each request.
     was_steady: bool = False
     # How earlier releases would have stored a link.
     former_spellings: Callable[[str], Collection[str]] = lambda link: ()
@@ -54,7 +54,7 @@ class Pairing:
         self.open_entries = {entry.guid: entry for entry in by_presence}
         # The name of the evidence that is being tried, for the log.
         self.evidence = ""
-        # The tokens that this page bears out, which `link_of` ignores. None until the page has been asked.
+        # The parts of this page's links that are tokens, which `link_of` ignores. None until they have been looked for.
         self.tokens: tuple[str, ...] | None = None
         # Whether the site's ids mean what the stored ones do, so that two different ones speak against a pair.
         self.trusts_ids = True
@@ -98,7 +98,7 @@ class Pairing:
         return bool(wanted) and not wanted.isdisjoint(map(key, self.open_entries.values()))
 
     def may_be(self, draft: Entry, entry: Entry) -> bool:
-        """Two ids are two items. Only an id that the user did not choose may change, under the same title and date."""
+        """Different ids mean different items, unless the user did not choose the ids and title and date agree."""
         if not self.trusts_ids or not differ(draft.site_id, entry.site_id):
             return True
         return (
@@ -118,7 +118,7 @@ class Pairing:
 
 
 def differ(one: object, other: object) -> bool:
-    """A missing value contradicts nothing."""
+    """Whether both values are there and are not equal."""
     return bool(one and other and one != other)
 
 

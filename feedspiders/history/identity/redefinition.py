@@ -14,7 +14,7 @@ def by_content_after_redefinition(pairing: Pairing) -> None:
     if not pairing.rules.redefined:
         return
     known = list(pairing.pairs())
-    # What other items have kept, this one would have kept too. So a layout that alternates hides no new item.
+    # If other items kept their links or descriptions, this one would have too, and another value means a new item.
     links_held = any(not draft.linkless and pairing.link_of(draft) == pairing.link_of(entry) for draft, entry in known)
     descriptions_held = any(
         draft.description_digest and draft.description_digest == entry.description_digest for draft, entry in known

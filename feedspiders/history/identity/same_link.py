@@ -146,7 +146,7 @@ def _pair_across_boxes(pairing: Pairing) -> None:
         if on_page[link(draft)] > 1 or pairing.dates.conflict(draft, entry):
             return False
         if in_store[link(entry)] in (2, 3) and leads_to_one_article(draft.link):
-            # An article that once had several headlines at a time now has another.
+            # Two or three entries have this link, so the article has had several headlines, and this is one more.
             return True
         is_alone = in_store[link(entry)] == 1 or _descriptions_fit(draft, entry)
         return is_alone and is_nearly_same(draft.title, entry.title)

@@ -36,12 +36,12 @@ ARTICLE_NUMBER_DIGITS = 5
 AMOUNT_DIGITS = 6
 # Where more of a page's numbers than this are in several links, they stand for firms or places, and not for items.
 SHARED_NUMBERS = 0.1
-# A value that all links share and that leaps further is drawn at random. ?meeting=41 goes on to 42, or to 57.
+# A number in all links that rises by more than this is a random token. ?meeting=41 goes on to 42, or to 57.
 LONGEST_STEP = 1_000
 
 # ---- Counts of items ----
 
-# So many headlines do not all come again as next month's issue, as "Agenda" and "Minutes" do.
+# "Agenda" and "Minutes" come again each month under new links, but this many long headlines never all do.
 MANY_HEADLINES = 5
 # A link that a page lists more often is a page such as /status. An item is at most a lead, a row and a teaser.
 MOST_MENTIONS = 3

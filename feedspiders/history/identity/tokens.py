@@ -59,7 +59,7 @@ class _PartSeen:
 
     @property
     def is_rank(self) -> bool:
-        """Nor can a number that passes from item to item."""
+        """A number that passes from item to item is a position in the list, and cannot be an item's id."""
         values = set(self.values)
         if not self.changes or len(values) < len(self.values) or not all(map(str.isdecimal, values)):
             return False

@@ -20,7 +20,7 @@ from feedspiders.importers.changedetection.config import (
 from feedspiders.importers.translation import TranslatedSite, Untranslatable, as_duration
 
 _TODAY = re.compile(r"""\{%-?\s*now\s+(["'])([\w/+-]+)\1\s*,\s*(["'])([^"'{}]+)\3\s*-?%\}""")
-# What it sends unless the user has chosen something else.
+# Part of the User-Agent that changedetection.io sends unless the user has chosen another.
 _STOCK_AGENT = "Chrome/87.0.4280.66"
 # The browser here waits for the page by itself.
 _NEEDLESS_STEPS = ("", "Choose one", "Goto site", "Wait for seconds", "Wait for text", "Wait for text in element")
@@ -180,7 +180,7 @@ def _add_step(site: TranslatedSite, step: BrowserStep) -> None:
 
 
 def _cron(hours: Hours, seconds: float) -> str:
-    """For days that all have the same whole hours. It checks at least as often as the interval asks. Else nothing."""
+    """A cron line that checks at least every `seconds`, or "" unless all days have the same whole hours."""
     days = {str(number): day for number, day in enumerate(hours.week) if day.enabled}
     windows = {(day.start_time, day.duration.in_seconds / 3600) for day in days.values()}
     start, length = windows.pop() if len(windows) == 1 else ("", 0)
@@ -235,7 +235,7 @@ def _add_selectors(site: TranslatedSite, include_filters: Sequence[str]) -> None
 
 
 def _pattern(text: str) -> str | None:
-    """Of a text that is written as /pattern/flags. Without flags it ignores case, as all patterns do here."""
+    """The pattern in a text such as /pattern/flags, or None. Without flags it ignores case, as all do here."""
     if not (found := _SLASHED.fullmatch(text.strip())):
         return None
     if "s" in found[2] or "\\n" in found[1]:
@@ -261,7 +261,7 @@ def _add_kinds_of_change(site: TranslatedSite, watch: WatchConfig) -> None:
 
 
 def _add_conditions(site: TranslatedSite, watch: WatchConfig) -> None:
-    """A limit on the number in a selected text is one on a watched price."""
+    """A condition that limits the number in a selected text becomes `below` or `above` for a watched price."""
     conditions = [one for one in watch.conditions if one.field not in ("", "None") and one.operator not in ("", "None")]
     all_must_hold = watch.conditions_match_logic == "ALL" or len(conditions) == 1
     for condition in conditions:
@@ -283,7 +283,7 @@ def _add_prices(site: TranslatedSite, prices: Prices, include_filters: Sequence[
         site.set(source="product")
     if prices.follow_price_changes:
         changes = ["drop", "rise", *changes]
-        # It is silent between its limits, so its minimum is what a price has to be below.
+        # changedetection.io tells only of prices outside its limits, so its minimum is our `below`.
         site.put("below", "price", prices.price_change_min)
         site.put("above", "price", prices.price_change_max)
         if percent := prices.price_change_threshold_percent:

@@ -121,7 +121,7 @@ def _add_request(site: TranslatedSite, feed: FeedConfig) -> None:
 
 
 def _is_json(feed: FeedConfig, items: Items) -> bool:
-    """html2rss goes by the answer's type, of which a configuration has only signs."""
+    """html2rss goes by the response's Content-Type, which can only be guessed from a configuration."""
     headers = {name.lower(): value for name, value in (feed.channel.headers | feed.headers).items()}
     return (
         feed.channel.is_json

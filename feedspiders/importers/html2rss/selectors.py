@@ -19,7 +19,7 @@ _PART = re.compile(
     r"|:(?P<position>first|last|only|nth|nth-last|eq|gt)(?:-of-type)?(?![\w-])(?:\((?P<number>[^()]*)\))?"
     r"|(?P<start>^|[\s>+~,]|(?<=:has)\()(?=(?P<tag>[A-Za-z])|)"
 )
-# A test that only saves time, and doubles what the user has to read.
+# parsel tests each class twice, for speed. The first test is taken out, so that the XPath is easier to read.
 _CLASS_SHORTCUT = re.compile(r"contains\(@class, '([^']*)'\) and (?=contains\(concat\([^\]]*?' \1 '\))")
 _TRANSLATOR = HTMLTranslator()
 
