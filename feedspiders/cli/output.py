@@ -4,17 +4,16 @@ import json
 import re
 import time
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from feedspiders.history.state import State
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _STYLES = {State.OK: "green", State.PAUSED: "dim"}
-_PIPE_WIDTH = 200
 # With more sites than this, only those that need a look get a line.
 LISTED_IN_FULL = 40
 
@@ -41,22 +40,12 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    for heading in headings:
-        table.add_column(heading, overflow="fold")
-    for row in rows:
-        table.add_row(*(cell if isinstance(cell, Text) else printable(cell) for cell in row))
-    console = Console()
-    (console if console.is_terminal else Console(width=_PIPE_WIDTH)).print(table)
-
-
-def print_rows(headings: Sequence[str], rows: Iterable[Sequence[object]], notes: Iterable[Text]) -> None:
-    """A table of short cells, with each row's note under it. A note is never broken, so its addresses can be copied."""
+def print_rows(headings: Sequence[str], rows: Iterable[Sequence[object]], notes: Iterable[Text] = ()) -> None:
+    """Each row's note stands under it. No line is ever broken, so that selectors and addresses can be copied."""
     table = [[cell if isinstance(cell, Text) else printable(cell) for cell in row] for row in (headings, *rows)]
     widths = [max(cell.cell_len for cell in column) for column in zip(*table, strict=True)]
     lines = []
-    for row, note in zip(table, (Text(), *notes), strict=True):
+    for row, note in zip_longest(table, (Text(), *notes)):
         line = Text("  ").join(cell + " " * (width - cell.cell_len) for cell, width in zip(row, widths, strict=True))
         line.rstrip()
         lines += [line, Text("    ") + note] if note else [line]

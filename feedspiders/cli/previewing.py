@@ -14,7 +14,7 @@ from feedspiders.actions.editing import add_site, apply_repair, follow_option, n
 from feedspiders.actions.previewing import ask_once, options_question, preview_json, question_about, repair_question
 from feedspiders.actions.summaries import stored_items
 from feedspiders.cli.crawling import crawl_quietly
-from feedspiders.cli.output import complain, print_json, print_table, say, style_of
+from feedspiders.cli.output import complain, print_json, print_rows, say, style_of
 from feedspiders.cli.upkeep import AsJson, Name
 from feedspiders.errors import CrawlError, DefinitionError, UsageError, did_you_mean
 from feedspiders.files import read_input
@@ -159,7 +159,7 @@ def repair(name: Name, apply: Annotated[bool, typer.Option("--apply", help="Save
     answer = _ask(home, repair_question(definitions, name))
     if answer.found:
         now = definitions.site(name).list_selectors
-        print_table(("Key", "Now", "Proposed"), [(key, now.get(key, ""), new) for key, new in answer.found.items()])
+        print_rows(("Key", "Now", "Proposed"), [(key, now.get(key, ""), new) for key, new in answer.found.items()])
         say(f"\nThese give {counted(len(answer.items), 'item')}, {answer.new_items} of them new:")
         _show_items(answer.items[:_SHOWN_AFTER_SAVING])
         if apply:

@@ -138,6 +138,11 @@ class ConnectionLost(CrawlError):
     """A failure that a second try may not meet."""
 
 
+def connection_broke(url: str) -> CrawlError:
+    cause = "the connection to {url} broke before the whole page came"
+    return ConnectionLost(problem("connection-broke", cause, url=url))
+
+
 def untrusted_certificate(url: str, cause: object) -> CrawlError:
     advice = "name its authority in SSL_CERT_FILE, or set {key.verify_tls:false} to accept it"
     return _failure("untrusted-certificate", "the TLS certificate of {url} is not trusted ({why})", advice, url, cause)
@@ -180,8 +185,7 @@ def explain_connection(error: Exception, url: str, has_proxy: bool) -> CrawlErro
     if isinstance(error, aiohttp.ClientConnectorError):
         return _explain_connecting(error.os_error, url, has_proxy)
     if isinstance(error, aiohttp.ClientPayloadError | aiohttp.ClientConnectionError):
-        cause = "the connection to {url} broke before the whole page came"
-        return ConnectionLost(problem("connection-broke", cause, url=url))
+        return connection_broke(url)
     if isinstance(error, aiohttp.ClientResponseError):
         # The rest of aiohttp's message quotes the offending line, which may hold a cookie.
         why = re.split(r"[:\n]", error.message)[0].strip().rstrip(".")

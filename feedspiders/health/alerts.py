@@ -41,6 +41,9 @@ class Event(StrEnum):
     MADE_PRIVATE = "moved"
 
 
+# Trouble that comes and goes without anybody's doing.
+_CAN_FLAP = (State.FAILED, State.EMPTY, State.PARTIAL, Event.UNSTORED, Event.NODE_DOWN)
+
 # For one site, and for several.
 _HEADLINES: dict[str, tuple[str, str]] = {
     State.EMPTY: ("gives no items", "give no items"),
@@ -89,8 +92,6 @@ class Finding(NamedTuple):
 
 # Trouble with the file as a whole is reported under this name.
 SITES_FILE = "sites.json"
-
-
 SITES_FILE_IS_WELL = Finding(Event.RECOVERED, "It can be read again.")
 
 
@@ -299,7 +300,3 @@ def _entry(title: str, state: str, lines: list[str], link: str, key: str, at: fl
         description="<br>".join(text_to_html(clean_text(line)) for line in lines),
         categories=(state,),
     )
-
-
-# Trouble that comes and goes without anybody's doing.
-_CAN_FLAP = (State.FAILED, State.EMPTY, State.PARTIAL, Event.UNSTORED, Event.NODE_DOWN)

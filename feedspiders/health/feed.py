@@ -224,7 +224,7 @@ class _PrivateSites:
         return self._is_private(name)
 
     def are_in(self, entry: Entry, health: Health) -> bool:
-        # Entries of earlier releases do not record their sites, so any word of theirs may be a name.
+        # An entry that was rebuilt from the feed, or is from an earlier release, has no subjects. Any word may be one.
         names = health.subjects.get(entry.guid) or NAME.findall(f"{entry.title} {entry.description}")
         return entry.guid in health.withheld or any(name in self for name in names)
 

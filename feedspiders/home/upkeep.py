@@ -113,7 +113,7 @@ def clear_leftovers(home: Home, site: Site) -> None:
 def _belongs_to(site: Site, history: History) -> bool:
     if history.record.addresses:
         return history.record.addresses == addresses_digest(site)
-    # The first release did not record them, and a store that is rebuilt from its feed has only the feed's link.
+    # Only a crawl records them. A store that `choose` began has a choice, and one rebuilt from its feed has a link.
     known_urls = {*history.notes.choices, history.about and history.about.link}
     return history.notes.list_digest == site.list_digest or not known_urls.isdisjoint(site.url)
 

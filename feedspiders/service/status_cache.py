@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Collection
 from contextlib import suppress
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from msgspec import structs
@@ -38,7 +37,9 @@ class StatusCache:
         self.home = home
         self.sites: dict[str, SiteStatus] = {}
         self.public_hosts: set[str | None] = set()
-        self._last_good = LastGood(home)
+        self.definitions = Definitions({}, home.sites_file)
+        # Why sites.json cannot be read. `definitions` are then the last good ones.
+        self.error = ""
         self._lock = threading.Lock()
         self._sites_path = str(home.sites_file)
         self._sites_version = version_of(self._sites_path)
@@ -49,15 +50,6 @@ class StatusCache:
         self._summaries: dict[str, Summary] = {}
         self._versions: dict[str, tuple[FileVersion | None, FileVersion | None]] = {}
         self._read_definitions()
-
-    @property
-    def definitions(self) -> Definitions:
-        return self._last_good.definitions
-
-    @property
-    def error(self) -> str:
-        """Why sites.json cannot be read. `definitions` are then the last good ones."""
-        return self._last_good.error
 
     @property
     def is_behind(self) -> bool:
@@ -95,7 +87,8 @@ class StatusCache:
                 save_service_address(self.home, address)
 
     def _read_definitions(self) -> None:
-        definitions = self._last_good.read()
+        self._read_sites_file()
+        definitions = self.definitions
         if not self.error:
             try:
                 clear_reused_names(self.home, definitions)
@@ -111,6 +104,26 @@ class StatusCache:
         self._merged_names = definitions.merged_names
         urls = {definitions.public_url, *(one.site.public_url for one in self.sites.values() if one.site)}
         self.public_hosts = {urlsplit(url).hostname for url in urls if url}
+
+    def _read_sites_file(self) -> None:
+        """A copy of the last good file is kept on disk, so that the service outlasts a restart with a broken one."""
+        path, copy = self.home.sites_file, self.home.last_good_sites
+        try:
+            self.definitions, self.error = Definitions.read(path), ""
+        except UsageError as error:
+            is_gone = not path.exists() and copy.exists()
+            self.error = f"{path} is gone; put it back, or copy {copy} there" if is_gone else str(error)
+            logger.error("%s", self.error)
+            if not self.definitions.written:
+                with suppress(UsageError):
+                    self.definitions = Definitions.read(copy)
+            return
+        try:
+            # The file may hold secrets, so its copy is no more open than it is.
+            with suppress(FileNotFoundError):
+                replace_file(str(copy), self.definitions.data, path.stat().st_mode & 0o777)
+        except StoreError as error:
+            logger.warning("%s", error)
 
     def _needs_full_scan(self, thorough: bool) -> bool:
         folder = version_of(self.home.state)
@@ -143,38 +156,3 @@ def start_sites_file(home: Home) -> None:
     with home.locked(SITES_LOCK):
         if not home.sites_file.exists() and not home.last_good_sites.exists():
             replace_file(str(home.sites_file), EMPTY_FILE.encode())
-
-
-class LastGood:
-    """What the service goes by while sites.json is missing or wrong. It is kept on disk, so it outlasts a restart."""
-
-    def __init__(self, home: Home) -> None:
-        self._home = home
-        self.definitions = Definitions({}, home.sites_file)
-        # Why sites.json cannot be read.
-        self.error = ""
-
-    def read(self) -> Definitions:
-        """The definitions in sites.json, or else the last ones that could be read."""
-        path, copy = self._home.sites_file, self._home.last_good_sites
-        try:
-            self.definitions, self.error = Definitions.read(path), ""
-        except UsageError as error:
-            is_gone = not path.exists() and copy.exists()
-            self.error = f"{path} is gone; put it back, or copy {copy} there" if is_gone else str(error)
-            logger.error("%s", self.error)
-            if not self.definitions.written:
-                with suppress(UsageError):
-                    self.definitions = Definitions.read(copy)
-        else:
-            # The file may hold secrets, so its copy is no more open than it is.
-            with suppress(FileNotFoundError):
-                _save(copy, self.definitions.data, path.stat().st_mode & 0o777)
-        return self.definitions
-
-
-def _save(path: Path, data: bytes, mode: int) -> None:
-    try:
-        replace_file(str(path), data, mode)
-    except StoreError as error:
-        logger.warning("%s", error)

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from boltons.cacheutils import LRU
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -17,7 +16,7 @@ from feedspiders.actions.remote import definitions_with
 from feedspiders.errors import FeedspidersError, UsageError
 from feedspiders.history.state import State
 from feedspiders.notify.receivers import send_test
-from feedspiders.preview.protocol import LIST_PICKS, WATCH_PICKS, Answer, Pick, Picked, PickerPage, Question
+from feedspiders.preview.protocol import LIST_PICKS, WATCH_PICKS, Answer, Pick, Picked, Question
 from feedspiders.problems import Reason, as_problem, key, problem
 from feedspiders.site import LIST_SELECTOR_KEYS, Site
 from feedspiders.site.definitions import Definitions
@@ -86,7 +85,7 @@ async def preview(request: Request) -> Response:
             # A text that only stands in for a list leaves the form as it is, if the page has lists to pick from.
             "is_watch": site.kind in ("text", "product") or bool(answer.watched and not answer.others),
             "question": _question(service, answer, site),
-            "picker": _picker_path(request, question) if answer.can_pick else None,
+            "picker": _picker_path(service, question) if answer.can_pick else None,
             "html": fragment("preview.html", answer=answer, site=site, why_private=privacy, twin=twin),
         }
     )
@@ -146,7 +145,7 @@ def _concern(answer: Answer, site: Site) -> Reason:
 
 _GONE = "The page is no longer kept. Press Done, and then Preview to fetch it again."
 _KEYS = (*LIST_SELECTOR_KEYS, "next_selector", "watch_selector", "remove_selector")
-_KEPT_QUESTIONS, _KEPT_PAGES, _KEPT_SECONDS = 200, 6, 1800
+_PAGE_KEPT_SECONDS = 1800
 # The frame has an origin of its own and runs one script, ours. It may load the page's styles, pictures and fonts.
 _POLICY = (
     "sandbox allow-scripts; default-src 'none'; script-src 'nonce-{}'; style-src * 'unsafe-inline';"
@@ -154,29 +153,16 @@ _POLICY = (
 )
 
 
-class PickerMemory:
-    """By token: the previews that a picker could be opened for, and the pages that open pickers show."""
-
-    def __init__(self) -> None:
-        self.questions: dict[str, Question] = LRU(_KEPT_QUESTIONS)
-        self.pages: dict[str, PickerPage] = LRU(_KEPT_PAGES)
-
-
-def _picker_memory(request: Request) -> PickerMemory:
-    memory: PickerMemory = request.app.state.picker_memory
-    return memory
-
-
-def _picker_path(request: Request, question: Question) -> str:
+def _picker_path(service: Service, question: Question) -> str:
     token = secrets.token_urlsafe(12)
-    _picker_memory(request).questions[token] = msgspec.structs.replace(question, afresh=False, for_picker=True)
-    return f"{service_of(request).root}/picker/{token}"
+    service.picker_questions[token] = msgspec.structs.replace(question, afresh=False, for_picker=True)
+    return f"{service.root}/picker/{token}"
 
 
 async def picker_frame(request: Request) -> Response:
-    memory, token, nonce = _picker_memory(request), request.path_params["token"], secrets.token_urlsafe(16)
-    question = memory.questions.get(token)
-    answer = await service_of(request).previewer.ask(question) if question else None
+    service, token, nonce = service_of(request), request.path_params["token"], secrets.token_urlsafe(16)
+    question = service.picker_questions.get(token)
+    answer = await service.previewer.ask(question) if question else None
     headers = {
         "Content-Security-Policy": _POLICY.format(nonce),
         "Referrer-Policy": "no-referrer",
@@ -185,19 +171,19 @@ async def picker_frame(request: Request) -> Response:
     if not (answer and answer.page):
         return HTMLResponse(fragment("frame.html", nonce=nonce, problem=_GONE), 410, headers)
     # A click names an element by its number, so it must be looked up in this very page.
-    memory.pages[token] = answer.page
-    asyncio.get_running_loop().call_later(_KEPT_SECONDS, memory.pages.pop, token, None)
+    service.picker_pages[token] = answer.page
+    asyncio.get_running_loop().call_later(_PAGE_KEPT_SECONDS, service.picker_pages.pop, token, None)
     return HTMLResponse(fragment("frame.html", nonce=nonce, problem="") + answer.inert_copy, 200, headers)
 
 
 async def pick(request: Request) -> Response:
-    posted = await posted_text(request)
+    service, posted = service_of(request), await posted_text(request)
     field, node = posted.get("field", ""), posted.get("node", "")[:9]
     if field not in (fields := (*LIST_PICKS, *WATCH_PICKS)):
         raise HTTPException(400, f"The field must be one of {', '.join(fields)}.")
     picked = Picked(message=_GONE)
-    if page := _picker_memory(request).pages.get(request.path_params["token"]):
+    if page := service.picker_pages.get(request.path_params["token"]):
         selectors = {key: posted[key] for key in _KEYS if posted.get(key)}
         click = Pick(page, selectors, field, int(node) if node.isdecimal() else None, "is_offer" in posted)
-        picked = await service_of(request).previewer.pick(click)
+        picked = await service.previewer.pick(click)
     return JSONResponse(msgspec.to_builtins(picked))

@@ -136,7 +136,6 @@ def create_app(scheduler: Scheduler, gatekeeper: Gatekeeper) -> Starlette:
         max_body_size=_MAX_BODY,
     )
     app.state.service = Service(scheduler.statuses, scheduler.dispatcher, previewer, gatekeeper)
-    app.state.picker_memory = editor.PickerMemory()
     return app
 
 

@@ -18,7 +18,7 @@ from feedspiders.actions.previewing import Previewer, question_about
 from feedspiders.errors import did_you_mean
 from feedspiders.health.status import SiteStatus
 from feedspiders.history.record import GOOD_OUTCOMES, Crawl
-from feedspiders.preview.protocol import Option, Question
+from feedspiders.preview.protocol import Option, PickerPage, Question
 from feedspiders.service.dispatcher import Dispatcher
 from feedspiders.service.status_cache import StatusCache
 from feedspiders.site import NAME
@@ -29,7 +29,7 @@ from feedspiders.web.access import Gatekeeper
 
 # The most articles or sitemap pages that a preview reads.
 _PREVIEW_SAMPLE = 5
-_KEPT_OPTIONS = 1000
+_KEPT_OPTIONS, _KEPT_QUESTIONS, _KEPT_PAGES = 1000, 200, 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +40,9 @@ class Service:
     gatekeeper: Gatekeeper
     # What the pages have offered to follow, by token.
     options: dict[str, Option] = field(default_factory=lambda: LRU(_KEPT_OPTIONS))
+    # By token too: the previews that a picker could be opened for, and the pages that open pickers show.
+    picker_questions: dict[str, Question] = field(default_factory=lambda: LRU(_KEPT_QUESTIONS))
+    picker_pages: dict[str, PickerPage] = field(default_factory=lambda: LRU(_KEPT_PAGES))
 
     @property
     def home(self) -> Home:

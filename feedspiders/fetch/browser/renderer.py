@@ -31,7 +31,7 @@ from feedspiders.fetch.browser.proxy import BrowserProxy, private_trust
 from feedspiders.fetch.browser.task import BROWSER_VARIABLE, BrowserTask, find_browser
 from feedspiders.fetch.browser.traffic import Traffic, read_api_answers
 from feedspiders.fetch.cookies import PlainCookie
-from feedspiders.fetch.responses import ConnectionLost, TooLarge, old_tls, untrusted_certificate
+from feedspiders.fetch.responses import TooLarge, connection_broke, old_tls, untrusted_certificate
 from feedspiders.limits import MB, Limits
 from feedspiders.problems import problem
 
@@ -157,9 +157,7 @@ def _explained(error: Exception, url: str, timeout: float, is_download: bool) ->
     if code == "ERR_SSL_VERSION_OR_CIPHER_MISMATCH":
         return old_tls(url, code)
     if code in ("ERR_EMPTY_RESPONSE", "ERR_CONNECTION_RESET", "ERR_CONNECTION_CLOSED"):
-        return ConnectionLost(
-            problem("connection-broke", "the connection to {url} broke before the whole page came", url=url)
-        )
+        return connection_broke(url)
     return CrawlError(problem("not-shown", "the browser could not show {url}: {why}", url=url, why=cause))
 
 
