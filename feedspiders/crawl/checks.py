@@ -61,6 +61,8 @@ class FieldCheck:
     def keep_lost_values(self, entry: Entry, stored: Entry) -> None:
         """A selector that stopped matching takes nothing away from the items that it gave values to."""
         for field in (name.removeprefix("patterns.") for name in self.lost):
+            # If its row were skipped next time, the kept value would count as a match.
+            entry.markup_digest = ""
             if field in SELECTOR_KEYS:
                 for name in _STORED_AS.get(field, (field,)):
                     setattr(entry, name, getattr(stored, name))

@@ -97,6 +97,12 @@ def test_a_new_item_in_another_look_among_the_same_rows_is_told(offline):
     assert offline.crawl(stories(other, *titles)).outcome == "partial"
 
 
+def test_a_description_that_is_lost_stays_lost_while_the_rows_are_the_same(offline):
+    offline.crawl(stories(*(story(title, more="<p>By the quay</p>") for title in "AB")), desc_selector=":rest")
+    outcomes = [offline.crawl(stories(*titles)).outcome for titles in ("AB", "CAB")]
+    assert (outcomes, offline.entry("A").description) == (["partial", "partial"], "<p>By the quay</p>")
+
+
 def test_the_page_is_still_looked_at_each_day(offline):
     looks = []
     for number in range(6):
