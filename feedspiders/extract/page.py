@@ -88,6 +88,7 @@ class Page:
         limits: Limits | None = None,
         encoding: str = "utf-8",
         body: bytes = b"",
+        kind: Kind | None = None,
     ) -> None:
         self.url = url
         self.text = text
@@ -98,12 +99,12 @@ class Page:
         self.encoding = encoding
         # A PDF or another binary file has this in place of a text.
         self.body = body
-        self._remove = tuple(remove)
+        self._remove, self._kind = tuple(remove), kind
 
     @cached_property
     def kind(self) -> Kind:
         label = self.headers.get("content-type", "").partition(";")[0]
-        return kind_of(self.body or self.text[:HEAD].encode(errors="replace"), label)
+        return self._kind or kind_of(self.body or self.text[:HEAD].encode(errors="replace"), label)
 
     def css(self, query: str) -> SelectorList[Selector]:
         return self.selector.css(query)

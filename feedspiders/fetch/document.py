@@ -102,7 +102,7 @@ class Document:
             return Page(self.url, "", headers, limits=self.limits, body=self.response.body)
         decoded = self._as_text()
         text, encoding = self.hide(decoded.text), decoded.encoding
-        return Page(self.url, text, headers, remove=self.remove, limits=self.limits, encoding=encoding)
+        return Page(self.url, text, headers, remove=self.remove, limits=self.limits, encoding=encoding, kind=self.kind)
 
     def _as_text(self) -> HtmlResponse:
         response, is_calendar = self.response, self.kind == "calendar"

@@ -19,7 +19,7 @@ from feedspiders.markup.text import clean_text
 from feedspiders.markup.vocabulary import words
 from feedspiders.site import Site
 from feedspiders.sources import placement
-from feedspiders.sources.verdict import Comparison
+from feedspiders.sources.verdict import Comparison, Place
 from feedspiders.threads import cached_property
 
 # Bounds that keep a long history, and a page of items with one title, quick.
@@ -86,8 +86,6 @@ class KnownItems:
         links = [link for _, link in rows]
         is_aside, left_out = placement.is_aside(listing), list(placement.left_out(listing))
         passed_over = "" if new else self._passed_over(left_out)
-        # Only the selectors that stored an item know its markup again, so this is no list from beside theirs.
-        is_followed = 2 * sum(bool(row.stored) for row in listing.rows) > len(rows)
         return Comparison(
             rows=len(listing.rows),
             stored=len(self._entries),
@@ -103,9 +101,7 @@ class KnownItems:
             went_aside=is_aside and self._stood_alone,
             passed_over=passed_over,
             stands_alone=bool(passed_over) or not (is_aside or left_out),
-            starts_bygone=placement.is_bygone(listing.rows[:1], json_path),
-            ends_bygone=placement.is_bygone(listing.rows[-1:], json_path),
-            stood_beside=not is_followed and self._stood_beside(listing, json_path),
+            place=lambda: self._place_of(listing, json_path),
             is_filler=bool(new) and self._is_filler(listing, is_mostly_known),
             redirect=self._redirect(listing.url),
         )
@@ -226,6 +222,10 @@ class KnownItems:
         if not self._stood_alone or any(sign in (self._site.item_selector or "") for sign in "[:"):
             return ""
         return next((link for link in left_out if not self.has_link(link)), "")
+
+    def _place_of(self, listing: Listing, json_path: str) -> Place:
+        starts, ends = (placement.is_bygone(rows, json_path) for rows in (listing.rows[:1], listing.rows[-1:]))
+        return Place(starts, ends, self._stood_beside(listing, json_path))
 
     def _stood_beside(self, listing: Listing, json_path: str) -> bool:
         if not self._lookout:

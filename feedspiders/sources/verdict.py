@@ -25,6 +25,16 @@ class Verdict(Enum):
     EMPTY = "empty"
 
 
+class Place(NamedTuple):
+    """What a list's place on the page says against it."""
+
+    # Its first and its last row stand under a name such as "Past events".
+    starts_bygone: bool = False
+    ends_bygone: bool = False
+    # The place held another list while the followed one was there too.
+    stood_beside: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Comparison:
     """The facts about one list. The defaults are those of a list without rows."""
@@ -53,11 +63,8 @@ class Comparison:
     passed_over: str = ""
     # See `Choice.stood_alone`.
     stands_alone: bool = False
-    # Its first and its last row stand under a name such as "Past events".
-    starts_bygone: bool = False
-    ends_bygone: bool = False
-    # Its place on the page held another list while the followed one was there too.
-    stood_beside: bool = False
+    # Only a list that is in doubt is asked for this, so it is worked out then.
+    place: Callable[[], Place] = Place
     # Its rows are suggestions, under a notice that nothing was found.
     is_filler: bool = False
     # The address has begun to lead to a section above its own, such as the front page, or to one beside it.
@@ -113,12 +120,14 @@ class Case:
     @property
     def successor(self) -> Comparison:
         """The other list, unless it must never take the followed one's place. It then has no rows."""
-        own, other = self.own, self.other or Comparison()
+        if self.other is None:
+            return Comparison()
+        own, other, place = self.own, self.other, self.other.place()
         # Events that are over and jobs that are filled move down the page, while their list stays where it was.
-        is_in_place = own.links_alike and not own.is_aside and not own.ends_bygone
-        is_archive = other.ends_bygone if is_in_place else other.starts_bygone and (self.allow_empty or self.is_api)
+        is_in_place = own.links_alike and not own.is_aside and not own.place().ends_bygone
+        is_archive = place.ends_bygone if is_in_place else place.starts_bygone and (self.allow_empty or self.is_api)
         only_lingers = self.allow_empty and not own.rows and not other.new and not other.goes_on
-        is_barred = other.stood_beside or other.is_filler or other.is_other_section or is_archive or only_lingers
+        is_barred = place.stood_beside or other.is_filler or other.is_other_section or is_archive or only_lingers
         return Comparison() if is_barred else other
 
 
@@ -197,7 +206,7 @@ _TABLE: tuple[tuple[Verdict, str, Callable[[Case, Comparison, Comparison], objec
     (
         Verdict.TURNED_OVER,
         "the written selectors give a list of the usual length, in the usual place",
-        lambda case, own, other: case.is_written and not _is_like_adverts(own) and not own.stood_beside,
+        lambda case, own, other: case.is_written and not _is_like_adverts(own) and not own.place().stood_beside,
     ),
     (Verdict.FOREIGN, "it has other items, with other links", lambda case, own, other: True),
 )

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from feedspiders.sources.verdict import Case, Comparison, Verdict, judge
+from feedspiders.sources.verdict import Case, Comparison, Place, Verdict, judge
 from tests.sources.test_rivals import cards, main
 
 NOTHING = Comparison(stored=10, usual=10)
@@ -28,11 +28,11 @@ UNLIKE = replace(ALL_NEW, links_alike=False)
         (Case(replace(KNOWN, lost_fields=("date",)), KNOWN), Verdict.MOVED),
         (Case(UNLIKE), Verdict.FOREIGN),
         (Case(replace(UNLIKE, leads_away=True), is_written=True), Verdict.FOREIGN),
-        (Case(replace(UNLIKE, stood_beside=True), is_written=True), Verdict.FOREIGN),
+        (Case(replace(UNLIKE, place=lambda: Place(stood_beside=True)), is_written=True), Verdict.FOREIGN),
         (Case(replace(ALL_NEW, redirect="up")), Verdict.FOREIGN),
         (Case(NOTHING), Verdict.EMPTY),
-        (Case(NOTHING, replace(KNOWN, stood_beside=True)), Verdict.EMPTY),
-        (Case(NOTHING, replace(KNOWN, starts_bygone=True), allow_empty=True), Verdict.EMPTY),
+        (Case(NOTHING, replace(KNOWN, place=lambda: Place(stood_beside=True))), Verdict.EMPTY),
+        (Case(NOTHING, replace(KNOWN, place=lambda: Place(starts_bygone=True)), allow_empty=True), Verdict.EMPTY),
         (Case(replace(ALL_NEW, is_filler=True)), Verdict.EMPTY),
     ],
 )
