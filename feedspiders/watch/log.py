@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from feedspiders.extract.filters import holds_word, passes_filters
 from feedspiders.extract.loader import load_item
+from feedspiders.extract.page import Kind
 from feedspiders.extract.prices import is_same_currency, price_in
 from feedspiders.extract.rows import Row, Values
 from feedspiders.markup.text import digest, shorten
@@ -15,13 +16,17 @@ from feedspiders.site import Site
 from feedspiders.watch.lines import without_bullet
 from feedspiders.watch.price_changes import PriceRecord
 
+# The items that a watch keeps, as the manual says.
 KEPT = 20
-# Raise this when the same page would give other lines or another price. The vocabulary counts by itself.
-_READER_VERSION = 2
+# Raise this when the same web page would give other lines or another price. The vocabulary counts by itself.
+_READER_VERSION = 3
+# Change these when the same file would give other lines. They stand apart, since its change at that crawl goes untold.
+_PDF_READER, _DATA_READER = "eccaf3c0e1232dd9", "712b9362665a17cb"
 # The roles of the vocabulary that have no say in a page's lines or price.
 _OTHER_ROLES = ("noise_", "clock_", "address_", "markup_", "json_")
 # An announcement keeps the changed lines that filters see under this name, which no field can have.
 _CHANGED_LINES = " changed"
+# Bounds on the store: how many of those lines are kept, and the characters of each.
 _MOST_LINES, _LONGEST_LINE = 20, 1_000
 
 
@@ -73,11 +78,12 @@ def reading_digest(site: Site) -> str:
 
 
 @cache
-def reader_digest(is_exact: bool = False) -> str:
+def reader_digest(kind: Kind = "html") -> str:
     """Of this release's way to read. After another's reading, only what cannot be due to that is a change."""
+    if kind != "html":
+        return _PDF_READER if kind == "pdf" else _DATA_READER
     vocabulary = {role: words for role, words in roles().items() if not role.startswith(_OTHER_ROLES)}
-    # No vocabulary has a say in the lines of data or plain text.
-    return digest(_READER_VERSION, () if is_exact else vocabulary)
+    return digest(_READER_VERSION, vocabulary)
 
 
 def _for_filters(lines: Sequence[str], site: Site) -> list[str]:

@@ -68,9 +68,7 @@ def is_excuse(text: Text, log: TextLog) -> bool:
 def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:
     """The log with this reading in it, and with an announcement if it is the first or shows a wanted change."""
     is_first, is_comparable = log.lines is None, log.reading == reading_digest(site)
-    after = TextLog(
-        [] if is_first else log.announced, reading_digest(site), reader_digest(text.is_exact), lines=text.lines
-    )
+    after = TextLog([] if is_first else log.announced, reading_digest(site), reader_digest(page.kind), lines=text.lines)
     after.rest, after.frames, after.rises = text.rest, text.frames, log.rises if is_comparable else {}
     name = _name_of(page, site)
     price_change = _note_price(log, after, text, site) if site.watches_a_price else None

@@ -89,3 +89,9 @@ def test_other_crawls_load_no_reader_of_documents():
     script = "import sys, feedspiders; feedspiders.find_items('<p>A', 'https://a.example/'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "feedspiders.watch.text" in loaded and not {"icalendar", "pypdfium2", "rapidfuzz"}.intersection(loaded)
+
+
+def test_a_part_of_data_that_may_be_missing_is_told_as_it_goes_and_comes(offline):
+    bodies = ('{"alert": "Flood"}', '{"other": 1}', '{"alert": "Storm"}')
+    come, gone = told(offline, "application/json", *bodies, watch_selector="json:alert", allow_empty=True)
+    assert "Flood" in gone and "Storm" in come

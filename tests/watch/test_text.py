@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.pdf import pdf_of
 from feedspiders.extract.page import Page
 from feedspiders.site import parse_site
 from feedspiders.store.histories import read_history
@@ -83,6 +84,20 @@ def test_after_an_upgrade_only_new_words_are_a_change(hour, items):
     stored = TextLog([{"guid": ["a"]}], reading_digest(site), lines=["We close at six.", "Home"], rest=["Hours"])
     page = Page(site.url[0], notice(f'<h2>Hours</h2><p>We close at <a href="a.pdf">{hour}</a>.</p>', "Home"))
     assert len(after_reading(stored, watched_text(page, site), page, site).announced) == items
+
+
+@pytest.mark.parametrize(
+    ("reader", "page"),
+    [
+        ("eccaf3c0e1232dd9", Page("https://town.example/", "", body=pdf_of(["Fee 19"]))),
+        ("712b9362665a17cb", Page("https://town.example/", "Fee 19")),
+    ],
+    ids=["pdf", "plain text"],
+)
+def test_a_new_way_to_read_web_pages_costs_no_change_of_a_file(reader, page):
+    site = parse_site("town", {"url": page.url, "source": "text"})
+    stored = TextLog([{"guid": ["a"]}], reading_digest(site), reader, lines=["Fee 12"])
+    assert len(after_reading(stored, watched_text(page, site), page, site).announced) == 2
 
 
 def test_a_selector_that_matches_overrules_a_wall(offline):
