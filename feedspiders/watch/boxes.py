@@ -16,6 +16,7 @@ _FILE = re.compile(r"\.(pdf|docx?|xlsx?|zip|gz|jpe?g|png|webp)$", re.IGNORECASE)
 _LABEL = 60
 # An <article> with this many characters stands by itself, so that boxes of links outside it are teasers.
 _ARTICLE = 1_000
+_CARD = 500
 # The share of its text that is in links: of a box that is named or headed as teasers, and of one that is not.
 _LINKED_IF_LABELLED, _LINKED = 0.4, 0.5
 
@@ -74,30 +75,25 @@ class Teasers:
         if not holds(node, "a") or has_only_files(node):
             return False
         sizes = self._sizes
-        parts = [child for child in node if sizes.text[child]]
-        if (names and naming("teaser_name").search(names)) or self._opens_with_label(node) or self._follows_label(node):
-            # A plan called "Most popular" and a chapter of recommendations are mostly prose.
-            are_cards = holds(node, "img", *HEADINGS[2:]) or all(one.tag != "p" and holds(one, "a") for one in parts)
-            if (
-                sizes.link_share(node) >= _LINKED_IF_LABELLED
-                or _is_card(node)
-                or (are_cards and len(pages_linked(node)) > 1)
-            ):
-                self._labelled.add(node)
-                return True
+        is_named = names and naming("teaser_name").search(names)
+        is_labelled = is_named or self._opens_with_label(node) or self._follows_label(node)
+        # A plan called "Most popular" and a chapter of recommendations are mostly prose.
+        if is_labelled and (sizes.link_share(node) >= _LINKED_IF_LABELLED or _is_card(node) or self._holds_cards(node)):
+            self._labelled.add(node)
+            return True
         if self._article is not None and self._article not in node.iterancestors("article"):
-            return (sizes.link_share(node) >= _LINKED or has_linked_heading(node)) and len(pages_linked(node)) > 1
+            return sizes.link_share(node) >= _LINKED and len(pages_linked(node)) > 1
         return False
 
+    def _holds_cards(self, node: Node) -> bool:
+        """Several parts that each lead to a page, and say little."""
+        text, pages = self._sizes.text, len(pages_linked(node))
+        parts = [child for child in node if text[child]]
+        are_cards = holds(node, "img", *HEADINGS[2:]) or all(one.tag != "p" and holds(one, "a") for one in parts)
+        return are_cards and pages > 1 and text[node] <= _CARD * pages
+
     def _opens_with_label(self, node: Node) -> bool:
-        text = self._sizes.text
-        while (first := next((child for child in node if text[child]), None)) is not None:
-            if first.tag in HEADINGS or text[first] <= _LABEL:
-                return self._is_label(first)
-            if text[first] < text[node]:
-                break  # A label further in belongs to that part alone.
-            node = first
-        return False
+        return self._is_label(next((child for child in node if self._sizes.text[child]), None))
 
     def _follows_label(self, node: Node) -> bool:
         previous = next((one for one in node.itersiblings(preceding=True) if self._sizes.text[one]), None)

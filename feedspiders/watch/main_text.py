@@ -34,11 +34,9 @@ _ENOUGH_TEXT = 400
 # On a page with less prose than this, any <main> with text is believed.
 _SHORT_PAGE = 2_000
 # The most characters of a menu's average label, of a banner or a pop-up, and of a line of opening hours.
-_MENU_LABEL, _BANNER, _HOURS_LINE = 25, 1_500, 120
+_MENU_LABEL, _BANNER, _HOURS_LINE = 25, 3_000, 120
 # A note has at least this many characters outside its links and labels.
 _SENTENCE = 12
-# A cookie banner names its subject within this many characters.
-_BANNER_OPENING = 200
 # On a page without a headline, a box with less prose than this before it is at the top.
 _TOP_OF_PAGE = 100
 # A menu or a footer that has no name leads to at least this many pages.
@@ -163,7 +161,7 @@ class _Layout:
         return node.tag in ("nav", "select", "form") or bool(names and naming(*roles).search(names))
 
     def _only_tells(self, node: Node) -> bool:
-        """It neither leads elsewhere, nor asks for something, nor sells."""
+        """It neither leads elsewhere nor asks for something."""
         if not self._text[node] or self._text[node] > _BANNER or holds(node, "input", "nav"):
             return False
         linked = sum(self._text[link] for link in node.iter("a") if pages_linked(link))
@@ -172,10 +170,8 @@ class _Layout:
         is_wordy = self._text[node] - linked - labels >= _SENTENCE or (
             _is_popup(node, names_of(node)) and labels > _MENU_LABEL
         )
-        asking = ("consent_topic", "login") if holds(node, "button", "a") else ()
-        selling = ("sales_talk",) if _is_popup(node, names_of(node)) or _is_notice(node, names_of(node)) else ()
-        is_pushy = bool(asking or selling) and bool(wording(*asking, *selling).search(text_of(node)))
-        return is_wordy and not is_linked and not is_pushy
+        asks = holds(node, "button", "a") and wording("consent_topic", "login").search(text_of(node))
+        return is_wordy and not is_linked and not asks
 
     def _is_page_of_cards(self, frame: list[Node]) -> bool:
         """Teasers stand beside a text. Where that is short or they outweigh it, they are what the page is for."""
@@ -188,7 +184,7 @@ class _Layout:
         main = max(self._body.xpath(".//main | .//*[@role='main']"), key=self._text.__getitem__, default=None)
         share = self._text[main] / max(self._prose[self._body], 1)
         is_credible = share > _IN_MAIN or (self._text[main] and self._prose[self._body] < _SHORT_PAGE)
-        return main if is_credible or (main in self._around_headline and self._text[main] > _ENOUGH_TEXT) else None
+        return main if is_credible else None
 
     def _find_region(self) -> Node:
         """The smallest element that holds the headline and most of the prose."""
@@ -204,9 +200,7 @@ class _Layout:
     def _is_announcement(self, node: Node) -> bool:
         """A headline or a notice, such as "Closed today", may stand above the main content."""
         is_title_block = node in self._around_headline and node.tag != "header" and node.find(".//nav") is None
-        if is_title_block or not _is_notice(node, names_of(node)):
-            return is_title_block
-        return not wording("sales_talk").search(text_of(node))
+        return is_title_block or _is_notice(node, names_of(node))
 
     def _is_frame(self, node: Node) -> bool:
         if node.tag in CONTROLS:
@@ -223,9 +217,7 @@ class _Layout:
             return not _is_section(node)
         if self._prose[node] > max(beside, _ENOUGH_TEXT) and self._link_share(node) < _NAMED_MENU_LINKS:
             return False
-        if node.get("role") in _FRAME_ROLES or self._is_page_edge(node, names):
-            return True
-        if self._is_unnamed_edge(node) or (beside >= _ENOUGH_TEXT and self._is_cookie_banner(node)):
+        if node.get("role") in _FRAME_ROLES or self._is_page_edge(node, names) or self._is_unnamed_edge(node):
             return True
         if _is_sidebar(node, names):
             # One without links is a note to the text, or the opening hours.
@@ -256,11 +248,8 @@ class _Layout:
             return False
         before, own = self._prose_before[node], self._prose[node]
         after = self._prose[self._body] - before - own
-        is_menu = self._is_like_a_menu(node)
         if self._is_above_headline and (self._headline is not None or before < _TOP_OF_PAGE):
-            return is_menu and (self._headline is not None or after >= _ENOUGH_TEXT)
-        if is_menu and self._region is not self._body and self._region not in node.iterancestors():
-            return True
+            return self._is_like_a_menu(node) and (self._headline is not None or after >= _ENOUGH_TEXT)
         is_last = before >= max(_ENOUGH_TEXT, 3 * own) and after < _ENOUGH_TEXT
         return is_last and bool(wording("small_print").search(text_of(node)))
 
@@ -269,14 +258,6 @@ class _Layout:
         labels = [self._text[link] for link in node.iter("a") if self._text[link]]
         is_terse = self._link_share(node) >= _MENU_LINKS and sum(labels) <= _MENU_LABEL * len(labels)
         return is_terse and not within(node, "article") and not _YEAR.search(text_of(node))
-
-    def _is_cookie_banner(self, node: Node) -> bool:
-        """Known by what it says. A policy's section on cookies has no button to accept them."""
-        if self._text[node] > _BANNER or not holds(node, "button") or node.tag == "p":
-            return False
-        labels = (text_of(button).lower() for button in node.iter("button"))
-        is_about_cookies = wording("consent_topic").search(text_of(node).strip().lower()[:_BANNER_OPENING])
-        return bool(is_about_cookies) and any(wording("consent_button").search(label) for label in labels)
 
     def _is_plain(self, node: Node) -> bool:
         """Words and nothing to click, as in a box called "share-price" or "social-services"."""

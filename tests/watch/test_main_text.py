@@ -31,7 +31,6 @@ def is_kept(box, template="<div><h1>Rules</h1>{prose}{box}</div>"):
         f"<section><h2>You may also like</h2>{CARD.format(1)}</section>",
         f"<h2>Related</h2>{CARD.format(1)}{CARD.format(2)}",
         '<div class="cookie-bar">Marker <button>Accept</button></div>',
-        "<div><p>We use cookies, Marker.</p><button>Accept all</button></div>",
         '<div class="cookie-notice">Marker <a href="#">OK</a></div>',
         '<form><label>Marker: what is 3 + 4?</label><input name="sum"></form>',
         f"<h2>Recently viewed</h2><div>{LINKS}</div>",
@@ -101,11 +100,11 @@ def test_a_menu_or_footer_needs_no_name(template):
         ("<aside>Marker: the book sale is for members only</aside>", True),
         ('<div class="site-notice">Marker: no ferry today</div>', True),
         ("<dialog><p>Marker: closed on 4 May</p></dialog>", True),
+        pytest.param(f"<dialog><p>Marker</p>{PROSE * 3}</dialog>", True, id="terms in a pop-up"),
         ("<footer><p>Marker, Mon to Fri 9:00 to 17:00</p><p>© Harbour</p></footer>", True),
         ('<header><nav>Home</nav><div class="alert">Marker: no ferry today</div></header>', True),
         ('<aside><div class="weather">Marker: 12 degrees and rain</div></aside>', False),
         ('<div role="dialog">Marker: join our list <input type="email"></div>', False),
-        ('<div class="popup">Marker: 20% off all weekend</div>', False),
         ("<dialog>Marker: we use cookies <button>OK</button></dialog>", False),
     ],
 )
@@ -142,8 +141,8 @@ def test_dated_links_are_no_menu():
     assert is_kept(MENU.replace("Privacy", "May 2026"), "{box}<h2>Rules</h2>{prose}")
 
 
-def test_a_sale_above_the_text_is_no_notice():
-    assert not is_kept('<p role="alert">Marker: 20% off today</p>', "{box}<main>{prose}</main>")
+def test_a_long_section_after_related_links_is_no_teaser():
+    assert is_kept(f"<h2>Related</h2><div><h3>Questions</h3>{PROSE * 2}{LINKS}</div>{PROSE * 3}")
 
 
 def test_links_beside_a_long_article_are_teasers():
