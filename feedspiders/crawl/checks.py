@@ -12,6 +12,8 @@ from feedspiders.problems import Reason, key, problem
 from feedspiders.site import SELECTOR_KEYS, Site, key_of
 from feedspiders.watch.stock import are_sold_out_badges
 
+# The characters of a date that a message quotes.
+_QUOTED = 60
 # The fields that an Entry holds under other or further names.
 _STORED_AS = {
     "description": ("description", "description_digest"),
@@ -85,7 +87,7 @@ def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry], is_order_kno
         if draft.dates:
             dated += 1
             if entry.dating in texts:
-                texts[entry.dating].append(shorten(clean_text(draft.dates[-1]), 60))
+                texts[entry.dating].append(shorten(clean_text(draft.dates[-1]), _QUOTED))
     problems: list[Reason] = []
     if (ambiguous := texts["ambiguous"]) and not is_order_known:
         cause, advice = 'the date "{text}" could be day or month first', 'set {key.date_order} to "DMY" or "MDY"'
@@ -104,6 +106,7 @@ def id_problems(reading: Reading, distinct: Sequence[Draft]) -> list[Reason]:
     if not site.has_own_ids:
         return []
     links = {draft.entry.link for page in reading.pages for draft in page.drafts}
+    # An item may stand twice, as a lead and as a row, under two spellings of its link.
     if len(links) <= 2 * len(distinct):
         return []
     name = key("guid_selector") if site.guid_selector else "the guid"

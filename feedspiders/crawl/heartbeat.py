@@ -11,6 +11,7 @@ from scrapy.exceptions import NotConfigured
 
 from feedspiders.store.paths import HEARTBEAT_SETTING
 
+# In seconds. The service stops only a job that has been silent for far longer.
 _BEAT_EVERY = 10
 
 

@@ -24,13 +24,16 @@ from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.shortcut.model import is_shortcut
 
 # Pinned items stay on top while all the others turn over. Sites pin up to three, and never a third of a page.
-_MOST_PINNED = 3
-# Of a first page, so many items are noted.
+# The real histories score the same with one and with six.
+_MOST_PINNED, _ROWS_TO_A_PINNED = 3, 3
+# Of a first page, so many items are noted: far more than can be pinned, and little for the store.
 _MARKED = 30
-# How often a gap is tried again when the page that would close it fails.
+# How often a gap is tried again when the page that would close it fails. More would only repeat a lasting fault.
 _TRIES_AT_A_GAP = 3
-# So many dates of a page are read to tell whether it has its newest items last.
+# So many dates of a page are read to tell whether it has its newest items last. Half and twice as many score the same.
 _DATES_COMPARED = 8
+# Fewer dates show no order: of two, the first may be a pinned post or a thread's opening.
+_DATES_OF_AN_ORDER = 3
 
 
 class PageTurner:
@@ -130,7 +133,7 @@ class PageTurner:
         It is one where a few known items stand among new ones: they were bumped or pinned, or the others were deleted.
         """
         top = self._before.top if self._before else ""
-        pinned = min(_MOST_PINNED, len(drafts) // 3)
+        pinned = min(_MOST_PINNED, len(drafts) // _ROWS_TO_A_PINNED)
         still_on_top = (draft for draft in drafts[pinned:] if _mark(draft) in top)
         if len(list(islice(still_on_top, pinned + 1))) > pinned:
             return False, False
@@ -187,9 +190,10 @@ class PageTurner:
             is_thread = is_thread or not next_link(document.page)
         if is_thread:
             # The opening post is the oldest even where the replies have the newest first.
-            return len(dates) < 3 or dates[-1] >= dates[1]
+            return len(dates) < _DATES_OF_AN_ORDER or dates[-1] >= dates[1]
         # Upcoming events ascend too, and end in the future.
-        return all(one <= other for one, other in pairwise(dates)) and len(set(dates)) > 2 and dates[-1] <= now
+        ascends = all(one <= other for one, other in pairwise(dates))
+        return ascends and len(set(dates)) >= _DATES_OF_AN_ORDER and dates[-1] <= now
 
     async def _resumed_at(self, url: str) -> ListPage | None:
         """The page on which the list ended last time. None if deletions have shifted the pages."""

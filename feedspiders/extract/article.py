@@ -22,6 +22,8 @@ from feedspiders.markup.vocabulary import names_of, naming
 
 # Texts are compared in pieces of this many letters, so that one with a few words missing is still recognised.
 _PIECE = 16
+# A block's surroundings are so many of the elements around it: a wrapper, a section and the article.
+_HOLDERS = 3
 _NO_LETTER = re.compile(r"[\W_]+")
 _NEVER_SHOWN = ("script", "style", "template", "svg", "button", "select", "textarea", "annotation")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
@@ -86,8 +88,8 @@ def _blocks_with(wanted: str, root: Node) -> set[Node]:
     shared = set[str]().union(*pieces.values()).intersection(wanted[at : at + _PIECE] for at in range(len(wanted)))
     blocks = [block for block, own in pieces.items() if 2 * sum(map(shared.__contains__, own)) >= len(own)]
     # A menu or a teaser may repeat the headline or the lead. The copy with most of the article around it counts.
-    around = Counter(holder for block in blocks for holder in islice(block.iterancestors(), 3))
-    blocks.sort(key=lambda block: [around[holder] for holder in islice(block.iterancestors(), 3)], reverse=True)
+    around = Counter(holder for block in blocks for holder in islice(block.iterancestors(), _HOLDERS))
+    blocks.sort(key=lambda block: [around[holder] for holder in islice(block.iterancestors(), _HOLDERS)], reverse=True)
     seen: set[str] = set()
     originals = set()
     for block in blocks:

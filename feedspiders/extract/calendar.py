@@ -19,6 +19,8 @@ from feedspiders.problems import Problem, problem
 _ZONE_DEFINITION = re.compile(r"^BEGIN:VTIMEZONE\b.*?(?:^END:VTIMEZONE\s*|\Z)", re.DOTALL | re.MULTILINE | re.I)
 _UNITS = {"SECONDLY": "second", "MINUTELY": "minute", "HOURLY": "hour", "DAILY": "day"}
 _UNITS |= {"WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
+# The parser's error may quote a line of any length.
+_LONGEST_ERROR = 200
 # No real event repeats this often for good.
 _RESTLESS_RULE = re.compile(r"^RRULE:(?!.*(?:COUNT|UNTIL)).*FREQ=(SECONDLY|MINUTELY|HOURLY)", re.MULTILINE | re.I)
 _MARKUP = re.compile(r"</\w+>|<br\b")
@@ -33,7 +35,7 @@ def read_calendar(page: Page, timezone: str) -> Listing:
     try:
         calendars = Calendar.from_ical(_ZONE_DEFINITION.sub("", page.text.strip()).encode(errors="replace"), True)
     except (ValueError, TypeError) as error:
-        raise _damaged(page, str(error)[:200]) from None
+        raise _damaged(page, str(error)[:_LONGEST_ERROR]) from None
     listing = Listing(page.url, page.url)
     for calendar in calendars:
         listing.title = listing.title or _text(calendar, "X-WR-CALNAME") or _text(calendar, "NAME")

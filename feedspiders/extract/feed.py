@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from io import BytesIO
 from typing import Any
 
-from feedspiders.extract.media import DURATION_FIELD, Attachment, as_clock, enclosure_among
+from feedspiders.extract.media import DURATION_DIGITS, DURATION_FIELD, Attachment, as_clock, enclosure_among
 from feedspiders.extract.page import Page, language_tag, parse_json
 from feedspiders.extract.podcast import read_podcast
 from feedspiders.extract.rows import Listing, Row, Values
@@ -261,7 +261,8 @@ def _json_values(item: dict[str, Any], feed_author: str) -> Values:
     )
     if "enclosure" in values:
         seconds = _json_text(files[values["enclosure"][0]], "duration_in_seconds").partition(".")[0]
-        values[DURATION_FIELD] = [as_clock(int(seconds)) if seconds.isdecimal() and len(seconds) < 7 else ""]
+        is_duration = seconds.isdecimal() and len(seconds) <= DURATION_DIGITS
+        values[DURATION_FIELD] = [as_clock(int(seconds)) if is_duration else ""]
     return {field: texts for field, raw in values.items() if (texts := list(filter(None, raw)))}
 
 

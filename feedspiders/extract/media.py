@@ -60,6 +60,8 @@ _NOT_DETAILS = ("h1", "h2", "h3", "h4", "script", "style")
 _DOCUMENT = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|epub)(?:$|[?#&])", re.IGNORECASE)
 # "Approved minutes (PDF, 120 KB)" is a label. A longer text is a headline that has the word by chance.
 _LONGEST_LABEL = 40
+# The most digits of a duration in seconds. More would play for weeks, and are milliseconds or a file's size.
+DURATION_DIGITS = 6
 
 
 class Attachment(NamedTuple):
@@ -177,7 +179,7 @@ def duration_in(item: Node) -> str:
 def seconds_of(duration: str) -> int:
     """0 for a text that is no duration."""
     text = re.sub(rf"(?i)^{words('duration_label')}\s*:?\s*", "", " ".join(duration.split()))
-    if text.isdecimal() and len(text) < 7:
+    if text.isdecimal() and len(text) <= DURATION_DIGITS:
         return int(text)
     found = _CLOCK.fullmatch(text) or _WORDED.fullmatch(text)
     hours, minutes, seconds = map(int, found.groups("0")) if found else (0, 0, 0)

@@ -27,11 +27,20 @@ _NUMBER = re.compile(r"\d{1,7}")
 _NUMBERS = re.compile(r"\d+(\W+\d+)?")
 _NEXT_IN_HEADER = re.compile(r"""<([^>]+)>[^<]*\brel=["']?next\b""")
 _ARROWS = "›»>→❯«‹<← \xa0\n"
-_LONGEST_LABEL = 30
 # What a later page adds to the path of the first, in any language: /strona/2, /sivu-2 or _2.html.
 _ADDED_TO_PATH = re.compile(r"(?:/[^\W\d]+[/_-]?|[_-])(\d{1,3})(?:/|\.\w{3,4})?")
 # Where a button keeps the address that a script loads.
 _ADDRESSES = "@href | @hx-get | @data-href | @data-url | @data-next"
+
+# The figures in this file are of the 267 modern lists and threads among the real pages.
+# The most characters of a pager's link. At half of it 3 next pages are lost, and twice as many find no more.
+_LONGEST_LABEL = 30
+# So many of the elements around a button may be named as a pager, as in .pager > ul > li > button.
+_HOLDERS = 3
+# The page after one without a number may be called 1 or 2.
+_LONGEST_STEP = 2
+# In JSON, what tells of pages stands no deeper than meta.pagination.next.
+_KEYS_DEEP = 3
 
 
 def with_next_page(listing: Listing, page: Page, next_selector: str | None) -> Listing:
@@ -41,7 +50,10 @@ def with_next_page(listing: Listing, page: Page, next_selector: str | None) -> L
 
 
 def next_link(page: Page, link_header: str = "") -> str | None:
-    """By what the page declares, else by a link's label, else by the number after the page's own."""
+    """By what the page declares, else by a link's label, else by the number after the page's own.
+
+    Each is the only way for some pages: for 8, 16 and 5.
+    """
     declared = _NEXT_IN_HEADER.findall(link_header)
     if is_json(page):
         urls = (web_url(href, page.url) for href in (*declared, *_next_values(page.json)))
@@ -89,7 +101,7 @@ def has_scripted_pager(page: Page) -> bool:
             value and wording("json_has_more").fullmatch(name) for name, value in _plain_values(page.json)
         )
     for node in page.root.xpath("//button | //a[not(@href) or @href='#' or starts-with(@href, 'javascript:')]"):
-        names = " ".join(map(names_of, (node, *islice(node.iterancestors(), 3))))
+        names = " ".join(map(names_of, (node, *islice(node.iterancestors(), _HOLDERS))))
         is_off = "disabled" in names or node.get("disabled") is not None or node.get("aria-disabled") == "true"
         if wording("paging_name").search(names) and not is_off and _is_labelled_next(node, node.text_content().strip()):
             return True
@@ -125,10 +137,12 @@ def _other_page(node: Node, page: Page, may_leave_path: bool = False) -> str | N
     own_paths = (_PATH_END.sub("", path) for path in (here.path, _PAGE_IN_PATH.sub("", here.path, 1)))
     if _PATH_END.sub("", _PAGE_IN_PATH.sub("", there.path, 1)) in own_paths or here.path == there.path:
         return url
-    # A list's later pages may lie at another path, as those of a front page often do.
+    # A list's later pages may lie at another path, as those of a front page often do. Four real lists need this.
     in_path = _PAGE_IN_PATH.search(there.path)
     is_counted = not in_path or in_path["word"]
-    return url if may_leave_path and is_counted and 0 < _number_in(url) <= _number_in(page.url) + 2 else None
+    return (
+        url if may_leave_path and is_counted and 0 < _number_in(url) <= _number_in(page.url) + _LONGEST_STEP else None
+    )
 
 
 def _number_in(url: str) -> int:
@@ -156,13 +170,13 @@ def _added_counter(url: str, first_url: str) -> str:
 
 
 def _arguments(query: str) -> list[tuple[str, str]]:
-    """Without a checksum of the others, such as cHash, which changes with any of them."""
+    """Without a checksum of the others, such as TYPO3's cHash, which changes with any of them."""
     return [(name, value) for name, value in parse_qsl(query) if not name.lower().endswith("hash")]
 
 
-def _plain_values(document: Any, depth: int = 2) -> Iterator[tuple[str, Any]]:
+def _plain_values(document: Any, depth: int = _KEYS_DEEP) -> Iterator[tuple[str, Any]]:
     """The keys and values of an answer, outside of arrays."""
-    for name, value in document.items() if isinstance(document, dict) and depth >= 0 else ():
+    for name, value in document.items() if isinstance(document, dict) and depth else ():
         yield from _plain_values(value, depth - 1) if isinstance(value, dict) else [(name, value)]
 
 
@@ -198,7 +212,7 @@ def _is_in_pager(node: Node, label: str) -> bool:
     return label.isdecimal() or label in ("»", ">>") or bool(is_last)
 
 
-def _next_values(document: Any, depth: int = 3) -> Iterator[str]:
+def _next_values(document: Any, depth: int = _KEYS_DEEP) -> Iterator[str]:
     """The addresses under a key such as "next", outside of arrays."""
     for name, value in document.items() if isinstance(document, dict) and depth else ():
         if not wording("json_next_link").fullmatch(name):

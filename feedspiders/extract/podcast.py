@@ -27,6 +27,7 @@ _PREFIXES = {uri.lower(): prefix for prefix, uri in NAMESPACES.items()}
 # These would send a podcast app to the original feed, or make it take ours for the same one.
 _OF_THE_ORIGINAL = ("itunes:new-feed-url", "googleplay:new-feed-url", "podcast:guid")
 _MAY_HOLD_HTML = ("itunes:summary", "itunes:subtitle", "googleplay:description")
+# A bound on nested elements. Those of podcasts are two or three deep.
 _MAX_DEPTH = 10
 
 

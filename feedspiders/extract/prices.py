@@ -30,9 +30,12 @@ _TEN_THOUSANDS = re.compile(r"(?<![\d.,])(?:(\d{1,4})[億亿억] ?)?(\d[\d,]{0,6
 _NEGATIVE = re.compile(r"\s*[-−]\W?\d")
 _PLAIN_NUMBER = re.compile(r"\d{1,15}(?:\.\d+)?")
 # In characters: the most of a text that is read, and of the words beside a price that say what it is.
+# The real products in docs/performance.md have the same prices at half and at twice `_LABEL` and `_ROUNDED_FROM`.
 _LONGEST, _LABEL = 2_000, 30
 # From this amount up, a third decimal is what is left of a tax calculation. Below it, fuel and screws have one.
 _ROUNDED_FROM = 10
+# A larger number is an id or a mistake, and too long to round.
+_HIGHEST = 10**15
 _WITH_THREE_DECIMALS = ("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND")
 
 
@@ -112,7 +115,7 @@ def _amount(number: str) -> Decimal | None:
 def stated_price(value: str, currency: str = "") -> Price | None:
     """From structured data, where "." is the decimal point. None for zero too, which shops give for no price."""
     price = Price(Decimal(value)) if _PLAIN_NUMBER.fullmatch(value) else price_in(value) if value else None
-    if price is None or not 0 < price.amount < 10**15:
+    if price is None or not 0 < price.amount < _HIGHEST:
         return None
     currency = _currency_named(currency) or price.currency
     is_rounded = price.amount >= _ROUNDED_FROM and currency not in _WITH_THREE_DECIMALS

@@ -14,7 +14,8 @@ _SILENT = frozenset(
 _INLINE = frozenset({"a", "abbr", "b", "bdi", "code", "em", "font", "i", "mark", "span", "strong", "sub", "sup", "u"})
 _SEPARATOR = re.compile(r"[·•|–—]| - ")
 _WORD = re.compile(r"\w")
-_MAX_LABEL = 40
+# The most characters of a date with its label, as in "Published on Wednesday, 3 September 2026", and of a button.
+_MAX_DATE, _MAX_BUTTON = 40, 20
 _LINE_END = "\n"
 
 
@@ -40,7 +41,7 @@ def remainder_of(item: Node, titles: list[Node], dates: list[Node], link: str) -
 
 def _is_only_a_date(node: Node) -> bool:
     text = clean_text(text_of(node))
-    return node.tag == "time" or (len(text) <= _MAX_LABEL and not _SEPARATOR.search(text))
+    return node.tag == "time" or (len(text) <= _MAX_DATE and not _SEPARATOR.search(text))
 
 
 def _pieces(item: Node, left_out: Collection[Node], link: str) -> Iterator[Node]:
@@ -75,4 +76,4 @@ def _is_silent(node: Node, link: str) -> bool:
     href = node.get("href", "#")
     shares = is_side_link(node) and "//" in href and "?" in href
     is_control = shares or href == link or href.startswith("#") or wording("button_name").search(node.get("class", ""))
-    return bool(is_control) and len(text_of(node).strip()) <= _MAX_LABEL // 2
+    return bool(is_control) and len(text_of(node).strip()) <= _MAX_BUTTON

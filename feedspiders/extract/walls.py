@@ -36,11 +36,13 @@ _NOT_OWN_TAGS = frozenset(
     {"head", "script", "style", "template", "noscript", "svg", "select", "nav", "footer", "aside"}
 )
 _NOT_OWN_NAMES = ("header_name", "footer_name", "sidebar_name")
-# The limits below part the walls from the short ordinary pages in tests/extract/test_walls.py.
+
+# The limits below part the walls from the short ordinary pages in tests/extract/test_walls.py. No real page of
+# docs/performance.md changes sides when a limit on characters or links is halved or doubled.
 # The most characters of its own that each kind of wall has.
 _DEMAND = 150  # A demand to log in, with no form.
 _BARE_FORM = 250  # A form without a heading.
-_NOTICE = 700
+_NOTICE = 700  # A few sentences.
 _FORM_PAGE = 1_500  # A page around a form.
 _SMALL_PRINT = 5_000  # A consent page.
 # The characters of a link's label, and of the opening in which a text names its subject.
@@ -51,6 +53,7 @@ _LINKS_IN_A_NOTICE, _LINKS_ON_A_CHECK, _LINKS_FOR_THE_MEANTIME = 3, 4, 8
 _AROUND_A_FORM = 2
 # A page with more than these is no wall, and the rest of it is not read.
 _MOST_LINKS, _MOST_TAGS = 25, 6_000
+
 _BUTTONS = (
     "//button | //input[@type='submit'] | //a[@role='button' or contains(@class, 'btn') or contains(@class, 'button')"
     " or starts-with(normalize-space(), 'Accept ') or normalize-space() = 'I agree']"
@@ -167,6 +170,7 @@ def _is_own(node: Node, content: _OwnContent) -> bool:
 
 
 def _is_top_bar(node: Node) -> bool:
+    """A site's name with a login form beside it, as on every page of a forum."""
     return node.tag == "header" and node.find(".//form") is not None
 
 
@@ -187,6 +191,7 @@ def _words(node: Node) -> str:
 
 
 def _is_browser_check(page: Page, content: _OwnContent) -> bool:
+    """Without this, a real history of a text gives 2 false alarms."""
     if len(content.text) > _FORM_PAGE or content.other_links > _LINKS_ON_A_CHECK:
         return False
     if wording("browser_check_markup").search(page.text) or content.is_headed("refusal_heading"):
@@ -215,6 +220,7 @@ def _is_login(page: Page, content: _OwnContent) -> bool:
 
 
 def _is_maintenance(content: _OwnContent) -> bool:
+    # On a status page, maintenance is the news.
     if any("status" in heading for heading in content.headings):
         return False
     if not _is_notice(content):

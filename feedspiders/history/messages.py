@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from feedspiders.markup.text import counted, digest
 
+# Bounds on what waits for a receiver that is down. An older message is no news any more.
 _KEPT_SECONDS, _KEPT_MESSAGES = 3 * 86400, 200
 # The most items that a message names. Any others are counted.
 NAMED_ITEMS = 50

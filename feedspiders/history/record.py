@@ -11,6 +11,7 @@ from feedspiders.problems import Reason, as_problem
 
 GOOD_OUTCOMES = (State.OK, State.UNCHANGED, State.PARTIAL)
 
+# Bounds on the store: the latest crawls, and the characters of each text in their messages.
 _KEPT_CRAWLS = 20
 _KEPT_TEXT_LENGTH = 300
 

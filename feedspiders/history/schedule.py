@@ -11,8 +11,10 @@ from feedspiders.site import Site
 
 # A site is due after this share of its interval, since hourly cron starts a moment less than an hour after a crawl.
 _EARLY = 0.95
+# One failure may be chance. After more, a site waits longer, but is still tried each day.
 _TURNS_BY_FAILURES = (1, 1, 2, 4)
 _MAX_BACK_OFF = 86400
+# A site is overdue after the longest of those waits and a day, so that backing off alone never makes it so.
 _MISSED_TURNS = 4
 # A site that gained more items than a crawl could read waits this share of its turn, but at least so many seconds.
 _AFTER_GAP, _SOONEST_AFTER_GAP = 0.25, 300

@@ -121,7 +121,7 @@ async def _may_hide_a_list(reader: UrlReader) -> bool:
 
 
 async def _doubted(text: Found, reader: UrlReader) -> Found:
-    """A watched text, with any doubt that its page has no list."""
+    """A watched text, with any doubt that its page has no list. Without it, 2 real lists are missed in silence."""
     if reader.browser_error and await _may_hide_a_list(reader):
         cause = "the text of {url} is watched, but its scripts may build a list, and {error}"
         return replace(text, doubt=problem("unsure-no-browser", cause, url=reader.url, error=reader.browser_error))

@@ -16,9 +16,12 @@ from feedspiders.problems import Reason, problem
 Selectors = dict[str, str]
 
 # Paragraphs of this many characters make a page an article. What its data lists is then something on the side.
+# Without this, 13 of the 305 real pages that have no list would give one. Twice as many characters score the same.
 _ARTICLE = 2_500
 # A list in the HTML that is no longer may be a box of teasers.
+# Without this, one real list gives way to its page's data. Half and twice as many score the same.
 _TEASERS = 6
+# The characters of a title in a message.
 _SHOWN_LENGTH = 60
 TO_SETTLE_IT = "to settle it, {run.choose}"
 
@@ -70,6 +73,7 @@ def may_have_main_list(page: Page) -> bool:
     in_html = main_list(page)
     if in_html and not in_html.is_minor and in_html.count > _TEASERS:
         return False
+    # A list may have a long introduction, and the variants in a product's data are no list to follow.
     return has_listing_address(page) or (
         page.meta.get("og:type") != "product"
         and sum(len(paragraph.text_content()) for paragraph in page.root.iter("p")) < _ARTICLE

@@ -17,12 +17,14 @@ from feedspiders.sources.known_items import titles_and_links
 from feedspiders.sources.reader import Found, UrlReader
 
 _USUAL_PATHS = ("/feed", "/rss")
+# Each costs a request. A blog advertises those of the site, of its comments and of the category.
 _MAX_ADVERTISED = 3
 # The characters of text on a page that only says that it needs scripts.
 _SHELL_TEXT = 100
 # A feed stands in for a page's list if this share of its first items are on the page.
+# A pinned post or an advert may take the place of one or two in ten.
 _SAME_ITEMS = 0.8
-# It must also have as many items as the page, or this many.
+# It must also have as many items as the page, or this many, which is WordPress's default.
 _SHORTEST_FEED = 10
 
 

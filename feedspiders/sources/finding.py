@@ -48,7 +48,7 @@ async def _found_on_page(reader: UrlReader, code: SiteCode) -> Found:
 
     # A wall may hold something that the selectors match, but not the known items. A watch has no rows on one.
     is_watched = found.choice and found.listing.rows and source_named(found.choice.source, code).lists_changes
-    # A forum has a login form on every page, and no wall has posts.
+    # A forum has a login form on every page, and no wall has posts. One real thread needs this.
     has_posts = found.choice and found.choice.is_thread and len(found.listing.rows) > 1
     if reader.document and not (found.comparison.goes_on or is_watched or has_posts):
         await reader.refuse_wall(found.document or (None if found.listing.rows else reader.document))

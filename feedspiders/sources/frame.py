@@ -23,9 +23,13 @@ from feedspiders.sources.base import Declined, Proposal, View
 from feedspiders.sources.html import HtmlSource
 from feedspiders.sources.reader import Found, UrlReader
 
-_MAX_FRAMES = 4
+# Each frame costs a request, at each crawl of a watched text.
+MOST_FRAMES = 4
 # In pixels: the least side of a frame that could hold a list, and what a side of unknown length counts as.
+# Half the first lets in no other frame of the real pages.
 _MIN_PIXELS, _LARGE = 120, 600
+# A side with more digits is no length.
+_PIXEL_DIGITS = 5
 _HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
 # Players, maps, adverts and widgets, by what their frames ask for and what their addresses say.
 _PLAYER = re.compile(r"autoplay|encrypted-media|picture-in-picture")
@@ -41,7 +45,7 @@ def frames_in(page: Page) -> list[str]:
     wanted = (
         url for url in addresses_of(frames, page) if url != page.url and not _WIDGET.search(url.partition("?")[0])
     )
-    return list(dict.fromkeys(wanted))[:_MAX_FRAMES]
+    return list(dict.fromkeys(wanted))[:MOST_FRAMES]
 
 
 def addresses_of(frames: Iterable[Node], page: Page) -> list[str]:
@@ -60,7 +64,7 @@ def _may_hold_content(frame: Node) -> bool:
 def _pixels(frame: Node, side: str) -> int:
     """A side that is not given in pixels is left to styles or a script, and counts as large."""
     length = frame.get(side, "").removesuffix("px")
-    return int(length) if length.isdecimal() and len(length) < 6 else _LARGE
+    return int(length) if length.isdecimal() and len(length) <= _PIXEL_DIGITS else _LARGE
 
 
 def _frames_like(choice: Choice, page: Page) -> list[str]:

@@ -34,7 +34,10 @@ from feedspiders.sources.reader import Found, UrlReader
 # So many of a list's titles tell whether the page shows it.
 _TITLES_LOOKED_FOR = 40
 # Titles that make up this share of a page's text are what the page is about.
+# The real pages score the same at half and at twice these two.
 _MUCH_OF_THE_TEXT = 0.1
+# So many rows tell whether a written path still reads something, though some rows lack its key.
+_ROWS_TRIED = 20
 
 _NO_ADDRESSES = problem(
     "no-addresses",
@@ -92,7 +95,7 @@ class JsonSource(SelectorSource):
         if found is None:
             return None
         # What the user wrote stays wherever it still reads something: another id would make every item new.
-        rows = members_of(data, found.selectors["item_selector"])[:20]
+        rows = members_of(data, found.selectors["item_selector"])[:_ROWS_TRIED]
         working = {key: path for key, path in site.list_selectors.items() if any(search(path, row) for row in rows)}
         working.pop("item_selector", None)
         selectors = found.selectors | working
@@ -163,7 +166,7 @@ class JsonSource(SelectorSource):
 
 
 def _longer_list(page: Page, shown: Listing, even_if_no_longer: bool) -> Selectors | None:
-    """The state's list of which the HTML shows the beginning."""
+    """The state's list of which the HTML shows the beginning. New items may come behind its "Show more"."""
     document = state_of(page).document
     found = find_shown(document, shown, shown.base_url, with_more=True)
     if found is None or even_if_no_longer:
@@ -177,7 +180,10 @@ def _longer_list(page: Page, shown: Listing, even_if_no_longer: bool) -> Selecto
 
 
 def _is_main_list(listing: Listing, page: Page) -> bool:
-    """Whether a list in the state is what the page is about, rather than the short one in its HTML."""
+    """Whether a list in the state is what the page is about, rather than the short one in its HTML.
+
+    Without this, one real page that has no list would give one.
+    """
     in_html, titles = main_list(page), _titles(listing)
     if not _are_mostly_visible(titles, page):
         return not in_html or in_html.is_minor or 2 * in_html.count < len(titles)

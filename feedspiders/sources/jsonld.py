@@ -12,7 +12,8 @@ from feedspiders.sources.detection import may_have_main_list
 from feedspiders.sources.known_items import titles_and_links
 from feedspiders.sources.reader import Found, UrlReader
 
-# A few featured items in JSON-LD must not stand in for the page's whole list.
+# A few featured items in JSON-LD must not stand in for the page's whole list. Two real pages have such.
+# They score the same at 0.4 and at 0.9.
 _SHARE_OF_THE_PAGES_LIST = 0.8
 
 
@@ -39,9 +40,11 @@ class JsonLdSource(Source):
             return Declined("it lists no pages with titles")
         if view.shown and count < len(view.shown.listing.rows) * _SHARE_OF_THE_PAGES_LIST:
             return Declined("the page shows a longer list")
+        # Without this, one real list loses its dates, and one history misses 5 items.
         shown = view.shown.listing if view.shown and not (view.shown.doubt or view.shown.is_last_resort) else None
         if shown and len(shown.rows) >= count and shown.is_dated and not found.listing.is_dated:
             return Declined("the page shows the list with dates, which this lacks")
+        # Without this, 4 of the 305 real pages that have no list would give one.
         if not view.shown and not reader.known and not await reader.compute(lambda: may_have_main_list(page)):
             return Declined("the page is an article, which lists related things")
         return found

@@ -22,6 +22,9 @@ from feedspiders.sources import placement
 from feedspiders.sources.placement import mark_of
 
 DAY = 86400
+
+# The 25 real histories score the same at half and at twice each of the next four. They are replayed without their
+# dates, so they say little of waiting.
 # A wrong first choice should show soon, so at first each change of the page's links gets a look, and later each day.
 _EARLY_LOOKS = 8
 # One or two new links are an announcement. At this many looks in a row, they are a list that is alive.

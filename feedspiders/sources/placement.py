@@ -13,14 +13,18 @@ from feedspiders.markup.text import Node, clean_text, text_of
 from feedspiders.markup.vocabulary import names_of, naming, wording, words
 
 _HEADINGS = ("h1", "h2", "h3", "h4")
+# The real pages and histories score the same at half and at twice each number here but `_SECTIONS`.
 # Bounds, since every crawl that reads a page looks: at so many neighbours, of a row and of so many of its holders.
 _NEIGHBOURS, _HOLDERS = 8, 3
+# The name of a box may stand further up, past a card's own wrappers.
+_HOLDERS_TO_A_BOX = 2 * _HOLDERS
 # So many sections of a page are checked for being empty.
 _SECTIONS = 30
 # A shorter link is a button, such as "Next page".
 _SHORTEST_TITLE = 12
 # A longer text is no notice.
 _LONGEST_NOTICE = 300
+# A box's heading is as short as "Most read this week".
 _LONGEST_BOX_HEADING = 30
 _NUMBER = re.compile(r"\d+")
 # What a JMESPath holds besides the keys that lead to its list.
@@ -47,7 +51,7 @@ def is_in_content(node: Node) -> bool:
         "busy_box_heading"
     ).search(heading):
         return False
-    holders = islice(node.iterancestors(), 2 * _HOLDERS)
+    holders = islice(node.iterancestors(), _HOLDERS_TO_A_BOX)
     return not any(naming("promotion_name", "comments_name", "ticker_name").search(names_of(one)) for one in holders)
 
 

@@ -32,6 +32,7 @@ from feedspiders.sources.known_items import FRONT_PAGE, landing_of, titles_and_l
 from feedspiders.sources.lookout import Lead, Look
 from feedspiders.sources.reader import Found, UrlReader
 
+# So many of a page's lists are asked for a new lead. The real histories score the same at half and at twice that.
 _RIVALS_TRIED = 6
 # The code of every doubt that ends when the followed list has a new item.
 _STILL = "unsure-still"
@@ -175,7 +176,7 @@ def _first_doubt(found: Found, page: Page, reader: UrlReader) -> Reason:
 
 
 def _is_dispelled(doubt: Reason, seen: Look, found: Found, page: Page) -> bool:
-    """Whether the list has come alive, or detection has become sure of it as it grew."""
+    """Whether the list has come alive, or detection has become sure of it as it grew. Two real histories need it."""
     codes = as_problem(doubt).codes
     if not seen.has_gained or "unsure-list" not in codes:
         return seen.has_gained and _STILL in codes
@@ -254,6 +255,7 @@ def _growing_list(
         other = BY_NAME[choice.source].examine(document, reader, choice)
         is_first = candidate in detected[:1] and not candidate.is_minor
         # A newcomer need not prove itself if it is the page's main list, the only one, or like the followed one.
+        # The last costs one real history a passing doubt. It tells of a list that goes on in a new box beside the old.
         counts_at_once = is_first or is_empty or (other.comparison.links_alike and other.comparison.links_tell)
         if any(lookout.holds_any(other.listing, leads) for leads in (*gaining, *(newcomers if counts_at_once else ()))):
             return Rival(candidate, other, is_first and not candidate.doubt)
@@ -327,7 +329,10 @@ async def _list_on_page(reader: UrlReader, may_render: bool) -> Found | None:
 
 
 def _list_that_is_the_text(reader: UrlReader) -> Found | None:
-    """A table of releases may be published as an article. Once it gains an item, it has shown itself to be a list."""
+    """A table of releases may be published as an article. Once it gains an item, it has shown itself to be a list.
+
+    Without this, two real histories miss 201 items.
+    """
     document = reader.document
     main = main_list(document.page) if document and document.is_text else None
     if not (document and main and main.fills_page) or main.is_box:

@@ -28,12 +28,16 @@ from feedspiders.sources.base import Declined, Proposal, SiteFileSource, View
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.threads import off_loop
 
+# The pages that are given without a `limit`. Each costs a request the first time.
 _NEWEST = 50
 _USUAL_PATHS = ("/sitemap.xml", "/sitemap_index.xml")
+# Bounds on requests: the sitemaps that are taken from robots.txt, and the files that are read in all.
 _MAX_NAMED = 10
 _MAX_FILES = 50
 # The URLs without a date must all be remembered, so an index may have only as many as this many full files.
 _UNDATED_FILES = 10
+# The characters of such a URL's digest. Stored ones have as many, so with another number all would be new.
+_DIGEST_LENGTH = 12
 
 
 class SitemapPage(Struct, omit_defaults=True):
@@ -156,7 +160,7 @@ class SitemapReader:
             if not is_build_date and (moment := _moment(location.lastmod)):
                 dated.setdefault(location.url, (moment, location))
             else:
-                self._undated.setdefault(digest(link_key(location.url))[:12], location)
+                self._undated.setdefault(digest(link_key(location.url))[:_DIGEST_LENGTH], location)
         self._newest = heapq.nlargest(self._count, dated.values(), key=lambda pair: pair[0])
         if len(self._undated) > self._most_undated:
             cause = "the sitemap of {url} has over {most:,} URLs without a date"

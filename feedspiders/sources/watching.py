@@ -16,7 +16,7 @@ from feedspiders.history.notes import Choice
 from feedspiders.problems import Reason, problem
 from feedspiders.site import Site
 from feedspiders.sources.base import Declined, Proposal, Source, View
-from feedspiders.sources.frame import addresses_of, frames_in
+from feedspiders.sources.frame import MOST_FRAMES, addresses_of, frames_in
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.watch import product as products
 from feedspiders.watch import text as texts
@@ -24,9 +24,9 @@ from feedspiders.watch.document_text import Text, watched_text, watches_a_part, 
 from feedspiders.watch.log import Log
 from feedspiders.watch.product_page import may_offer_something, product_on
 
-# A page with fewer characters than this may be the shell of one that scripts build.
+# A page with fewer characters than this may be the shell of one that scripts build. Too high a number
+# costs only one try of the browser.
 _SHELL = 200
-_MOST_FRAMES = 4
 _WHOLE = ("html", "body")
 _PRICE_ADVICE = "if it is still sold there, set {key.watch_selector} to the element with its price"
 
@@ -74,7 +74,7 @@ class TextSource(WatchSource):
         if from_html.choice != choice or choice.browser or reader.site.watch_selector or not 0 < length < _SHELL:
             return from_html
         if 0 < _length(reader.memory(texts.TextLog)) < 2 * length:
-            return from_html  # It has always been short.
+            return from_html  # It has not shrunk to half, so it has always been short.
         rendering = choice.in_browser()
         document = await reader.try_browser(reader.document, lambda page: self.count_items(page, reader, rendering))
         rendered = await self.found_in(document, reader, rendering) if document else from_html
@@ -162,7 +162,7 @@ def _text_and_frames(page: Page, site: Site) -> tuple[Text | None, list[str]]:
     if text and watches_a_part(site):
         frames = (frame for element in text.elements for frame in element.iter("iframe"))
         urls = addresses_of(frames, page)
-    return text, urls[:_MOST_FRAMES]
+    return text, urls[:MOST_FRAMES]
 
 
 async def _read_frames(

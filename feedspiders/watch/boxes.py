@@ -12,12 +12,17 @@ from feedspiders.watch.lines import UNSEEN
 # Their text is for getting around or typing in, and never a page's own.
 CONTROLS = frozenset({"nav", "dialog", "select", "textarea"})
 _FILE = re.compile(r"\.(pdf|docx?|xlsx?|zip|gz|jpe?g|png|webp)$", re.IGNORECASE)
-# The most characters of a box's heading.
+
+# The figures in this file are of the 305 real texts, as in main_text.py.
+# The most characters of a box's heading. At half of it, 3 more phrases of boilerplate are watched.
 _LABEL = 60
 # An <article> with this many characters stands by itself, so that boxes of links outside it are teasers.
+# Half and twice as many score the same.
 _ARTICLE = 1_000
+# The most characters of a card. At half of it one page's teasers are watched, and twice as many score the same.
 _CARD = 500
-# The share of its text that is in links: of a box that is named or headed as teasers, and of one that is not.
+# The least share of its text that is in links: of a box that is named or headed as teasers, and of one that is not.
+# No text loses content at half of either.
 _LINKED_IF_LABELLED, _LINKED = 0.4, 0.5
 
 
@@ -75,18 +80,20 @@ class Teasers:
         if not holds(node, "a") or has_only_files(node):
             return False
         sizes = self._sizes
+        # The name keeps out 8 phrases of boilerplate, a heading in the box 7, and one above it 2.
         is_named = names and naming("teaser_name").search(names)
         is_labelled = is_named or self._opens_with_label(node) or self._follows_label(node)
         # A plan called "Most popular" and a chapter of recommendations are mostly prose.
         if is_labelled and (sizes.link_share(node) >= _LINKED_IF_LABELLED or _is_card(node) or self._holds_cards(node)):
             self._labelled.add(node)
             return True
+        # This keeps out 6 phrases of boilerplate.
         if self._article is not None and self._article not in node.iterancestors("article"):
             return sizes.link_share(node) >= _LINKED and len(pages_linked(node)) > 1
         return False
 
     def _holds_cards(self, node: Node) -> bool:
-        """Several parts that each lead to a page, and say little."""
+        """Several parts that each lead to a page, and say little. Two texts have a long section that only looks so."""
         text, pages = self._sizes.text, len(pages_linked(node))
         parts = [child for child in node if text[child]]
         are_cards = holds(node, "img", *HEADINGS[2:]) or all(one.tag != "p" and holds(one, "a") for one in parts)

@@ -18,7 +18,10 @@ from feedspiders.watch.lines import BULLET, CELL_BORDER
 # a nearly as good one is, which needs no memory and at worst half a second.
 _ALIGNED_BEST, _ALIGNED = 10**8, 10**10
 # A line up to this long may be the value of the label above it, or the heading of the lines below it.
+# The real histories of texts give the same changes at half and at twice this and `_BYLINE`.
 _VALUE = 40
+# A counter stands in a line of its own or in a byline. In a sentence, "3 reviews" is something that was said.
+_BYLINE = 100
 # With more changed lines than this, looking for counters in each would take too long.
 _MOST_COUNTERS = 5_000
 
@@ -62,8 +65,6 @@ _COPYRIGHT_YEAR = (
     rf"|{_YEARS}(?=\D{{0,40}}(?:©|{words('noise_after_a_year')}))"
 )
 _LAST_EDIT = rf"\b({words('noise_edit_label')}):? {words('noise_edit_time')}\b"
-# A counter stands in a line of its own or in a byline. In a sentence, "3 reviews" is something that was said.
-_BYLINE = 100
 _DIGIT = re.compile(r"\d")
 # The variants of "" are dropped: invisible characters, and the ¶ of a link to a heading.
 _SPELLINGS = {"'": "‘’", '"': "“”„«»", "-": "–—‐", "": "\xad\u200b\u200e\u200f\u2060\ufeff¶"}
@@ -228,6 +229,7 @@ def _essence(line: str, with_counters: bool = False) -> str:
         text = re.sub(_COPYRIGHT_YEAR, r"\1", text)
     if len(text) <= _BYLINE:
         text = re.sub(_LAST_EDIT, r"\1", text)
+        # Without this, the real histories of texts give 2 false alarms.
         if not with_counters and _DIGIT.search(text) and not re.search(_SAID, text):
             text = re.sub(_COUNTER, "", re.sub(_TICKING, "", text))
     return _squeezed(text)

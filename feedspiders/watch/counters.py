@@ -9,6 +9,7 @@ from feedspiders.extract.prices import CURRENCY
 from feedspiders.markup.vocabulary import words
 
 # A number that has risen so many times in a row, in an otherwise unchanged line, is a counter.
+# A number of seats or a fee may well rise twice.
 RISES = 3
 # A page with more such lines is a table of figures, and these are what its user watches.
 _MOST_AT_ONCE = 20

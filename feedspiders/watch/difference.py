@@ -19,11 +19,13 @@ _WORD = rf"(?V1)(?:{_LETTERS}(?:[.,:'’/-]{_LETTERS})*|\X)\s*"
 _SENTENCE = re.compile(r".+?(?:[.!?] |[。！？\n]|\Z)", re.DOTALL)
 # A passage of more characters is cut down to its changed sentences before its words are compared.
 _BY_WORDS = 200_000
-# The most characters that are shown of each of these.
+# The most characters that are shown of each of these. They shape an item, and decide nothing about what is a change.
 _CONTEXT = 100
 _LONGEST_EDIT = 20_000
 _LONGEST_ITEM = 60_000
 _QUOTE_IN_TITLE = 50
+# Edits further apart get a line each. An edit with less than `_PLACING` before it in its line gets the line above too.
+_FAR, _PLACING = 3 * _CONTEXT, _CONTEXT // 4
 # Edits with no more than this between them read better as one.
 _GAP = 4
 
@@ -123,13 +125,13 @@ def _is_chance(first: _Edit, second: _Edit) -> bool:
 def _marked(passage: Passage, edits: list[_Edit], rest: str) -> Iterator[str]:
     for at, edit in enumerate(edits):
         if at:
-            is_far = len(edit.before) > 3 * _CONTEXT
+            is_far = len(edit.before) > _FAR
             yield _html(
                 f"{shorten(edit.before, _CONTEXT)}\n{_end_of(edit.before, _CONTEXT)}" if is_far else edit.before
             )
         else:
             # The line above says where this is, unless the line itself does.
-            is_placed = len(edit.before) > _CONTEXT / 4 or not passage.before
+            is_placed = len(edit.before) > _PLACING or not passage.before
             yield _html(_end_of(edit.before if is_placed else f"{passage.before}\n{edit.before}", _CONTEXT))
         yield replacement_html(edit.old.rstrip(), edit.new.rstrip(), edit.before) + _html(
             _space_after(edit.new or edit.old)

@@ -23,6 +23,7 @@ from feedspiders.watch.main_text import page_lines
 
 # The first of these keys that an object in a JSON array has names it, where a position would shift with each new one.
 _NAMING_KEYS = ("name", "title", "id", "key", "slug")
+# It stands in each line of its object, so it is cut to so many characters.
 _LONGEST_NAME = 60
 # The `watch_selector` for all of any document.
 ALL_TEXT = "body"

@@ -18,6 +18,7 @@ from feedspiders.watch.stock import are_sold_out_badges, stock_in
 # For each watched field, each item's last value by its guid. The key changes with the way in which the field is read.
 WatchedValues = dict[str, dict[str, str]]
 
+# The most characters of a value in an item's title. The description has all of it.
 _IN_TITLE = 80
 # After a field's key, this names the `PriceRecord`s of the items whose value has changed.
 _RECORDS = " prices"

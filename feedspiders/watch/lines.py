@@ -27,7 +27,10 @@ _CELLS = ("td", "th")
 # No parsed text holds this character, so it can stand for the end of a line.
 _BREAK = "\0"
 # A page may keep a word or a sentence hidden until it applies, as with "Open" and "Closed". More is a folded section.
+# At twice as many characters, 2 of the 305 real texts lose content.
 _HIDDEN_LABEL = 120
+# A price before its raised cents has at most so many pieces of text and characters: a sign, a number and a point.
+_PRICE_PIECES, _PRICE_LENGTH = 3, 20
 _DOWNLOAD = re.compile(
     r"(?:[^/?=&]*\d[^/?=&]*/){0,3}[^/?=&]+\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|csv|epub|zip|7z|rar|t?gz|bz2|xz|zst|tar|exe"
     r"|msi|dmg|pkg|deb|rpm|apk|appimage|iso|img|bin|jar|whl)(?=$|[?&])",
@@ -40,7 +43,10 @@ _ADDRESS_END = 300
 
 
 def lines_of(root: Node, left_out: Collection[Node] = ()) -> list[str]:
-    """A link to a file gives a line with the file's name, after the line that holds the link."""
+    """A link to a file gives a line with the file's name, after the line that holds the link.
+
+    A new timetable or release often shows in nothing else.
+    """
     pieces: list[str] = []
     files: list[str] = []
     walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
@@ -60,7 +66,8 @@ def lines_of(root: Node, left_out: Collection[Node] = ()) -> list[str]:
             text = _opening_text(node)
             if tag == "a" and (name := _file_name(node.get("href", ""))):
                 files.append(f"{FILE} {name}{_BREAK}")
-            elif tag == "sup" and re.search(CURRENCY, before := "".join(pieces[-3:])[-20:]):
+            elif tag == "sup" and re.search(CURRENCY, before := "".join(pieces[-_PRICE_PIECES:])[-_PRICE_LENGTH:]):
+                # Raised cents would otherwise turn £49.99 into £4999.
                 text = decimal_mark(before, node) + text
         if text:
             pieces.append(text.replace("\n", _BREAK) if preformatted else text)
@@ -104,6 +111,7 @@ def _opening_text(node: Node) -> str:
         return f" {CELL_BORDER} {node[0].get('alt', '') if is_picture else text}"
     if scrambled := node.get("data-cfemail"):
         # Cloudflare hides addresses from robots: the first byte is the key to the others.
+        # The text in their place is the same for all, so a new address would go unseen.
         with suppress(ValueError):
             key, *codes = bytes.fromhex(scrambled)
             return clean_text(bytes(code ^ key for code in codes).decode())

@@ -1,4 +1,8 @@
-"""A page's main text. All is kept but what is known to be something else, since a missed change costs most."""
+"""A page's main text. All is kept but what is known to be something else, since a missed change costs most.
+
+The figures beside the rules are of the 305 real texts in docs/performance.md, with one thing changed at a time.
+Each text has labelled phrases of content and of boilerplate. A rule without a figure serves the case that it names.
+"""
 
 import re
 from collections.abc import Collection, Iterator
@@ -28,31 +32,37 @@ _DIGIT = re.compile(r"\d")
 _CLOCK = r"\d\d?(?:[:.h]\d\d|\s?[ap]\.?m\b|\s?(?:h|uhr)\b|[時点시])"
 _TIME_SPAN = rf"{_CLOCK}\s?(?:[-–—~〜]|\w{{1,5}})\s?\d|\d\s?(?:[-–—]|\w{{1,5}}\s)\s?{_CLOCK}"
 
-# docs/performance.md has what these limits keep and let through on real pages.
-# So many characters are enough to be what a page is for.
+# In characters. Unless a line says otherwise, no text loses content at half or at twice the number.
+# Enough to be what a page is for. Half and twice as much both let in more boilerplate.
 _ENOUGH_TEXT = 400
-# On a page with less prose than this, any <main> with text is believed.
+# On a page with less prose, any <main> with text is believed, such as "All lifts are open".
+# At twice as much, one text loses its content.
 _SHORT_PAGE = 2_000
-# The most characters of a menu's average label, of a banner or a pop-up, and of a line of opening hours.
-_MENU_LABEL, _BANNER, _HOURS_LINE = 25, 3_000, 120
-# A note has at least this many characters outside its links and labels.
+# The most of a menu's average label, and of a row of such labels.
+_MENU_LABEL, _FEW_LABELS = 25, 50
+# The most of a banner or a pop-up. One text has 2,500 of its content in a pop-up.
+_BANNER = 3_000
+# The most of a line of opening hours, and of an icon's name or the label beside it.
+_HOURS_LINE, _ICON = 120, 25
+# The least of a note, outside its links and labels: "Closed today" has as many.
 _SENTENCE = 12
 # On a page without a headline, a box with less prose than this before it is at the top.
 _TOP_OF_PAGE = 100
-# A menu or a footer that has no name leads to at least this many pages.
-_PAGES_OF_AN_EDGE = 3
-# The least share of the page's prose: in a <main> that is believed, and in the region around the headline.
-_IN_MAIN, _IN_REGION = 0.3, 0.6
-# The least share of a box's text that is in links, for the box to be left out as each of these.
-_SIDEBAR_LINKS = 0.25
-_FOOTER_LINKS = 0.3
-_NAMED_MENU_LINKS = 0.5
-_MENU_LINKS = 0.6
 
+# The least share of the page's prose in a <main> that is believed. At half of it, one text loses its content.
+_IN_MAIN = 0.3
+# The same for the region around the headline. No text loses content at 0.3 or at 0.8.
+_IN_REGION = 0.6
+# The least share of a box's text that is in links, for the box to be left out as each of these.
+# No text loses content at half of any. Footers at 0.6 let in 5 phrases of boilerplate, and named menus at 0.75 two.
+_SIDEBAR_LINKS, _FOOTER_LINKS, _NAMED_MENU_LINKS, _MENU_LINKS = 0.25, 0.3, 0.5, 0.6
+
+# A menu or a footer that has no name leads to at least this many pages. Six score the same.
+_PAGES_OF_AN_EDGE = 3
+# A footer that has no name follows at least so many times its own prose, unlike a closing paragraph with links.
+_TEXT_TO_FOOTER = 3
 # A longer list to choose from is one of countries or years.
 _MOST_CHOICES = 20
-# The most characters of an icon's name, and of the label beside it.
-_ICON = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +82,7 @@ def page_lines(root: Node) -> PageLines:
     notes = [line for box in frame for note in layout.notes_in(box) for line in lines_of(note, layout.noise_in(note))]
     noted = set(notes)
     rest = [line for box in frame for line in lines_of(box) if line not in noted]
+    # A shop's hours often stand only in its footer. Nine of the texts have such lines.
     hours = _opening_hours(rest)
     notes += [line for at, line in enumerate(rest) if at in hours]
     notes += _wordless_lines(body, set(frame))
@@ -91,7 +102,7 @@ def _opening_hours(lines: list[str]) -> set[int]:
             found.add(at)
         elif is_timed and re.search(labels, above):
             found.update((at - 1, at))
-        elif at - 1 in found and re.search(labels, text) and len(text) <= 2 * _MENU_LABEL:
+        elif at - 1 in found and re.search(labels, text) and len(text) <= _FEW_LABELS:
             found.add(at)
     return found
 
@@ -129,7 +140,10 @@ class _Layout:
         return [node for node in frame if node not in own_cards]
 
     def notes_in(self, box: Node) -> Iterator[Node]:
-        """The parts of a box of the frame that tell something: a notice, a pop-up, a note in a sidebar."""
+        """The parts of a box of the frame that tell something: a notice, a pop-up, a note in a sidebar.
+
+        They let in some 17 phrases of boilerplate. That is the price of hearing "No ferry today" wherever it stands.
+        """
         walk = etree.iterwalk(box, events=("start",))
         sidebars: set[Node] = set()
         for _, node in walk:
@@ -161,12 +175,13 @@ class _Layout:
         return node.tag in ("nav", "select", "form") or bool(names and naming(*roles).search(names))
 
     def _only_tells(self, node: Node) -> bool:
-        """It neither leads elsewhere nor asks for something."""
+        """It has words, and neither leads elsewhere nor asks. The first two keep out 6 and 5 phrases of boilerplate."""
         if not self._text[node] or self._text[node] > _BANNER or holds(node, "input", "nav"):
             return False
         linked = sum(self._text[link] for link in node.iter("a") if pages_linked(link))
         is_linked = linked >= _SIDEBAR_LINKS * self._text[node] and len(pages_linked(node)) > 1
         labels = sum(self._prose[label] for label in node.iter("button", *HEADINGS))
+        # A pop-up may tell all in its heading.
         is_wordy = self._text[node] - linked - labels >= _SENTENCE or (
             _is_popup(node, names_of(node)) and labels > _MENU_LABEL
         )
@@ -174,20 +189,23 @@ class _Layout:
         return is_wordy and not is_linked and not asks
 
     def _is_page_of_cards(self, frame: list[Node]) -> bool:
-        """Teasers stand beside a text. Where that is short or they outweigh it, they are what the page is for."""
+        """Teasers stand beside a text. Where that is short or they outweigh it, they are what the page is for.
+
+        Without this, one text loses its content.
+        """
         inside = [node for node in frame if self._region in node.iterancestors()]
         own_prose = self._prose[self._region] - sum(self._prose[node] for node in inside)
         return own_prose < max(_ENOUGH_TEXT, sum(self._text[node] for node in self._teaser_boxes))
 
     def _find_main(self) -> Node | None:
-        """What the page marks as its main content, unless the text is plainly elsewhere."""
+        """What the page marks as its main content, unless the text is plainly elsewhere. Three texts need the mark."""
         main = max(self._body.xpath(".//main | .//*[@role='main']"), key=self._text.__getitem__, default=None)
         share = self._text[main] / max(self._prose[self._body], 1)
         is_credible = share > _IN_MAIN or (self._text[main] and self._prose[self._body] < _SHORT_PAGE)
         return main if is_credible else None
 
     def _find_region(self) -> Node:
-        """The smallest element that holds the headline and most of the prose."""
+        """The smallest element that holds the headline and most of the prose. It keeps out 9 phrases of boilerplate."""
         most = max(self._prose[self._body] * _IN_REGION, _ENOUGH_TEXT)
         return next((node for node in self._around_headline if self._prose[node] >= most), self._body)
 
@@ -213,8 +231,10 @@ class _Layout:
             return False
         names = names_of(node)
         beside = self._prose[self._region] - self._prose[node]
+        # This keeps out 6 phrases of boilerplate.
         if names and naming("comments_name").search(names) and beside >= _ENOUGH_TEXT:
             return not _is_section(node)
+        # Most of the prose is the text, whatever its box is called. Without this, two texts lose their content.
         if self._prose[node] > max(beside, _ENOUGH_TEXT) and self._link_share(node) < _NAMED_MENU_LINKS:
             return False
         if node.get("role") in _FRAME_ROLES or self._is_page_edge(node, names) or self._is_unnamed_edge(node):
@@ -224,22 +244,24 @@ class _Layout:
             return self._link_share(node) >= _SIDEBAR_LINKS or holds(node, "input") or self._teasers.are_in(node, names)
         if names and self._is_named_as_frame(node, names):
             return not _is_section(node)
+        # Teasers hold 28 phrases of boilerplate, and two texts lose a phrase with them.
         if beside >= min(_ENOUGH_TEXT, self._text[node]) and self._teasers.are_in(node, names):
             self._teaser_boxes.add(node)
         return node in self._teaser_boxes
 
     def _is_page_edge(self, node: Node, names: str) -> bool:
-        """The page's own header or footer, as against that of a section or a card."""
+        """The page's own header or footer, as against that of a section or a card. It keeps out 26 phrases."""
         if node.tag not in ("header", "footer") and not (names and naming(*_EDGES).search(names)):
             return False
         if holds(node, "nav") or "site-" in names or "copyright" in names:
             return True
+        # One text loses content without each of these two. A header with a heading may open the text.
         is_part = self._main is not None or within(node, "article", "section", "blockquote", "li")
         is_outermost = node.tag == "footer" or node.getparent() in self._kept
         return not is_part and is_outermost and ("footer" in f"{node.tag} {names}" or not holds(node, *HEADINGS[1:]))
 
     def _is_unnamed_edge(self, node: Node) -> bool:
-        """A menu before the text or a footer after it, on a page whose markup calls them neither."""
+        """A menu before the text or a footer after it, which the markup calls neither. It keeps out 17 phrases."""
         if (
             self._main is not None
             or self._link_share(node) < _FOOTER_LINKS
@@ -250,7 +272,7 @@ class _Layout:
         after = self._prose[self._body] - before - own
         if self._is_above_headline and (self._headline is not None or before < _TOP_OF_PAGE):
             return self._is_like_a_menu(node) and (self._headline is not None or after >= _ENOUGH_TEXT)
-        is_last = before >= max(_ENOUGH_TEXT, 3 * own) and after < _ENOUGH_TEXT
+        is_last = before >= max(_ENOUGH_TEXT, _TEXT_TO_FOOTER * own) and after < _ENOUGH_TEXT
         return is_last and bool(wording("small_print").search(text_of(node)))
 
     def _is_like_a_menu(self, node: Node) -> bool:
@@ -264,10 +286,11 @@ class _Layout:
         return " " in text_of(node).strip() and not holds(node, "a", "button", "svg", "i", "img", "iframe")
 
     def _is_named_as_frame(self, node: Node, names: str) -> bool:
+        # Of boilerplate, menus hold 11 phrases, buttons to share 1, consent 4, prompts 11 and the last names 6.
         if naming(*_MENUS).search(names) and self._link_share(node) >= _NAMED_MENU_LINKS:
             # A restaurant's menu has prices, or leads to files.
             return not has_only_files(node)
-        if naming("share_name").search(names) and self._text[node] <= 2 * _MENU_LABEL and not self._is_plain(node):
+        if naming("share_name").search(names) and self._text[node] <= _FEW_LABELS and not self._is_plain(node):
             return True
         if naming("consent_name").search(names) and node.xpath(_CLICKABLE):
             # A table of cookies within the text is a part of a policy.
@@ -292,7 +315,7 @@ def _is_notice(node: Node, names: str) -> bool:
 
 
 def _asks_only_for_an_address(form: Node) -> bool:
-    """As a newsletter's does."""
+    """As a newsletter's does. It keeps out 6 phrases of boilerplate."""
     kinds = [field.get("type", "text").lower() for field in form.iter("input", "select", "textarea")]
     return [kind for kind in kinds if kind not in ("hidden", "submit", "checkbox")] == ["email"]
 

@@ -1,6 +1,8 @@
 """The product that a page describes, and whether the page is about it, unlike a shop's list or an article.
 
 Its price and stock come from the offers in its JSON-LD, microdata or OpenGraph tags, and else from what the page shows.
+The figures are of the 41 real products in docs/performance.md. The rules for offers follow schema.org, and change no
+price there. Without them, a struck-out, a used or another variant's price would be watched in silence.
 """
 
 import re
@@ -43,6 +45,7 @@ _CONDITIONS = ("validForMemberTier", "referenceQuantity")
 _CHARGE = re.compile(r"(Delivery|Payment)ChargeSpecification|OfferShippingDetails")
 _USED = re.compile(r"Used|Refurbished|Damaged", re.IGNORECASE)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+# A group holds variants, these hold aggregate offers, and those hold offers. Any deeper is a circle of ids.
 _MAX_DEPTH = 3
 
 _SIGNS = ("priceCurrency", "price:amount", "schema.org/Offer", '"offers"', ":availability")
@@ -54,6 +57,7 @@ _LIST_PAGE = re.compile(r"CollectionPage|SearchResultsPage|OfferCatalog")
 _WRAPPER = re.compile(r"(Web|Item)Page(Element)?|\w+Action")
 _IDS = ("sku", "mpn", "gtin", "gtin8", "gtin12", "gtin13", "gtin14", "isbn", "productID", "productGroupID")
 # The share of their words that a product's name and a headline have in common when they mean the same thing.
+# The real products read the same at 0.3 and at 0.8.
 _SAME_NAME = 0.6
 
 # Products by their names. A page may describe one several times.
@@ -125,6 +129,7 @@ def product_on(page: Page, today: str = "", url: str = "") -> Product | None:
     if tagged.price or (tagged.stock and subject.is_tagged_as_product):
         offer = _completed(tagged, tagged, subject)
         return Product(_tagged_name(page, subject), offer, page.meta.get("og:image", ""), not is_list)
+    # Two products have no data, and show only that they are sold out.
     if subject.price or (subject.stock == OUT_OF_STOCK and subject.is_in_a_shop):
         is_article = any(is_a(thing, _ARTICLE) for thing in things)
         is_subject = subject.is_tagged_as_product or (subject.is_in_a_shop and not is_list and not is_article)
@@ -171,6 +176,7 @@ def _own_names(products: Products, subject: Subject) -> list[str]:
     best = max(likeness.values(), default=0)
     likest = [name for name in products if likeness[name] == best]
     headline = words_in(subject.headlines[0])
+    # "Brass bell stand" is no variant of "Brass bell", whose page it is.
     if len(likest) == 1 and best == 1:
         return likest
     here = [name for name in products if _is_offered_here(name, products[name], subject)]
@@ -178,6 +184,7 @@ def _own_names(products: Products, subject: Subject) -> list[str]:
         return variants
     if best >= _SAME_NAME and (len(likest) == 1 or subject.is_tagged_as_product):
         return likest
+    # A headline may add a brand or a size. Two products are known only so.
     akin = [name for name in here if subject.overlap(name) >= _SAME_NAME]
     return akin if len(akin) == 1 else []
 
@@ -240,7 +247,7 @@ def _text_in(thing: Thing, name: str) -> str:
 
 
 def _values(thing: Thing, name: str) -> list[Any]:
-    """Some shops start a property's name with a capital."""
+    """Some shops start a property's name with a capital, as two of the real products have it."""
     return each(thing.get(name, thing.get(name[0].upper() + name[1:])))
 
 

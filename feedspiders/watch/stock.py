@@ -8,9 +8,8 @@ from feedspiders.markup.vocabulary import wording
 
 IN_STOCK, OUT_OF_STOCK = "in stock", "out of stock"
 # The most characters of a label. More is a sentence, which may speak of anything.
+# The 41 real products read the same at half and at twice that.
 LABEL = 80
-
-
 # A button with more text than this is not searched for hidden labels.
 _ALL_LABELS = 10 * LABEL
 

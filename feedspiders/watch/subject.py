@@ -18,13 +18,21 @@ TITLE_PARTS = re.compile(r" [-|–—·] |[|｜]")
 
 _NOT_SHOWN = ("script", "style", "option", "svg", "title")
 _BESIDE = ("nav", "footer", "dialog")
-# The elements after the headline in which the price and a label of stock stand, on the product pages that
-# docs/performance.md counts. A button or a label that is named as one may come later.
+
+# The figures in this file are of the real pages in docs/performance.md.
+# The elements after the headline in which the price and a label of stock stand. A button or a label that is named as
+# one may come later. The 41 products read the same at half and at twice this and the next three.
 _NEAR = 600
 # The elements after the button in which the price may still come, and the characters of a label that has no name.
 _AFTER_BUTTON, _BARE_LABEL = 30, 60
-# The most words of a label that says nothing but the stock, and of a card that leads to another product.
-_PLAIN_WORDS, _CARD_WORDS = 3, 60
+# The most words of a card that leads to another product.
+_CARD_WORDS = 60
+# The most words of a label that says nothing but the stock. At twice as many, one product seems sold out.
+_PLAIN_WORDS = 3
+# So many <h1> may be the product's name: a logo and a dialog's heading may rank beside it.
+_HEADLINES = 3
+# So many of the elements around a price or a label may name it, as in .price > b > span.
+_HOLDERS = 2
 
 
 class Subject:
@@ -33,12 +41,12 @@ class Subject:
         titles = (clean_text(page.meta.get("og:title", "")), page.title)
         title_words = words_in(" ".join(titles))
         named = {node: text for node in page.root.iter("h1") if (text := clean_text(text_of(node)))}
-        # Of several, the product's is the one that the page's title repeats.
+        # Of several, the product's is the one that the page's title repeats. One real product needs that.
         ranked = sorted(named, key=lambda node: (within(node, "a"), -_share_in(named[node], title_words)))
         self._headline = next(iter(ranked), None)
         first_parts = (TITLE_PARTS.split(title)[0] for title in titles)
         # What the page calls itself. There is always one, if only its address.
-        self.headlines = [*filter(None, (*map(named.get, ranked[:3]), *titles, *first_parts)), page.url]
+        self.headlines = [*filter(None, (*map(named.get, ranked[:_HEADLINES]), *titles, *first_parts)), page.url]
         self._cards: dict[Node, bool] = {}
         self._words = [words_in(line) for line in self.headlines]
         self.is_tagged_as_product = page.meta.get("og:type", "").lower() in ("product", "og:product", "product.item")
@@ -89,6 +97,7 @@ class Subject:
         end = next(filter(self._buttons.__contains__, labels), labels[0])
         near = self._below[: self._below.index(end) + _AFTER_BUTTON]
         found = [(node, price) for node in near if (price := self._price_at(node)) and price.amount]
+        # The first amount may be a voucher's or a fee, which would then be watched in silence.
         named = (price for node, price in found if _is_named_as_price(node))
         return next(named, found[0][1] if found else None)
 
@@ -99,9 +108,10 @@ class Subject:
         return any(map(self._is_a_shops, filter(is_shown, near.intersection(self._stock_labels()))))
 
     def _is_a_shops(self, node: Node) -> bool:
+        """Without this, one list passes for a product."""
         if node in self._buttons:
             return node.tag != "a" or self.is_at(node.get("href") or "#") or "cart" in names_of(node)
-        return any(wording("stock_name").search(names_of(box)) for box in (node, *islice(node.iterancestors(), 2)))
+        return any(wording("stock_name").search(names_of(box)) for box in _with_holders(node))
 
     @cached_property
     def _below(self) -> list[Node]:
@@ -149,7 +159,7 @@ class Subject:
         return self._cards[box]
 
     def _is_one_offer_of_several(self, box: Node) -> bool:
-        """An offer has a price, and a button to buy or a linked picture."""
+        """An offer has a price, and a button to buy or a linked picture. Without this, 3 lists pass for products."""
 
         def is_offer(one: Node) -> bool:
             is_active = one in self._around_buttons or one.find(".//a//img") is not None
@@ -171,7 +181,7 @@ class Subject:
         own = own_text_of(node)
         if len(own.strip()) > LABEL or not re.search(CURRENCY, own) or self._is_of_another(node):
             return None
-        boxes = [node, *islice(node.iterancestors(), 2)]
+        boxes = _with_holders(node)
         if any(map(is_struck_out, boxes)) or not is_shown(node) or naming("charge_name").search(names_of(node)):
             return None
         labels = [box for box in boxes[1:] if box not in self._around_headline and len(label_of(box)) <= LABEL]
@@ -195,6 +205,10 @@ class Subject:
 
     def _place(self, address: str) -> str:
         return re.split("[?#]", web_url(address, self._page.url) or "")[0].partition("://")[2].rstrip("/")
+
+
+def _with_holders(node: Node) -> list[Node]:
+    return [node, *islice(node.iterancestors(), _HOLDERS)]
 
 
 def _starts_afresh(node: Node) -> bool:
@@ -221,7 +235,7 @@ def _is_plain_label(node: Node) -> bool:
 
 
 def _is_named_as_price(node: Node) -> bool:
-    return any(wording("price_name").search(names_of(box)) for box in (node, *islice(node.iterancestors(), 2)))
+    return any(wording("price_name").search(names_of(box)) for box in _with_holders(node))
 
 
 def words_in(text: str) -> set[str]:

@@ -28,10 +28,11 @@ from feedspiders.watch.log import Log, reader_digest, reading_digest
 from feedspiders.watch.price_changes import PriceChange, PriceRecord, change_of
 from feedspiders.watch.stock import IN_STOCK, stock_in, stock_shown_by
 
-# In characters.
+# In characters: bounds on what an item shows and the store keeps.
 _LONGEST_FIRST_ITEM, _LONGEST_PAGE_NAME, _LONGEST_PRICE_TEXT = 200_000, 60, 200
-# A text of up to so many characters that begins with an excuse stands in for the real one.
-_EXCUSE_LENGTH = 400
+# A text of up to so many characters with an excuse in its heading or first sentence stands in for the real one.
+# None of the 305 real texts is taken for one, even at twice the length.
+_EXCUSE_LENGTH, _OPENING_LINES = 400, 2
 _WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")
 
 
@@ -62,7 +63,7 @@ def is_excuse(text: Text, log: TextLog) -> bool:
     """An error notice with the status 200. A status page that reports an error keeps some of its lines."""
     if sum(map(len, text.lines)) > _EXCUSE_LENGTH or not set(text.lines).isdisjoint(log.lines or ()):
         return False
-    return any(map(wording("excuse").search, text.lines[:2]))
+    return any(map(wording("excuse").search, text.lines[:_OPENING_LINES]))
 
 
 def after_reading(log: TextLog, text: Text, page: Page, site: Site) -> TextLog:

@@ -19,8 +19,15 @@ _ZONE_NAME = re.compile(r"(?<=[\dmM.] )\(?([A-Z]{1,3}T)\b\)?")
 _US_ZONES = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
 _BARE_NUMBER = re.compile(r"[\d\W]*")
 _LETTER = re.compile(r"[^\W\d]")
-_MAX_TEXT = 400
+
+# The most characters that are searched for a date, and the most that are taken before their spaces are squeezed.
+_MAX_TEXT, _MAX_RAW_TEXT = 400, 4_000
+# Any other year is a placeholder, or a number that was misread.
 _YEARS = range(1900, 2200)
+# Reading the same words again later shows what they rest on. Neither is whole years, and the second passes a leap day.
+_OVER_A_YEAR, _OVER_FOUR_YEARS = timedelta(days=400), timedelta(days=1500)
+# The calendar repeats after 28 years, so each weekday fits a year this near.
+_YEARS_AROUND = 14
 
 # "3 June 2026" and "Wed 3 June" are full dates, "3 June" is yearless, and "tomorrow" is relative.
 Basis = Literal["full", "yearless", "relative"]
@@ -115,13 +122,16 @@ class DateReader:
         if _has_full_year(spellings[0]):
             return "full"
         with suppress(AmbiguousDate):
-            later = replace(self, now=self.now + timedelta(days=400)).read_as_given(spellings)
+            later = replace(self, now=self.now + _OVER_A_YEAR).read_as_given(spellings)
             if later and (later.month, later.day) == (moment.month, moment.day):
                 return "yearless" if later.year - moment.year in (1, 2) else "full"
         return "relative"
 
     def _read_with_weekday(self, text: str) -> datetime | None:
-        """A date without a year is in the past, unless its weekday tells another year: "Sat 9 Jan" may be to come."""
+        """A date without a year is in the past, unless its weekday tells another year: "Sat 9 Jan" may be to come.
+
+        Without the weekday, 2 real lists get wrong dates, and one history announces an item twice.
+        """
         moment = self._read(text)
         if moment is None or _has_full_year(text) or not _LETTER.search(text):
             return moment
@@ -129,7 +139,7 @@ class DateReader:
 
         weekdays = weekdays_in(text, self.language, moment.month)
         # Read years later, only a date without a year gives the same day of another year.
-        later = replace(self, now=self.now + timedelta(days=1500))._read(text) if weekdays else None
+        later = replace(self, now=self.now + _OVER_FOUR_YEARS)._read(text) if weekdays else None
         if later is None or later.year == moment.year or (later.month, later.day) != (moment.month, moment.day):
             return moment
         return _nearest_on(weekdays, moment, self.now)
@@ -177,8 +187,7 @@ class DateReader:
 
 def _nearest_on(weekdays: set[int], moment: datetime, now: datetime) -> datetime:
     candidates = []
-    # The calendar repeats after 28 years.
-    for year in range(now.year - 14, now.year + 15):
+    for year in range(now.year - _YEARS_AROUND, now.year + _YEARS_AROUND + 1):
         with suppress(ValueError):
             candidates.append(moment.replace(year=year))
     fitting = [candidate for candidate in candidates if candidate.weekday() in weekdays]
@@ -198,7 +207,7 @@ def _without_zone(text: str, now: datetime) -> tuple[str, datetime]:
 
 def _plain(text: str) -> str:
     """With ordinary digits and spaces, and without the marks that set the direction of writing."""
-    text = " ".join(text[: _MAX_TEXT * 10].split())[:_MAX_TEXT]
+    text = " ".join(text[:_MAX_RAW_TEXT].split())[:_MAX_TEXT]
     if text.isascii():
         return text
     kept = (c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
@@ -209,9 +218,10 @@ def _respelled(text: str, language: str) -> str:
     """Local and short ways to write a date, rewritten as those that `numeric` and `worded` know."""
     if _ISO_START.match(text):
         return text
+    # Two real changelogs get wrong dates with their versions left in.
     text = _VERSION.sub("", _in_common_era(text, language))
     if _has_full_year(text):
-        # Beside a date with its year, as in a release's heading, "2.10.1" is a version.
+        # Beside a date with its year, as in a release's heading, "2.10.1" is a version. One real list needs this.
         without = _THREE_SHORT_NUMBERS.sub("", text)
         text = without if len(re.findall(r"\d+", without)) > 1 else text
     for pattern, replacement in _REWRITES:

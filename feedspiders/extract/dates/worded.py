@@ -40,12 +40,17 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 _EAST_ASIAN_DAYS = "月火水木金土日" + "월화수목금토일" + "一二三四五六天"
 _EAST_ASIAN_WEEKDAY = re.compile(rf"(?<=[(期周週])[{_EAST_ASIAN_DAYS}]|[{_EAST_ASIAN_DAYS}](?=曜|요일)")
 _LANGUAGE_ALIASES = {"no": "nb", "iw": "he", "in": "id"}
+
+# Bounds on dateparser's time. The real lists in docs/performance.md score the same at twice each of the first four.
+# The words of a text that are searched.
 _MAX_TOKENS = 60
-_MAX_PHRASE = 9
-_MAX_TRIES = 8
+# The words of a date, and the phrases that are tried. At half of either, a real list gets wrong dates or none.
+_MAX_PHRASE, _MAX_TRIES = 9, 8
 _MAX_GUESSED_LANGUAGES = 4
 # dateparser orders its languages by use on the web. Guessing among the rest would turn ordinary words into months.
 _COMMON_LANGUAGES = 60
+# A shorter word in plain Latin letters, such as "a" or "il", tells no language.
+_TELLING_WORD = 3
 
 
 def _locale_name(tag: str) -> str | None:
@@ -161,6 +166,7 @@ def _phrases(tokens: list[str], language: str) -> Iterator[str]:
                     phrase = " ".join(run[start : start + length])
                     if shape.search(_translation(phrase, language)):
                         yield phrase
+    # One real list has only such dates.
     if runs == [tokens] and (english := _translation(whole, language)).strip() and _DATE_IF_ALONE.fullmatch(english):
         yield whole
 
@@ -217,7 +223,7 @@ def _languages_by_word() -> dict[str, list[str]]:
         info = _info(language)
         words = _words_in(name for month in _MONTH.split("|") for name in info.get(month, ())) | _phrase_words(language)
         for word in words:
-            if len(word) > 2 or not word.isascii():
+            if len(word) >= _TELLING_WORD or not word.isascii():
                 index[word].append(language)
     return index
 

@@ -1,4 +1,8 @@
-"""The year of a date that is given without one. It is the one that fits the list."""
+"""The year of a date that is given without one. It is the one that fits the list.
+
+With a wrong year, a coming event would pass for an old one, and an old post for a recent one. The real lists in
+docs/performance.md score the same at half and at twice each number here.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -23,6 +23,8 @@ _MIN_LENGTH = 40
 _VALUES_PER_MB = 55_000
 # Code has many more assignments than a page has state.
 _MAX_TRIES = 300
+# The characters of a name that state is assigned to. Minified code has names of a letter or two.
+_SHORTEST_NAME, _LONGEST_NAME = 3, 100
 _JSON_ATTRIBUTES = etree.XPath(f"//@*[string-length() > {_MIN_LENGTH}][starts-with(., '{{') or starts-with(., '[{{')]")
 # The sign comes first in the pattern, since that is what a search can skip to quickly.
 _VALUE_START = re.compile(
@@ -161,9 +163,8 @@ def _assignments(page: Page, text: str, state: EmbeddedState) -> Iterator[_Conta
         if not (sign := _VALUE_START.search(text, at)):
             return
         at = sign.end()
-        target = _TARGET.search(text[max(0, sign.start() - 100) : sign.start()])
-        # Minified code has names of a letter or two.
-        if not target or len((name := target[1] or target[2]).partition(".")[0]) < 3:
+        target = _TARGET.search(text[max(0, sign.start() - _LONGEST_NAME) : sign.start()])
+        if not target or len((name := target[1] or target[2]).partition(".")[0]) < _SHORTEST_NAME:
             continue
         key = _GLOBAL.sub("", name)
         try:

@@ -32,7 +32,10 @@ from feedspiders.sources.detection import Selectors, data_to_search
 from feedspiders.sources.reader import Found, UrlReader
 from feedspiders.sources.shortcut.model import PlainRequest, Shortcut, ShownRows, fetch, found_in, rows_in
 
+# The requests that are tried out, since each is made once more.
 _MAX_TRIED = 3
+# So many rows tell whether a request names each of them.
+_ROWS_COMPARED = 20
 # A name such as "pageSize2" changes between cases, letters and digits less often, and is shorter, than a token.
 _RANDOM_CHANGES, _TOKEN_LENGTH = 3, 16
 _FIRST_ONES = re.compile(r" \| \[:(\d+)\]$")
@@ -153,7 +156,9 @@ def _is_written(site: Site) -> bool:
 def _asks_for_each(request: PlainRequest, rows: list[Any]) -> bool:
     """A request that lists its items, as in `?ids=7,8,9`, would never give a new one."""
     asked = set(_VALUE.findall(unquote(f"{request.url} {request.body}")))
-    return any(len(set(column.values)) > 1 and asked.issuperset(column.values) for column in columns_of(rows[:20]))
+    return any(
+        len(set(column.values)) > 1 and asked.issuperset(column.values) for column in columns_of(rows[:_ROWS_COMPARED])
+    )
 
 
 def _are_same(plain: Listing, shown: Listing, reader: UrlReader) -> bool:

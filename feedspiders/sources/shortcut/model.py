@@ -27,6 +27,7 @@ _STATE = re.compile(r"(?!.*\d{3}).{0,40}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 # Flags such as meta.status lie near a row's top.
 _DEPTH = 2
+# A bound on the store, for traits and for hidden rows.
 _MAX_REMEMBERED = 1000
 
 
