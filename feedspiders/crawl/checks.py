@@ -24,7 +24,7 @@ _STORED_AS = {
 
 
 class FieldCheck:
-    """Which fields stopped matching. One that few items had may be absent by chance, so it is not watched."""
+    """Which fields stopped matching. Only those that most items had count, since a rare one may be absent by chance."""
 
     def __init__(self, reading: Reading) -> None:
         matches: Counter[str] = Counter()
@@ -80,7 +80,7 @@ class FieldCheck:
 
 
 def date_problems(drafts: Sequence[Draft], listed: Sequence[Entry], is_order_known: bool) -> list[Reason]:
-    """An odd unreadable date among many is a badge such as "New" in the date's place, and no fault."""
+    """A few unreadable dates among many are no fault: they are badges such as "New" in the date's place."""
     texts: dict[str, list[str]] = {"ambiguous": [], "unreadable": []}
     dated = 0
     for draft, entry in zip(drafts, listed, strict=True):

@@ -57,7 +57,7 @@ class Drafter:
     def __init__(self, site: Site, history: History, revision: str, reuse: bool) -> None:
         """`revision` changes with whatever turns the same raw values into another item."""
         self._site, self._revision = site, revision.encode()
-        # A row's digest means another item under another revision.
+        # After an edit of the site, the same markup may give another item, so a stored digest names its revision.
         self._prefix = digest(revision)[:8]
         entries = [entry for entry in history.entries if entry.fingerprint] if reuse else []
         self._by_values = {entry.fingerprint: entry for entry in entries}

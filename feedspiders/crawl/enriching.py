@@ -28,13 +28,13 @@ from feedspiders.threads import off_loop
 from feedspiders.watch.fields import announce_changes
 
 logger = logging.getLogger(__name__)
-# So often an article that fails is asked for.
+# How many times a failing article is asked for.
 MAX_TRIES = 4
 # The rest wait for the next crawl, so that one long list does not take all day.
 _MOST_ARTICLES = _MOST_FILES_ASKED = 200
 
 _LENGTH, _TYPE = "enclosure_length", "enclosure_type"
-# As RSS has it. It also records that the file was asked about.
+# RSS writes 0 for an unknown length. Storing it also keeps the file from being asked about again.
 _UNKNOWN_LENGTH = "0"
 
 

@@ -104,7 +104,7 @@ def _mark_updates(
     changed: Sequence[tuple[Draft, Entry]], reading: Reading, has_one_item: bool, is_read_differently: bool
 ) -> None:
     if not {"title", "date"}.isdisjoint(reading.site.watch_fields):
-        return  # Each of these changes gets an item anyway.
+        return  # `watch_fields` already gives an item for each new title or date.
     others = sum(entry.last_seen is None for entry in reading.history.entries) - 1
     for draft, match in changed:
         # An id that the user chose decides alone what is new.

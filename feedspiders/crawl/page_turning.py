@@ -1,4 +1,4 @@
-"""Reading a list from its first page on: to what is known or, if it grows at its end, its last pages."""
+"""Following a list's pages until a known item is met or, for a list that grows at its end, to its last page."""
 
 from dataclasses import replace
 from functools import partial
@@ -26,7 +26,7 @@ from feedspiders.sources.shortcut.model import is_shortcut
 # Pinned items stay on top while all the others turn over. Sites pin up to three, and never a third of a page.
 # The real histories score the same with one and with six.
 _MOST_PINNED, _ROWS_TO_A_PINNED = 3, 3
-# Of a first page, so many items are noted: far more than can be pinned, and little for the store.
+# The bookmark notes this many items of the first page: far more than can be pinned, and little for the store.
 _MARKED = 30
 # How often a gap is tried again when the page that would close it fails. More would only repeat a lasting fault.
 _TRIES_AT_A_GAP = 3
@@ -74,10 +74,11 @@ class PageTurner:
         has_filters = any(not draft.is_wanted for draft in first.drafts)
         # What filters turn away is not stored, so only the last crawl's bookmark knows it.
         can_tell = before is not None or (self._goes_on and bool(self._reader.known) and not has_filters)
+        # The gap is open while new items may lie past the pages that were read.
         is_open = is_hunch = False
         if can_tell and not self._site.limit:
             is_open, is_hunch = await self._may_have_gap(first.drafts)
-        # The pages that are read in any case. Those after them are kept only if they lead to a known item.
+        # The number of pages that are surely the list's. Later ones are kept only if they lead to a known item.
         certain = 1 if is_hunch else None
         has_reached_known = False
         while is_open or await self._wants_more(page):
@@ -130,7 +131,7 @@ class PageTurner:
     async def _may_have_gap(self, drafts: list[Draft]) -> tuple[bool, bool]:
         """Whether new items may lie past the first page, and whether that is only a hunch.
 
-        It is one where a few known items stand among new ones: they were bumped or pinned, or the others were deleted.
+        It is a hunch where a few known items stand among new ones, since those may have been bumped or pinned.
         """
         top = self._before.top if self._before else ""
         pinned = min(_MOST_PINNED, len(drafts) // _ROWS_TO_A_PINNED)
@@ -166,7 +167,7 @@ class PageTurner:
             return False
         if site.reverse:
             return True
-        # The last crawl's answer holds until something is new at the end where it would not be.
+        # The last crawl's answer holds until a new item shows up at the end where it expects none.
         # What filters or a limit keep out is not stored, and seems new each time.
         other_end = drafts[0 if before and before.last_page else -1]
         if before and not (other_end.is_fresh and other_end.is_wanted and not site.limit):

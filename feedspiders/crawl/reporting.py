@@ -91,7 +91,7 @@ class Reporter:
         message = self._told(joined(*[*gaps, *problems][:_PROBLEMS_TOLD], *remarks, *paging_remarks(reading)))
 
         is_incomplete = bool(reading.failures) or any(url.has_blank_page for url in reading.urls)
-        # A gap belongs to this crawl, and the same content must not repeat it.
+        # No snapshot is kept after a gap or a failure, or the next crawl of the same page would report it again.
         may_repeat = not (is_incomplete or gaps or enriched.is_unfinished)
         notes = structs.replace(
             self._notes_after(reading),
@@ -212,7 +212,7 @@ def _turned_away_by_edit(reading: Reading, matching: Matching) -> set[str]:
 
 
 def _of_abandoned_lists(reading: Reading, listed: Sequence[Entry]) -> set[str]:
-    """The guids of the items of a list in whose place the user has chosen another."""
+    """The guids of the items of a list that the user has given up for another."""
     pages = {url.reader.page_name for url in reading.urls if url.reader.is_newly_chosen}
     return _not_listed([entry for entry in reading.history.entries if entry.page in pages], listed)
 

@@ -19,7 +19,7 @@ from feedspiders.site import Site
 
 
 def revise(done: SiteDone, items: Mapping[str, FeedItem], failures: Mapping[str, str]) -> SiteDone:
-    """Both are by the guids that the items were yielded with. An item that is in neither was dropped."""
+    """`items` and `failures` are by the guids that the items were yielded with. An item in neither was dropped."""
     stored = {entry.guid: entry for entry in done.basis.known}
     revised: dict[str, Entry] = {}
     failures = dict(failures)

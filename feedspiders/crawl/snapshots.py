@@ -31,7 +31,7 @@ def usable_snapshot(site: Site, history: History, revision: str, now: float) -> 
 
 
 def with_list(snapshot: Snapshot, listing: Listing, first_page: Document) -> Snapshot:
-    """The snapshot with what knows a list in HTML again, in a page whose bytes have changed."""
+    """The snapshot with the digests that show an HTML list to be the same though its page's bytes have changed."""
     is_visible = listing.digest and not listing.reads_unseen
     return replace(
         snapshot, listing_digest=listing.digest, visible_digest=first_page.visible_digest if is_visible else ""

@@ -102,7 +102,7 @@ def _blocks_with(wanted: str, root: Node) -> set[Node]:
 def _pieces_of(texts: list[str]) -> Iterator[list[str]]:
     for before, text, after in zip(["", *texts], texts, [*texts[1:], ""], strict=False):
         whole = [text[at : at + _PIECE] for at in range(0, len(text) - _PIECE + 1, _PIECE)]
-        # A short text is told by the one that it follows or leads up to.
+        # A text that is shorter than a piece is compared together with the end or the start of its neighbour.
         yield whole or [(before + text)[-_PIECE:], (text + after)[:_PIECE]]
 
 
@@ -146,14 +146,14 @@ def _has_content(node: Node) -> bool:
 
 
 def _is_furniture(node: Node) -> bool:
-    """For a part that trafilatura left out: whether it had a reason."""
+    """Whether a part that trafilatura left out really is no part of the article, such as a menu or an advert."""
     if node.get("hidden") is not None or _HIDING_STYLE.search(node.get("style", "")):
         return True
     if node.tag in _FURNITURE_TAGS:
         return not within(node, "blockquote", "figure")
     if node.tag not in BLOCK_TAGS or within(node, "pre", "code"):
         return False
-    # A heading's id is made of its words.
+    # A heading's id is made of its own words, which may name furniture by chance, so only its class counts.
     names = node.get("class", "").lower() if node.tag in HEADINGS else names_of(node)
     if naming(*_FURNITURE_NAMES).search(names):
         return True

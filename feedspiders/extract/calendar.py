@@ -15,7 +15,7 @@ from feedspiders.extract.schema_org import each
 from feedspiders.markup.safe_html import text_to_html, text_to_paragraphs
 from feedspiders.problems import Problem, problem
 
-# A zone's own rules would be worked out, however many they are. Zones are known by their names instead.
+# These are cut out, since icalendar would expand their rules however many there are. A zone's name is enough.
 _ZONE_DEFINITION = re.compile(r"^BEGIN:VTIMEZONE\b.*?(?:^END:VTIMEZONE\s*|\Z)", re.DOTALL | re.MULTILINE | re.I)
 _UNITS = {"SECONDLY": "second", "MINUTELY": "minute", "HOURLY": "hour", "DAILY": "day"}
 _UNITS |= {"WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}

@@ -18,7 +18,7 @@ from feedspiders.markup.xml import LITERAL_SECTION, mended
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
 _ITEM_END = re.compile(r"</(?:\w+:)?(?:item|entry)\s*>", re.IGNORECASE)
-# feedparser lets these replace the real description. Under other names they can stand in for a missing one.
+# feedparser lets these overwrite the real description. So they are renamed, and used only where that is missing.
 _STAND_INS = ("dc:description", "itunes:summary", "media:description", "itunes:subtitle")
 _STAND_IN_PREFIX = "standin"
 # What generators write for a page that has no date.

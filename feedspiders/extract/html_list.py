@@ -39,7 +39,7 @@ _OPENING_LENGTH = 100
 _QUOTATIONS = "/html/body/div/*//*[self::blockquote or self::aside or contains(@class, 'quote')]"
 _MAIN_FIELDS = frozenset({"title", "link", "description"})
 _TAG = re.compile(r"</\w+>|<(?:br|hr|img|p)\b")
-# What a script would have filled in.
+# A template's slot, such as {{title}}, that a script would have filled in.
 _PLACEHOLDER = re.compile(r"\s*(\{\{[^{}]*\}\}|\$\{[^{}]*\})\s*")
 
 
@@ -97,7 +97,7 @@ class ListReading:
         self._page, self._items, self._selectors, self._skipped = page, items, selectors, skipped
         self.listing = listing = describe(page)
         self.describes_rest = selectors.get("description") == REST
-        # The items in which a selector gave nothing, or which it reached only from above.
+        # The items in which a selector gave nothing, or matched only when it was run from the page's root.
         self.incomplete: set[Node] = set()
         # By selector and item. A title and its link often have one selector.
         self._matches: dict[str, dict[Node, list[Node]]] = {}

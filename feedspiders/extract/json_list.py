@@ -49,7 +49,7 @@ def document_of(page: Page, json_selector: str | None, item_selector: str = "") 
     state = read_state(page, first_key(item_selector))
     if state.refusals and not state.document:
         raise state.refusals[0]
-    # Without such state it is an API that answers with a page, which `json` says.
+    # Without any state, an API has answered with a web page, and `page.json` raises the error that says so.
     return state.document or page.json
 
 

@@ -45,7 +45,7 @@ def read_unknown_rows(
     listing = reading.listing
     listing.reads_unseen = _reads_unseen([item_selector, *selectors.values()], items, reading.matched)
     for row in listing.rows:
-        # A skipped row could not tell which of its selectors matched nothing, or something unseen.
+        # A skipped row counts as matching every selector in plain sight, so only such a row may be skipped later.
         may_be_skipped = stays_inside and row.node not in reading.incomplete and not listing.reads_unseen
         row.digest = digests[row.node] if may_be_skipped else digest(digests[row.node], row.values)
         stored = stored_row(row.digest)
@@ -94,7 +94,7 @@ class _FullReading:
 
 
 class _KnownRow(Row):
-    """Most visits never ask for its values. The first question has the whole list read."""
+    """Most visits never ask for its values. The first time that one does, the whole list is read."""
 
     def __init__(self, node: Node, digest: str, stored: StoredRow, dates: Sequence[str], in_full: _FullReading) -> None:
         self.node, self.digest, self.stored, self.base_url, self.is_wanted = node, digest, stored, "", None

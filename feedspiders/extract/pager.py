@@ -155,7 +155,7 @@ def _number_in(url: str) -> int:
 
 
 def _added_counter(url: str, first_url: str) -> str:
-    """The number or cursor by which alone an address differs from the first page's, or ""."""
+    """The number or cursor that is an address's only difference from the first page's, or ""."""
     here, first = urlsplit(url), urlsplit(first_url)
     added, own = set(_arguments(here.query)) - set(_arguments(first.query)), dict(_arguments(first.query))
     if here.path != first.path:

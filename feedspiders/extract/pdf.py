@@ -15,7 +15,7 @@ from feedspiders.problems import problem
 _CPU_SECONDS, _MEMORY = 10, 600 * MB
 # A busy machine may give the process only a share of its time.
 _WAITING_SECONDS = 60
-# A whole file has its end mark within so many bytes of its end. PDFium would read half a download without a word.
+# A whole file has its end mark within so many bytes of its end. PDFium would silently read half a download.
 _TAIL = 4_096
 # PDFium puts this in place of a hyphen at the end of a line.
 _LINE_END_HYPHEN = "\ufffe"

@@ -28,7 +28,7 @@ class Row:
     base_url: str = ""
     # Set by a source that has applied the site's filters in a way of its own.
     is_wanted: bool | None = None
-    # Of its markup and of all else that its values rest on, when it came from HTML.
+    # When it came from HTML: a digest of its markup and of all else that its values depend on.
     digest: str = ""
     # What came of it at an earlier crawl. Its `values` are then slow to get, unlike `link` and `dates`.
     stored: StoredRow | None = None
@@ -67,7 +67,7 @@ class Listing:
     matches: dict[str, int] = field(default_factory=dict)
     # That of the page, which the queries of its links keep.
     encoding: str = "utf-8"
-    # Of all that a visit takes from the page, where its source can tell. The same digest means the same items.
+    # A digest of all that a visit takes from the page, if its source makes one. The same digest means the same items.
     digest: str = ""
     # A selector matched something that a reader does not see, such as a script.
     reads_unseen: bool = False

@@ -37,7 +37,7 @@ _NOT_OWN_TAGS = frozenset(
 )
 _NOT_OWN_NAMES = ("header_name", "footer_name", "sidebar_name")
 
-# The limits below part the walls from the short ordinary pages in tests/extract/test_walls.py. No real page of
+# The limits below separate the walls from the short ordinary pages in tests/extract/test_walls.py. No real page of
 # docs/performance.md changes sides when a limit on characters or links is halved or doubled.
 # The most characters of its own that each kind of wall has.
 _DEMAND = 150  # A demand to log in, with no form.
@@ -228,7 +228,7 @@ def _is_maintenance(content: _OwnContent) -> bool:
         says_so = any(wording("maintenance").fullmatch(heading.removeprefix("the ")) for heading in content.headings)
         is_sure = says_so or (content.is_headed("maintenance_heading") and content.mentions("maintenance"))
         return is_sure and len(content.text) <= _NOTICE and content.other_links <= _LINKS_FOR_THE_MEANTIME
-    # Without a heading, a notice of a few words is its own.
+    # A notice of a few words may have no heading, so its whole text is tried as one.
     is_only_that = wording("maintenance_heading").fullmatch(content.text.strip(_FULL_STOPS))
     return bool(is_only_that) or content.is_headed("maintenance_heading") or content.mentions("maintenance")
 
@@ -245,7 +245,7 @@ def _is_consent(page: Page, content: _OwnContent) -> bool:
         return is_announced or not page.root.xpath("//script[@src]")
     if is_announced:
         return content.mentions("consent_topic")
-    # Cookies are its first subject, and not a line under its text.
+    # Otherwise its text must begin with cookies. An ordinary page mentions them in a line at its end.
     return (
         _is_notice(content)
         and not content.other_links

@@ -49,7 +49,7 @@ class Source:
     # Whether its rows tell of changes that it saw, and are not the page's own items. It then decides how long they
     # stay, and they have no articles.
     lists_changes: ClassVar[bool] = False
-    # Whether what it proposes for a site with items is the same list for sure, even if it holds none of them.
+    # Whether it makes sure by itself that its proposal is the followed list. Other sources' must hold known items.
     finds_again: ClassVar[bool] = False
 
     # Proposing a list.

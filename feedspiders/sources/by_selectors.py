@@ -111,7 +111,7 @@ class SelectorSource(Source):
             holder = read_with(self.find_again(document.page, reader))
             if holder and 2 * holder.comparison.rows > holder.comparison.usual and not holder.comparison.is_displaced:
                 return holder
-            # So short a list may be a "most read" box, beside a main list whose items are all new.
+            # If the known items are only in a short list, it may be a "most read" box beside an all-new main list.
             main = read_with(self.detect(document.page, reader))
             return main if main and main.comparison.may_have_turned_over else holder
 

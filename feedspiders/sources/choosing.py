@@ -81,7 +81,7 @@ async def _proposals(reader: UrlReader, shown_only: bool) -> AsyncIterator[tuple
             for source in (JSON, PAGE) if first is JSON else on_page:
                 yield f"{source.name} in the browser", source, await source.propose(reader, view)
 
-    # The page's own list, even without addresses, is nearer to what was asked for than the whole site's feed.
+    # A list in the page's state, even one without links, is nearer to what was asked for than the whole site's feed.
     if shown_only or is_in_state:
         return
 
@@ -115,7 +115,7 @@ async def _view_of(document: Document, reader: UrlReader, in_browser: bool) -> V
 
 
 async def _may_hide_a_list(reader: UrlReader) -> bool:
-    """What could not be read of an article is an embedded player, or its comments."""
+    """False for an article, where a part that could not be read is only an embedded player or its comments."""
     document = reader.document
     return document is not None and await reader.compute(lambda: may_have_main_list(document.page))
 

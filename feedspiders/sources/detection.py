@@ -18,7 +18,7 @@ Selectors = dict[str, str]
 # Paragraphs of this many characters make a page an article. What its data lists is then something on the side.
 # Without this, 13 of the 305 real pages that have no list would give one. Twice as many characters score the same.
 _ARTICLE = 2_500
-# A list in the HTML that is no longer may be a box of teasers.
+# A list in the HTML with at most this many items may be a box of teasers.
 # Without this, one real list gives way to its page's data. Half and twice as many score the same.
 _TEASERS = 6
 # The characters of a title in a message.

@@ -99,7 +99,7 @@ def _can_stand_in(feed: Listing, page: Listing, reader: UrlReader) -> bool:
 
 
 def _belongs_to(page: Page, found: Found, reader: UrlReader) -> bool:
-    """Every page of a site may name its feed, but who follows the terms of use does not want the site's news."""
+    """Whether the feed is this page's. The terms of use may name the site's feed too, and are not about its news."""
     # A list of jobs that is empty today must not give way to a feed that has the old jobs among the news.
     if reader.known and not found.comparison.links_alike:
         return False

@@ -110,7 +110,7 @@ class FrameSource(HtmlSource):
         """Of several frames from the same host, the first that the selectors fit."""
         for url in [later_url] if later_url else await self._frames(reader, choice):
             at_frame = structs.replace(choice, urls=(url,))
-            # A frame that the browser fills stays the same while its list changes.
+            # The plain frame is tried first, but may not end the visit as unchanged: scripts may be what fills it.
             found = await (
                 self.found_in(await reader.get(url), reader, choice)
                 if choice.browser

@@ -138,7 +138,7 @@ class KnownItems:
             yield spelled or _title_and_link(row, listing, self._site)
 
     def _spelled_by(self, row: Row) -> tuple[str, str] | None:
-        """A row that spells a stored item's title and link needs no cleaning, which costs more than all the rest."""
+        """The stored title and link, if the row spells just those. That spares cleaning it, which is the slow part."""
         title, href = (row.values.get(field, ("",))[0] for field in ("title", "link"))
         stored = self._links_by_title.get(title, ()) if len(href) > 1 else ()
         return next(((title, link) for link in stored if link.endswith(href)), None)
@@ -234,7 +234,7 @@ class KnownItems:
         return 2 * sum(place in self._lookout.beside for place in places) > len(places)
 
     def _is_filler(self, listing: Listing, is_mostly_known: bool) -> bool:
-        """Many pages keep the notice ready for a script to show, so it counts only if it is new or has suggestions."""
+        """Many pages keep a "no results" notice ready for a script, so it counts only if new or above suggestions."""
         would_be_new = self._lookout is not None and not self._lookout.says_no_results and not is_mostly_known
         would_count = would_be_new or placement.is_under_teaser_heading(listing.rows[0].node)
         return would_count and placement.follows_no_results(listing)

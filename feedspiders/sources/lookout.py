@@ -27,7 +27,7 @@ DAY = 86400
 # dates, so they say little of waiting.
 # A wrong first choice should show soon, so at first each change of the page's links gets a look, and later each day.
 _EARLY_LOOKS = 8
-# One or two new links are an announcement. At this many looks in a row, they are a list that is alive.
+# New links at one or two looks may be an announcement. A place that gains them at this many looks is a living list.
 _GAINS_OF_A_RIVAL = 3
 # A list that has had new items may rest this long, or twice its longest rest, before that means anything.
 _LEAST_PATIENCE = 7 * DAY
@@ -101,7 +101,7 @@ def look(page: Page, listing: Listing, before: Lookout | None, now: float, last_
         links=links_digest(page),
         seen=" ".join([*marks, *[mark for mark in earlier if mark not in marks][:_MOST_EARLIER]]),
     )
-    # While the list is away, nothing stands beside it: what is there now may be the list itself in a new look.
+    # While the list has no rows, `beside` stays as it was, since what is there now may be the list itself, redesigned.
     if listing.rows or not (before and before.at):
         beside = dict.fromkeys(lead.place for lead in leads if lead.place not in own_places)
         after = replace(after, beside=" ".join(beside), says_no_results=placement.follows_no_results(listing))
@@ -161,7 +161,7 @@ def _own_places(leads: list[Lead], listing: Listing, json_path: str) -> set[str]
     if nodes := {row.node for row in listing.rows} - {None}:
         inside = (lead for lead in leads if lead.node in nodes or not nodes.isdisjoint(lead.node.iterancestors()))
         return places | {lead.place for lead in inside}
-    # A JMESPath that joins several arrays names none of them, and they are those with its items.
+    # A JMESPath that joins several arrays has the place of none of them, so they are found by the items' titles.
     if places.isdisjoint(lead.place for lead in leads):
         titles = {_lead_of(row).text for row in listing.rows}
         return places | {lead.place for lead in leads if lead.path and lead.text in titles}

@@ -14,7 +14,7 @@ from feedspiders.markup.vocabulary import names_of, naming, wording, words
 
 _HEADINGS = ("h1", "h2", "h3", "h4")
 # The real pages and histories score the same at half and at twice each number here but `_SECTIONS`.
-# Bounds, since every crawl that reads a page looks: at so many neighbours, of a row and of so many of its holders.
+# Every crawl that reads a page comes here, so it looks at only this many of a row's neighbours and ancestors.
 _NEIGHBOURS, _HOLDERS = 8, 3
 # The name of a box may stand further up, past a card's own wrappers.
 _HOLDERS_TO_A_BOX = 2 * _HOLDERS

@@ -37,7 +37,7 @@ _RIVALS_TRIED = 6
 # The code of every doubt that ends when the followed list has a new item.
 _STILL = "unsure-still"
 
-# A page shows this many items at the least, so one that is checked in the time that they take to come misses none.
+# A page shows at least this many items. If it is checked in the time that so many take to come, none is missed.
 _SHORTEST_PAGE = 5
 # Many feeds give all their items one date, which must not double the requests of an hourly site.
 _SOONEST_CHECK = 2 * 3600
@@ -55,7 +55,7 @@ class Rival(NamedTuple):
 
 
 def is_look_due(reader: UrlReader) -> bool:
-    """Whether the page must be read even if it seems unchanged. The very page of the last look has nothing new."""
+    """Whether the page must be read even if it seems unchanged. It need not if its bytes are those of the last look."""
     before = reader.lookout
     is_same_page = before and reader.since and reader.since.digest == before.body
     return not is_same_page and lookout.is_overdue(before, reader.now)
@@ -199,7 +199,7 @@ def _first_in_empty_section(seen: Look, before: Lookout, found: Found) -> Lead |
 
 
 def _selectors_in_section(opener: Lead, found: Found, document: Document, reader: UrlReader) -> dict[str, str]:
-    """For `choose` to offer. Around a single link there may be no list but that of the page's parts, and so none."""
+    """Selectors for `choose` to offer. There are none if the only list around the link is that of the sections."""
     assert reader.lookout
     for candidate in _list_around(opener, document.page):
         rows = PAGE.examine(document, reader, choice_for(candidate, document.page, None, reader.site)).listing.rows
@@ -214,7 +214,7 @@ def _could_be_item(lead: Lead, page: Page, reader: UrlReader) -> bool:
 
 
 def _widened(found: Found, document: Document, unread: list[Lead], reader: UrlReader) -> Found | None:
-    """A detected list with new items in a kind of card that it left out, as a lead story that then repeated an item."""
+    """The detected list, widened to a kind of card that it left out and that now has a new item, as a lead story."""
     choice, site = found.choice, reader.site
     if not (unread and found.listing.rows and choice) or choice.source != PAGE.name:
         return None
@@ -266,7 +266,7 @@ def _growing_list(
 
 
 def stands_in(choice: Choice | None, site: Site) -> bool:
-    """A document that is no web page has `settings`, and no list could appear in it."""
+    """Whether a feed, a sitemap or the page's text was chosen in place of a list. A file's text, as a PDF's, is not."""
     is_page_text = choice is not None and choice.source == TEXT.name and not choice.settings
     return choice is not None and site.kind == "auto" and (bool(choice.urls) or is_page_text)
 

@@ -154,7 +154,7 @@ class SitemapReader:
 
     def _collect(self, locations: list[Location]) -> None:
         dated = {location.url: (moment, location) for moment, location in self._newest}
-        # One date on more pages than are taken is that of the site's last build, and says nothing about them.
+        # If a great many pages all have one date, it is that of the site's last build, and says nothing about them.
         is_build_date = len(locations) > max(self._count, _NEWEST) and len({one.lastmod for one in locations}) == 1
         for location in locations:
             if not is_build_date and (moment := _moment(location.lastmod)):

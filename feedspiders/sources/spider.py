@@ -43,7 +43,7 @@ class SpiderSource(Source):
         found = await (self._code.crawl(reader) if self._code.crawl else self.read_or_render(reader, choice))
         if reader.history.notes.identity_digest not in ("", reader.site.identity_digest + self._code.digest):
             return found
-        # After a redesign, a spider may go on yielding items that lack what they had. An edited one may mean to.
+        # A redesign may leave a spider yielding items without titles or links. That is checked unless it was edited.
         matches = {field: sum(field in row.values for row in found.listing.rows) for field in ("title", "link")}
         return replace(found, listing=replace(found.listing, matches=matches))
 

@@ -133,7 +133,7 @@ def _length(log: object) -> int:
 
 
 def _found(log: Log | None, document: Document, reader: UrlReader, choice: Choice) -> Found:
-    """Without a log, what is watched is not there. The browser is then tried, and after that a wall is named."""
+    """No log means that what is watched is missing. That gives no rows, so the browser is tried and a wall sought."""
     page, site = document.page, reader.site
     if log is None:
         return Found(Listing(page.url, page.url), choice, document)

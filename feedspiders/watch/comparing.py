@@ -14,8 +14,8 @@ from itertools import pairwise
 from feedspiders.markup.vocabulary import entries, words
 from feedspiders.watch.lines import BULLET, CELL_BORDER
 
-# The product of two lengths up to which the best alignment is found, which needs a bit for each pair; and up to which
-# a nearly as good one is, which needs no memory and at worst half a second.
+# Limits on the product of two sequences' lengths. Up to the first, the best alignment is found, for a bit of memory a
+# pair. Up to the second, a nearly as good one is, with no such memory and in half a second at worst.
 _ALIGNED_BEST, _ALIGNED = 10**8, 10**10
 # A line up to this long may be the value of the label above it, or the heading of the lines below it.
 # The real histories of texts give the same changes at half and at twice this and `_BYLINE`.
@@ -160,7 +160,7 @@ def _moved_between_sections(old: list[str], new: list[str], key: _LineKey, headi
 
 
 def _moved_between_columns(old: list[str], new: list[str]) -> list[Passage]:
-    """A cross in a timetable says its day by the empty cells before it. A new column shifts every row."""
+    """A cross that moves to another column of a timetable is a change, unless all rows shift as after a new column."""
 
     def filled(row: str) -> list[bool]:
         return [bool(cell.strip()) for cell in row.split(CELL_BORDER)]

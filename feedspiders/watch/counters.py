@@ -33,7 +33,7 @@ class Counting:
 
 
 def with_labels(lines: Sequence[str], wanted: Collection[str]) -> dict[str, str]:
-    """Each wanted line that holds a digit, and the same after the line above it if it is only a number."""
+    """The wanted lines that hold a whole number, each with its label. A bare number's label is the line above it."""
     pairs = pairwise(["", *lines])
     return {
         line: line if _LETTER.search(line) else f"{above}\n{line}"

@@ -20,9 +20,9 @@ WatchedValues = dict[str, dict[str, str]]
 
 # The most characters of a value in an item's title. The description has all of it.
 _IN_TITLE = 80
-# After a field's key, this names the `PriceRecord`s of the items whose value has changed.
+# A field's key with this ending holds the `PriceRecord`s of the items whose value has changed.
 _RECORDS = " prices"
-# After the key of a price field, this tells the values of today's reader of prices from those of the first.
+# A price field's key has this ending, to set its values apart from those that an earlier release read in another way.
 _PRICE_READER = " 2"
 
 
@@ -82,7 +82,7 @@ def _key_of(field: str, site: Site) -> str:
 
 
 def _from_earlier_reader(field: str, key: str, watched: WatchedValues, on_page: Mapping[str, Entry]) -> dict[str, str]:
-    """The prices that an earlier release stored, each as today's where the same page could have given both."""
+    """The prices that an earlier release stored. One that may differ only by the way of reading becomes today's."""
     earlier = watched.get(key.removesuffix(_PRICE_READER), {}) if is_price_field(field) else {}
     today = {guid: _value(entry, field) for guid, entry in on_page.items() if guid in earlier}
     return {

@@ -20,7 +20,7 @@ from feedspiders.watch.price_changes import PriceRecord
 KEPT = 20
 # Raise this when the same web page would give other lines or another price. The vocabulary counts by itself.
 _READER_VERSION = 3
-# Change these when the same file would give other lines. They stand apart, since its change at that crawl goes untold.
+# Change these when the same file would give other lines. Each kind has its own, since a change at that crawl is lost.
 _PDF_READER, _DATA_READER = "eccaf3c0e1232dd9", "712b9362665a17cb"
 # The roles of the vocabulary that have no say in a page's lines or price.
 _OTHER_ROLES = ("noise_", "clock_", "address_", "markup_", "json_")
@@ -48,7 +48,7 @@ class Log(Struct, omit_defaults=True):
         return [Row(values, is_wanted=is_wanted) for values, is_wanted in zip(shown, wanted, strict=True)]
 
     def announce(self, values: Values, url: str, site: Site, changed_lines: Sequence[str] = ()) -> bool:
-        """Whether it passes the filters. What does not takes up no room, but the latest stays for a looser filter."""
+        """Says whether it passes the filters. Of those that fail, only the latest is kept, for a looser filter."""
         if changed_lines:
             values = values | {_CHANGED_LINES: _for_filters(list(map(without_bullet, changed_lines)), site)}
         # Each id depends on the one before, so a return to an earlier state is news, and overlapping crawls agree.
@@ -70,7 +70,7 @@ class Log(Struct, omit_defaults=True):
 
 
 def reading_digest(site: Site) -> str:
-    """Of the keys that decide what is read. What was read under others is not compared, but replaced in silence."""
+    """Of the keys that decide what is read. After an edit of one, the next reading is stored and not compared."""
     selectors = (site.watch_selector, site.remove_selector)
     request = (site.encoding, site.headers, site.cookies, site.body, site.login and site.login.url)
     # The 1 is part of every stored digest.
@@ -79,7 +79,7 @@ def reading_digest(site: Site) -> str:
 
 @cache
 def reader_digest(kind: Kind = "html") -> str:
-    """Of this release's way to read. After another's reading, only what cannot be due to that is a change."""
+    """Of this release's way of reading. After an upgrade, a difference that the new way could explain is no change."""
     if kind != "html":
         return _PDF_READER if kind == "pdf" else _DATA_READER
     vocabulary = {role: words for role, words in roles().items() if not role.startswith(_OTHER_ROLES)}
@@ -87,7 +87,7 @@ def reader_digest(kind: Kind = "html") -> str:
 
 
 def _for_filters(lines: Sequence[str], site: Site) -> list[str]:
-    """A few lines: all that it takes for today's filters to decide, and the first ones for those of tomorrow."""
+    """The lines worth storing: one for each filter word that matches, and the first few in case the filters change."""
     filter_words = [word for by_field in (site.include, site.exclude) for some in by_field.values() for word in some]
     deciding = (next((line for line in lines if holds_word(line, word)), "") for word in filter_words)
     return [*filter(None, deciding), *(shorten(line, _LONGEST_LINE) for line in lines[:_MOST_LINES])]

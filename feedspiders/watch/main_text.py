@@ -175,7 +175,7 @@ class _Layout:
         return node.tag in ("nav", "select", "form") or bool(names and naming(*roles).search(names))
 
     def _only_tells(self, node: Node) -> bool:
-        """It has words, and neither leads elsewhere nor asks. The first two keep out 6 and 5 phrases of boilerplate."""
+        """It has words, few links and no request. The first two tests keep out 6 and 5 phrases of boilerplate."""
         if not self._text[node] or self._text[node] > _BANNER or holds(node, "input", "nav"):
             return False
         linked = sum(self._text[link] for link in node.iter("a") if pages_linked(link))
@@ -210,7 +210,7 @@ class _Layout:
         return next((node for node in self._around_headline if self._prose[node] >= most), self._body)
 
     def _beside_region(self) -> list[Node]:
-        """Without a mark, only what comes before the region is safe to leave out."""
+        """On a page without <main>, only what comes before the region is safe to leave out."""
         sides = (True,) if self._main is None else (True, False)
         path = (self._region, *self._region.iterancestors())
         return [sibling for node in path for side in sides for sibling in node.itersiblings("*", preceding=side)]

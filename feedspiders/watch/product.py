@@ -85,7 +85,7 @@ def _is_repriced(log: ProductLog, page: Page) -> bool:
 
 
 def is_another_product(log: ProductLog, product: Product, site: Site) -> bool:
-    """The address may come to lead to one, whose price says nothing of the old one's. A name may also be reworded."""
+    """Whether the address now leads to another product, as against the same one under a reworded name."""
     if (log.reading, log.reader) != (reading_digest(site), reader_digest()):
         return False
     old, new = words_in(log.name), words_in(product.name)

@@ -147,7 +147,7 @@ def _unwrapped(things: list[Thing]) -> Iterator[Thing]:
 
 
 def _products(things: list[Thing], by_id: dict[str, Thing]) -> list[Thing]:
-    """Those with an offer. One may stand inside its offer, and not the offer inside it."""
+    """The products that have an offer. Some shops put the product inside its offer, and not the other way round."""
     inside = [
         resolved(item, by_id) | {"offers": thing}
         for thing in things

@@ -177,7 +177,7 @@ class Subject:
         return {box for button in self._buttons for box in button.iterancestors()}
 
     def _price_at(self, node: Node) -> Price | None:
-        """That of the short label around a currency. The label's words may say that it is a saving."""
+        """The price in the short label around a currency sign. None if the label calls it a saving or the like."""
         own = own_text_of(node)
         if len(own.strip()) > LABEL or not re.search(CURRENCY, own) or self._is_of_another(node):
             return None

@@ -24,7 +24,8 @@ _LETTER = re.compile(r"[^\W\d]")
 _MAX_TEXT, _MAX_RAW_TEXT = 400, 4_000
 # Any other year is a placeholder, or a number that was misread.
 _YEARS = range(1900, 2200)
-# Reading the same words again later shows what they rest on. Neither is whole years, and the second passes a leap day.
+# Reading a date again as if this much later shows if it is relative or yearless. Neither span is whole years, and the
+# second holds a leap day.
 _OVER_A_YEAR, _OVER_FOUR_YEARS = timedelta(days=400), timedelta(days=1500)
 # The calendar repeats after 28 years, so each weekday fits a year this near.
 _YEARS_AROUND = 14
@@ -118,7 +119,7 @@ class DateReader:
         return None
 
     def basis_of(self, spellings: Sequence[str], moment: datetime) -> Basis:
-        """What the `moment` that was read rests on. Reading the same words over a year later shows that."""
+        """Whether the date is full, yearless or relative. Reading it again as if a year had passed shows that."""
         if _has_full_year(spellings[0]):
             return "full"
         with suppress(AmbiguousDate):
@@ -195,7 +196,7 @@ def _nearest_on(weekdays: set[int], moment: datetime, now: datetime) -> datetime
 
 
 def _without_zone(text: str, now: datetime) -> tuple[str, datetime]:
-    """Takes out a zone's name that dateparser would get wrong: the site's own, since IST and CST mean several."""
+    """Takes out "ET" and the like, and the name of the site's own zone. IST and CST each stand for several zones."""
     if not (named := _ZONE_NAME.search(text)):
         return text, now
     bare = text.replace(named[0], "").strip()

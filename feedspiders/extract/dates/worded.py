@@ -36,7 +36,7 @@ _TOKEN = re.compile(r"[^\s|·•()\[\]]+")
 # "3-5 March" is read as its first day, and "30+ days ago" as 30.
 _OPEN_END = re.compile(r"(?<![\d:-])(\d\d?\.?)(?: ?[-\u2013] ?\d\d?(?![\d:-])|\+(?= ))")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-# Here the signs for Monday and Sunday are also those for month and day, so only their setting tells.
+# The signs for Monday and Sunday are also those for month and day, so only the signs around them tell which is meant.
 _EAST_ASIAN_DAYS = "月火水木金土日" + "월화수목금토일" + "一二三四五六天"
 _EAST_ASIAN_WEEKDAY = re.compile(rf"(?<=[(期周週])[{_EAST_ASIAN_DAYS}]|[{_EAST_ASIAN_DAYS}](?=曜|요일)")
 _LANGUAGE_ALIASES = {"no": "nb", "iw": "he", "in": "id"}

@@ -16,7 +16,7 @@ from feedspiders.markup.vocabulary import wording
 # What the heading above a row says of its date.
 Outlook = Literal["upcoming", "past", ""]
 
-# A date that passed so lately is this year's in any list: upcoming events linger, and none is a whole year ahead.
+# A date that passed within this time is never moved to next year, since events stay listed a while after their day.
 LATELY = timedelta(days=30)
 # A pinned post or two may be older than those below. So many in a row show the order of a list.
 _RUN = 3

@@ -35,7 +35,7 @@ _GLOBAL = re.compile(r"^(?:window|self|globalThis)\.")
 _SVELTEKIT_DATA = re.compile(r"node_ids:\s*\[[\d,\s]*\],\s*data:\s*(?=\[)")
 _ROUTER_STREAM = re.compile(r'streamController\.enqueue\((?=")')
 _SVELTEKIT_SETTLED = re.compile(r"\.resolve\((?:\{\s*id:\s*(\d+),\s*data:|(\d+),\s*\(\w*\)\s*=>\s*\[)\s*")
-# A page may give one name to a value, and to a function that it hands values to. Those then get this ending.
+# A page may use one name for a value and for a function that it calls with values. The function's key then ends so.
 _BESIDE_ITS_NAMESAKE = "()"
 
 # A container's key in the document, whether the key holds a list of all such containers, and its decoder.
@@ -132,7 +132,7 @@ def _router_stream(scripts: list[str]) -> Any:
 
 
 def _sveltekit_data(page: Page, text: str, start: int) -> Any:
-    """What the page only promises comes in later scripts, and may hold promises itself."""
+    """SvelteKit sends the values of promises in later scripts. One may hold promises itself, so the last go first."""
     settled: dict[str, Any] = {}
     scripts = (script.text or "" for script in page.root.iter("script")) if ".defer(" in text else ()
     for call in reversed([call for script in scripts for call in _SVELTEKIT_SETTLED.finditer(script)]):

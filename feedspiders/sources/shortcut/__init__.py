@@ -84,7 +84,7 @@ def _digest(reader: UrlReader) -> str:
 
 
 async def _change_of_request(memory: Memory, reader: UrlReader) -> str:
-    """What shows in the plain page that its script now asks for something else, or nothing."""
+    """The sign in the plain page that its script now makes another request, or "" if there is none."""
     parts = memory.shortcut.named_by_page if memory.shortcut else ()
     with suppress(CrawlError):
         plain = (await reader.get(reader.url)).page.text if parts else ""
@@ -126,7 +126,7 @@ def _unconfirmed(memory: Memory, reader: UrlReader) -> tuple[Reason, ...]:
 
 
 async def _instead_of_browser(spare: Found | None, memory: Memory, reader: UrlReader) -> Found | None:
-    """A browser that fails must not break a feed whose plain request works. One that the page has left is no use."""
+    """A failing browser must not break a feed whose plain request works, unless the page no longer makes that one."""
     if await _change_of_request(memory, reader):
         return None
     noted = structs.replace(memory, tried=reader.now)

@@ -36,7 +36,7 @@ from feedspiders.sources.shortcut.model import PlainRequest, Shortcut, ShownRows
 _MAX_TRIED = 3
 # So many rows tell whether a request names each of them.
 _ROWS_COMPARED = 20
-# A name such as "pageSize2" changes between cases, letters and digits less often, and is shorter, than a token.
+# A token is this long, or switches this often between cases, letters and digits. A name such as "pageSize2" does not.
 _RANDOM_CHANGES, _TOKEN_LENGTH = 3, 16
 _FIRST_ONES = re.compile(r" \| \[:(\d+)\]$")
 # In a request: a build's id, a version or a date. The "v2" of an API lasts, and a short number is a page's size.

@@ -22,7 +22,7 @@ from feedspiders.sources.detection import Selectors, state_of
 from feedspiders.sources.json import remarks_on_addresses
 from feedspiders.sources.reader import Found, NotModified, UrlReader
 
-# A value that is longer, or that has a longer number in it, is a text, a date or an id, and no state of its row.
+# A state such as "draft" is short and has no long number, unlike a text, a date or an id.
 _STATE = re.compile(r"(?!.*\d{3}).{0,40}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 # Flags such as meta.status lie near a row's top.
@@ -99,7 +99,7 @@ class Shortcut(Struct, omit_defaults=True):
     page_url: str = ""
     language: str = ""
     shown: ShownRows = field(default_factory=ShownRows)
-    # The parts of the request that the plain page spells out, such as a build's id. With others, it asks anew.
+    # The parts of the request that the plain page spells out, such as a build's id. If one goes, the request is old.
     named_by_page: tuple[str, ...] = ()
 
 
