@@ -94,7 +94,7 @@ class Source:
     def examine(self, document: Document, reader: UrlReader, choice: Choice) -> Found:
         """One page's rows, compared with the stored items. Like `parse`, it runs in a thread and fetches nothing."""
         listing = self.parse(document.page, reader, choice)
-        reader.stop_if_unchanged(document, listing)
+        reader.stop_if_same_list(document, listing)
         return Found(listing, choice, document, comparison=reader.known.compare(listing))
 
     def parse(self, page: Page, reader: UrlReader, choice: Choice) -> Listing:

@@ -192,20 +192,31 @@ class UrlReader:
         url = later_url or next(iter(choice.urls), self.url)
         since = None if later_url else self.since
         document = await (self.render(url, count_items) if choice.browser else self.get(url, since))
-        if since and (document.not_modified or document.digest == since.digest):
-            raise NotModified(document)
-        if since and since.visible_digest and document.visible_digest == since.visible_digest:
-            raise NotModified(document)
+        if since:
+            self.stop_if_same_body(document)
+            if since.visible_digest and document.visible_digest == since.visible_digest:
+                raise self._not_modified(document, "the page differs only in what no reader sees")
         return document
 
-    def stop_if_unchanged(self, document: Document, listing: Listing) -> None:
+    def stop_if_same_body(self, document: Document) -> None:
+        """Raises NotModified for a 304, or for the very bytes of the last crawl."""
+        if self.since and document.not_modified:
+            raise self._not_modified(document, "the server answered 304")
+        if self.since and document.digest == self.since.digest:
+            raise self._not_modified(document, "the body is the same")
+
+    def stop_if_same_list(self, document: Document, listing: Listing) -> None:
         """Raises NotModified if the list is as at the last crawl, and the rest of its page needs no look."""
         if not (self.since and listing.digest and listing.digest == self.since.listing_digest):
             return
         # The pager of a list that grows at its end is outside the list.
         bookmark = self.history.notes.bookmarks.get(self.written_url)
         if not (bookmark and bookmark.last_page) and not wants_a_look(self.lookout, document.page, self.now):
-            raise NotModified(document)
+            raise self._not_modified(document, "the list's markup is the same")
+
+    def _not_modified(self, document: Document, why: str) -> NotModified:
+        self.explain(f"the visit ends early, since {why}")
+        return NotModified(document)
 
     async def get(self, url: str, since: Snapshot | None = None, limit: str = "page_mb") -> Document:
         documents = self._trail.documents

@@ -131,3 +131,21 @@ def test_skipping_gives_the_feed_that_reading_everything_gives(pages):
             skipping.crawl(page, desc_selector=":rest")
             thorough.crawl(page, desc_selector=":rest", force=True)
             assert skipping.feed_bytes() == thorough.feed_bytes()
+
+
+@pytest.mark.parametrize(
+    ("below", "headers", "why"),
+    [
+        ("", {"ETag": '"1"'}, "the server answered 304"),
+        ("", {}, "the body is the same"),
+        (noise(2)[0], {}, "the page differs only in what no reader sees"),
+        (noise(2)[3], {}, "the list's markup is the same"),
+    ],
+)
+def test_the_log_says_why_a_visit_ended_early(offline, caplog, below, headers, why):
+    offline.web.serve("/", stories("Tide", "Ferry"), **headers)
+    offline.crawl()
+    offline.web.serve("/", stories("Tide", "Ferry", below=below), **headers)
+    with caplog.at_level("DEBUG", "feedspiders.sources"):
+        assert offline.crawl().outcome == "unchanged"
+    assert f"the visit ends early, since {why}" in caplog.text

@@ -20,7 +20,7 @@ from feedspiders.history.notes import Choice
 from feedspiders.sources.by_selectors import selectors_of
 from feedspiders.sources.detection import Selectors, state_of
 from feedspiders.sources.json import remarks_on_addresses
-from feedspiders.sources.reader import Found, NotModified, UrlReader
+from feedspiders.sources.reader import Found, UrlReader
 
 # A state such as "draft" is short and has no long number, unlike a text, a date or an id.
 _STATE = re.compile(r"(?!.*\d{3}).{0,40}")
@@ -130,8 +130,7 @@ async def fetch(request: PlainRequest, reader: UrlReader) -> Document:
         document = await reader.fetch.call(request.url, request.method, request.body, request.headers, since)
     else:
         document = await reader.get(reader.url, since)
-    if since and (document.not_modified or document.digest == since.digest):
-        raise NotModified(document)
+    reader.stop_if_same_body(document)
     return document
 
 
