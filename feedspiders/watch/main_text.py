@@ -143,6 +143,7 @@ class _Layout:
         """The parts of a box of the frame that tell something: a notice, a pop-up, a note in a sidebar.
 
         They let in some 17 phrases of boilerplate. That is the price of hearing "No ferry today" wherever it stands.
+        Without pop-ups, one real history misses a change.
         """
         walk = etree.iterwalk(box, events=("start",))
         sidebars: set[Node] = set()
@@ -175,7 +176,7 @@ class _Layout:
         return node.tag in ("nav", "select", "form") or bool(names and naming(*roles).search(names))
 
     def _only_tells(self, node: Node) -> bool:
-        """It has words, few links and no request. The first two tests keep out 6 and 5 phrases of boilerplate."""
+        """It has words, and does not lead elsewhere, ask or sell. The first two keep out 6 and 5 phrases."""
         if not self._text[node] or self._text[node] > _BANNER or holds(node, "input", "nav"):
             return False
         linked = sum(self._text[link] for link in node.iter("a") if pages_linked(link))
@@ -186,7 +187,7 @@ class _Layout:
             _is_popup(node, names_of(node)) and labels > _MENU_LABEL
         )
         asks = holds(node, "button", "a") and wording("consent_topic", "login").search(text_of(node))
-        return is_wordy and not is_linked and not asks
+        return is_wordy and not is_linked and not asks and not _sells(node)
 
     def _is_page_of_cards(self, frame: list[Node]) -> bool:
         """Teasers stand beside a text. Where that is short or they outweigh it, they are what the page is for.
@@ -218,7 +219,7 @@ class _Layout:
     def _is_announcement(self, node: Node) -> bool:
         """A headline or a notice, such as "Closed today", may stand above the main content."""
         is_title_block = node in self._around_headline and node.tag != "header" and node.find(".//nav") is None
-        return is_title_block or _is_notice(node, names_of(node))
+        return is_title_block or (_is_notice(node, names_of(node)) and not _sells(node))
 
     def _is_frame(self, node: Node) -> bool:
         if node.tag in CONTROLS:
@@ -312,6 +313,12 @@ def _is_popup(node: Node, names: str) -> bool:
 
 def _is_notice(node: Node, names: str) -> bool:
     return node.get("role") in ("alert", "status") or bool(names and naming("notice_name").search(names))
+
+
+def _sells(node: Node) -> bool:
+    """A notice or a pop-up about a sale. With these watched, one real history gives 15 false alarms."""
+    names = names_of(node)
+    return (_is_popup(node, names) or _is_notice(node, names)) and bool(wording("sales_talk").search(text_of(node)))
 
 
 def _asks_only_for_an_address(form: Node) -> bool:

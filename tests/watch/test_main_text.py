@@ -105,6 +105,7 @@ def test_a_menu_or_footer_needs_no_name(template):
         ('<header><nav>Home</nav><div class="alert">Marker: no ferry today</div></header>', True),
         ('<aside><div class="weather">Marker: 12 degrees and rain</div></aside>', False),
         ('<div role="dialog">Marker: join our list <input type="email"></div>', False),
+        ('<div class="popup">Marker: 20% off all weekend</div>', False),
         ("<dialog>Marker: we use cookies <button>OK</button></dialog>", False),
     ],
 )
@@ -139,6 +140,10 @@ def test_links_amid_the_text_are_no_menu():
 
 def test_dated_links_are_no_menu():
     assert is_kept(MENU.replace("Privacy", "May 2026"), "{box}<h2>Rules</h2>{prose}")
+
+
+def test_a_sale_above_the_text_is_no_notice():
+    assert not is_kept('<p role="alert">Marker: 20% off today</p>', "{box}<main>{prose}</main>")
 
 
 def test_a_long_section_after_related_links_is_no_teaser():
