@@ -30,7 +30,7 @@ class FieldCheck:
         matches: Counter[str] = Counter()
         for page in reading.pages:
             matches.update(page.found.listing.matches)
-        rows = [row for page in reading.pages for row in page.found.listing.rows]
+        rows = reading.rows
         for field, pattern in reading.site.patterns.items():
             # A title or link stays whole where its pattern does not fit, so nothing is lost there.
             if matches[field] and field not in ("title", "link"):
@@ -116,9 +116,9 @@ def id_problems(reading: Reading, distinct: Sequence[Draft]) -> list[Reason]:
 
 def filter_problems(reading: Reading, kept: Sequence[Draft]) -> list[Reason]:
     """A filter that needs a field which nothing gives would keep the feed empty for good."""
-    site, rows = reading.site, [row for page in reading.pages for row in page.found.listing.rows]
-    if kept or not rows:
+    if kept or not reading.rows:
         return []
+    site, rows = reading.site, reading.rows
     # A field with a selector may be a badge that no item has today.
     given = {"", "title", "link", *site.field_selectors, *site.templates}.union(*(row.values for row in rows))
     lacking = {name: [field for field in getattr(site, name) if field not in given] for name in ("below", "above")}

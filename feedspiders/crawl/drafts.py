@@ -7,13 +7,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache
 from hashlib import blake2b
 from html import escape
 from zoneinfo import ZoneInfo
 
+from msgspec import Struct
 from msgspec.json import encode
 from msgspec.structs import replace
 
@@ -37,8 +37,7 @@ _CLOCK_SKEW = 120
 _DAY = 86400
 
 
-@dataclass(slots=True)
-class Draft:
+class Draft(Struct):
     entry: Entry
     # The spellings of its date.
     dates: Sequence[str] = ()
@@ -50,7 +49,7 @@ class Draft:
     node: Node = None
     page_title: str = ""
     # The markup of a link to each of the entry's `documents`.
-    document_links: Mapping[str, str] = field(default_factory=dict)
+    document_links: Mapping[str, str] = {}
 
 
 class Drafter:

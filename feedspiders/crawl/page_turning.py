@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice, pairwise
 
+from msgspec import structs
+
 from feedspiders.crawl.drafts import Draft, Drafter, date_lookup
 from feedspiders.crawl.reading import ListPage, UrlReading
 from feedspiders.detect.datelike import spot_date
@@ -178,7 +180,7 @@ class PageTurner:
         site, choice, now = self._site, self._first.choice, self._reader.now
         dated = [draft for draft in drafts if draft.dates]
         if not dated and document.page.kind == "html" and next_link(document.page):
-            dated = [replace(draft, dates=shown) for draft in drafts if (shown := _date_in_row(draft))]
+            dated = [structs.replace(draft, dates=shown) for draft in drafts if (shown := _date_in_row(draft))]
         dated = dated[: -1 : max(1, len(dated) // _DATES_COMPARED)] + dated[-1:]
         date_of = date_lookup(dated, site, now, self._history.notes.date_order)
         dates = [date for draft in dated if (date := date_of(draft.entry))]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from feedspiders.crawl.drafts import Draft
+from feedspiders.extract.rows import Row
 from feedspiders.fetch.document import Document
 from feedspiders.history.model import History
 from feedspiders.history.notes import Bookmark
@@ -12,6 +13,7 @@ from feedspiders.problems import Reason
 from feedspiders.site import Site
 from feedspiders.sources.base import Source
 from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.threads import cached_property
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,7 @@ class UrlReading:
     has_blank_page: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reading:
     """What was read behind all of them."""
 
@@ -52,11 +54,15 @@ class Reading:
     # Why the other URLs could not be read.
     errors: Sequence[Reason] = ()
 
-    @property
+    @cached_property
     def pages(self) -> list[ListPage]:
         return [page for url in self.urls for page in url.pages]
 
-    @property
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [row for page in self.pages for row in page.found.listing.rows]
+
+    @cached_property
     def failures(self) -> list[Reason]:
         return [*(failure for url in self.urls for failure in url.failures), *self.errors]
 

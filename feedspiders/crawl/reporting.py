@@ -136,7 +136,9 @@ class Reporter:
         return {one: works for one, works in latest if one in self._site.click and (works or one in before)}
 
     def _told(self, reason: Reason) -> Reason:
-        return as_problem(reason).with_texts(lambda text: clean_text(self._fetch.secrets.hide(text))) or ""
+        if not reason:
+            return ""
+        return as_problem(reason).with_texts(lambda text: clean_text(self._fetch.secrets.hide(text)))
 
     def _notes_after(self, reading: Reading) -> Notes:
         """Where the items were found, and under which definition. A URL that failed keeps its notes."""

@@ -20,12 +20,15 @@ from feedspiders.site import Site
 
 def revise(done: SiteDone, items: Mapping[str, FeedItem], failures: Mapping[str, str]) -> SiteDone:
     """`items` and `failures` are by the guids that the items were yielded with. An item in neither was dropped."""
+    yielded = {entry.guid: entry.as_item(done.site.name) for entry in done.listed or () if entry.guid in done.fresh}
+    if items == yielded and not failures:
+        return done
     stored = {entry.guid: entry for entry in done.basis.known}
     revised: dict[str, Entry] = {}
     failures = dict(failures)
     for entry in done.listed or ():
         guid = entry.guid
-        if guid in items and guid not in failures:
+        if guid in items and guid not in failures and items[guid] != yielded.get(guid):
             try:
                 entry = _revised(entry, items[guid], stored, done)
             except ValueError as error:
@@ -54,9 +57,6 @@ def revise(done: SiteDone, items: Mapping[str, FeedItem], failures: Mapping[str,
 
 def _revised(entry: Entry, item: FeedItem, stored: Mapping[str, Entry], done: SiteDone) -> Entry:
     """Raises ValueError for a value that cannot be used."""
-    given = entry.as_item(done.site.name)
-    if item == given:
-        return entry
     # The site's patterns and templates have been applied already.
     loaded = load_item(values_of(item), Site(name=done.site.name), entry.link)
     if loaded is None:
@@ -71,7 +71,7 @@ def _revised(entry: Entry, item: FeedItem, stored: Mapping[str, Entry], done: Si
         revised.guid = cleaned.guid or entry.guid
         if revised.guid in stored:
             revised.date = stored[revised.guid].date
-        elif dates and item.date != given.date:
+        elif dates and item.date != entry.as_item(done.site.name).date:
             revised.date, revised.dating, revised.upcoming = _moment(dates, done), "page", ""
     return revised
 

@@ -44,7 +44,7 @@ def with_page(snapshot: Snapshot, first_page: Document | None) -> Snapshot:
         return snapshot
     etag, last_modified = first_page.validators
     url = first_page.url if etag or last_modified else ""
-    snapshot = replace(
-        snapshot, digest=first_page.digest, visible_digest=snapshot.visible_digest and first_page.visible_digest
-    )
+    if snapshot.digest != first_page.digest:
+        visible_digest = snapshot.visible_digest and first_page.visible_digest
+        snapshot = replace(snapshot, digest=first_page.digest, visible_digest=visible_digest)
     return replace(snapshot, etag=etag, last_modified=last_modified, url=url, by_first_page=True)

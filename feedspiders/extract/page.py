@@ -161,9 +161,9 @@ class Page:
 
     @property
     def title(self) -> str:
-        return clean_text(
-            self.root.findtext("title" if self.kind == "xml" else "head/title") or self.meta.get("og:title", "")
-        )
+        heads = [self.root] if self.kind == "xml" else self.root.iterchildren("head")
+        titles = (title.text for head in heads for title in head.iterchildren("title"))
+        return clean_text(next(titles, "") or self.meta.get("og:title", ""))
 
     @property
     def description(self) -> str:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from feedspiders.markup.text import Node
 
@@ -10,7 +12,7 @@ from feedspiders.markup.text import Node
 Values = dict[str, list[str]]
 
 
-class StoredRow(NamedTuple):
+class StoredRow(Struct, frozen=True):
     """What came of a row with the same digest at an earlier crawl."""
 
     title: str

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin
 
 from w3lib.url import safe_url_string
 
@@ -25,6 +25,7 @@ _ESCAPED_LINE_END = re.compile(r"%0[9AD](%0[9AD]|%20){0,200}$")
 # Browsers let these stand, and feed validators do not. The brackets of an IPv6 host must stay.
 _NOT_IN_A_URI = re.compile(r"^(\w+://[^/?#]*)|[\[\]{}|^`\\]|%(?![0-9A-Fa-f]{2})")
 _SCHEMES = ("http://", "https://", "ftp://", "mailto:", "magnet:")
+_HAS_HOST = re.compile(r"https?://(?:[^/?#]*@)?+[^/?#:]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # The encodings of the web besides Unicode, by Python's names.
 LEGACY_ENCODINGS = (
@@ -48,7 +49,7 @@ def absolute(href: str, base: str, encoding: str = "utf-8") -> str | None:
         query = _escaped_query(query, encoding)
     try:
         url = safe_url_string(urljoin(base, path.replace("\\", "/") + mark + query))
-        if not url.startswith(_SCHEMES) or (url.startswith("http") and not urlsplit(url).hostname):
+        if not url.startswith(_SCHEMES) or (url.startswith("http") and not _HAS_HOST.match(url)):
             return None
     except ValueError:
         return None

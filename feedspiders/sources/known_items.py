@@ -79,8 +79,11 @@ class KnownItems:
 
     def compare(self, listing: Listing, json_path: str = "") -> Comparison:
         """`json_path` is the item selector of a list in JSON, which stands for its place."""
-        rows = set(self._cleaned(listing))
-        agreeing = {row for row in rows if self._agrees(*row)}
+        stored = {(row.stored.title, row.stored.link) for row in listing.rows if row.stored}
+        others = (row for row in listing.rows if not row.stored)
+        rows = stored | {self._spelled_by(row) or _title_and_link(row, listing, self._site) for row in others}
+        agreeing = stored if self._entries else set()
+        agreeing |= {row for row in rows - agreeing if self._agrees(*row)}
         new = sum(title not in self._links_by_title and not self.has_link(link) for title, link in rows - agreeing)
         is_mostly_known = 2 * len(agreeing) > len(rows)
         links = [link for _, link in rows]
@@ -131,11 +134,6 @@ class KnownItems:
         return self._links_tell and self._is_built_alike(link)
 
     # Titles and links.
-
-    def _cleaned(self, listing: Listing) -> Iterator[tuple[str, str]]:
-        for row in listing.rows:
-            spelled = None if row.stored else self._spelled_by(row)
-            yield spelled or _title_and_link(row, listing, self._site)
 
     def _spelled_by(self, row: Row) -> tuple[str, str] | None:
         """The stored title and link, if the row spells just those. That spares cleaning it, which is the slow part."""
