@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
 
@@ -37,6 +38,9 @@ class _Job(NamedTuple):
 
 # For each loop that has jobs: those that wait for a turn, and the task that gives it to them.
 _queues: dict[asyncio.AbstractEventLoop, tuple[list[_Job], asyncio.Task[None]]] = {}
+# A thread is known by the queue from which it takes its work. There are more than one only after a slow job.
+_Inbox = SimpleQueue[Callable[[], None]]
+_idle_threads: deque[_Inbox] = deque()
 
 
 async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -91,14 +95,26 @@ async def _run(turn: deque[_Job], loop: asyncio.AbstractEventLoop) -> None:
             loop.call_soon_threadsafe(end.set_result, None)
 
     end.add_done_callback(lambda _: hand_back())
-    # Unlike those of a ThreadPoolExecutor, a daemon thread that is stuck does not keep the process from ending.
-    Thread(target=work_through, daemon=True).start()
+    (next(_taken_from(_idle_threads), None) or _new_thread()).put(work_through)
     while not end.done():
         count = len(finished)
         await asyncio.wait([end], timeout=_PATIENCE_SECONDS)
         if len(finished) == count:
             break
     hand_back()
+
+
+def _new_thread() -> _Inbox:
+    inbox: _Inbox = SimpleQueue()
+
+    def serve() -> None:
+        while True:
+            inbox.get()()
+            _idle_threads.append(inbox)
+
+    # Unlike those of a ThreadPoolExecutor, a daemon thread that is stuck does not keep the process from ending.
+    Thread(target=serve, daemon=True).start()
+    return inbox
 
 
 def _taken_from(queue: deque[T]) -> Iterator[T]:
