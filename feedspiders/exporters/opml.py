@@ -3,10 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lxml import etree
-
-from feedspiders.exporters.xml import add, to_bytes
-from feedspiders.markup.text import Node
+from feedspiders.exporters.xml import block, document, element
 
 
 class Subscription(NamedTuple):
@@ -18,19 +15,19 @@ class Subscription(NamedTuple):
 
 
 def render_opml(title: str, subscriptions: Iterable[Subscription]) -> bytes:
-    root = etree.Element("opml", version="2.0")
-    add(add(root, "head"), "title", title)
-    body = add(root, "body")
-    folders: dict[str, Node] = {"": body}
+    by_folder: dict[str, list[str]] = {}
     for one in subscriptions:
+        outline = {
+            "title": one.title,
+            "type": "rss",
+            "xmlUrl": one.feed_url,
+            "htmlUrl": one.page_url,
+            "text": one.title,
+        }
         for name in dict.fromkeys(one.folders or ("",)):
-            if name not in folders:
-                folders[name] = _outline(body, name)
-            _outline(folders[name], one.title, type="rss", xmlUrl=one.feed_url, htmlUrl=one.page_url)
-    return to_bytes(root)
-
-
-def _outline(parent: Node, title: str, **attributes: str | None) -> Node:
-    outline = add(parent, "outline", None, title=title, **attributes)
-    outline.set("text", outline.get("title"))
-    return outline
+            by_folder.setdefault(name, []).append(element("outline", "", outline))
+    body = by_folder.pop("", [])
+    body += [block("outline", outlines, 2, {"title": name, "text": name}) for name, outlines in by_folder.items()]
+    return document(
+        "opml", [block("head", [element("title", title)], 1), block("body", body, 1)], {"version": "2.0"}, {}
+    )

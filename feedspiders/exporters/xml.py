@@ -1,8 +1,13 @@
-"""What the XML formats share."""
+"""What the XML formats share.
+
+A document is put together as text, since building a tree would take a twentieth of a changed page's CPU longer. Every
+value goes through `element` or `text_elements`, which escape it.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
+from xml.sax.saxutils import escape, quoteattr
 
 import msgspec
 from lxml import etree
@@ -10,33 +15,58 @@ from lxml import etree
 from feedspiders.exporters.feed import Feed, is_episode
 from feedspiders.extract import podcast
 from feedspiders.history.model import Entry
-from feedspiders.markup.text import Node, xml_safe
-from feedspiders.site import KNOWN_NAMESPACES
+from feedspiders.markup.text import xml_safe
 from feedspiders.site.values import as_list
 
-ATOM, CONTENT, DC, MEDIA = (f"{{{KNOWN_NAMESPACES[prefix]}}}" for prefix in ("atom", "content", "dc", "media"))
-XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
+# An attribute whose value is None is left out.
+Attributes = Mapping[str, object]
+# Addresses by prefix.
+Namespaces = Mapping[str, str]
 
 # Podcast apps read these elements' values from an attribute.
 _TEXT_GOES_TO = {"itunes:image": "@href", "itunes:category": "@text"}
+_INDENT = "  "
 
 
-def add(parent: Node, tag: str, text: object = None, **attributes: object) -> Node:
-    """A new child. Attributes without a value are left out."""
-    child = etree.SubElement(parent, tag)
-    for name, value in attributes.items():
-        if value is not None:
-            child.set(name, xml_safe(str(value)))
-    if text is not None:
-        child.text = xml_safe(str(text))
-    return child
+def element(name: str, text: object = "", attributes: Attributes | None = None, children: Iterable[str] = ()) -> str:
+    """On one line, with its children."""
+    content = _escaped(text) + "".join(children)
+    return f"<{_opening(name, attributes)}>{content}</{name}>" if content else f"<{_opening(name, attributes)}/>"
 
 
-def add_each(parent: Node, texts: Iterable[tuple[str, object]]) -> None:
-    """A child for each tag whose text is not empty."""
-    for tag, text in texts:
-        if text:
-            etree.SubElement(parent, tag).text = xml_safe(str(text))
+def text_elements(texts: Iterable[tuple[str, object]]) -> list[str]:
+    """An element for each name whose text is not empty."""
+    return [f"<{name}>{_escaped(text)}</{name}>" for name, text in texts if text]
+
+
+def block(name: str, children: Iterable[str], depth: int, attributes: Attributes | None = None) -> str:
+    """An element with a line for each child. `depth` is the number of blocks around it."""
+    end = "\n" + _INDENT * depth
+    return (end + _INDENT).join([f"<{_opening(name, attributes)}>", *children]) + f"{end}</{name}>"
+
+
+def document(name: str, children: Iterable[str], attributes: Attributes, namespaces: Namespaces) -> bytes:
+    root = block(name, children, 0, {**_declarations(namespaces), **attributes})
+    return f"<?xml version='1.0' encoding='utf-8'?>\n{root}\n".encode()
+
+
+def _escaped(text: object) -> str:
+    # A parser would read a bare carriage return as a line feed.
+    return escape(xml_safe(str(text))).replace("\r", "&#13;")
+
+
+def _opening(name: str, attributes: Attributes | None) -> str:
+    if not attributes:
+        return name
+    pairs = (f" {key}={quoteattr(xml_safe(str(value)))}" for key, value in attributes.items() if value is not None)
+    return name + "".join(pairs)
+
+
+def _declarations(namespaces: Namespaces) -> dict[str, str]:
+    return {f"xmlns:{prefix}" if prefix else "xmlns": uri for prefix, uri in namespaces.items()}
+
+
+# Elements with a prefixed name, which a site's definition, a podcast or a spider adds.
 
 
 def declared_namespaces(feed: Feed) -> dict[str, str]:
@@ -45,17 +75,17 @@ def declared_namespaces(feed: Feed) -> dict[str, str]:
     return {prefix: uri for prefix, uri in feed.namespaces.items() if prefix != "itunes" or is_podcast}
 
 
-def add_channel_extras(parent: Node, feed: Feed) -> None:
-    _add_prefixed(parent, feed, feed.elements)
+def channel_extras(feed: Feed, declared: Namespaces) -> list[str]:
+    return _prefixed(feed.elements, feed, declared)
 
 
-def add_entry_extras(parent: Node, feed: Feed, entry: Entry) -> None:
-    if entry.image:
-        add(parent, MEDIA + "thumbnail", url=entry.image)
+def entry_extras(entry: Entry, feed: Feed, declared: Namespaces) -> list[str]:
+    extras = [element("media:thumbnail", "", {"url": entry.image})] if entry.image else []
     if entry.fields or entry.enclosure:
         artwork = {"itunes:image": [entry.image]} if entry.image and is_episode(entry) else {}
         fields = {name: [text] for name, text in entry.fields.items()}
-        _add_prefixed(parent, feed, artwork | _podcast_elements(entry) | fields)
+        extras += _prefixed(artwork | _podcast_elements(entry) | fields, feed, declared)
+    return extras
 
 
 def _podcast_elements(entry: Entry) -> podcast.Elements:
@@ -65,33 +95,35 @@ def _podcast_elements(entry: Entry) -> podcast.Elements:
         return {}  # A pipeline can put anything in a field.
 
 
-def _add_prefixed(parent: Node, feed: Feed, elements: Mapping[str, Sequence[Any]]) -> None:
+def _prefixed(elements: Mapping[str, Sequence[Any]], feed: Feed, declared: Namespaces) -> list[str]:
+    known, written = podcast.NAMESPACES | dict(feed.namespaces), []
     for name, contents in elements.items():
         for content in contents if ":" in name else ():
             # A per-site spider may give a name that XML does not allow, or an unknown prefix.
             with suppress(ValueError, KeyError):
-                _add_element(parent, name, content, podcast.NAMESPACES | dict(feed.namespaces))
+                written.append(_given_element(name, content, known, declared))
+    return written
 
 
-def _add_element(parent: Node, name: str, content: Any, namespaces: Mapping[str, str]) -> None:
+def _given_element(name: str, content: Any, known: Namespaces, declared: Namespaces) -> str:
     """`content` is a text, or an object of attributes (`@name`), text (`#text`) and lists of children."""
-    prefix, _, _ = name.rpartition(":")
-    node = etree.SubElement(parent, _tag(name, namespaces), nsmap={prefix: namespaces[prefix]} if prefix else None)
     members = content if isinstance(content, dict) else {_TEXT_GOES_TO.get(name, "#text"): content}
-    for key, member in members.items():
-        if key == "#text":
-            node.text = xml_safe(str(member))
-        elif key.startswith("@"):
-            node.set(_tag(key[1:], {**namespaces, "xml": XML_NAMESPACE}), xml_safe(str(member)))
-        else:
-            for child in as_list(member):
-                _add_element(node, key, child, namespaces)
+    attributes = {key[1:]: str(member) for key, member in members.items() if key.startswith("@")}
+    prefixes = {_prefix_of(name), *({*map(_prefix_of, attributes)} - {"xml"})} - {""}
+    undeclared = {prefix: known[prefix] for prefix in sorted(prefixes) if declared.get(prefix) != known[prefix]}
+    children = (
+        _given_element(key, child, known, {**declared, **undeclared})
+        for key, member in members.items()
+        if not key.startswith("@") and key != "#text"
+        for child in as_list(member)
+    )
+    return element(name, members.get("#text", ""), _declarations(undeclared) | attributes, children)
 
 
-def _tag(name: str, namespaces: Mapping[str, str]) -> str:
-    prefix, _, local = name.rpartition(":")
-    return f"{{{namespaces[prefix]}}}{local}" if prefix else local
-
-
-def to_bytes(root: Node) -> bytes:
-    return bytes(etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True))
+def _prefix_of(name: str) -> str:
+    """Raises ValueError for a name that XML does not allow."""
+    prefix, colon, local = name.rpartition(":")
+    if (colon and not prefix) or name == "xmlns":
+        raise ValueError(name)
+    etree.QName("urn:any", local)
+    return prefix

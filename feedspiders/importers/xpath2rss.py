@@ -12,7 +12,6 @@ from pathlib import Path
 from lxml import etree
 
 from feedspiders.errors import DefinitionError, StoreError
-from feedspiders.exporters.xml import to_bytes
 from feedspiders.files import read_if_present, read_input, replace_file
 from feedspiders.importers import dialects
 from feedspiders.importers.syntax import load_xml
@@ -223,7 +222,7 @@ def _with_structured(feed: bytes, channel: ConfiguredChannel) -> bytes:
     for node in map(deepcopy, channel.structured):
         node.tail = None
         root.find(f"{_RSS}channel/{_RSS}items").addprevious(node)
-    return to_bytes(root)
+    return bytes(etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True))
 
 
 def _state_folder() -> Path:

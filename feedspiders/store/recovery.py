@@ -5,11 +5,11 @@ from email.utils import parsedate_to_datetime
 from lxml import etree
 from msgspec.structs import replace
 
-from feedspiders.exporters.xml import CONTENT, DC, MEDIA
 from feedspiders.history.model import STORE_VERSION, About, Entry, History, description_digest_of
 from feedspiders.history.notes import Notes
 from feedspiders.history.record import Record
 from feedspiders.markup.text import Node
+from feedspiders.site import KNOWN_NAMESPACES
 
 
 def history_from_feed(rss: bytes, now: float) -> History:
@@ -63,7 +63,7 @@ def _date(parent: Node, tag: str) -> int:
 
 def _entry(item: Node) -> Entry:
     def attribute(tag: str, name: str) -> str:
-        return next((node.get(name, "") for node in item.iterfind(tag)), "")
+        return next((node.get(name, "") for node in item.iterfind(tag, KNOWN_NAMESPACES)), "")
 
     description = item.findtext("description", "")
     return Entry(
@@ -72,10 +72,10 @@ def _entry(item: Node) -> Entry:
         guid=item.findtext("guid", ""),
         date=_date(item, "pubDate"),
         description=description,
-        content=item.findtext(CONTENT + "encoded", ""),
-        author=item.findtext("author") or item.findtext(DC + "creator", ""),
+        content=item.findtext("content:encoded", "", KNOWN_NAMESPACES),
+        author=item.findtext("author") or item.findtext("dc:creator", "", KNOWN_NAMESPACES),
         categories=tuple(node.text or "" for node in item.iterfind("category")),
-        image=attribute(MEDIA + "thumbnail", "url"),
+        image=attribute("media:thumbnail", "url"),
         enclosure=attribute("enclosure", "url"),
         fields={f"enclosure_{name}": value for name in ("length", "type") if (value := attribute("enclosure", name))},
         comments=item.findtext("comments", ""),
