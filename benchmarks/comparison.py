@@ -8,10 +8,10 @@ from statistics import median
 from benchmarks.measure import cost_of
 
 
-def size_options(description: str | None, sites: int) -> ArgumentParser:
+def size_options(description: str | None, sites: int, rounds: int = 3) -> ArgumentParser:
     options = ArgumentParser(description=description)
     options.add_argument("--sites", type=int, default=sites, help="how many sites are crawled (%(default)s)")
-    options.add_argument("--rounds", type=int, default=3, help="how often each case is measured (%(default)s)")
+    options.add_argument("--rounds", type=int, default=rounds, help="how often each case is measured (%(default)s)")
     return options
 
 

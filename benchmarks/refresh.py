@@ -13,7 +13,7 @@ _XPATHS = {"item": '//div[@class="story"]', "title": ".//h2", "uri": ".//h2/a/@h
 
 
 def main() -> None:
-    options = size_options(__doc__, sites=1000)
+    options = size_options(__doc__, sites=1000, rounds=7)
     options.add_argument("--only", choices=("http", "https"), help="measure one scheme")
     given = options.parse_args()
     if given.only != "https":

@@ -1,6 +1,7 @@
 """Reading and replacing whole files."""
 
 import os
+import stat
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -55,11 +56,17 @@ def replace_file(path: str, data: bytes, mode: int | None = None) -> None:
     folder, name = os.path.split(path)
     part = f".{name}.part"
     try:
-        if not (is_there := os.path.exists(path)):
+        try:
+            before = os.stat(path)
+            mode = mode or stat.S_IMODE(before.st_mode)
+        except FileNotFoundError:
             make_folder(folder)
-        with atomic_save(path, part_file=part, overwrite_part=True, file_perms=mode) as file:
-            _hand_over(file.fileno(), path if is_there else folder)
-            file.write(data)
+            before = os.stat(folder)
+        with atomic_save(path, part_file=part, overwrite_part=True, file_perms=mode, buffering=0) as file:
+            _hand_over(file.fileno(), before)
+            # A write that fills the disk is cut short, and only the next one fails.
+            while data:
+                data = data[file.write(data) :]
     except OSError as error:
         with suppress(OSError):
             os.unlink(os.path.join(folder, part))
@@ -77,7 +84,7 @@ def open_or_create(path: str) -> int:
         folder = os.path.dirname(path)
         make_folder(folder)
         descriptor = os.open(path, os.O_WRONLY | os.O_NOFOLLOW | os.O_CREAT, 0o666)
-        _hand_over(descriptor, folder)
+        _hand_over(descriptor, os.stat(folder))
         return descriptor
 
 
@@ -87,7 +94,7 @@ def make_folder(path: str | Path) -> None:
         make_folder(parent)
         with suppress(FileExistsError):
             os.mkdir(path)
-            _hand_over(path, parent)
+            _hand_over(path, os.stat(parent))
 
 
 def close_folder(path: Path) -> None:
@@ -100,12 +107,11 @@ def close_folder(path: Path) -> None:
         raise StoreError(f"cannot close {path} to other users: {error.strerror}; check who owns it") from None
 
 
-def _hand_over(made: int | str | Path, model: str) -> None:
+def _hand_over(made: int | str | Path, model: os.stat_result) -> None:
     """What root makes goes to the owner of `model`, so that one `sudo` does not lock the home's user out."""
-    if os.geteuid() == 0:
+    if os.geteuid() == 0 and (model.st_uid, model.st_gid) != (0, os.getegid()):
         with suppress(OSError):
-            owner = os.stat(model)
-            os.chown(made, owner.st_uid, owner.st_gid, follow_symlinks=isinstance(made, int))
+            os.chown(made, model.st_uid, model.st_gid, follow_symlinks=isinstance(made, int))
 
 
 def names_in(folder: str | Path) -> list[str]:

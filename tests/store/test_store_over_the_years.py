@@ -142,6 +142,7 @@ def test_what_root_makes_is_given_to_the_owner_of_the_home(runs, monkeypatch):
     runs.write_sites(a=runs.site("a", "Fair"))
     given = {os.stat(path).st_ino: runs.root.stat().st_uid for path in runs.root.rglob("*")}
     monkeypatch.setattr(os, "geteuid", lambda: 0)
+    monkeypatch.setattr(os, "getegid", lambda: runs.root.stat().st_gid + 1)
     monkeypatch.setattr(os, "chown", lambda made, user, *_, **__: given.update({os.stat(made).st_ino: user}))
     runs.run(due=True)
     runs.run(due=True)
