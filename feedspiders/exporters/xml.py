@@ -1,7 +1,7 @@
 """What the XML formats share.
 
-A document is put together as text, since building a tree would take a twentieth of a changed page's CPU longer. Every
-value goes through `element` or `text_elements`, which escape it.
+A document is put together as text, which takes two thirds of the time of building a tree. Names come from this package
+or pass `_prefix_of`, and every value is escaped here.
 """
 
 from collections.abc import Iterable, Mapping, Sequence

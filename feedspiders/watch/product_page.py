@@ -48,7 +48,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 # A group holds variants, these hold aggregate offers, and those hold offers. Any deeper is a circle of ids.
 _MAX_DEPTH = 3
 
-_SIGNS = ("priceCurrency", "price:amount", "schema.org/Offer", '"offers"', ":availability")
+_SIGNS = ("priceCurrency", "price:amount", "schema.org/Offer", '"offers"', ":availability", 'itemprop="price"')
 _PRODUCT = re.compile(r"(Individual)?Product(Group|Model)?|Vehicle|Car|Book|VideoGame", re.IGNORECASE)
 _OFFER = re.compile(r"(Aggregate)?Offer")
 _ARTICLE = re.compile(r".*Article|.*Posting")
@@ -126,8 +126,9 @@ def product_on(page: Page, today: str = "", url: str = "") -> Product | None:
         shown = subject.stock if is_certain else "", subject.price if len(offers) == 1 else None
         offer = _completed(offer, tagged, subject)
         return Product(name, offer, image, is_subject and not is_list, number, is_certain, *shown)
-    if tagged.price or (tagged.stock and subject.is_tagged_as_product):
-        offer = _completed(tagged, tagged, subject)
+    stated = tagged if tagged.price else _lone_offer(page, things, subject) or tagged
+    if stated.price or (stated.stock and subject.is_tagged_as_product):
+        offer = _completed(stated, tagged, subject)
         return Product(_tagged_name(page, subject), offer, page.meta.get("og:image", ""), not is_list)
     # Two products have no data, and show only that they are sold out.
     if subject.price or (subject.stock == OUT_OF_STOCK and subject.is_in_a_shop):
@@ -186,7 +187,10 @@ def _own_names(products: Products, subject: Subject) -> list[str]:
         return likest
     # A headline may add a brand or a size. Two products are known only so.
     akin = [name for name in here if subject.overlap(name) >= _SAME_NAME]
-    return akin if len(akin) == 1 else []
+    if len(akin) == 1:
+        return akin
+    # The headline may be the shop's logo.
+    return here if len(products) == 1 and subject.buy_buttons == 1 else []
 
 
 def _is_offered_here(name: str, described: list[Thing], subject: Subject) -> bool:
@@ -205,6 +209,21 @@ def _is_sold_here(name: str, described: list[Thing], things: list[Thing], subjec
         return subject.buy_buttons == 1
     is_article = any(is_a(thing, _ARTICLE) for thing in things)
     return not is_article or (subject.likeness(name) == 1 and bool(subject.stock))
+
+
+def _lone_offer(page: Page, things: list[Thing], subject: Subject) -> Offer | None:
+    """A theme may mark the price, and no product around it. On a page that sells one thing, it is that one's."""
+
+    def marked(name: str) -> list[str]:
+        nodes = page.root.xpath("//*[@itemprop=$name]", name=name)
+        return [node.get("content") or node.get("href") or node.text_content() for node in nodes]
+
+    if not subject.stock or (subject.buy_buttons > 1 and not subject.is_tagged_as_product):
+        return None
+    if any(is_a(thing, _PRODUCT) and subject.overlap(_text_in(thing, "name")) < _SAME_NAME for thing in things):
+        return None
+    loose = {name: marked(name) for name in ("price", "priceCurrency", "availability")}
+    return next(_offers_of(loose, {}), None) if len(set(loose["price"])) == 1 else None
 
 
 def _completed(offer: Offer, tagged: Offer, subject: Subject) -> Offer:

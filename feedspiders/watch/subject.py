@@ -96,7 +96,9 @@ class Subject:
             return None
         end = next(filter(self._buttons.__contains__, labels), labels[0])
         near = self._below[: self._below.index(end) + _AFTER_BUTTON]
-        found = [(node, price) for node in near if (price := self._price_at(node)) and price.amount]
+        # A price may also stand just above the headline.
+        above = [node for box in islice(self._headline.itersiblings("*", preceding=True), 2) for node in box.iter("*")]
+        found = [(node, price) for node in (*near, *above) if (price := self._price_at(node)) and price.amount]
         # The first amount may be a voucher's or a fee, which would then be watched in silence.
         named = (price for node, price in found if _is_named_as_price(node))
         return next(named, found[0][1] if found else None)
@@ -199,9 +201,15 @@ class Subject:
 
     @cached_property
     def _link_labels(self) -> set[frozenset[str]]:
-        links = (link for link in self._page.root.iter("a") if link.get("href") and not self.is_at(link.get("href")))
+        links = (
+            link for link in self._page.root.iter("a") if link.get("href") and not self._leads_up(link.get("href"))
+        )
         # A link around a whole card has the name as one of its texts.
         return {frozenset(words_in(text)) for link in links for text in (text_of(link, " "), *link.itertext())}
+
+    def _leads_up(self, address: str) -> bool:
+        """To this page or a shorter form of its address, as breadcrumbs do."""
+        return any(f"{own}/".startswith(f"{self._place(address)}/") for own in self._own_places)
 
     def _place(self, address: str) -> str:
         return re.split("[?#]", web_url(address, self._page.url) or "")[0].partition("://")[2].rstrip("/")

@@ -100,6 +100,10 @@ def test_json_ld_as_people_write_it(wrapped):
     assert state(shop_page(body=script))[1] == "49.00 GBP"
 
 
+def test_a_marked_price_without_a_product_around_it():
+    assert state(shop_page(body=f'<b itemprop="price">49</b>{BUY}')) == ("Brass bell", "49.00", "in stock")
+
+
 @pytest.mark.parametrize(
     ("body", "stock"),
     [
@@ -122,7 +126,7 @@ def test_stock_that_only_the_page_shows(body, stock):
     assert state(shop_page(bell({"price": 49}), body=body))[2] == stock
 
 
-@pytest.mark.parametrize("heading", ["Bell", "Acme solid brass bell with lanyard"])
+@pytest.mark.parametrize("heading", ["Bell", "Acme solid brass bell with lanyard", "The Shop"])
 def test_the_headline_of_a_product_for_sale_may_differ_from_its_name(heading):
     assert read(shop_page(bell(offer(49)), heading=heading, body=BUY)).is_subject
 
