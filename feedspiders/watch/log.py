@@ -21,6 +21,7 @@ KEPT = 20
 # Raise this when the same web page would give other lines or another price. The vocabulary counts by itself.
 _READER_VERSION = 3
 # Change these when the same file would give other lines. Each kind has its own, since a change at that crawl is lost.
+# Any other text will do as the next value; these are the ones that stores hold.
 _PDF_READER, _DATA_READER = "eccaf3c0e1232dd9", "712b9362665a17cb"
 # The roles of the vocabulary that have no say in a page's lines or price.
 _OTHER_ROLES = ("noise_", "clock_", "address_", "markup_", "json_")
