@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import cache
 from hashlib import blake2b
 from html import escape
 from zoneinfo import ZoneInfo
@@ -166,13 +165,10 @@ def stamp_short_dates(drafts: Sequence[Draft], site: Site, now: float) -> None:
 
 def date_lookup(drafts: Sequence[Draft], site: Site, now: float, seen_order: str | None) -> Callable[[Entry], int]:
     """Gives the date of a draft's entry, or 0. Identity asks only where it must tell namesakes apart."""
-
-    @cache
-    def drafts_by_entry() -> dict[int, Draft]:
-        return {id(draft.entry): draft for draft in drafts if draft.dates}
+    drafts_by_entry = {id(draft.entry): draft for draft in drafts if draft.dates}
 
     def date_of(entry: Entry) -> int:
-        if draft := drafts_by_entry().get(id(entry)):
+        if draft := drafts_by_entry.get(id(entry)):
             reader = _reader(site, now, seen_order)
             reader.language = draft.language
             with suppress(AmbiguousDate):

@@ -1,22 +1,26 @@
 """Plain text out of markup."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from hashlib import blake2b
 from html import unescape
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from lxml import etree
 
 # lxml ships no types.
 Node: TypeAlias = Any
+T = TypeVar("T")
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\ufeff]")
 _REFERENCE = re.compile(r"&#?\w{1,8};")
 _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "iframe", "head"})
 # The most elements that a notice has.
 _NOTICE = 25
+_WORD = re.compile(r"\w+")
+# Past this many keys, searching the texts for each takes longer than making the texts' own keys.
+_MOST_KEYS_SOUGHT = 20
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCK_TAGS = frozenset(
     {"address", "article", "aside", "blockquote", "br", "dd", "div", "dl", "dt", "figcaption", "figure", "footer"}
@@ -88,6 +92,26 @@ def html_to_text(html: str) -> str:
     if "<" not in html and "&" not in html:
         return clean_text(html)
     return clean_text(text_of(parse_fragment(html)))
+
+
+def that_could_give(keys: Collection[str], items: Collection[T], text: Callable[[T], str]) -> Collection[T]:
+    """The items whose text holds all words of one of the keys, or may hide them in percent escapes.
+
+    Where a key only leaves parts of a link or title out, no other item can have it. So a new item is ruled out of a
+    long history without making a key for each entry, which takes ten times as long.
+    """
+    if len(keys) > _MOST_KEYS_SOUGHT:
+        return items
+    texts = [(text(item).casefold(), item) for item in items] if keys else []
+    found = [item for its_text, item in texts if "%" in its_text]
+    for key in keys:
+        holders = texts
+        # The last words of a link are the rarest.
+        for word in reversed(_WORD.findall(key.casefold())):
+            if not (holders := [pair for pair in holders if word in pair[0]]):
+                break
+        found += [item for _, item in holders]
+    return found
 
 
 def shorten(text: str, length: int) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -15,7 +16,7 @@ from feedspiders.history.model import Entry
 from feedspiders.history.notes import Choice, Lookout
 from feedspiders.markup.link_shapes import LinkShape, host_of
 from feedspiders.markup.links import clean_link, link_key
-from feedspiders.markup.text import clean_text
+from feedspiders.markup.text import clean_text, that_could_give
 from feedspiders.markup.vocabulary import words
 from feedspiders.site import Site
 from feedspiders.sources import placement
@@ -52,6 +53,8 @@ FRONT_PAGE = re.compile(rf"(/{words('address_front_page')}[^/]*|/[a-z]{{2}}([-_]
 
 def landing_of(asked: str, answered: str) -> str:
     """The path to which an address led, or "" if that is its own."""
+    if asked == answered:
+        return ""
     paths = [urlsplit(url).path.rstrip("/") + "/" for url in (asked, answered)]
     return "" if paths[0] == paths[1] else paths[1]
 
@@ -84,7 +87,7 @@ class KnownItems:
         rows = stored | {self._spelled_by(row) or _title_and_link(row, listing, self._site) for row in others}
         agreeing = stored if self._entries else set()
         agreeing |= {row for row in rows - agreeing if self._agrees(*row)}
-        new = sum(title not in self._links_by_title and not self.has_link(link) for title, link in rows - agreeing)
+        new = self._count_unknown([link for title, link in rows - agreeing if title not in self._links_by_title])
         is_mostly_known = 2 * len(agreeing) > len(rows)
         links = [link for _, link in rows]
         is_aside, left_out = placement.is_aside(listing), list(placement.left_out(listing))
@@ -140,6 +143,12 @@ class KnownItems:
         title, href = (row.values.get(field, ("",))[0] for field in ("title", "link"))
         stored = self._links_by_title.get(title, ()) if len(href) > 1 else ()
         return next(((title, link) for link in stored if link.endswith(href)), None)
+
+    def _count_unknown(self, links: list[str]) -> int:
+        keys = list(map(link_key, links))
+        alike = that_could_give(keys, self._entries, attrgetter("link"))
+        known = {link_key(entry.link) for entry in alike if not entry.linkless}
+        return sum(key not in known for key in keys)
 
     def _agrees(self, title: str, link: str) -> bool:
         stored = self._links_by_title.get(title, [])

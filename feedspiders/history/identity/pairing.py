@@ -8,11 +8,14 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import attrgetter
+from typing import Literal
 
 from feedspiders.history.identity import thresholds
 from feedspiders.history.identity.links import key_without
 from feedspiders.history.identity.titles import is_nearly_same
 from feedspiders.history.model import Entry
+from feedspiders.markup.text import that_could_give
 from feedspiders.threads import cached_property
 
 logger = logging.getLogger(__name__)
@@ -96,6 +99,16 @@ class Pairing:
         """Whether any open draft has the key of an open entry."""
         wanted = set() if self.settled else {key(draft) for draft in self.open_drafts.values()} - {None}
         return bool(wanted) and not wanted.isdisjoint(map(key, self.open_entries.values()))
+
+    def could_pair_by(self, field: Literal["link", "title"], key: Callable[[Entry], str | None]) -> bool:
+        """Like `could_pair` and quicker, for a key that only leaves parts of that field out."""
+        drafts = () if self.settled else self.open_drafts.values()
+        wanted = {value for value in map(key, drafts) if value is not None}
+        return not wanted.isdisjoint(map(key, that_could_give(wanted, self.open_entries.values(), attrgetter(field))))
+
+    def could_pair_by_link(self) -> bool:
+        # Taking a token out may join what stood on its two sides.
+        return self.could_pair(self.link_of) if self.tokens else self.could_pair_by("link", self.link_of)
 
     def may_be(self, draft: Entry, entry: Entry) -> bool:
         """Different ids mean different items, unless the user did not choose the ids and title and date agree."""
