@@ -6,6 +6,7 @@ import sys
 BENCHMARKS = (
     "usual",
     "refresh",
+    "long_history",
     "startup",
     "large",
     "detection",

@@ -2,6 +2,8 @@
 
 SELECTORS = {"item_selector": "div.story", "title_selector": "h2", "link_selector": "h2 a"}
 DATED_SELECTORS = SELECTORS | {"desc_selector": "p", "date_selector": "time"}
+# What one would write for RSS-Bridge. It is quicker there than the translation of our CSS.
+XPATHS = {"item": '//div[@class="story"]', "title": ".//h2", "uri": ".//h2/a/@href"}
 ITEMS = 30
 
 _MENU = "".join(f'<li class="menu-entry"><a href="/section/{n}">Section number {n}</a></li>' for n in range(60))

@@ -5,11 +5,8 @@ import ssl
 from benchmarks.comparison import Comparison, size_options
 from benchmarks.farm import farm, trusted_tls
 from benchmarks.measure import cost_of, home_with
-from benchmarks.pages import SELECTORS, listing
+from benchmarks.pages import SELECTORS, XPATHS, listing
 from benchmarks.rss_bridge import query_for, rss_bridge
-
-# What one would write for RSS-Bridge. It is quicker there than the translation of our CSS.
-_XPATHS = {"item": '//div[@class="story"]', "title": ".//h2", "uri": ".//h2/a/@href"}
 
 
 def main() -> None:
@@ -34,7 +31,7 @@ def _compare(sites: int, rounds: int, tls: ssl.SSLContext | None = None) -> None
             home_with(sites_at("/tagged", sites + 1)) as tagged,
             home_with(sites_at("/list", 1)) as single,
         ):
-            queries = [query_for(site) | _XPATHS for site in sites_at("/list", sites).values()]
+            queries = [query_for(site) | XPATHS for site in sites_at("/list", sites).values()]
             peer(queries[:20])
             comparison = Comparison(single, sites)
             for home in (plain, tagged):
