@@ -91,7 +91,7 @@ class KnownItems:
         is_mostly_known = 2 * len(agreeing) > len(rows)
         links = [link for _, link in rows]
         is_aside, left_out = placement.is_aside(listing), list(placement.left_out(listing))
-        passed_over = "" if new else self._passed_over(left_out)
+        passed_over = self._passed_over(left_out)
         return Comparison(
             rows=len(listing.rows),
             stored=len(self._entries),

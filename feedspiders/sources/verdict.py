@@ -167,7 +167,7 @@ _TABLE: tuple[tuple[Verdict, str, Callable[[Case, Comparison, Comparison], objec
     (
         Verdict.MOVED,
         "the selectors pass over new items, which another list has beside the known ones",
-        lambda case, own, other: own.passed_over and other.new and other.goes_on,
+        lambda case, own, other: own.passed_over and other.new > own.new and other.goes_on,
     ),
     (
         Verdict.MOVED,

@@ -219,6 +219,21 @@ def test_a_detected_list_takes_in_the_items_that_alone_have_a_new_look(offline):
     assert (record.outcome, len(offline.entries)) == ("ok", 10)
 
 
+def test_an_item_in_a_new_look_is_told_of_though_an_ordinary_one_comes_with_it(offline):
+    offline.crawl(old_look(numbered(1, 8)))
+    for newest in (9, 10):
+        record = offline.crawl(half_redesigned(numbered(50, 50), numbered(1, newest)))
+        assert (record.outcome, len(offline.entries)) == ("partial", newest) and "/news/50" in record.message
+    assert offline.crawl(old_look(numbered(1, 10))).outcome == "ok"
+
+
+def test_a_detected_list_takes_in_an_item_in_a_new_look_that_comes_with_an_ordinary_one(offline):
+    offline.detect()
+    offline.crawl(old_look(numbered(1, 8)))
+    record = offline.crawl(half_redesigned(numbered(10, 10), numbered(1, 9)))
+    assert (record.outcome, len(offline.entries)) == ("ok", 10)
+
+
 def test_selectors_that_always_left_something_out_go_on_doing_so(offline):
     offline.crawl(half_redesigned(numbered(50, 50), numbered(1, 8)))
     assert offline.crawl(half_redesigned(numbered(51, 51), numbered(1, 8))).outcome == "ok"
