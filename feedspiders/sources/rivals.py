@@ -31,6 +31,7 @@ from feedspiders.sources.detection import TO_SETTLE_IT, all_lists, main_list, na
 from feedspiders.sources.known_items import FRONT_PAGE, landing_of, titles_and_links
 from feedspiders.sources.lookout import Lead, Look
 from feedspiders.sources.reader import Found, UrlReader
+from feedspiders.watch.text import TextLog
 
 # So many of a page's lists are asked for a new lead. The real histories score the same at half and at twice that.
 _RIVALS_TRIED = 6
@@ -294,7 +295,7 @@ async def checked_stand_in(found: Found, reader: UrlReader) -> Found:
         return found
 
     shown = await _list_on_page(reader, may_render=is_due or found.choice.browser)
-    if shown is None and is_text:
+    if shown is None and is_text and _has_other_lines(found, reader):
         shown = await reader.compute(lambda: _list_that_is_the_text(reader))
     if shown is None or shown.document is None:
         is_browser_back = is_due and not reader.browser_error and "unsure-no-browser" in as_problem(before.doubt).codes
@@ -316,6 +317,12 @@ async def checked_stand_in(found: Found, reader: UrlReader) -> Found:
 
 def _has_changed(text: Found, reader: UrlReader) -> bool:
     return text.memory is not None and text.memory != reader.memory(type(text.memory))
+
+
+def _has_other_lines(text: Found, reader: UrlReader) -> bool:
+    """A look notes no row with a short title, so only the text can show that a list of those has gained one."""
+    before, after = reader.memory(TextLog), text.memory
+    return bool(before and isinstance(after, TextLog) and before.reader == after.reader and before.lines != after.lines)
 
 
 async def _list_on_page(reader: UrlReader, may_render: bool) -> Found | None:

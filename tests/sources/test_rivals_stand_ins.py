@@ -40,6 +40,23 @@ def test_a_watched_text_is_doubted_when_a_small_list_in_it_keeps_growing(auto, b
     assert ("keeps growing" in record.doubt, "its text is watched" in record.message) == (is_doubted, True)
 
 
+def releases(newest):
+    """Published as an article, with titles too short for a look to note."""
+    notes = "<p>Mends faults in the tide tables, and reads the files of more gauges.</p>"
+    rows = "".join(
+        f'<li><b><a href="/get/{n}">1.{n}</a></b> <time>2026-01-{n:02}</time>{notes * 2}</li>'
+        for n in range(newest, 0, -1)
+    )
+    above = ABOUT * 8 + "<pre><code>pip install tides</code></pre>" * 4
+    return main(f"<article>{above}<ul>{rows}</ul></article>", head='<meta property="og:type" content="article">')
+
+
+def test_a_list_that_fills_a_watched_text_is_followed_only_once_it_gains_an_item(auto):
+    assert "its text is watched" in auto.crawl(releases(8)).message
+    assert "its text is watched" in auto.crawl(releases(8) + " ", after=2 * DAY).message
+    assert "now follows the list" in auto.crawl(releases(9)).notice
+
+
 def test_an_answer_without_a_list_is_watched_until_it_has_one(auto):
     assert auto.crawl('{"status": "fine", "jobs": []}').outcome == "ok"
     auto.crawl(json.dumps({"status": "fine", "jobs": [{"title": title(n), "url": f"/jobs/{n}"} for n in (1, 2)]}))
