@@ -18,10 +18,9 @@ POSITION = "position"
 
 _NUMBER = re.compile(r"\d+")
 _LONG_SLUG_OR_NUMBER = re.compile(r"(-[^\W_]+){4}|\d{6}")
-# Where on the page a link stood, as in ?ref=hero or ?pos=3. In ?ref=4711 the number may be a job's reference.
-_PLACEMENT = re.compile(
-    rf"{words('address_placement')}=(?!\d+(&|$)|[^&]*\d{{3}})[^&]*|{words('address_position')}=\d\d?"
-)
+# Where on the page a link stood, as in ?ref=hero, ?ref=top2 or ?pos=3. ?ref=4711 and ?ref=AB12 may name a job.
+_PLACE_NAME = r"[^&\d]*|(?=[^&]*[a-z]{3})(?![^&]*\d{3})[^&]*"
+_PLACEMENT = re.compile(rf"{words('address_placement')}=({_PLACE_NAME})|{words('address_position')}=\d\d?")
 # Where in a thread a link leads: an anchor such as #reply19, and the page or post in its path or query.
 _PLACE_IN_THREAD = re.compile(
     rf"#[a-z_-]*\d+$|/{words('address_place_folder')}[/-]?\d+(?=[?#]|$)"
@@ -30,6 +29,7 @@ _PLACE_IN_THREAD = re.compile(
 )
 # /t/mooring-fees/4711/19 is a post in topic 4711. In /news/2026/19, the numbers are a year and an issue.
 _POST_AFTER_TOPIC = re.compile(rf"(/{words('address_thread_folder')}/(?:[^/]+/)?\d+)/\d{{1,4}}$")
+_FORUM = re.compile(rf"/(view|show)?{words('address_thread_folder')}[/.]")
 _RUN = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[^\W_]+")
 _LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
 # Letters and digits that take turns, unlike those of "June2026" or "id4711".
@@ -85,6 +85,10 @@ def key_of_thread(link: str) -> str | None:
     key = _POST_AFTER_TOPIC.sub(r"\1", _PLACE_IN_THREAD.sub("", link_key(link)).rstrip("?&"))
     path = key.partition("/")[2]
     return key if _NUMBER.search(path) or path.count("-") > 1 else None
+
+
+def leads_to_a_forum(link: str) -> bool:
+    return bool(_FORUM.search(link_key(link)))
 
 
 class LinkChange(NamedTuple):

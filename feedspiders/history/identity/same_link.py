@@ -4,12 +4,19 @@ from collections import Counter
 from collections.abc import Hashable
 
 from feedspiders.history.identity import thresholds
-from feedspiders.history.identity.links import POSITION, key_of_thread, key_without_placement, leads_to_one_article
+from feedspiders.history.identity.links import (
+    POSITION,
+    key_of_thread,
+    key_without_placement,
+    leads_to_a_forum,
+    leads_to_one_article,
+)
 from feedspiders.history.identity.pairing import Pairing, PairTest, differ
 from feedspiders.history.identity.titles import (
     has_same_numbers,
     has_telling_description,
     is_nearly_same,
+    name_one_topic,
     plain,
     without_numbers,
     words_shared,
@@ -81,9 +88,10 @@ def by_thread(pairing: Pairing) -> None:
         # In a list of the latest comments, the next one by the same author has the same title and another text.
         texts = [html_to_text(one.description) for one in (draft, entry)]
         is_other_text = min(map(len, texts)) >= thresholds.COMMENT and words_shared(*texts) < thresholds.SAME_TEXT
-        titles = sorted((f" {without_numbers(one.title)} " for one in (draft, entry)), key=len)
+        # A forum may count replies and pages in a title in any way. Elsewhere #ch4 may be the next chapter.
+        titles = (without_numbers(one.title) if leads_to_a_forum(one.link) else one.title for one in (draft, entry))
         # At the very same link, such as a member's profile, only the values tell items apart.
-        return draft.link != entry.link and titles[0] in titles[1] and not is_other_text
+        return draft.link != entry.link and name_one_topic(*titles) and not is_other_text
 
     if not pairing.could_pair_by("link", key):
         return

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from feedspiders.history.identity import thresholds
 from feedspiders.history.model import Entry
 from feedspiders.markup.text import html_to_text
-from feedspiders.markup.vocabulary import wording
+from feedspiders.markup.vocabulary import wording, words
 
 _WORD = re.compile(r"[\w+#]+")
 # In scripts without spaces, each sign counts as a word.
@@ -14,6 +14,8 @@ _WORD_OR_SIGN = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u
 _NUMBER = re.compile(r"\d+")
 # Words that count as a number does: "Plan B", "Part IV".
 _ORDINAL = re.compile(r"[a-z]|[ivx]{2,4}")
+# "(12)" or "12 replies".
+_COUNTER = re.compile(rf"[(\[]\d+[)\]]|\d+(?= ?{words('counted_thing', 'counted_things')})", re.IGNORECASE)
 
 
 def plain(title: str) -> str:
@@ -43,6 +45,12 @@ def is_month(word: str) -> bool:
 def has_same_numbers(one: str, other: str) -> bool:
     """A title with another number is another release or issue."""
     return _NUMBER.findall(one) == _NUMBER.findall(other)
+
+
+def name_one_topic(one: str, other: str) -> bool:
+    """Whether two titles differ only by counters and a label such as "[solved]". "Part 2" is not "Part 1"."""
+    short, long = sorted((plain(_COUNTER.sub("", title)) for title in (one, other)), key=len)
+    return f" {short} " in f" {long} " and long.count(" ") - short.count(" ") <= thresholds.WORDS_OF_A_LABEL
 
 
 def is_nearly_same(one: str, other: str) -> bool:

@@ -24,6 +24,19 @@ def test_a_topic_with_a_new_reply_is_the_same(old, new):
     assert news_after([*REST, Row("Road salt", old, 2)], [Row("Road salt [solved]", new, 0), *REST]) == []
 
 
+@pytest.mark.parametrize(
+    ("title", "link"),
+    [
+        ("Salt in 2026 ({})", "/blog/7#c{}"),
+        ("Salt · {} comments", "/blog/7#c{}"),
+        ("{} Antworten: Salz", "/t/1003#reply{}"),
+    ],
+)
+def test_a_topic_may_count_its_replies_in_its_title(title, link):
+    before, after = ((title.format(count), link.format(count)) for count in (3, 19))
+    assert news_after([before, *REST], [after, *REST]) == []
+
+
 def test_a_topic_that_was_doubled_before_is_not_doubled_again():
     board = Board()
     board.crawl(("Salt", "/t/1003#reply1"), ("Salt", "/t/1003#reply2"), *REST)
@@ -38,6 +51,11 @@ def test_a_topic_that_was_doubled_before_is_not_doubled_again():
         ([("Kim", "/t/1003#c5")], [("Kim", "/t/1003#c9"), ("Kim", "/t/1003#c5")]),
         ([("Kim", "/t/1003#c5", None, SUMMARY * 2)], [("Kim", "/t/1003#c9", None, "Quite another thought. " * 5)]),
         ([("Minutes", "/archive?page=41")], [("Minutes", "/archive?page=42")]),
+        ([("Minutes, 3 June", "/minutes-2026#m7")], [("Minutes, 17 June", "/minutes-2026#m8")]),
+        ([("The voyage, chapter 3", "/story/1665#ch3")], [("The voyage, chapter 4", "/story/1665#ch4")]),
+        ([("The voyage, part 1", "/the-long-voyage/page/1")], [("The voyage, part 2", "/the-long-voyage/page/2")]),
+        ([("Road closed", "/notices/2026#n14")], [("Road closed for a week on Quay Street", "/notices/2026#n15")]),
+        ([("Deck cadet", "/job?ref=AB12")], [("Deck cadet", "/job?ref=CD34")]),
     ],
 )
 def test_another_comment_or_page_is_new(before, after):
