@@ -1,5 +1,6 @@
 """From the drafts of a visit's pages to entries with their lasting guids and dates."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ from feedspiders.history.merge import adopt
 from feedspiders.history.model import Entry
 from feedspiders.history.updates import Sighting, mark_if_update
 from feedspiders.store.migration import former_spellings
+
+logger = logging.getLogger(__name__)
 
 _EVIDENCE_FIELDS = frozenset({"title", "link", "guid", "description"})
 
@@ -56,6 +59,7 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
 
     currencies = _turn_away_other_currencies(drafts, reading)
     pairs = [(draft, match) for draft, match in zip(drafts, matches, strict=True) if draft.is_wanted][: site.limit]
+    _log_turned_away(drafts, len(pairs), site.name)
     changed = [(draft, match) for draft, match in pairs if match and draft.is_fresh]
     redate = notes.date_digest not in ("", site.date_digest)
     undated = [draft for draft, match in pairs if match is None and draft.is_fresh]
@@ -67,6 +71,14 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
     kept = [draft for draft, _ in pairs]
     listed = adopt([draft.entry for draft in kept], [match for _, match in pairs], known, now, redate)
     return Matching(drafts, matches, kept, listed, rules, tokens, date_order, currencies)
+
+
+def _log_turned_away(drafts: Sequence[Draft], kept: int, site_name: str) -> None:
+    if kept < len(drafts):
+        wanted = [draft for draft in drafts if draft.is_wanted]
+        for why, some in (("a filter", [one for one in drafts if not one.is_wanted]), ("the limit", wanted[kept:])):
+            for draft in some:
+                logger.debug("%s: %r is turned away by %s", site_name, draft.entry.title, why)
 
 
 def _turn_away_other_currencies(drafts: Sequence[Draft], reading: Reading) -> LimitCurrencies:

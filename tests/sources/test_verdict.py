@@ -40,6 +40,13 @@ def test_the_table(case, verdict):
     assert judge(case).verdict is verdict
 
 
+def test_the_log_says_what_turns_an_item_away(offline, caplog):
+    with caplog.at_level("DEBUG", "feedspiders.crawl"):
+        offline.crawl(main(cards(1, 4)), exclude=["matter 4"], limit=2)
+    told = [line.partition("matter ")[2] for line in caplog.messages if "turned away" in line]
+    assert told == ["4' is turned away by a filter", "1' is turned away by the limit"]
+
+
 def test_each_decision_is_logged_with_its_reason(offline, caplog):
     offline.detect()
     with caplog.at_level("DEBUG", "feedspiders.sources"):
