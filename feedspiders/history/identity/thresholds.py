@@ -24,7 +24,7 @@ SAME_SPELLING = 0.75
 CORRECTED_TITLE = 0.8
 # With so many words in common, one other word is a rewording. In "Road closed: Elm Street" it is the news.
 SHARED_WORDS = 4
-# A topic's title may gain so many words, as with "[solved]" or "12 replies". More say something new.
+# A topic's title may gain so many words, as with "[solved]" or "1 reply". More say something new.
 WORDS_OF_A_LABEL = 2
 # The share of words that an edit keeps. "Council passes budget" keeps 0.67 of "Council approves budget", and
 # "Weekly menu: fish pie" 0.5 of "Weekly menu: pea soup".

@@ -14,8 +14,8 @@ _WORD_OR_SIGN = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u
 _NUMBER = re.compile(r"\d+")
 # Words that count as a number does: "Plan B", "Part IV".
 _ORDINAL = re.compile(r"[a-z]|[ivx]{2,4}")
-# "(12)" or "12 replies".
-_COUNTER = re.compile(rf"[(\[]\d+[)\]]|\d+(?= ?{words('counted_thing', 'counted_things')})", re.IGNORECASE)
+# "(12)" or "12 replies", but not "Season 2 review".
+_COUNTER = re.compile(rf"[(\[]\d+[)\]]|\d+ ?({words('counted_thing')}s|{words('counted_things')})\b", re.IGNORECASE)
 
 
 def plain(title: str) -> str:

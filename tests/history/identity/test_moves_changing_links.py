@@ -55,6 +55,7 @@ def test_a_topic_that_was_doubled_before_is_not_doubled_again():
         ([("The voyage, chapter 3", "/story/1665#ch3")], [("The voyage, chapter 4", "/story/1665#ch4")]),
         ([("The voyage, part 1", "/the-long-voyage/page/1")], [("The voyage, part 2", "/the-long-voyage/page/2")]),
         ([("Road closed", "/notices/2026#n14")], [("Road closed for a week on Quay Street", "/notices/2026#n15")]),
+        ([("Our season 2 review", "/show/1665#s2")], [("Our season 3 review", "/show/1665#s3")]),
         ([("Deck cadet", "/job?ref=AB12")], [("Deck cadet", "/job?ref=CD34")]),
     ],
 )
