@@ -74,11 +74,11 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
 
 
 def _log_turned_away(drafts: Sequence[Draft], kept: int, site_name: str) -> None:
-    if kept < len(drafts):
-        wanted = [draft for draft in drafts if draft.is_wanted]
-        for why, some in (("a filter", [one for one in drafts if not one.is_wanted]), ("the limit", wanted[kept:])):
-            for draft in some:
-                logger.debug("%s: %r is turned away by %s", site_name, draft.entry.title, why)
+    for draft in drafts:
+        if not draft.is_wanted:
+            logger.debug("%s: %r is turned away by a filter", site_name, draft.entry.title)
+    for draft in [draft for draft in drafts if draft.is_wanted][kept:]:
+        logger.debug("%s: %r is turned away by the limit", site_name, draft.entry.title)
 
 
 def _turn_away_other_currencies(drafts: Sequence[Draft], reading: Reading) -> LimitCurrencies:

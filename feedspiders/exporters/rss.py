@@ -12,7 +12,6 @@ from feedspiders.exporters.xml import (
     document,
     element,
     entry_extras,
-    escaped,
     text_elements,
 )
 from feedspiders.history.model import Entry
@@ -67,14 +66,9 @@ def _optional_elements(feed: Feed, given: Channel) -> list[str]:
 
 
 def _item(entry: Entry, feed: Feed, declared: Namespaces) -> str:
-    link = escaped(entry.link)
-    item = [f"<title>{escaped(entry.title)}</title>"] if entry.title else []
-    if link:
-        item.append(f"<link>{link}</link>")
-    if description := description_of(entry):
-        item.append(f"<description>{escaped(description)}</description>")
-    is_permalink = entry.guid == entry.link and link.startswith("http")
-    item.append(f"<guid>{link}</guid>" if is_permalink else element("guid", entry.guid, {"isPermaLink": "false"}))
+    item = text_elements((("title", entry.title), ("link", entry.link), ("description", description_of(entry))))
+    is_permalink = entry.guid == entry.link and entry.link.startswith("http")
+    item.append(element("guid", entry.guid, None if is_permalink else {"isPermaLink": "false"}))
     item.append(f"<pubDate>{format_date_time(entry.date)}</pubDate>")
     if entry.author:
         item.append(element("author" if EMAIL.fullmatch(entry.author) else "dc:creator", entry.author))

@@ -28,23 +28,15 @@ _TEXT_GOES_TO = {"itunes:image": "@href", "itunes:category": "@text"}
 _INDENT = "  "
 
 
-def escaped(text: str) -> str:
-    # Most titles and links need nothing, which is far quicker to see than to find out by replacing.
-    if text.isprintable() and "&" not in text and "<" not in text and ">" not in text:
-        return text
-    # A parser would read a bare carriage return as a line feed.
-    return escape(xml_safe(text)).replace("\r", "&#13;")
-
-
 def element(name: str, text: object = "", attributes: Attributes | None = None, children: Iterable[str] = ()) -> str:
     """On one line, with its children."""
-    content = escaped(str(text)) + "".join(children)
+    content = _escaped(text) + "".join(children)
     return f"<{_opening(name, attributes)}>{content}</{name}>" if content else f"<{_opening(name, attributes)}/>"
 
 
 def text_elements(texts: Iterable[tuple[str, object]]) -> list[str]:
     """An element for each name whose text is not empty."""
-    return [f"<{name}>{escaped(str(text))}</{name}>" for name, text in texts if text]
+    return [f"<{name}>{_escaped(text)}</{name}>" for name, text in texts if text]
 
 
 def block(name: str, children: Iterable[str], depth: int, attributes: Attributes | None = None) -> str:
@@ -56,6 +48,15 @@ def block(name: str, children: Iterable[str], depth: int, attributes: Attributes
 def document(name: str, children: Iterable[str], attributes: Attributes, namespaces: Namespaces) -> bytes:
     root = block(name, children, 0, {**_declarations(namespaces), **attributes})
     return f"<?xml version='1.0' encoding='utf-8'?>\n{root}\n".encode()
+
+
+def _escaped(value: object) -> str:
+    text = str(value)
+    # Most titles and links need nothing, which is far quicker to see than to find out by replacing.
+    if text.isprintable() and "&" not in text and "<" not in text and ">" not in text:
+        return text
+    # A parser would read a bare carriage return as a line feed.
+    return escape(xml_safe(text)).replace("\r", "&#13;")
 
 
 def _opening(name: str, attributes: Attributes | None) -> str:

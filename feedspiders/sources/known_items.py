@@ -53,8 +53,6 @@ FRONT_PAGE = re.compile(rf"(/{words('address_front_page')}[^/]*|/[a-z]{{2}}([-_]
 
 def landing_of(asked: str, answered: str) -> str:
     """The path to which an address led, or "" if that is its own."""
-    if asked == answered:
-        return ""
     paths = [urlsplit(url).path.rstrip("/") + "/" for url in (asked, answered)]
     return "" if paths[0] == paths[1] else paths[1]
 
