@@ -3,14 +3,15 @@
 import os
 import stat
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-
-from boltons.fileutils import atomic_save
+from typing import NamedTuple
 
 from feedspiders.errors import StoreError, UsageError
 from feedspiders.limits import MB, Limits
 from feedspiders.problems import problem
+from feedspiders.threads import Steps, at_once
 
 FileVersion = tuple[int, int, int]
 
@@ -51,29 +52,83 @@ def read_input(path: Path, limits: Limits) -> bytes:
     return data
 
 
+class NewFile(NamedTuple):
+    path: str
+    data: bytes
+    # Without one, a file keeps the mode that it had.
+    mode: int | None = None
+
+
 def replace_file(path: str, data: bytes, mode: int | None = None) -> None:
     """Readers see the old file or the new one, whatever happens meanwhile. The caller holds the file's lock."""
-    folder, name = os.path.split(path)
-    part = f".{name}.part"
+    at_once(replace_in_steps([NewFile(path, data, mode)]))
+
+
+def replace_in_steps(files: Sequence[NewFile]) -> Steps[None]:
+    """Like `replace_file`: all are written, then synced, and then take their places in the given order.
+
+    A library's atomic write does the three at one go, and so waits for the disk once for each file.
+    """
+    # By the path that it is to replace, each part file that has not taken its place yet.
+    parts: dict[str, int] = {}
     try:
-        try:
-            before = os.stat(path)
-            mode = mode or stat.S_IMODE(before.st_mode)
-        except FileNotFoundError:
-            make_folder(folder)
-            before = os.stat(folder)
-        with atomic_save(path, part_file=part, overwrite_part=True, file_perms=mode, buffering=0) as file:
-            _hand_over(file.fileno(), before)
-            # A write that fills the disk is cut short, and only the next one fails.
-            while data:
-                data = data[file.write(data) :]
+        for path, data, mode in files:
+            model, mode = _rights_for(path, mode)
+            parts[path] = _create(_part_of(path), mode or 0o666)
+            _hand_over(parts[path], model)
+            if mode:
+                os.fchmod(parts[path], mode)  # The umask may have taken something away.
+            _start_writing(parts[path], data)
+        yield
+        for path in parts:
+            os.fsync(parts[path])
+        yield
+        for path in list(parts):
+            os.replace(_part_of(path), path)
+            os.close(parts.pop(path))
     except OSError as error:
-        with suppress(OSError):
-            os.unlink(os.path.join(folder, part))
         advice = "check the disk's space and permissions"
         raise StoreError(
             problem("cannot-write", "cannot write {path}: {why}", advice, path=path, why=error.strerror)
         ) from None
+    finally:
+        for path, descriptor in parts.items():
+            os.close(descriptor)
+            with suppress(OSError):
+                os.unlink(_part_of(path))
+
+
+def _part_of(path: str) -> str:
+    folder, slash, name = path.rpartition("/")
+    return f"{folder}{slash}.{name}.part"
+
+
+def _rights_for(path: str, mode: int | None) -> tuple[os.stat_result, int | None]:
+    """What gives the new file its owner, and its mode: the old file, or else the folder and the umask."""
+    try:
+        before = os.stat(path)
+    except FileNotFoundError:
+        make_folder(folder := os.path.dirname(path))
+        return os.stat(folder), mode
+    return before, mode or stat.S_IMODE(before.st_mode)
+
+
+def _create(path: str, mode: int) -> int:
+    """A descriptor of a new file. What a crash has left in its place is removed, and never written through."""
+    try:
+        return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+    except FileExistsError:
+        os.unlink(path)
+        return _create(path, mode)
+
+
+def _start_writing(descriptor: int, data: bytes) -> None:
+    # A write that fills the disk is cut short, and only the next one fails.
+    while data:
+        data = data[os.write(descriptor, data) :]
+    # On this advice Linux hands the data to the disk, so a later sync has little left to wait for. macOS lacks it.
+    with suppress(AttributeError, OSError):
+        os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def open_or_create(path: str) -> int:

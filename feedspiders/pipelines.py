@@ -20,8 +20,8 @@ from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.items import FeedItem, as_feed_item
 from feedspiders.signals import site_published
 from feedspiders.site import Site
-from feedspiders.store.publishing import Published, publish, publish_repeat
-from feedspiders.threads import off_loop
+from feedspiders.store.publishing import Published, publish_in_steps, publish_repeat
+from feedspiders.threads import Steps, off_loop, off_loop_in_steps
 
 logger = logging.getLogger(__name__)
 
@@ -117,7 +117,7 @@ class FeedPipeline:
         try:
             # Most visits are repeats, and handing one to a thread would be a fifth of its cost.
             repeat = publish_repeat(run.home, batch.done, run.is_still_defined)
-            published = repeat or await off_loop(_store, batch, run)
+            published = repeat or await off_loop_in_steps(_store, batch, run)
         except StoreError as error:
             run.fail(site.name, error)
         except Exception as error:
@@ -134,9 +134,9 @@ class FeedPipeline:
         await self._crawler.signals.send_catch_log_async(site_published, site=site.name, new_items=new_items)
 
 
-def _store(batch: _Batch, run: CrawlRun) -> Published | None:
+def _store(batch: _Batch, run: CrawlRun) -> Steps[Published | None]:
     done = revise(batch.done, batch.arrived, batch.failures) if batch.done.fresh else batch.done
-    return publish(run.home, done, run.is_still_defined)
+    return (yield from publish_in_steps(run.home, done, run.is_still_defined))
 
 
 class ItemTracker(ItemPipelineManager):

@@ -3,16 +3,20 @@
 Jobs are gathered into turns. One thread works through a turn, and then all its callers go on together. So the sites of
 a crawl take each step side by side while its code is in the processor's cache, and the thread seldom vies with the loop
 for the interpreter. That saves a fifth of a large crawl's CPU.
+
+A job may be a generator. The thread then goes on to the next job at each `yield`, so that several take each of their
+steps together. Sites that are written in this way wait for the disk once, and not once for each file.
 """
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from functools import partial
+from inspect import GEN_CREATED, getgeneratorstate
 from queue import SimpleQueue
 from threading import Thread
-from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar, cast
 
 # Python 3.11's own holds one lock for all instances, so one slow page would keep every other from being parsed.
 if TYPE_CHECKING:
@@ -20,19 +24,25 @@ if TYPE_CHECKING:
 else:
     from boltons.cacheutils import cachedproperty as cached_property
 
-__all__ = ["cached_property", "off_loop"]
+__all__ = ["Steps", "at_once", "cached_property", "off_loop", "off_loop_in_steps"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
+# Work that pauses at each `yield`, and then returns its result.
+Steps = Generator[None, None, T]
 
 # A turn starts once no job has come for this long, or after so many such waits.
 _LULL_SECONDS, _MOST_LULLS = 0.001, 20
-# Most jobs take a few milliseconds. One that takes this long is left to its thread, and the others go on without it.
+# Most steps take a few milliseconds. One that takes this long is left to its thread, and the others go on without it.
 _PATIENCE_SECONDS = 0.05
+# So many jobs take their steps together. Each may hold six files open meanwhile, and 32 are no faster.
+_MOST_IN_STEP = 16
 
 
 class _Job(NamedTuple):
-    work: partial[Any]
+    # Jobs of one kind run one after another.
+    kind: str
+    steps: Steps[Any]
     result: asyncio.Future[Any]
 
 
@@ -45,12 +55,35 @@ _idle_threads: deque[_Inbox] = deque()
 
 async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Call `work` in a thread. If the caller is cancelled, work that has begun still runs to its end."""
+
+    def one_step() -> Steps[T]:
+        yield from ()
+        return work(*args, **kwargs)
+
+    return await _queued(work, one_step())
+
+
+async def off_loop_in_steps(work: Callable[P, Steps[T]], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Like `off_loop`, for a generator. Each of its steps may run in another thread."""
+    return await _queued(work, work(*args, **kwargs))
+
+
+def at_once(steps: Steps[T]) -> T:
+    """Take all the steps in this thread."""
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return cast(T, end.value)
+
+
+def _queued(work: object, steps: Steps[T]) -> asyncio.Future[T]:
     loop = asyncio.get_running_loop()
     if loop not in _queues:
         _queues[loop] = ([], loop.create_task(_take_turns(loop)))
     result: asyncio.Future[T] = loop.create_future()
-    _queues[loop][0].append(_Job(partial(work, *args, **kwargs), result))
-    return await result
+    _queues[loop][0].append(_Job(getattr(work, "__qualname__", ""), steps, result))
+    return result
 
 
 async def _take_turns(loop: asyncio.AbstractEventLoop) -> None:
@@ -62,19 +95,21 @@ async def _take_turns(loop: asyncio.AbstractEventLoop) -> None:
                 await asyncio.sleep(_LULL_SECONDS)
                 if len(waiting) == count:
                     break
-            turn = deque(sorted(waiting, key=lambda job: getattr(job.work.func, "__qualname__", "")))
+            turn = deque(sorted(waiting, key=lambda job: job.kind))
             waiting.clear()
             await _run(turn, loop)
-            waiting += _taken_from(turn)
+            # Those that have begun stay ahead of newcomers.
+            waiting[:0] = _taken_from(turn)
     finally:
         del _queues[loop]
 
 
 async def _run(turn: deque[_Job], loop: asyncio.AbstractEventLoop) -> None:
-    """Work through the turn, up to a job that takes too long. The jobs after that one stay in it."""
+    """Work through the turn, up to a step that takes too long. The jobs after that one stay in it."""
     # For each finished job, its result and the call that sets it.
     finished: deque[tuple[asyncio.Future[Any], Callable[[], None]]] = deque()
     end: asyncio.Future[None] = loop.create_future()
+    steps_taken = 0
 
     def hand_back() -> None:
         for result, settle in _taken_from(finished):
@@ -82,14 +117,18 @@ async def _run(turn: deque[_Job], loop: asyncio.AbstractEventLoop) -> None:
                 settle()
 
     def work_through() -> None:
-        for work, result in _taken_from(turn):
+        nonlocal steps_taken
+        for job in _taken_from(turn):
+            _, steps, result = job
             try:
-                if not result.cancelled():
-                    finished.append((result, partial(result.set_result, work())))
+                if not (result.cancelled() and getgeneratorstate(steps) == GEN_CREATED):
+                    next(steps)
+                    turn.insert(_MOST_IN_STEP - 1, job)
+            except StopIteration as last:
+                finished.append((result, partial(result.set_result, last.value)))
             except BaseException as error:
-                # A future refuses StopIteration, since it would read as the end of the coroutine.
-                raised = RuntimeError("StopIteration") if isinstance(error, StopIteration) else error
-                finished.append((result, partial(result.set_exception, raised)))
+                finished.append((result, partial(result.set_exception, error)))
+            steps_taken += 1
         # The loop may have closed, if nobody waited for a slow job any more.
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(end.set_result, None)
@@ -97,9 +136,9 @@ async def _run(turn: deque[_Job], loop: asyncio.AbstractEventLoop) -> None:
     end.add_done_callback(lambda _: hand_back())
     (next(_taken_from(_idle_threads), None) or _new_thread()).put(work_through)
     while not end.done():
-        count = len(finished)
+        count = steps_taken
         await asyncio.wait([end], timeout=_PATIENCE_SECONDS)
-        if len(finished) == count:
+        if steps_taken == count:
             break
     hand_back()
 

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from feedspiders.threads import off_loop
+from feedspiders.threads import off_loop, off_loop_in_steps
 
 
 def test_the_loop_goes_on_while_work_waits_in_its_thread():
@@ -67,3 +67,71 @@ def test_each_of_many_callers_gets_its_own_result():
         return await asyncio.gather(*map(twice, range(500)))
 
     assert asyncio.run(crowd()) == list(range(500))
+
+
+def test_jobs_take_each_step_together():
+    taken = []
+
+    def job(name):
+        for step in "ab":
+            taken.append(step)
+            yield
+        return name
+
+    async def crowd():
+        return await asyncio.gather(*(off_loop_in_steps(job, name) for name in range(3)))
+
+    assert asyncio.run(crowd()) == [0, 1, 2]
+    # A pause of the machine may leave one job to a thread of its own, where it runs ahead.
+    assert sorted(taken) == list("aaabbb") and taken != list("ababab")
+
+
+def test_few_of_many_jobs_are_under_way_at_once():
+    under_way, counts = set(), []
+
+    def job(name):
+        under_way.add(name)
+        yield
+        counts.append(len(under_way))
+        yield
+        under_way.remove(name)
+
+    async def crowd():
+        await asyncio.gather(*(off_loop_in_steps(job, name) for name in range(300)))
+
+    asyncio.run(crowd())
+    assert len(counts) == 300 and 1 < max(counts) < 32
+
+
+def test_a_job_can_wait_for_what_a_paused_one_holds():
+    lock = threading.Lock()
+
+    def job():
+        is_held = lock.acquire(timeout=60)
+        yield
+        lock.release()
+        return is_held
+
+    async def crowd():
+        return await asyncio.gather(*(off_loop_in_steps(job) for _ in range(3)))
+
+    assert asyncio.run(crowd()) == [True] * 3
+
+
+def test_a_job_that_has_begun_ends_though_its_caller_gave_up():
+    begun, given_up, ended = threading.Event(), threading.Event(), threading.Event()
+
+    def job():
+        begun.set()
+        given_up.wait(60)
+        yield
+        ended.set()
+
+    async def give_up():
+        caller = asyncio.create_task(off_loop_in_steps(job))
+        await asyncio.to_thread(begun.wait, 60)
+        caller.cancel()
+        given_up.set()
+        return await asyncio.to_thread(ended.wait, 60)
+
+    assert asyncio.run(give_up())

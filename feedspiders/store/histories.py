@@ -68,10 +68,14 @@ def decode_store(data: bytes, shape: type[T], path: str) -> T:
         raise DamagedStore(f"{path} is damaged ({error})") from None
 
 
-def save_store(path: str, content: Any) -> None:
+def encode_store(content: Any) -> bytes:
     if isinstance(content, History):
         content.record.origin = None
-    replace_file(path, msgspec.json.encode(content))
+    return msgspec.json.encode(content)
+
+
+def save_store(path: str, content: Any) -> None:
+    replace_file(path, encode_store(content))
 
 
 def set_aside(path: str, data: bytes) -> str:

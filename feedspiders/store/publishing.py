@@ -11,7 +11,7 @@ from msgspec import structs
 from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters import RENDERERS
 from feedspiders.exporters.feed import SUFFIXES, Feed, keep_atom_id
-from feedspiders.files import checksum, delete_file, names_in, read_if_present, replace_file
+from feedspiders.files import NewFile, checksum, delete_file, names_in, read_if_present, replace_in_steps
 from feedspiders.history.after_visit import SiteDone, apply
 from feedspiders.history.merge import expire
 from feedspiders.history.merged_feed import join_members
@@ -21,7 +21,7 @@ from feedspiders.history.state import State
 from feedspiders.problems import joined
 from feedspiders.site import NAME, Site
 from feedspiders.site.definitions import Definitions
-from feedspiders.store.histories import is_current, note_if_repeat, open_history, read_history, save_store
+from feedspiders.store.histories import encode_store, is_current, note_if_repeat, open_history, read_history, save_store
 from feedspiders.store.paths import Home, Locked
 from feedspiders.store.privacy import (
     OWNER_ONLY,
@@ -34,6 +34,7 @@ from feedspiders.store.privacy import (
     with_usable_links,
 )
 from feedspiders.store.recovery import history_from_feed
+from feedspiders.threads import Steps, at_once
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,10 @@ class Published:
 
 
 def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambda name: True) -> Published | None:
+    return at_once(publish_in_steps(home, done, is_wanted))
+
+
+def publish_in_steps(home: Home, done: SiteDone, is_wanted: Callable[[str], bool]) -> Steps[Published | None]:
     """Merge a visit into the site's history and write what changed, unless the site was removed meanwhile."""
     site = done.site
     with home.locked(site.name):
@@ -62,7 +67,7 @@ def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambd
         keep_atom_id(site, before, after)
         files = _FeedFiles(home, site, before)
         if (outdated := files.outdated_by(after)) or not note_if_repeat(home, site.name, before, after):
-            files.write(after, outdated)
+            yield from files.write(after, outdated)
         return Published(after.record, new_entries)
 
 
@@ -126,7 +131,7 @@ def clean(home: Home, site: Site, now: float) -> int:
         before, _ = open_history(home, site.name, seen)
         after = expire(before, now, site.retention)
         after.record.items = len(after.entries)
-        _FeedFiles(home, site, before).write(after, site.all_formats)
+        at_once(_FeedFiles(home, site, before).write(after, site.all_formats))
     return len(before.entries) - len(after.entries)
 
 
@@ -137,7 +142,7 @@ def rewrite_feeds(home: Home, site: Site) -> None:
         # Without a sound store there is nothing to write from, and the next crawl has to tell of that.
         if history.about and history.record.last_attempt:
             keep_atom_id(site, history, history)
-            _FeedFiles(home, site, history).write(history, site.all_formats)
+            at_once(_FeedFiles(home, site, history).write(history, site.all_formats))
 
 
 def restore_feeds(home: Home, definitions: Definitions) -> None:
@@ -177,7 +182,7 @@ class _FeedFiles:
             return list(on_disk)
         return [name for name, found in on_disk.items() if not found or found != stored.published.get(name)]
 
-    def write(self, history: History, formats: Sequence[str]) -> None:
+    def write(self, history: History, formats: Sequence[str]) -> Steps[None]:
         """The store goes first and holds the feeds' checksums, so the next crawl notices a crash in between."""
         home, site = self._home, self._site
         is_private = prepare_folder(home, site)
@@ -190,11 +195,15 @@ class _FeedFiles:
         if files and history.record.definition != site.digest:
             # The feeds now show an edit that was never crawled. If it is undone, they must be written again.
             history.record.definition = ""
-        save_store(home.store_file(site.name), history)
+        changed = [NewFile(home.store_file(site.name), encode_store(history))] + [
+            NewFile(home.feed_path(site.name, name, is_private), data, OWNER_ONLY if is_private else None)
+            for name, data in files.items()
+            if history.published[name] != self._on_disk[name]
+        ]
+        # Jobs that are in step do all their rendering before any of them waits for the disk.
+        yield
         try:
-            for name, data in files.items():
-                if history.published[name] != self._on_disk[name]:
-                    replace_file(home.feed_path(site.name, name, is_private), data, OWNER_ONLY if is_private else None)
+            yield from replace_in_steps(changed)
         except StoreError as error:
             history.record.outcome, history.record.message = State.FAILED, str(error)
             save_store(home.store_file(site.name), history)

@@ -2,14 +2,13 @@ import json
 import os
 import resource
 import shutil
-import signal
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from feedspiders.errors import StoreError
-from feedspiders.store import histories, publishing
+from feedspiders.store import histories
 from feedspiders.store.histories import read_record
 from tests.support.pages import stories, story
 
@@ -46,8 +45,14 @@ def test_a_store_from_a_newer_release_is_left_alone(offline):
 
 def test_a_crash_between_store_and_feed_heals_though_the_page_is_unchanged(offline, monkeypatch):
     offline.crawl(stories("A"))
+
+    def crash_at_the_feed(part, path):
+        if path.endswith(".xml"):
+            raise KeyboardInterrupt
+        os.rename(part, path)
+
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(publishing, "replace_file", lambda *_: signal.default_int_handler(signal.SIGINT, None))
+        patch.setattr(os, "replace", crash_at_the_feed)
         offline.crawl(stories("B", "A"))
     assert offline.titles() == ["A"]
     assert offline.crawl().outcome == "unchanged"
