@@ -9,6 +9,7 @@ steps together. Sites that are written in this way wait for the disk once, and n
 """
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
@@ -31,7 +32,7 @@ T = TypeVar("T")
 # Work that pauses at each `yield`, and then returns its result.
 Steps = Generator[None, None, T]
 
-# A turn starts once no job has come for this long, or after so many such waits.
+# A turn starts once the loop has been mostly idle for this long, or after so many such waits.
 _LULL_SECONDS, _MOST_LULLS = 0.001, 20
 # Most steps take a few milliseconds. One that takes this long is left to its thread, and the others go on without it.
 _PATIENCE_SECONDS = 0.05
@@ -91,9 +92,9 @@ async def _take_turns(loop: asyncio.AbstractEventLoop) -> None:
     try:
         while waiting:
             for _ in range(_MOST_LULLS):
-                count = len(waiting)
+                worked = time.thread_time()
                 await asyncio.sleep(_LULL_SECONDS)
-                if len(waiting) == count:
+                if time.thread_time() - worked < _LULL_SECONDS / 2:
                     break
             turn = deque(sorted(waiting, key=lambda job: job.kind))
             waiting.clear()
