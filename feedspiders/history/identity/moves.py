@@ -52,7 +52,7 @@ def by_title_date_and_summary(pairing: Pairing) -> None:
 
 
 def by_move(pairing: Pairing) -> None:
-    if not (pairing.could_pair_by("title", _title) or pairing.could_pair(_telling_slug)):
+    if not (pairing.could_pair(_title, part_of="title") or pairing.could_pair(_telling_slug)):
         return
     candidates = list(_candidates(pairing))
     if not candidates or _are_replacements(pairing, candidates):

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 Key = Callable[[Entry], Hashable | None]
 # A further test of a draft and an entry.
 PairTest = Callable[[Entry, Entry], bool]
+Field = Literal["link", "title"]
 
 _HOUR, _DAY = 3600, 86400
 
@@ -89,26 +90,23 @@ class Pairing:
                     self.join(position, entry)
                     break
 
-    def pair_unique(self, key: Key, allowed: PairTest | None = None) -> None:
+    def pair_unique(self, key: Key, allowed: PairTest | None = None, part_of: Field | None = None) -> None:
         """Like `pair`, for a key that counts only where no other item on the page or in the history has it."""
-        if self.could_pair(key):
+        if self.could_pair(key, part_of):
             on_page, in_store = Counter(map(key, self.drafts)), Counter(map(key, self.stored))
             self.pair(lambda entry: value if on_page[value := key(entry)] == in_store[value] == 1 else None, allowed)
 
-    def could_pair(self, key: Key) -> bool:
-        """Whether any open draft has the key of an open entry."""
+    def could_pair(self, key: Key, part_of: Field | None = None) -> bool:
+        """Whether any open draft has the key of an open entry.
+
+        `part_of` makes that quick in a long history. It is only for a key that is this field with parts left out.
+        """
         wanted = set() if self.settled else {key(draft) for draft in self.open_drafts.values()} - {None}
-        return bool(wanted) and not wanted.isdisjoint(map(key, self.open_entries.values()))
-
-    def could_pair_by(self, field: Literal["link", "title"], key: Callable[[Entry], str | None]) -> bool:
-        """Like `could_pair` and quicker, for a key that only leaves parts of that field out."""
-        drafts = () if self.settled else self.open_drafts.values()
-        wanted = {value for value in map(key, drafts) if value is not None}
-        return not wanted.isdisjoint(map(key, that_could_give(wanted, self.open_entries.values(), attrgetter(field))))
-
-    def could_pair_by_link(self) -> bool:
-        # Taking a token out may join what stood on its two sides.
-        return self.could_pair(self.link_of) if self.tokens else self.could_pair_by("link", self.link_of)
+        entries: Collection[Entry] = self.open_entries.values() if wanted else ()
+        # Taking a token out of a link may join what stood on its two sides.
+        if part_of == "title" or (part_of == "link" and not self.tokens):
+            entries = that_could_give([str(value) for value in wanted], entries, attrgetter(part_of))
+        return not wanted.isdisjoint(map(key, entries))
 
     def may_be(self, draft: Entry, entry: Entry) -> bool:
         """Different ids mean different items, unless the user did not choose the ids and title and date agree."""

@@ -36,7 +36,7 @@ def by_link(pairing: Pairing) -> None:
 
 def by_values_at_shared_link(pairing: Pairing) -> None:
     link, dates = pairing.link_of, pairing.dates
-    if not pairing.could_pair_by_link():
+    if not pairing.could_pair(link, part_of="link"):
         return
 
     def same_day(draft: Entry, entry: Entry) -> bool:
@@ -93,7 +93,7 @@ def by_thread(pairing: Pairing) -> None:
         # At the very same link, such as a member's profile, only the values tell items apart.
         return draft.link != entry.link and name_one_topic(*titles) and not is_other_text
 
-    if not pairing.could_pair_by("link", key):
+    if not pairing.could_pair(key, part_of="link"):
         return
     # Where one page has two links into a thread or a document, the place in it is what tells the items apart.
     listed = [entry for entry in pairing.stored if entry.last_seen is None]
@@ -110,8 +110,7 @@ def _descriptions_fit(draft: Entry, entry: Entry) -> bool:
 
 
 def _pair_by_own_link(pairing: Pairing, allowed: PairTest | None = None) -> None:
-    if pairing.could_pair_by_link():
-        pairing.pair_unique(lambda entry: None if entry.linkless else pairing.link_of(entry), allowed)
+    pairing.pair_unique(lambda entry: None if entry.linkless else pairing.link_of(entry), allowed, part_of="link")
 
 
 def _pair_without_label(pairing: Pairing, allowed: PairTest) -> None:
@@ -160,6 +159,6 @@ def _pair_across_boxes(pairing: Pairing) -> None:
         is_alone = in_store[link(entry)] == 1 or _descriptions_fit(draft, entry)
         return is_alone and is_nearly_same(draft.title, entry.title)
 
-    if pairing.could_pair_by("link", link):
+    if pairing.could_pair(link, part_of="link"):
         on_page, in_store = Counter(map(link, pairing.drafts)), Counter(map(link, pairing.stored))
         pairing.pair(link, is_same)
