@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from feedspiders.library import find_items
 
 __all__ = ["__version__", "find_items"]
-__version__ = "1.2.2"
+__version__ = "1.2.3"
 
 
 def __getattr__(name: str) -> Any:

@@ -43,7 +43,8 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
     notes, known = history.notes, history.known
     on_page = [draft for page in reading.pages for draft in page.drafts]
     stamp_short_dates(on_page, site, now)
-    on_page = [on_page[at] for at in first_mentions([draft.entry for draft in on_page], reading.has_own_ids)]
+    firsts = first_mentions([draft.entry for draft in on_page], reading.has_own_ids, site.name)
+    on_page = [on_page[at] for at in firsts]
     drafts = on_page[::-1] if reading.has_newest_last else on_page
 
     rules = Rules(
@@ -54,6 +55,7 @@ def match_with_history(reading: Reading, fields: FieldCheck, is_edited: bool) ->
         read_date=date_lookup(drafts, site, now, notes.date_order),
         was_steady=(history.record.last_new or now) < (history.record.last_success or 0),
         former_spellings=former_spellings,
+        site_name=site.name,
     )
     matches, tokens = recognise([draft.entry for draft in drafts], known, rules)
 
@@ -125,7 +127,7 @@ def _mark_updates(
             sighting = Sighting(
                 draft.entry, match.as_on_page(), reading.now, draft.document_links, is_only_item, is_read_differently
             )
-            mark_if_update(sighting)
+            mark_if_update(sighting, reading.site.name)
 
 
 def _is_read_differently(reading: Reading, lost_fields: Sequence[str]) -> bool:

@@ -156,7 +156,8 @@ class PageTurner:
 
     async def _are_known(self, drafts: list[Draft]) -> list[bool]:
         assert self._source
-        rules = Rules(self._history.notes.tokens, self._site.has_own_ids or self._source.has_own_ids)
+        has_own_ids = self._site.has_own_ids or self._source.has_own_ids
+        rules = Rules(self._history.notes.tokens, has_own_ids, site_name=self._site.name)
         entries = [draft.entry for draft in drafts]
         matches, _ = await self._reader.compute(lambda: recognise(entries, self._history.known, rules))
         return list(map(bool, matches))

@@ -63,7 +63,7 @@ def join_members(site: Site, history: History, members: Sequence[tuple[Site, His
     comparable = (entry for entry in drafts.values() if entry.guid not in in_other_currency)
     newest = sorted(comparable, key=attrgetter("date"), reverse=True)[: site.limit]
     known = history.known
-    listed = adopt(newest, recognise(newest, known, Rules(), _EVIDENCE)[0], known, now)
+    listed = adopt(newest, recognise(newest, known, Rules(site_name=site.name), _EVIDENCE)[0], known, now)
     about = _about_all(
         "Items from " + ", ".join(member.title or member.name for member, _ in members),
         next((member.url[0] for member, _ in members if member.url), ""),

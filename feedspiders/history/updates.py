@@ -67,14 +67,15 @@ class _ItemUpdate(NamedTuple):
     key: object = None
 
 
-def mark_if_update(item: Sighting) -> None:
+def mark_if_update(item: Sighting, site_name: str) -> None:
     """Make the draft the successor of its stored entry, if its change is news."""
     draft, before = item.draft, item.before
     found = {kind: news for kind, find in _KINDS.items() if (news := find(item))}
     found = {kind: news for kind, news in found.items() if digest(news.key) not in before.announced}
     if not found:
         return
-    logger.debug("%r at %s is an update of %s: %s", draft.title, draft.link, before.guid, ", ".join(found))
+    kinds = ", ".join(found)
+    logger.debug("%s: %r at %s is an update of %s: %s", site_name, draft.title, draft.link, before.guid, kinds)
     draft.replaces, draft.news = before.guid, "".join(dict.fromkeys(news.told for news in found.values()))
     keys = [digest(news.key) for news in found.values() if news.key is not None]
     draft.announced = (*before.announced, *keys)[-_CHANGES_REMEMBERED:]

@@ -83,7 +83,9 @@ def recognise(
             pairing.evidence = name
             pair(pairing)
     for draft in pairing.open_drafts.values():
-        logger.debug("%r at %s is new: no evidence ties it to a stored item", draft.title, draft.link)
+        logger.debug(
+            "%s: %r at %s is new: no evidence ties it to a stored item", rules.site_name, draft.title, draft.link
+        )
 
     by_its_guid = {entry.guid: entry for entry in stored}
     found = (match and by_its_guid[match.guid] for match in pairing.matches)

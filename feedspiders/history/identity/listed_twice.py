@@ -13,7 +13,7 @@ from feedspiders.history.model import Entry
 logger = logging.getLogger(__name__)
 
 
-def first_mentions(drafts: Sequence[Entry], strict_ids: bool) -> list[int]:
+def first_mentions(drafts: Sequence[Entry], strict_ids: bool, site_name: str) -> list[int]:
     """The positions of the drafts that repeat no earlier one."""
     drafts = [draft.as_on_page() for draft in drafts]
     links = [key_without_placement(draft.link) for draft in drafts]
@@ -34,7 +34,7 @@ def first_mentions(drafts: Sequence[Entry], strict_ids: bool) -> list[int]:
         if earlier and any(
             _is_same_item(draft, other, is_shared) for other in earlier[-thresholds.NAMESAKES_COMPARED :]
         ):
-            logger.debug("%r at %s is left out: the page lists it twice", draft.title, draft.link)
+            logger.debug("%s: %r at %s is left out: the page lists it twice", site_name, draft.title, draft.link)
         else:
             earlier.append(draft)
             positions.append(position)

@@ -45,6 +45,8 @@ class Rules:
     was_steady: bool = False
     # How earlier releases would have stored a link.
     former_spellings: Callable[[str], Collection[str]] = lambda link: ()
+    # For the log.
+    site_name: str = ""
 
 
 class Pairing:
@@ -125,7 +127,8 @@ class Pairing:
         draft = self.open_drafts.pop(position)
         del self.open_entries[entry.guid]
         self.matches[position] = entry
-        logger.debug("%r at %s is known by %s, as %s", draft.title, draft.link, self.evidence, entry.guid)
+        name, evidence = self.rules.site_name, self.evidence
+        logger.debug("%s: %r at %s is known by %s, as %s", name, draft.title, draft.link, evidence, entry.guid)
 
 
 def differ(one: object, other: object) -> bool:

@@ -164,9 +164,9 @@ def test_the_debug_log_names_the_evidence_for_each_item(caplog):
     with caplog.at_level(logging.DEBUG, "feedspiders.history"):
         news_after([("A", "/a-704711")], [("B", "/b-704711"), ("C", "/c"), ("C", "/c")])
     assert caplog.messages[1:] == [
-        "'C' at https://town.example/c is left out: the page lists it twice",
-        "'B' at https://town.example/b-704711 is known by its article number, as https://town.example/a-704711",
-        "'C' at https://town.example/c is new: no evidence ties it to a stored item",
+        "town: 'C' at https://town.example/c is left out: the page lists it twice",
+        "town: 'B' at https://town.example/b-704711 is known by its article number, as https://town.example/a-704711",
+        "town: 'C' at https://town.example/c is new: no evidence ties it to a stored item",
     ]
 
 
