@@ -5,7 +5,7 @@ a crawl take each step side by side while its code is in the processor's cache, 
 for the interpreter. That saves a fifth of a large crawl's CPU.
 
 A job may be a generator. The thread then goes on to the next job at each `yield`, so that several take each of their
-steps together. Sites that are written in this way wait for the disk once, and not once for each file.
+steps together. Sites that are written in this way share their waits for the disk.
 """
 
 import asyncio
