@@ -11,7 +11,7 @@ from typing import NamedTuple
 from feedspiders.errors import StoreError, UsageError
 from feedspiders.limits import MB, Limits
 from feedspiders.problems import problem
-from feedspiders.threads import Steps, at_once
+from feedspiders.threads import Stages, at_once
 
 FileVersion = tuple[int, int, int]
 
@@ -61,21 +61,23 @@ class NewFile(NamedTuple):
 
 def replace_file(path: str, data: bytes, mode: int | None = None) -> None:
     """Readers see the old file or the new one, whatever happens meanwhile. The caller holds the file's lock."""
-    at_once(replace_in_steps([NewFile(path, data, mode)]))
+    at_once(replace_in_stages([NewFile(path, data, mode)]))
 
 
-def replace_in_steps(files: Sequence[NewFile]) -> Steps[None]:
+def replace_in_stages(files: Sequence[NewFile]) -> Stages[None]:
     """Like `replace_file`: all are written, then synced, and then take their places in the given order.
 
     A library's atomic write does the three at one go, and so waits for the disk once for each file.
     """
     # By the path that it is to replace, each part file that has not taken its place yet.
     parts: dict[str, int] = {}
+    # The file that is being worked on, which an error names.
+    path = ""
     try:
         for path, data, mode in files:
-            model, mode = _rights_for(path, mode)
+            mode, owned_like = _mode_and_owner(path, mode)
             parts[path] = _create(_part_of(path), mode or 0o666)
-            _hand_over(parts[path], model)
+            _hand_over(parts[path], owned_like)
             if mode:
                 os.fchmod(parts[path], mode)  # The umask may have taken something away.
             _start_writing(parts[path], data)
@@ -92,10 +94,9 @@ def replace_in_steps(files: Sequence[NewFile]) -> Steps[None]:
             problem("cannot-write", "cannot write {path}: {why}", advice, path=path, why=error.strerror)
         ) from None
     finally:
-        for path, descriptor in parts.items():
+        for unfinished, descriptor in parts.items():
+            delete_part(unfinished)
             os.close(descriptor)
-            with suppress(OSError):
-                os.unlink(_part_of(path))
 
 
 def _part_of(path: str) -> str:
@@ -103,14 +104,14 @@ def _part_of(path: str) -> str:
     return f"{folder}{slash}.{name}.part"
 
 
-def _rights_for(path: str, mode: int | None) -> tuple[os.stat_result, int | None]:
-    """What gives the new file its owner, and its mode: the old file, or else the folder and the umask."""
+def _mode_and_owner(path: str, mode: int | None) -> tuple[int | None, os.stat_result]:
+    """A file keeps both. A new one belongs to its folder's owner, and without `mode` the umask decides."""
     try:
         before = os.stat(path)
     except FileNotFoundError:
         make_folder(folder := os.path.dirname(path))
-        return os.stat(folder), mode
-    return before, mode or stat.S_IMODE(before.st_mode)
+        return mode, os.stat(folder)
+    return mode or stat.S_IMODE(before.st_mode), before
 
 
 def _create(path: str, mode: int) -> int:
@@ -178,9 +179,16 @@ def names_in(folder: str | Path) -> list[str]:
 
 
 def delete_file(path: str) -> None:
+    delete_part(path)
     try:
         os.unlink(path)
     except FileNotFoundError:
         pass
     except OSError as error:
         raise StoreError(f"cannot delete {path}: {error.strerror}; check its permissions") from None
+
+
+def delete_part(path: str) -> None:
+    """A crash leaves a copy of what was to replace the file. Only the file's next write would clear that away."""
+    with suppress(OSError):
+        os.unlink(_part_of(path))

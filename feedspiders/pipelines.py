@@ -20,13 +20,15 @@ from feedspiders.history.record import GOOD_OUTCOMES
 from feedspiders.items import FeedItem, as_feed_item
 from feedspiders.signals import site_published
 from feedspiders.site import Site
-from feedspiders.store.publishing import Published, publish_in_steps, publish_repeat
-from feedspiders.threads import Steps, off_loop, off_loop_in_steps
+from feedspiders.store.publishing import Published, publish_in_stages, publish_repeat
+from feedspiders.threads import Stages, off_loop, off_loop_in_stages
 
 logger = logging.getLogger(__name__)
 
 # A setting: `run_spider` runs this crawl, and not one of Scrapy's commands or a script.
 OWN_RUNNER = "FEEDSPIDERS_OWN_RUNNER"
+# So many sites are written together. Each holds up to six open files meanwhile, and 32 sites are no faster.
+_WRITTEN_TOGETHER = 16
 
 
 @dataclass
@@ -52,6 +54,7 @@ class FeedPipeline:
         self._crawler = crawler
         self.batches: dict[str | None, _Batch] = {}
         self._publishing: set[asyncio.Task[None]] = set()
+        self._writing = asyncio.Semaphore(_WRITTEN_TOGETHER)
         self._finishing: asyncio.Task[None] | None = None
         # Scrapy stops waiting for the pipelines to close when one of them raises.
         crawler.signals.connect(self._closed, signals.spider_closed)
@@ -116,8 +119,9 @@ class FeedPipeline:
         self.batches.pop(site.name, None)
         try:
             # Most visits are repeats, and handing one to a thread would be a fifth of its cost.
-            repeat = publish_repeat(run.home, batch.done, run.is_still_defined)
-            published = repeat or await off_loop_in_steps(_store, batch, run)
+            if not (published := publish_repeat(run.home, batch.done, run.is_still_defined)):
+                async with self._writing:
+                    published = await off_loop_in_stages(_store, batch, run)
         except StoreError as error:
             run.fail(site.name, error)
         except Exception as error:
@@ -134,9 +138,9 @@ class FeedPipeline:
         await self._crawler.signals.send_catch_log_async(site_published, site=site.name, new_items=new_items)
 
 
-def _store(batch: _Batch, run: CrawlRun) -> Steps[Published | None]:
+def _store(batch: _Batch, run: CrawlRun) -> Stages[Published | None]:
     done = revise(batch.done, batch.arrived, batch.failures) if batch.done.fresh else batch.done
-    return (yield from publish_in_steps(run.home, done, run.is_still_defined))
+    return (yield from publish_in_stages(run.home, done, run.is_still_defined))
 
 
 class ItemTracker(ItemPipelineManager):

@@ -4,8 +4,8 @@ Jobs are gathered into turns. One thread works through a turn, and then all its 
 a crawl take each step side by side while its code is in the processor's cache, and the thread seldom vies with the loop
 for the interpreter. That saves a fifth of a large crawl's CPU.
 
-A job may be a generator. The thread then goes on to the next job at each `yield`, so that several take each of their
-steps together. Sites that are written in this way share their waits for the disk.
+A job may be a generator. The thread then goes on to the next job at each `yield`, so that several go through their
+stages together. Sites that are written in this way share their waits for the disk.
 """
 
 import asyncio
@@ -25,25 +25,24 @@ if TYPE_CHECKING:
 else:
     from boltons.cacheutils import cachedproperty as cached_property
 
-__all__ = ["Steps", "at_once", "cached_property", "off_loop", "off_loop_in_steps"]
+__all__ = ["Stages", "at_once", "cached_property", "off_loop", "off_loop_in_stages"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
 # Work that pauses at each `yield`, and then returns its result.
-Steps = Generator[None, None, T]
+Stages = Generator[None, None, T]
 
 # A turn starts once the loop has been mostly idle for this long, or after so many such waits.
 _LULL_SECONDS, _MOST_LULLS = 0.001, 20
-# Most steps take a few milliseconds. One that takes this long is left to its thread, and the others go on without it.
+# Most stages take a few milliseconds. One that takes this long is left to its thread, and the others go on without it.
+# Only that lets a job wait for a lock while others of its turn hold theirs, as when two crawls meet.
 _PATIENCE_SECONDS = 0.05
-# So many jobs take their steps together. Each may hold six files open meanwhile, and 32 are no faster.
-_MOST_IN_STEP = 16
 
 
 class _Job(NamedTuple):
-    # Jobs of one kind run one after another.
+    # A turn is sorted by this, so that the same code runs back to back.
     kind: str
-    steps: Steps[Any]
+    stages: Stages[Any]
     result: asyncio.Future[Any]
 
 
@@ -57,33 +56,33 @@ _idle_threads: deque[_Inbox] = deque()
 async def off_loop(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Call `work` in a thread. If the caller is cancelled, work that has begun still runs to its end."""
 
-    def one_step() -> Steps[T]:
-        yield from ()
+    def one_stage() -> Stages[T]:
+        yield from ()  # This makes it a generator, without a pause.
         return work(*args, **kwargs)
 
-    return await _queued(work, one_step())
+    return await _queued(work, one_stage())
 
 
-async def off_loop_in_steps(work: Callable[P, Steps[T]], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Like `off_loop`, for a generator. Each of its steps may run in another thread."""
+async def off_loop_in_stages(work: Callable[P, Stages[T]], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Like `off_loop`, for a generator. Each of its stages may run in another thread."""
     return await _queued(work, work(*args, **kwargs))
 
 
-def at_once(steps: Steps[T]) -> T:
-    """Take all the steps in this thread."""
+def at_once(stages: Stages[T]) -> T:
+    """Go through all the stages in this thread."""
     try:
         while True:
-            next(steps)
+            next(stages)
     except StopIteration as end:
         return cast(T, end.value)
 
 
-def _queued(work: object, steps: Steps[T]) -> asyncio.Future[T]:
+def _queued(work: object, stages: Stages[T]) -> asyncio.Future[T]:
     loop = asyncio.get_running_loop()
     if loop not in _queues:
         _queues[loop] = ([], loop.create_task(_take_turns(loop)))
     result: asyncio.Future[T] = loop.create_future()
-    _queues[loop][0].append(_Job(getattr(work, "__qualname__", ""), steps, result))
+    _queues[loop][0].append(_Job(getattr(work, "__qualname__", ""), stages, result))
     return result
 
 
@@ -99,18 +98,17 @@ async def _take_turns(loop: asyncio.AbstractEventLoop) -> None:
             turn = deque(sorted(waiting, key=lambda job: job.kind))
             waiting.clear()
             await _run(turn, loop)
-            # Those that have begun stay ahead of newcomers.
-            waiting[:0] = _taken_from(turn)
+            waiting += _taken_from(turn)
     finally:
         del _queues[loop]
 
 
 async def _run(turn: deque[_Job], loop: asyncio.AbstractEventLoop) -> None:
-    """Work through the turn, up to a step that takes too long. The jobs after that one stay in it."""
+    """Work through the turn, up to a stage that takes too long. The jobs after that one stay in it."""
     # For each finished job, its result and the call that sets it.
     finished: deque[tuple[asyncio.Future[Any], Callable[[], None]]] = deque()
     end: asyncio.Future[None] = loop.create_future()
-    steps_taken = 0
+    stages_done = 0
 
     def hand_back() -> None:
         for result, settle in _taken_from(finished):
@@ -118,18 +116,18 @@ async def _run(turn: deque[_Job], loop: asyncio.AbstractEventLoop) -> None:
                 settle()
 
     def work_through() -> None:
-        nonlocal steps_taken
+        nonlocal stages_done
         for job in _taken_from(turn):
-            _, steps, result = job
+            _, stages, result = job
             try:
-                if not (result.cancelled() and getgeneratorstate(steps) == GEN_CREATED):
-                    next(steps)
-                    turn.insert(_MOST_IN_STEP - 1, job)
+                if not (result.cancelled() and getgeneratorstate(stages) == GEN_CREATED):
+                    next(stages)
+                    turn.append(job)
             except StopIteration as last:
                 finished.append((result, partial(result.set_result, last.value)))
             except BaseException as error:
                 finished.append((result, partial(result.set_exception, error)))
-            steps_taken += 1
+            stages_done += 1
         # The loop may have closed, if nobody waited for a slow job any more.
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(end.set_result, None)
@@ -137,9 +135,9 @@ async def _run(turn: deque[_Job], loop: asyncio.AbstractEventLoop) -> None:
     end.add_done_callback(lambda _: hand_back())
     (next(_taken_from(_idle_threads), None) or _new_thread()).put(work_through)
     while not end.done():
-        count = steps_taken
+        count = stages_done
         await asyncio.wait([end], timeout=_PATIENCE_SECONDS)
-        if steps_taken == count:
+        if stages_done == count:
             break
     hand_back()
 

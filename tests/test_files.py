@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from feedspiders.errors import StoreError
-from feedspiders.files import NewFile, replace_file, replace_in_steps
+from feedspiders.files import NewFile, replace_file, replace_in_stages
 from feedspiders.threads import at_once
 
 
@@ -37,7 +37,7 @@ def test_a_write_that_is_cut_short_leaves_the_old_file(tmp_path):
 def test_no_file_changes_before_all_are_written(tmp_path):
     store, feed = tmp_path / "store", tmp_path / "feed"
     store.write_bytes(b"old")
-    for _ in replace_in_steps([NewFile(str(store), b"new"), NewFile(str(feed), b"items")]):
+    for _ in replace_in_stages([NewFile(str(store), b"new"), NewFile(str(feed), b"items")]):
         assert store.read_bytes() == b"old" and not feed.exists()
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"store": b"new", "feed": b"items"}
 
@@ -46,16 +46,16 @@ def test_files_take_their_places_in_order_up_to_the_one_that_cannot(tmp_path):
     (tmp_path / "b" / "in the way").mkdir(parents=True)
     open_before = len(os.listdir("/dev/fd"))
     with pytest.raises(StoreError, match=re.escape(f"cannot write {tmp_path}/b: Is a directory")):
-        at_once(replace_in_steps([NewFile(str(tmp_path / name), b"new") for name in "abc"]))
+        at_once(replace_in_stages([NewFile(str(tmp_path / name), b"new") for name in "abc"]))
     assert sorted(os.listdir(tmp_path)) == ["a", "b"]
     assert len(os.listdir("/dev/fd")) <= open_before
 
 
 def test_a_secret_is_closed_to_others_while_it_is_written_and_leaves_nothing_if_given_up(tmp_path):
-    steps = replace_in_steps([NewFile(str(tmp_path / "session"), b"secret", 0o600)])
-    next(steps)
+    stages = replace_in_stages([NewFile(str(tmp_path / "session"), b"secret", 0o600)])
+    next(stages)
     assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600]
-    steps.close()
+    stages.close()
     assert not list(tmp_path.iterdir())
 
 

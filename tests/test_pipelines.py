@@ -137,3 +137,14 @@ def test_a_crawl_whose_pipeline_fails_on_every_item_is_failed_and_loses_nothing(
     assert "town: failed" in output and "2 items" in output and workspace.titles() == ["A"]
     (workspace.root / "broken").unlink()
     assert "town: ok" in piped(body, "C", "B").output and workspace.titles() == ["C", "B", "A"]
+
+
+def test_a_slow_disk_does_not_use_up_the_open_files(workspace, website):
+    workspace.write_settings("""
+import os, resource, time
+resource.setrlimit(resource.RLIMIT_NOFILE, (180, 180))
+os.fsync = lambda descriptor: time.sleep(0.2)
+""")
+    site = {"url": website.serve("/", stories("A")), "formats": ["atom", "json", "rdf"], **STORY}
+    workspace.write_sites(**{f"town{number}": site for number in range(40)})
+    assert "40 sites: 40 ok" in workspace.cli("crawl").output

@@ -35,7 +35,10 @@ def crawl(
 
     with progress:
         exit_code, results = crawl_quietly(home, {"site": ",".join(names or ()), "due": due, "force": force}, advance)
-    _summarise(results, home, due)
+    if exit_code and not results:
+        complain("The crawl was stopped before any site was done")
+    else:
+        _summarise(results, home, due)
     raise typer.Exit(exit_code)
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters.feed import SUFFIXES
-from feedspiders.files import close_folder, delete_file, read_if_present, replace_file
+from feedspiders.files import close_folder, delete_file, delete_part, read_if_present, replace_file
 from feedspiders.history.model import Entry
 from feedspiders.problems import Problem, problem
 from feedspiders.site import NAME, Site
@@ -133,6 +133,8 @@ def move_feeds(home: Home, name: str, to_private: bool) -> bool:
             replace_file(new, feed, OWNER_ONLY if to_private else None)
             delete_file(old)
             has_moved = True
+        else:
+            delete_part(old)
     return has_moved
 
 

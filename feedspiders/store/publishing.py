@@ -11,7 +11,7 @@ from msgspec import structs
 from feedspiders.errors import DefinitionError, StoreError
 from feedspiders.exporters import RENDERERS
 from feedspiders.exporters.feed import SUFFIXES, Feed, keep_atom_id
-from feedspiders.files import NewFile, checksum, delete_file, names_in, read_if_present, replace_in_steps
+from feedspiders.files import NewFile, checksum, delete_file, names_in, read_if_present, replace_in_stages
 from feedspiders.history.after_visit import SiteDone, apply
 from feedspiders.history.merge import expire
 from feedspiders.history.merged_feed import join_members
@@ -34,7 +34,7 @@ from feedspiders.store.privacy import (
     with_usable_links,
 )
 from feedspiders.store.recovery import history_from_feed
-from feedspiders.threads import Steps, at_once
+from feedspiders.threads import Stages, at_once
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +48,10 @@ class Published:
 
 
 def publish(home: Home, done: SiteDone, is_wanted: Callable[[str], bool] = lambda name: True) -> Published | None:
-    return at_once(publish_in_steps(home, done, is_wanted))
+    return at_once(publish_in_stages(home, done, is_wanted))
 
 
-def publish_in_steps(home: Home, done: SiteDone, is_wanted: Callable[[str], bool]) -> Steps[Published | None]:
+def publish_in_stages(home: Home, done: SiteDone, is_wanted: Callable[[str], bool]) -> Stages[Published | None]:
     """Merge a visit into the site's history and write what changed, unless the site was removed meanwhile."""
     site = done.site
     with home.locked(site.name):
@@ -67,7 +67,7 @@ def publish_in_steps(home: Home, done: SiteDone, is_wanted: Callable[[str], bool
         keep_atom_id(site, before, after)
         files = _FeedFiles(home, site, before)
         if (outdated := files.outdated_by(after)) or not note_if_repeat(home, site.name, before, after):
-            yield from files.write(after, outdated)
+            yield from files.write_in_stages(after, outdated)
         return Published(after.record, new_entries)
 
 
@@ -131,7 +131,7 @@ def clean(home: Home, site: Site, now: float) -> int:
         before, _ = open_history(home, site.name, seen)
         after = expire(before, now, site.retention)
         after.record.items = len(after.entries)
-        at_once(_FeedFiles(home, site, before).write(after, site.all_formats))
+        at_once(_FeedFiles(home, site, before).write_in_stages(after, site.all_formats))
     return len(before.entries) - len(after.entries)
 
 
@@ -142,7 +142,7 @@ def rewrite_feeds(home: Home, site: Site) -> None:
         # Without a sound store there is nothing to write from, and the next crawl has to tell of that.
         if history.about and history.record.last_attempt:
             keep_atom_id(site, history, history)
-            at_once(_FeedFiles(home, site, history).write(history, site.all_formats))
+            at_once(_FeedFiles(home, site, history).write_in_stages(history, site.all_formats))
 
 
 def restore_feeds(home: Home, definitions: Definitions) -> None:
@@ -182,7 +182,7 @@ class _FeedFiles:
             return list(on_disk)
         return [name for name, found in on_disk.items() if not found or found != stored.published.get(name)]
 
-    def write(self, history: History, formats: Sequence[str]) -> Steps[None]:
+    def write_in_stages(self, history: History, formats: Sequence[str]) -> Stages[None]:
         """The store goes first and holds the feeds' checksums, so the next crawl notices a crash in between."""
         home, site = self._home, self._site
         is_private = prepare_folder(home, site)
@@ -200,11 +200,12 @@ class _FeedFiles:
             for name, data in files.items()
             if history.published[name] != self._on_disk[name]
         ]
-        # Jobs that are in step do all their rendering before any of them waits for the disk.
+        # The other sites of the turn are rendered too before any of them waits for the disk.
         yield
         try:
-            yield from replace_in_steps(changed)
+            yield from replace_in_stages(changed)
         except StoreError as error:
+            # The store alone may still be written. It then keeps the new items, and tells of the trouble.
             history.record.outcome, history.record.message = State.FAILED, str(error)
             save_store(home.store_file(site.name), history)
             raise

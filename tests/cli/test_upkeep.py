@@ -1,13 +1,15 @@
 import os
 import pty
+import signal
 import subprocess
+import time
 from contextlib import suppress
 
 import pytest
 
 from tests.support.pages import STORY, stories
 from tests.support.receivers import SECRET, Webhook
-from tests.support.workspace import PROGRAMS
+from tests.support.workspace import PROGRAMS, eventually
 
 
 @pytest.fixture
@@ -111,3 +113,22 @@ def test_crawl_writes_the_log_file_that_the_homes_settings_name(workspace, town)
     (workspace.root / "mine.py").write_text('LOG_FILE = "crawl.log"\n')
     assert "town: unchanged" in workspace.cli("crawl").stdout
     assert "town: unchanged" in (workspace.root / "crawl.log").read_text()
+
+
+def test_a_crawl_that_is_stopped_before_its_first_result_says_so(workspace, website):
+    workspace.write_settings("""
+import asyncio
+
+class Stuck:
+    async def process_item(self, item):
+        await asyncio.Event().wait()
+
+ITEM_PIPELINES = {Stuck: 100}
+""")
+    workspace.write_sites(town={"url": website.serve("/", stories("A")), **STORY})
+    with workspace.start("feedspiders", "crawl") as crawl:
+        eventually(lambda: website.calls_to("/"))
+        while crawl.poll() is None and "stopped" not in crawl.log.read_text():
+            crawl.send_signal(signal.SIGINT)
+            time.sleep(0.5)
+    assert "The crawl was stopped" in crawl.log.read_text()

@@ -171,14 +171,14 @@ def test_a_site_that_nothing_crawls_is_not_well_for_long(runs, keys, days):
 
 
 def test_a_full_disk_shows_at_once_and_is_told_once_a_day(runs, website, monkeypatch):
-    def refuse(path, **options):
+    def refuse(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     hook = Webhook(website)
     follow(runs, ["Fair"], notify_health=hook.url)
     runs.site("a", "Flood", "Fair")
     with monkeypatch.context() as full:
-        full.setattr("feedspiders.files.atomic_save", refuse)
+        full.setattr("os.fsync", refuse)
         for _ in range(4):
             runs.run(after=10 * HOUR)
             assert runs.status("a").state == "failed"

@@ -157,3 +157,18 @@ def test_a_paused_feed_is_moved_when_a_null_cancels_the_defaults_word(runs):
         runs.home.sites_file.write_text(json.dumps({"defaults": {"private": False}, "sites": {"club": club | keys}}))
         runs.run()
         assert ("Pay rise" in published(runs)) == (not keys)
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_the_copies_that_a_crash_left_go_with_the_published_feed(runs, is_removed):
+    club = runs.site("members", "Pay rise")
+    runs.write_sites(club=club)
+    runs.run()
+    for name in (".club.xml.part", ".club.atom.part"):
+        (runs.home.output / name).write_text("Pay rise")
+    if is_removed:
+        delete_sites(runs.home, ["club"])
+    else:
+        runs.write_sites(club=club | {"private": True})
+        runs.run()
+    assert "Pay rise" not in published(runs)
