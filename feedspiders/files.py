@@ -76,9 +76,9 @@ def replace_in_stages(files: Sequence[NewFile]) -> Stages[None]:
     try:
         for path, data, mode in files:
             mode, owned_like = _mode_and_owner(path, mode)
-            parts[path] = _create(_part_of(path), mode or 0o666)
+            parts[path] = _create(_part_of(path), 0o666 if mode is None else mode)
             _hand_over(parts[path], owned_like)
-            if mode:
+            if mode is not None:
                 os.fchmod(parts[path], mode)  # The umask may have taken something away.
             _start_writing(parts[path], data)
         yield

@@ -65,3 +65,9 @@ def test_a_link_in_the_place_of_the_part_file_is_not_written_through(tmp_path):
     (tmp_path / ".feed.xml.part").symlink_to(other)
     replace_file(str(tmp_path / "feed.xml"), b"new")
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"other": b"mine", "feed.xml": b"new"}
+
+
+def test_a_file_that_nobody_may_read_stays_so(tmp_path):
+    (path := tmp_path / "feed.xml").touch(0)
+    replace_file(str(path), b"new")
+    assert path.stat().st_mode & 0o777 == 0
