@@ -72,6 +72,11 @@ class Pairing:
     def link_of(self, entry: Entry) -> str:
         return key_without(entry.link, self.tokens or ())
 
+    @property
+    def link_field(self) -> Field | None:
+        """The `part_of` for `link_of`. None with tokens: taking one out may join what stood on its two sides."""
+        return None if self.tokens else "link"
+
     def pairs(self) -> Iterator[tuple[Entry, Entry]]:
         """The drafts and entries that are paired so far."""
         return ((draft, entry) for draft, entry in zip(self.drafts, self.matches, strict=True) if entry)
@@ -105,8 +110,7 @@ class Pairing:
         """
         wanted = set() if self.settled else {key(draft) for draft in self.open_drafts.values()} - {None}
         entries: Collection[Entry] = self.open_entries.values() if wanted else ()
-        # Taking a token out of a link may join what stood on its two sides.
-        if part_of == "title" or (part_of == "link" and not self.tokens):
+        if part_of:
             entries = that_could_give([str(value) for value in wanted], entries, attrgetter(part_of))
         return not wanted.isdisjoint(map(key, entries))
 

@@ -36,7 +36,7 @@ def by_link(pairing: Pairing) -> None:
 
 def by_values_at_shared_link(pairing: Pairing) -> None:
     link, dates = pairing.link_of, pairing.dates
-    if not pairing.could_pair(link, part_of="link"):
+    if not pairing.could_pair(link, pairing.link_field):
         return
 
     def same_day(draft: Entry, entry: Entry) -> bool:
@@ -110,7 +110,7 @@ def _descriptions_fit(draft: Entry, entry: Entry) -> bool:
 
 
 def _pair_by_own_link(pairing: Pairing, allowed: PairTest | None = None) -> None:
-    pairing.pair_unique(lambda entry: None if entry.linkless else pairing.link_of(entry), allowed, part_of="link")
+    pairing.pair_unique(lambda entry: None if entry.linkless else pairing.link_of(entry), allowed, pairing.link_field)
 
 
 def _pair_without_label(pairing: Pairing, allowed: PairTest) -> None:
